@@ -1,0 +1,8 @@
+//! Tiles become pages: first a layout from their sizes, then pixels, a band of rows at a time.
+
+mod compose;
+mod layout;
+mod maxrects;
+
+pub use compose::{Band, Margin, Spot};
+pub use layout::{Layout, Packing, Place};

@@ -1,0 +1,87 @@
+//! What every stage of a build is given, and the ways in which one can stop.
+
+use std::sync::Mutex;
+
+use super::hashes::Hashes;
+use super::memo::{Done, Journal, Label, Step};
+use super::{Observer, Options};
+use crate::cache::{Store, StoreError};
+use crate::diagnostic::Diagnostic;
+use crate::project::Project;
+
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub options: &'a Options,
+    pub observer: Observer<'a>,
+    pub store: &'a Store,
+    pub hashes: &'a Hashes,
+    pub journal: &'a Journal,
+}
+
+impl Context<'_> {
+    pub fn memo<S: Step>(
+        &self,
+        label: Option<Label<'_>>,
+        inputs: &S,
+        work: impl FnOnce() -> Result<S::Output, Stop>,
+    ) -> Result<Done<S::Output>, Stop> {
+        self.journal.memo(self.store, label, inputs, work)
+    }
+}
+
+/// Why a step gave no result.
+pub enum Stop {
+    /// The user has something to mend.
+    Faults(Vec<Diagnostic>),
+    Store(StoreError),
+    /// A file is no longer what its remembered hash says.
+    SourceChanged,
+    /// A sprite of this many pixels must wait until fewer are in flight.
+    Deferred(u64),
+}
+
+impl Stop {
+    /// All the results, or the faults of all that failed.
+    pub fn all<T>(outcomes: impl IntoIterator<Item = Result<T, Self>>) -> Result<Vec<T>, Self> {
+        let (mut results, mut faults) = (Vec::new(), Vec::new());
+        for outcome in outcomes {
+            match outcome {
+                Ok(result) => results.push(result),
+                Err(Self::Faults(found)) => faults.extend(found),
+                Err(stop) => return Err(stop),
+            }
+        }
+        if faults.is_empty() { Ok(results) } else { Err(Self::Faults(faults)) }
+    }
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(fault: Diagnostic) -> Self {
+        Self::Faults(vec![fault])
+    }
+}
+
+impl From<StoreError> for Stop {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+/// A list that many threads add to.
+pub struct Gathered<T>(Mutex<Vec<T>>);
+
+impl<T> Gathered<T> {
+    pub fn push(&self, item: T) {
+        self.0.lock().expect("nothing panics with the lock").push(item);
+    }
+
+    pub fn take(&self) -> Vec<T> {
+        std::mem::take(&mut self.0.lock().expect("nothing panics with the lock"))
+    }
+}
+
+impl<T> Default for Gathered<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}

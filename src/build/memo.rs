@@ -1,0 +1,124 @@
+//! The one way that work is cached. A step's inputs are one value, which is also its key.
+
+use std::hash::BuildHasher;
+use std::sync::RwLock;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::explain::{self, Change};
+use super::{Explanation, Gathered, Stop};
+use crate::cache::{Digest, StepNote, Store, encode};
+
+/// All that a stage's result depends on.
+pub trait Step: Serialize + DeserializeOwned {
+    const STAGE: &'static str;
+    /// Raise it whenever the same inputs would give another result.
+    const VERSION: u32;
+    type Output: Serialize + DeserializeOwned;
+
+    /// The blobs that a result refers to.
+    fn blobs(output: &Self::Output) -> Vec<Digest>;
+}
+
+pub struct Done<T> {
+    pub output: T,
+    /// Whether this run computed it.
+    pub built: bool,
+}
+
+/// What a step is called, and how to put changes to its inputs into words.
+pub struct Label<'a> {
+    pub name: &'a str,
+    pub describe: &'a dyn Fn(&[Change]) -> Vec<String>,
+}
+
+/// What a run has done, kept apart from the store because a repair opens that afresh.
+#[derive(Default)]
+pub struct Journal {
+    explain: bool,
+    previous: FxHashMap<u64, StepNote>,
+    computed: RwLock<FxHashSet<Digest>>,
+    notes: Gathered<StepNote>,
+    explanations: Gathered<Explanation>,
+}
+
+impl Journal {
+    pub fn new(previous: Vec<StepNote>, explain: bool) -> Self {
+        let previous = previous.into_iter().map(|note| (note.step, note)).collect();
+        Self { explain, previous, ..Self::default() }
+    }
+
+    /// Returns the result that the cache has for `inputs`, or does the `work` and keeps its result.
+    pub fn memo<S: Step>(
+        &self,
+        store: &Store,
+        label: Option<Label<'_>>,
+        inputs: &S,
+        work: impl FnOnce() -> Result<S::Output, Stop>,
+    ) -> Result<Done<S::Output>, Stop> {
+        let encoded = encode(inputs);
+        let mut hasher = blake3::Hasher::new();
+        hasher
+            .update(concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes())
+            .update(S::STAGE.as_bytes());
+        let key = hasher.update(&S::VERSION.to_le_bytes()).update(&encoded).finalize().into();
+
+        let output = match store.recall(key, |value| postcard::from_bytes(value).ok()) {
+            Some(output) => output,
+            None => {
+                let output = work()?;
+                self.computed.write().expect("nothing panics with the lock").insert(key);
+                store.remember(key, encode(&output), S::blobs(&output));
+                output
+            }
+        };
+        let built = self.computed.read().expect("nothing panics with the lock").contains(&key);
+        if let Some(label) = label {
+            let step = FxBuildHasher.hash_one((S::STAGE, label.name));
+            if built && self.explain {
+                self.explain(S::STAGE, label.name, self.reason(step, key, inputs, &label));
+            }
+            self.notes.push(StepNote { step, key, inputs: encoded });
+        }
+        Ok(Done { output, built })
+    }
+
+    pub fn explain(&self, stage: &'static str, name: &str, reason: String) {
+        if self.explain {
+            self.explanations.push(Explanation { stage, name: name.to_owned(), reason });
+        }
+    }
+
+    /// The notes for the next build, and the explanations in the order of the stages. A run that
+    /// did not reach every step keeps the old notes of the others.
+    pub fn finish(mut self, is_whole: bool) -> (Vec<StepNote>, Vec<Explanation>) {
+        const STAGES: [&str; 6] = ["sprite", "layout", "page", "placements", "world", "output"];
+        let mut explanations = self.explanations.take();
+        explanations.sort_by_cached_key(|why| {
+            (STAGES.iter().position(|stage| *stage == why.stage), why.name.clone())
+        });
+        explanations.dedup();
+        if is_whole {
+            return (self.notes.take(), explanations);
+        }
+        self.previous.extend(self.notes.take().into_iter().map(|note| (note.step, note)));
+        (self.previous.into_values().collect(), explanations)
+    }
+
+    fn reason<S: Step>(&self, step: u64, key: Digest, inputs: &S, label: &Label<'_>) -> String {
+        let Some(note) = self.previous.get(&step) else {
+            return "not built before".to_owned();
+        };
+        if note.key == key {
+            return "its result was missing from the cache, or damaged".to_owned();
+        }
+        let changes =
+            postcard::from_bytes::<S>(&note.inputs).map(|old| explain::changes(&old, inputs));
+        match changes.unwrap_or_default() {
+            changes if changes.is_empty() => "assetc was updated".to_owned(),
+            changes => explain::summary((label.describe)(&changes)),
+        }
+    }
+}

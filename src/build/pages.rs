@@ -1,0 +1,179 @@
+//! The page stage: tiles are drawn and encoded in bands, each of which is a cached step.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::content::Content;
+use super::explain::Change;
+use super::memo::{Done, Label, Step};
+use super::{Context, Stop};
+use crate::atlas::{self, Margin, Spot};
+use crate::cache::Digest;
+use crate::sprite::Texel;
+use crate::texture::png::{self, Checksum};
+
+/// Of both steps, because a page is made of bands.
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Page {
+    pub canvas: Canvas,
+    pub height: u32,
+    pub tiles: Vec<Placed>,
+}
+
+/// What all the bands of a page have in common.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Canvas {
+    pub width: u32,
+    pub margin: Margin,
+    /// The material texel where there is no other, if the page has a material texture.
+    pub material: Option<Texel>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Placed {
+    pub spot: Spot,
+    pub texels: Digest,
+}
+
+/// The colour file, and then the material file if there is one.
+pub type Textures = Vec<Content>;
+
+impl Step for Page {
+    const STAGE: &'static str = "page";
+    const VERSION: u32 = VERSION;
+    type Output = Textures;
+
+    fn blobs(textures: &Textures) -> Vec<Digest> {
+        textures.iter().flat_map(|texture| texture.parts.iter().copied()).collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Band {
+    canvas: Canvas,
+    rows: Range<u32>,
+    tiles: Vec<Placed>,
+}
+
+/// A chunk for each texture.
+type Chunks = Vec<(Digest, Checksum)>;
+
+impl Step for Band {
+    const STAGE: &'static str = "band";
+    const VERSION: u32 = VERSION;
+    type Output = Chunks;
+
+    fn blobs(chunks: &Chunks) -> Vec<Digest> {
+        chunks.iter().map(|(chunk, _)| *chunk).collect()
+    }
+}
+
+/// `ids` names a sprite for each of the page's tiles.
+pub fn build(
+    context: &Context<'_>,
+    name: &str,
+    page: &Page,
+    ids: &[&str],
+) -> Result<Done<Textures>, Stop> {
+    let describe = |changes: &[Change]| {
+        let repainted = |change: &Change| match change.path()[..] {
+            ["tiles", tile, "texels"] => {
+                Some(format!("{} changed", ids.get(tile.parse::<usize>().ok()?)?))
+            }
+            ["canvas", "material", ..] => Some(format!("the material {}", change.verb())),
+            _ => None,
+        };
+        changes
+            .iter()
+            .map(repainted)
+            .collect::<Option<_>>()
+            .unwrap_or(vec!["the layout changed".to_owned()])
+    };
+    context.memo(Some(Label { name, describe: &describe }), page, || {
+        let bands = encode_bands(context, page)?;
+        let texture = |plane: usize| {
+            let head = context.store.put(&png::head(page.canvas.width, page.height))?;
+            let tail = context.store.put(&png::tail(bands.iter().map(|band| band[plane].1)))?;
+            let chunks = bands.iter().map(|band| band[plane].0);
+            Content::from_parts(
+                context.store,
+                [head].into_iter().chain(chunks).chain([tail]).collect(),
+            )
+        };
+        (0..bands[0].len()).into_par_iter().map(texture).collect()
+    })
+}
+
+/// A tile's texels, held from the first band that needs them until the last is done.
+#[derive(Default)]
+struct Slot {
+    texels: Option<Arc<Vec<u8>>>,
+    bands_left: usize,
+}
+
+fn encode_bands(context: &Context<'_>, page: &Page) -> Result<Vec<Chunks>, Stop> {
+    let mut bands: Vec<(Range<u32>, Vec<usize>)> =
+        png::bands(page.canvas.width, page.height).map(|rows| (rows, vec![])).collect();
+    let mut slots = Vec::new();
+    for (number, tile) in page.tiles.iter().enumerate() {
+        let rows = tile.spot.rows(page.canvas.margin);
+        let first = bands.partition_point(|(band, _)| band.end <= rows.start);
+        let end = bands.partition_point(|(band, _)| band.start < rows.end);
+        bands[first..end].iter_mut().for_each(|(_, tiles)| tiles.push(number));
+        slots.push(Mutex::new(Slot { texels: None, bands_left: end - first }));
+    }
+    let slot = |number: usize| slots[number].lock().expect("nothing panics with the lock");
+    let load = |&number: &usize| {
+        let (mut slot, Placed { spot, texels }) = (slot(number), page.tiles[number]);
+        match &slot.texels {
+            Some(texels) => Ok(texels.clone()),
+            None => {
+                Ok(slot.texels.insert(Arc::new(spot.orient(context.store.get(texels)?))).clone())
+            }
+        }
+    };
+    let encode = |(rows, numbers): (Range<u32>, Vec<usize>)| {
+        let band = Band {
+            canvas: page.canvas,
+            rows,
+            tiles: numbers.iter().map(|&number| page.tiles[number]).collect(),
+        };
+        let chunks = context.memo(None, &band, || {
+            band.encode(context, &numbers.iter().map(load).collect::<Result<Vec<_>, Stop>>()?)
+        });
+        for mut slot in numbers.into_iter().map(slot) {
+            slot.bands_left -= 1;
+            if slot.bands_left == 0 {
+                slot.texels = None;
+            }
+        }
+        Ok(chunks?.output)
+    };
+    bands.into_par_iter().with_max_len(1).map(encode).collect()
+}
+
+impl Band {
+    fn encode(&self, context: &Context<'_>, tiles: &[Arc<Vec<u8>>]) -> Result<Chunks, Stop> {
+        let Canvas { width, margin, material } = self.canvas;
+        // In a material texel, alpha is data.
+        let planes = [
+            Some(([0; 4], margin)),
+            material.map(|empty| (empty, Margin { transparent: false, ..margin })),
+        ];
+        let encode = |(plane, (empty, margin)): (usize, (Texel, Margin))| {
+            let mut band = atlas::Band::new(width, self.rows.clone(), empty);
+            for (Placed { spot, .. }, texels) in self.tiles.iter().zip(tiles) {
+                let mut planes = texels.as_chunks().0.chunks((spot.width * spot.height) as usize);
+                planes.nth(plane).into_iter().for_each(|texels| band.draw(spot, texels, margin));
+            }
+            let (chunk, checksum) = png::encode_band(&band.texels, width as usize);
+            Ok((context.store.put(&chunk)?, checksum))
+        };
+        planes.into_iter().flatten().enumerate().map(encode).collect()
+    }
+}

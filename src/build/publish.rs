@@ -1,0 +1,207 @@
+//! Putting a build in the output folder, so that a reader sees all of the old one or all of the new.
+//!
+//! A ledger in the folder lists the files that assetc wrote. No other is replaced or deleted.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use rayon::prelude::*;
+
+use super::content::Content;
+use super::output::Output;
+use super::{Context, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::disk::{self, Draft, DraftName};
+use crate::index::{self, Index};
+use crate::project::{FileNames, LEDGER};
+
+const LOCK: &str = ".assetc-lock";
+
+/// Takes the sole right to write to `out`, until the file is dropped. Calls `waiting` if it must.
+pub fn lock(out: &Path, waiting: impl FnOnce()) -> Result<File, Diagnostic> {
+    let lock = || {
+        fs::create_dir_all(out)?;
+        let file = disk::lock_file(&out.join(LOCK))?;
+        // Some file systems have no locks, which is no reason to refuse to build.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            waiting();
+            file.lock()?;
+        }
+        Ok(file)
+    };
+    lock().map_err(|error| cannot_write(out, &error))
+}
+
+/// What is in the output folder, and how it differs from what should be.
+pub struct Plan<'a> {
+    output: &'a Output<'a>,
+    /// The files that earlier builds wrote, as far as the folder tells.
+    owned: BTreeSet<String>,
+    ledger: Option<Vec<u8>>,
+    stale: Vec<(&'a str, &'a Content)>,
+    index_is_stale: bool,
+}
+
+impl<'a> Plan<'a> {
+    /// Refuses a plan that would replace a file that assetc did not write.
+    pub fn new(context: &Context<'_>, output: &'a Output<'a>) -> Result<Self, Stop> {
+        let settings = &context.project.settings;
+        let [ledger, old_index] =
+            [LEDGER, index::FILE_NAME].map(|name| disk::read(&settings.out.join(name)).ok());
+        let index_is_stale = old_index.as_ref() != Some(&output.index);
+        let mut owned: BTreeSet<_> = String::from_utf8_lossy(ledger.as_deref().unwrap_or_default())
+            .lines()
+            .map(str::to_owned)
+            .collect();
+        // A copy of the output may have lost its ledger, and then its index must do.
+        if !owned.contains(index::FILE_NAME)
+            && let Some(Ok(index)) = old_index.map(|json| Index::from_json(&json))
+        {
+            owned.extend(index.files().chain([index::FILE_NAME]).map(str::to_owned));
+        }
+        owned.retain(|name| is_plain_name(name));
+        owned.extend(ledger.is_some().then(|| index::FILE_NAME.to_owned()));
+
+        let is_stale = |(name, content): &(&str, &Content)| {
+            context.hashes.digest(name, &settings.out.join(name)).ok() != Some(content.digest)
+        };
+        let stale: Vec<_> = output
+            .files
+            .par_iter()
+            .map(|(name, content)| (&**name, *content))
+            .filter(is_stale)
+            .collect();
+        let exists = |name: &str| settings.out.join(name).symlink_metadata().is_ok();
+        for (name, _) in stale.iter().filter(|(name, _)| !index_is_stale && owned.contains(*name)) {
+            let reason = if exists(name) {
+                "the output file was not as it should be"
+            } else {
+                "the output file was missing"
+            };
+            context.journal.explain("output", name, reason.to_owned());
+        }
+
+        // A name with a hash in it is ours whatever the ledger says.
+        let plain_names =
+            stale.iter().map(|(name, _)| *name).filter(|_| settings.file_names == FileNames::Fixed);
+        let foreign = plain_names
+            .chain(index_is_stale.then_some(index::FILE_NAME))
+            .filter(|name| !owned.contains(*name) && exists(name));
+        Stop::all(foreign.map(|name| {
+            let message = format!(
+                "{} is in the way, and assetc did not write it",
+                settings.out.join(name).display()
+            );
+            Err::<(), _>(
+                Diagnostic::error("bad-output", message)
+                    .hint("move it, or choose another output folder")
+                    .into(),
+            )
+        }))?;
+        Ok(Self { output, owned, ledger, stale, index_is_stale })
+    }
+
+    /// Writes what is stale and deletes what is superseded. Returns the names of the files written.
+    pub fn publish(mut self, context: &Context<'_>) -> Result<Vec<String>, Stop> {
+        let out = &context.project.settings.out;
+        let failed = |error: io::Error| Stop::from(cannot_write(out, &error));
+        let wanted: BTreeSet<_> =
+            self.output.files.keys().cloned().chain([index::FILE_NAME.to_owned()]).collect();
+        Draft::sweep(out);
+        // Listed before they exist, so that the next build cleans up if this one is killed.
+        self.write_ledger(out, &(&self.owned | &wanted)).map_err(failed)?;
+
+        // Nothing is renamed until all is on disk, so a full disk leaves even fixed names alone.
+        let draft_files = || {
+            self.stale
+                .par_iter()
+                .map(|(_, content)| draft(context, out, content))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let draft_index =
+            || self.index_is_stale.then(|| draft_bytes(out, &self.output.index)).transpose();
+        let (drafts, index) = rayon::join(draft_files, draft_index);
+        let (drafts, index) = (drafts?, index.map_err(failed)?);
+        for ((draft, dated), (name, content)) in drafts.into_iter().zip(&self.stale) {
+            draft.rename(&out.join(name)).map_err(failed)?;
+            if let Some(metadata) = fs::metadata(out.join(name))
+                .ok()
+                .filter(|metadata| metadata.modified().ok() == Some(dated))
+            {
+                context.hashes.vouch(name, &metadata, content.digest);
+            }
+        }
+        if let Some(index) = index {
+            disk::sync_folder(out);
+            index.rename(&out.join(index::FILE_NAME)).map_err(failed)?;
+            disk::sync_folder(out);
+        }
+
+        // A file that a running game holds on Windows stays in the ledger, for a later build.
+        let is_left =
+            |name: &&String| fs::remove_file(out.join(name)).is_err() && out.join(name).is_file();
+        let left: BTreeSet<_> = self.owned.difference(&wanted).filter(is_left).cloned().collect();
+        // The build is out by now, and a ledger that lists too much does no harm.
+        let _ = self.write_ledger(out, &(&wanted | &left));
+        let written = self
+            .stale
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(self.index_is_stale.then_some(index::FILE_NAME));
+        Ok(written.map(str::to_owned).collect())
+    }
+
+    fn write_ledger(&mut self, out: &Path, names: &BTreeSet<String>) -> io::Result<()> {
+        let text: Vec<u8> = names.iter().flat_map(|name| name.bytes().chain([b'\n'])).collect();
+        if self.ledger.as_ref() != Some(&text) {
+            let mut draft = Draft::new(out)?;
+            draft.file.write_all(&text)?;
+            draft.rename(&out.join(LEDGER))?;
+            self.ledger = Some(text);
+        }
+        Ok(())
+    }
+}
+
+/// Writes a file, and dates it a little early so that even a write in the same tick will show.
+fn draft(
+    context: &Context<'_>,
+    out: &Path,
+    content: &Content,
+) -> Result<(DraftName, SystemTime), Stop> {
+    let failed = |error: io::Error| Stop::from(cannot_write(out, &error));
+    let mut draft = Draft::new(out).map_err(failed)?;
+    for &part in &content.parts {
+        draft.file.write_all(&context.store.get(part)?).map_err(failed)?;
+    }
+    let modified =
+        || draft.file.metadata().and_then(|metadata| metadata.modified()).map_err(failed);
+    let dated = modified()? - Duration::from_micros(1);
+    // Where this fails or is rounded, the date will not match, and the next build hashes the file.
+    let _ = draft.file.set_modified(dated);
+    Ok((draft.sync().map_err(failed)?, dated))
+}
+
+fn draft_bytes(out: &Path, bytes: &[u8]) -> io::Result<DraftName> {
+    let mut draft = Draft::new(out)?;
+    draft.file.write_all(bytes)?;
+    draft.sync()
+}
+
+/// Whether a name from a ledger or an index, which anyone may have edited, could be one of ours.
+fn is_plain_name(name: &str) -> bool {
+    let is_ours = name == index::FILE_NAME || name.ends_with(".png") || name.ends_with(".world");
+    is_ours
+        && name
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b'~'))
+}
+
+fn cannot_write(out: &Path, error: &io::Error) -> Diagnostic {
+    let fault =
+        Diagnostic::error("cannot-write", format!("cannot write to {}: {error}", out.display()));
+    fault.hint("make room or allow writing there, or choose another folder with `--out DIR`")
+}

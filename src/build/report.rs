@@ -1,0 +1,106 @@
+//! What a build tells its caller, as it goes and at its end.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::diagnostic::Diagnostic;
+
+/// How a build went. `assetc build --json` prints it.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether there were no errors.
+    pub ok: bool,
+    /// The work done on sprites.
+    pub sprites: Work,
+    /// The work done on pages. A page's colour and material count as one.
+    pub pages: Work,
+    /// The work done on worlds.
+    pub worlds: Work,
+    /// Every fault and warning, by file and line.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Why each step ran, if that was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub explanations: Vec<Explanation>,
+    /// Every page of the output.
+    pub layout: Vec<PageSummary>,
+    /// How many objects the worlds hold.
+    pub objects: usize,
+    /// The output files that this build wrote.
+    pub written: Vec<String>,
+    /// The output folder, if the manifest could be read.
+    #[serde(skip)]
+    pub out: Option<PathBuf>,
+    /// How long it took.
+    pub seconds: f64,
+}
+
+/// How many things of one kind this run computed, and how many it found in the cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Work {
+    /// Computed by this run.
+    pub built: usize,
+    /// Taken from the cache.
+    pub cached: usize,
+}
+
+impl Work {
+    pub(super) fn count(built: impl Iterator<Item = bool>) -> Self {
+        let mut work = Self::default();
+        built.for_each(|built| *(if built { &mut work.built } else { &mut work.cached }) += 1);
+        work
+    }
+}
+
+/// Why one step ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// `sprite`, `layout`, `page`, `placements`, `world` or `output`.
+    pub stage: &'static str,
+    /// What the step made.
+    pub name: String,
+    /// What differs from the last build.
+    pub reason: String,
+}
+
+/// One page of an atlas.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PageSummary {
+    /// The name of its atlas.
+    pub atlas: String,
+    /// Its width in texels.
+    pub width: u32,
+    /// Its height in texels.
+    pub height: u32,
+    /// The share of its texels that trimmed sprites take, from 0 to 1.
+    pub occupancy: f64,
+    /// The size of its files together.
+    pub bytes: u64,
+}
+
+/// Progress, reported from any thread.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A stage has this many more things to do.
+    Began(Stage, usize),
+    /// A stage has done one.
+    Advanced(Stage),
+    /// Something that the user should know, but that is no fault of the project.
+    Notice(&'a str),
+}
+
+/// A part of a build whose progress is counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Decoding and filtering sprites.
+    Sprites,
+    /// Drawing and encoding pages.
+    Pages,
+    /// Writing worlds.
+    Worlds,
+}

@@ -1,0 +1,158 @@
+//! The world stage: parsed placements and the frames of their sprites become a world file.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::content::Content;
+use super::explain::Change;
+use super::memo::{Done, Label, Step};
+use super::placements::{self, Parsed};
+use super::sprites::Tile;
+use super::{Context, Stop};
+use crate::cache::{Digest, StoreError, encode};
+use crate::diagnostic::Diagnostic;
+use crate::import::csv::MOST_FAULTS;
+use crate::project::{SourceFile, World};
+use crate::world::Rect;
+use crate::world::write::{self, Batch, Fault, Origin, Repeat, Settings};
+
+#[derive(Serialize, Deserialize)]
+struct Inputs {
+    /// The batch of each placement file.
+    files: BTreeMap<String, Digest>,
+    /// The manifest's name and batch, if it has objects.
+    inline: Option<(String, Digest)>,
+    settings: Settings,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Built {
+    pub content: Content,
+    pub objects: usize,
+}
+
+impl Step for Inputs {
+    const STAGE: &'static str = "world";
+    const VERSION: u32 = 1;
+    type Output = Built;
+
+    fn blobs(built: &Built) -> Vec<Digest> {
+        built.content.parts.clone()
+    }
+}
+
+/// `tiles` has one for each of the project's sprites, or none for a sprite that failed.
+pub fn build(
+    context: &Context<'_>,
+    world: &World,
+    files: &[(&SourceFile, Parsed)],
+    tiles: &[Option<Tile>],
+) -> Result<Done<Built>, Stop> {
+    let (project, inline_sprites) = (context.project, world.inline.sprites());
+    let mut frames = BTreeMap::new();
+    for (name, _) in files.iter().flat_map(|(_, parsed)| &parsed.sprites).chain(&inline_sprites) {
+        frames.entry(name.clone()).or_insert_with(|| frame(context, name, tiles));
+    }
+    let inline = encode(&world.inline);
+    let inputs = Inputs {
+        files: files.iter().map(|(file, parsed)| (file.name.clone(), parsed.batch)).collect(),
+        inline: (world.inline.len() > 0)
+            .then(|| (project.document.name.clone(), Digest::of(&inline))),
+        settings: Settings {
+            project: project.settings.name.clone(),
+            name: world.name.clone(),
+            y_axis: world.y_axis,
+            frames,
+        },
+    };
+    let label = Label {
+        name: &format!("world {}", world.name),
+        describe: &|changes| changes.iter().filter_map(describe).collect(),
+    };
+    context.memo(Some(label), &inputs, || {
+        let decode =
+            |bytes: &[u8]| postcard::from_bytes::<Batch>(bytes).map_err(|_| StoreError::Damaged);
+        let stored = files
+            .par_iter()
+            .map(|(file, parsed)| Ok((&*file.name, decode(&context.store.get(parsed.batch)?)?)));
+        let mut batches: Vec<_> = stored.collect::<Result<_, StoreError>>()?;
+        batches.insert(0, (&project.document.name, decode(&inline)?));
+        let objects = batches.iter().map(|(_, batch)| batch.len()).sum();
+        match write::write(&inputs.settings, batches) {
+            Ok(bytes) => {
+                Ok(Built { content: Content::from_bytes(context.store, &bytes)?, objects })
+            }
+            Err(Fault::RepeatedIds(repeats)) => {
+                Err(Stop::Faults(repeated_ids(context, world, files, &repeats)))
+            }
+            Err(Fault::TooManyObjects) => {
+                let message = format!(
+                    "the world `{}` has {objects} objects, and the limit is {}",
+                    world.name,
+                    u32::MAX
+                );
+                Err(Diagnostic::error("too-many-objects", message)
+                    .hint("split it into several worlds")
+                    .into())
+            }
+        }
+    })
+}
+
+/// The frame of a sprite relative to its pivot, or the box around those of an animation.
+fn frame(context: &Context<'_>, name: &str, tiles: &[Option<Tile>]) -> Rect {
+    let catalogue = &context.project.catalogue;
+    let frames = catalogue.frames_of(name).into_iter().filter_map(|sprite| {
+        let (outline, [x, y]) = (tiles[sprite]?.outline, catalogue.sprites[sprite].style.pivot);
+        let (width, height) = (f64::from(outline.frame_width), f64::from(outline.frame_height));
+        Some(Rect::new(0.0 - x * width, 0.0 - y * height, width - x * width, height - y * height))
+    });
+    // Without a frame the build has failed already, and goes on only to find repeated ids.
+    frames.reduce(Rect::union).unwrap_or(Rect::new(0.0, 0.0, 1.0, 1.0))
+}
+
+/// Batch 0 is the manifest's, and the files' follow.
+fn repeated_ids(
+    context: &Context<'_>,
+    world: &World,
+    files: &[(&SourceFile, Parsed)],
+    repeats: &[Repeat],
+) -> Vec<Diagnostic> {
+    let document = &context.project.document;
+    let span = |origin: Origin| world.id_spans[origin.at as usize].clone();
+    let (mut faults, mut by_file) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
+    for &Repeat { id, first, again } in repeats.iter().take(MOST_FAULTS) {
+        let (file, line) = match first.batch.checked_sub(1) {
+            Some(file) => (&files[file].0.name, first.at as usize),
+            None => (&document.name, document.line_of(span(first).start)),
+        };
+        let fault = Diagnostic::error(
+            "duplicate-object-id",
+            format!("the id {id} is already used at {file}:{line}"),
+        );
+        let fault = fault.hint("give each object of a world its own id, or leave the id out");
+        match again.batch.checked_sub(1) {
+            Some(file) => by_file.entry(file).or_default().push((again.at, None, fault)),
+            None => faults.push(document.locate(fault, span(again))),
+        }
+    }
+    faults.extend(
+        by_file.into_iter().flat_map(|(file, faults)| placements::quote(files[file].0, faults)),
+    );
+    faults
+}
+
+fn describe(change: &Change) -> Option<String> {
+    match change.path()[..] {
+        ["files", file] => Some(format!("{file} {}", change.verb())),
+        ["inline", ..] => Some("the objects in the manifest changed".to_owned()),
+        // A sprite is placed, or no longer placed, only because a file or the manifest changed.
+        ["settings", "frames", _] => None,
+        ["settings", "frames", sprite, _] => {
+            Some(format!("the frame or pivot of {sprite} changed"))
+        }
+        _ => Some(change.to_string()),
+    }
+}

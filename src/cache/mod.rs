@@ -1,0 +1,79 @@
+//! The cache: content-addressed, checksummed, and safe to share, prune or delete at any time.
+
+mod digest;
+mod pack;
+mod state;
+mod store;
+mod upkeep;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub(crate) use self::digest::Digest;
+pub(crate) use self::state::{State, StepNote};
+pub(crate) use self::store::{Store, StoreError};
+pub(crate) use self::upkeep::tidy;
+pub use self::upkeep::{Stats, Verified, prune, stats, verify};
+
+pub(crate) const DEFAULT_SIZE: u64 = 2 << 30;
+
+/// The cache that a project uses unless it is told otherwise.
+pub fn default_folder(manifest: &Path) -> PathBuf {
+    manifest.with_file_name(".assetc")
+}
+
+/// Reads a size such as `500 MiB`, `2G` or `1.5 GB`.
+pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
+    let text = text.trim().to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = |base: u64, prefix: &str| {
+        ["", "k", "m", "g", "t"]
+            .iter()
+            .position(|known| *known == prefix)
+            .map(|power| base.pow(power as u32))
+    };
+    let factor = match (unit.strip_suffix("ib"), unit.strip_suffix('b')) {
+        (Some(prefix), _) => power(1024, prefix),
+        (None, Some(prefix)) => power(1000, prefix),
+        (None, None) => power(1024, unit),
+    };
+    let number = number.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
+    let bytes = number.zip(factor).map(|(number, factor)| (number * factor as f64) as u64);
+    bytes.ok_or_else(|| "expected a size such as \"500 MiB\" or \"2 GiB\"".to_owned())
+}
+
+/// The bytes of a value that is to be hashed or stored.
+pub(crate) fn encode(value: &impl serde::Serialize) -> Vec<u8> {
+    postcard::to_extend(value, Vec::with_capacity(128)).expect("our own types can be serialised")
+}
+
+/// Makes one of a cache's folders. A new cache is marked, so that Git and backups pass it over.
+fn create(cache: &Path, folder: &str) -> io::Result<PathBuf> {
+    if !cache.exists() {
+        fs::create_dir_all(cache)?;
+        fs::write(cache.join(".gitignore"), "*\n")?;
+        fs::write(cache.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
+    }
+    fs::create_dir_all(cache.join(folder))?;
+    Ok(cache.join(folder))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sizes_are_read_in_both_kinds_of_unit() {
+        let sizes = [
+            ("0", 0),
+            ("12 B", 12),
+            ("2k", 2048),
+            ("500 MiB", 500 << 20),
+            ("1.5GB", 1_500_000_000),
+        ];
+        for (text, bytes) in sizes {
+            assert_eq!(super::parse_size(text), Ok(bytes));
+        }
+        for text in ["", "big", "-1 MiB", "nan", "2 GiBs"] {
+            assert!(super::parse_size(text).is_err(), "{text}");
+        }
+    }
+}

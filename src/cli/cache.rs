@@ -1,0 +1,76 @@
+//! `assetc cache`.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::args::{CacheArgs, CacheCommand};
+use super::{Failure, Outcome, print};
+use crate::cache;
+use crate::diagnostic::{Diagnostic, counted};
+
+pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
+    let (CacheCommand::Stats(args)
+    | CacheCommand::Verify(args)
+    | CacheCommand::Prune { cache: args, .. }) = command;
+    let folder = match &args.cache.cache {
+        Some(folder) => folder.clone(),
+        None => cache::default_folder(&args.manifest.find()?),
+    };
+    let failed = |error: io::Error| {
+        let fault = Diagnostic::error(
+            "cannot-write",
+            format!("cannot change the cache in {}: {error}", folder.display()),
+        );
+        fault.hint("make room or allow writing there; deleting the whole folder is always safe")
+    };
+    match *command {
+        CacheCommand::Stats(_) => stats(&folder, args, out),
+        CacheCommand::Prune { max_size, .. } => {
+            let before = cache::stats(&folder).bytes;
+            cache::prune(&folder, max_size).map_err(failed)?;
+            if !args.json {
+                writeln!(
+                    out,
+                    "Freed {}",
+                    print::bytes(before.saturating_sub(cache::stats(&folder).bytes))
+                )?;
+            }
+            stats(&folder, args, out)
+        }
+        CacheCommand::Verify(_) => {
+            let verified = cache::verify(&folder).map_err(failed)?;
+            let printed = match args.json {
+                true => print::json(out, &verified),
+                false => writeln!(
+                    out,
+                    "Checked {}: {} damaged",
+                    counted(verified.checked, "piece"),
+                    verified.damaged
+                ),
+            };
+            if verified.damaged == 0 {
+                return Ok(printed?);
+            }
+            let fault = Diagnostic::error(
+                "damaged-cache",
+                format!("the cache had {}", counted(verified.damaged, "damaged piece")),
+            );
+            Err(Failure::Fault(
+                fault.hint(
+                    "the damage has been removed, and the next build makes good what was lost",
+                ),
+            ))
+        }
+    }
+}
+
+fn stats(folder: &Path, args: &CacheArgs, out: &mut impl Write) -> Outcome {
+    let stats = cache::stats(folder);
+    if args.json {
+        return Ok(print::json(out, &stats)?);
+    }
+    writeln!(out, "folder    {}", print::path(folder))?;
+    writeln!(out, "size      {}", print::bytes(stats.bytes))?;
+    writeln!(out, "entries   {}, in {}", stats.entries, counted(stats.packs, "pack"))?;
+    Ok(writeln!(out, "projects  {}", stats.projects)?)
+}

@@ -1,0 +1,94 @@
+//! The command line. Results go to standard output; progress and diagnostics to standard error.
+
+mod args;
+mod build;
+mod cache;
+mod objects;
+mod print;
+mod progress;
+mod world;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command, ManifestArg, SchemaOf};
+use crate::diagnostic::Diagnostic;
+use crate::project;
+
+/// Why a command did not succeed.
+enum Failure {
+    Fault(Diagnostic),
+    /// The command has already said what is wrong.
+    Reported,
+    /// Standard output could not be written.
+    Output(io::Error),
+}
+
+type Outcome = Result<(), Failure>;
+
+/// Runs the program with the arguments of this process.
+pub fn main() -> ExitCode {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let outcome = run(Cli::parse().command, &mut out);
+    let flushed = out.flush();
+    match outcome.and_then(|()| Ok(flushed?)) {
+        Ok(()) => return ExitCode::SUCCESS,
+        // The reader has seen enough, as `head` does.
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
+        Err(Failure::Output(error)) => print::diagnostic(&Diagnostic::error(
+            "cannot-write",
+            format!("cannot print the result: {error}"),
+        )),
+        Err(Failure::Fault(fault)) => print::diagnostic(&fault),
+        Err(Failure::Reported) => {}
+    }
+    ExitCode::FAILURE
+}
+
+fn run(command: Command, out: &mut impl Write) -> Outcome {
+    match command {
+        Command::Build(args) => build::run(&args, false, out),
+        Command::Check(args) => build::run(&args, true, out),
+        Command::World(command) => world::run(&command, out),
+        Command::Cache(command) => cache::run(&command, out),
+        Command::Schema { of: SchemaOf::Manifest } => {
+            Ok(writeln!(out, "{:#}", project::manifest_schema())?)
+        }
+        Command::Schema { of: SchemaOf::Index } => {
+            Ok(writeln!(out, "{:#}", crate::index::schema())?)
+        }
+        Command::Completions { shell } => {
+            // clap panics if its writer fails.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "assetc", &mut script);
+            Ok(out.write_all(&script)?)
+        }
+    }
+}
+
+impl ManifestArg {
+    fn find(&self) -> Result<PathBuf, Diagnostic> {
+        match &self.manifest {
+            Some(folder) if folder.is_dir() => Ok(folder.join(project::MANIFEST_NAME)),
+            Some(manifest) => Ok(manifest.clone()),
+            None => project::find_manifest(&std::env::current_dir().unwrap_or_default()),
+        }
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(fault: Diagnostic) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}

@@ -1,0 +1,83 @@
+//! Progress: bars on a terminal, and plain lines elsewhere. A quick build shows neither.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use super::print;
+use crate::build::{Event, Observer};
+
+const STAGES: [&str; 3] = ["sprites", "pages", "worlds"];
+
+#[derive(Default)]
+struct Count {
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+/// Runs `work` while another thread shows its progress, so that workers only ever count.
+pub fn show<T>(work: impl FnOnce(Observer<'_>) -> T) -> T {
+    let counts: [Count; 3] = Default::default();
+    let display = MultiProgress::new();
+    let observer = |event: Event<'_>| match event {
+        Event::Began(stage, more) => {
+            drop(counts[stage as usize].total.fetch_add(more as u64, Relaxed))
+        }
+        Event::Advanced(stage) => drop(counts[stage as usize].done.fetch_add(1, Relaxed)),
+        Event::Notice(text) => display.suspend(|| print::notice(text)),
+    };
+    let (running, finished) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let (counts, display) = (&counts, &display);
+        scope.spawn(move || {
+            let tick = |millis| {
+                finished.recv_timeout(Duration::from_millis(millis))
+                    == Err(RecvTimeoutError::Timeout)
+            };
+            match io::stderr().is_terminal() && !display.is_hidden() {
+                true => draw_bars(counts, display, || tick(80)),
+                false => print_lines(counts, || tick(1000)),
+            }
+        });
+        let _running = running;
+        work(&observer)
+    })
+}
+
+fn draw_bars(counts: &[Count; 3], display: &MultiProgress, tick: impl Fn() -> bool) {
+    let template = match anstream::AutoStream::choice(&io::stderr()) {
+        anstream::ColorChoice::Never => "{prefix:>8} [{bar:40}] {human_pos}/{human_len}",
+        _ => "{prefix:>8.bold} [{bar:40.cyan}] {human_pos}/{human_len}",
+    };
+    let style =
+        ProgressStyle::with_template(template).expect("a valid template").progress_chars("=> ");
+    let mut bars = [const { None }; 3];
+    while tick() {
+        for ((bar, count), name) in bars.iter_mut().zip(counts).zip(STAGES) {
+            if let total @ 1.. = count.total.load(Relaxed) {
+                let new = || {
+                    display.add(ProgressBar::new(total).with_style(style.clone()).with_prefix(name))
+                };
+                let bar = bar.get_or_insert_with(new);
+                bar.set_length(total);
+                bar.set_position(count.done.load(Relaxed));
+            }
+        }
+    }
+    bars.iter().flatten().for_each(ProgressBar::finish_and_clear);
+}
+
+fn print_lines(counts: &[Count; 3], tick: impl Fn() -> bool) {
+    let mut printed = [(0, 0); 3];
+    while tick() {
+        for ((printed, count), name) in printed.iter_mut().zip(counts).zip(STAGES) {
+            let now @ (done, total) = (count.done.load(Relaxed), count.total.load(Relaxed));
+            if std::mem::replace(printed, now) != now {
+                print::notice(&format!("{name}: {done} of {total}"));
+            }
+        }
+    }
+}

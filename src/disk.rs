@@ -1,0 +1,150 @@
+//! File operations that differ between systems, or that are easy to get wrong.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, SystemTime};
+
+/// Opens an ordinary file. Opening a named pipe would wait for ever, and a device may never end.
+pub fn open(path: &Path) -> io::Result<File> {
+    match fs::metadata(path)?.is_file() {
+        true => File::open(path),
+        false => Err(io::Error::other("it is not an ordinary file")),
+    }
+}
+
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads part of a file that other threads are reading too.
+pub fn read_at(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; length];
+    #[cfg(unix)]
+    std::os::unix::fs::FileExt::read_exact_at(file, &mut bytes, offset)?;
+    #[cfg(windows)]
+    {
+        let mut filled = 0;
+        while filled < length {
+            match std::os::windows::fs::FileExt::seek_read(
+                file,
+                &mut bytes[filled..],
+                offset + filled as u64,
+            )? {
+                0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+                count => filled += count,
+            }
+        }
+    }
+    Ok(bytes)
+}
+
+/// The files of a folder that have this extension. A folder that is not there has none.
+pub fn list(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    paths.sort();
+    paths
+}
+
+/// Opens a file whose only use is to be locked, without changing it.
+pub fn lock_file(path: &Path) -> io::Result<File> {
+    File::options().create(true).truncate(false).write(true).open(path)
+}
+
+/// Makes the renames within a folder durable, where the system has a way to.
+pub fn sync_folder(folder: &Path) {
+    // Windows cannot open a folder as a file, and some network file systems refuse to sync one.
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+/// A new file that gets its real name only when it is whole, and is removed if it never does.
+pub struct Draft {
+    pub file: File,
+    name: DraftName,
+}
+
+/// A draft that is on disk and closed, so that hundreds may wait for their names.
+pub struct DraftName(PathBuf);
+
+impl Draft {
+    const EXTENSION: &str = "assetc-draft";
+
+    pub fn new(folder: &Path) -> io::Result<Self> {
+        let path = folder.join(format!(".{}.{}", unique_name(), Self::EXTENSION));
+        let file = File::options().read(true).append(true).create_new(true).open(&path)?;
+        // The lock tells `sweep` that the writer is alive. Some file systems have no locks.
+        let _ = file.try_lock();
+        Ok(Self { file, name: DraftName(path) })
+    }
+
+    /// Gives the draft its name without waiting for the disk.
+    pub fn rename(self, to: &Path) -> io::Result<()> {
+        self.name.rename(to)?;
+        let _ = self.file.unlock();
+        Ok(())
+    }
+
+    pub fn sync(self) -> io::Result<DraftName> {
+        self.file.sync_data().map(|()| self.name)
+    }
+
+    /// Removes the drafts that killed processes left in a folder.
+    pub fn sweep(folder: &Path) {
+        for path in list(folder, Self::EXTENSION) {
+            // A live writer locks its draft before it writes, but may not have done so yet.
+            let is_abandoned = |file: File| {
+                let age = |metadata: &fs::Metadata| metadata.modified().ok()?.elapsed().ok();
+                let has_begun = file
+                    .metadata()
+                    .is_ok_and(|m| m.len() > 0 || age(&m) > Some(Duration::from_secs(60)));
+                has_begun && file.try_lock().is_ok()
+            };
+            if open(&path).is_ok_and(is_abandoned) {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+impl DraftName {
+    pub fn rename(mut self, to: &Path) -> io::Result<()> {
+        // On Windows a virus scanner or an indexer may hold either file for a moment.
+        let is_held =
+            |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32));
+        let mut pause = Duration::from_millis(1);
+        while let Err(error) = fs::rename(&self.0, to) {
+            if !is_held(&error) || pause > Duration::from_secs(1) {
+                return Err(error);
+            }
+            std::thread::sleep(pause);
+            pause *= 2;
+        }
+        self.0.clear();
+        Ok(())
+    }
+}
+
+impl Drop for DraftName {
+    fn drop(&mut self) {
+        if self.0 != Path::new("") {
+            let _ = fs::remove_file(&self.0);
+        }
+    }
+}
+
+/// A name that no other process will choose, and that sorts after earlier ones.
+pub fn unique_name() -> String {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    format!("{now:016x}-{:x}-{:x}", std::process::id(), COUNT.fetch_add(1, Relaxed))
+}
+
+/// The folder that holds `path`, in a form that can be opened.
+pub fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+}

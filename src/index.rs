@@ -1,0 +1,192 @@
+//! `index.json`: what a build made, and where each sprite is.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::material::Material;
+
+/// The index's name in the output folder.
+pub const FILE_NAME: &str = "index.json";
+/// The version of the index that this library writes.
+pub const FORMAT: u32 = 1;
+
+/// What a build made. It names every other file of the output, relative to itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Index {
+    /// The version of this format.
+    pub format: u32,
+    /// Texels for each world unit.
+    pub scale: f64,
+    /// Whether the colour pages are multiplied by their alpha.
+    pub premultiplied: bool,
+    /// The fields of a material texel.
+    pub material: Material,
+    /// Atlases by name.
+    pub atlases: BTreeMap<String, Atlas>,
+    /// Sprites by id.
+    pub sprites: BTreeMap<String, Sprite>,
+    /// Animations by name.
+    pub animations: BTreeMap<String, Animation>,
+    /// Worlds by name.
+    pub worlds: BTreeMap<String, WorldFile>,
+}
+
+/// A group of sprites that share pages.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Atlas {
+    /// The pages, in the order that sprites count them.
+    pub pages: Vec<Page>,
+}
+
+/// A colour texture, and a material texture of the same size and layout.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Page {
+    /// The width in texels.
+    pub width: u32,
+    /// The height in texels.
+    pub height: u32,
+    /// The colour file.
+    pub color: String,
+    /// The material file. Absent when the atlas's sprites give only colour.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub material: Option<String>,
+}
+
+/// Where a sprite is stored, and how to draw it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Sprite {
+    /// The name of its atlas.
+    pub atlas: String,
+    /// Its page in that atlas, from 0.
+    pub page: u32,
+    /// The trimmed picture's left edge on the page.
+    pub x: u32,
+    /// The trimmed picture's top edge on the page.
+    pub y: u32,
+    /// The trimmed picture's width, upright.
+    pub width: u32,
+    /// The trimmed picture's height, upright.
+    pub height: u32,
+    /// Whether it is stored turned a quarter clockwise. Its normals stay those of the upright picture.
+    pub rotated: bool,
+    /// The trimmed picture's left edge within the frame.
+    pub trim_x: u32,
+    /// The trimmed picture's top edge within the frame.
+    pub trim_y: u32,
+    /// The width before trimming.
+    pub frame_width: u32,
+    /// The height before trimming.
+    pub frame_height: u32,
+    /// The point that is drawn at an object's position, as a fraction of the frame from its top left.
+    pub pivot: [f64; 2],
+    /// Nine-slice borders, if it has them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub borders: Option<Borders>,
+}
+
+/// The widths, in texels, of the edges that a nine-slice sprite does not stretch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+pub struct Borders {
+    /// From the frame's left edge.
+    pub left: u32,
+    /// From the frame's top edge.
+    pub top: u32,
+    /// From the frame's right edge.
+    pub right: u32,
+    /// From the frame's bottom edge.
+    pub bottom: u32,
+}
+
+/// Sprites that are shown one after another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Animation {
+    /// Sprite ids, in order.
+    pub frames: Vec<String>,
+    /// Frames a second.
+    #[serde(serialize_with = "whole_if_possible")]
+    pub fps: f64,
+}
+
+/// A built world.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct WorldFile {
+    /// The world file.
+    pub file: String,
+    /// How many objects it holds.
+    pub objects: u64,
+}
+
+/// Why an index could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file could not be read.
+    #[error("cannot read {}: {}", .0.display(), .1)]
+    Io(PathBuf, #[source] std::io::Error),
+    /// The text is not an index.
+    #[error("not an assetc index: {0}")]
+    Malformed(#[from] serde_json::Error),
+    /// A later version of assetc wrote it.
+    #[error("the index has format {0}, and this version of assetc reads only {FORMAT}")]
+    Newer(u32),
+}
+
+impl Index {
+    /// Reads the index of the output in `folder`.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = folder.as_ref().join(FILE_NAME);
+        Self::from_json(&std::fs::read(&path).map_err(|error| Error::Io(path, error))?)
+    }
+
+    /// Reads the text of an index.
+    pub fn from_json(json: &[u8]) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        match serde_json::from_slice::<Self>(json) {
+            Ok(index) if index.format <= FORMAT => Ok(index),
+            Ok(index) => Err(Error::Newer(index.format)),
+            Err(error) => match serde_json::from_slice(json) {
+                Ok(Version { format }) if format > FORMAT => Err(Error::Newer(format)),
+                _ => Err(error.into()),
+            },
+        }
+    }
+
+    /// Every file that the index names.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let pages = self.atlases.values().flat_map(|atlas| &atlas.pages);
+        let textures = pages.flat_map(|page| [&page.color].into_iter().chain(&page.material));
+        textures.chain(self.worlds.values().map(|world| &world.file)).map(String::as_str)
+    }
+}
+
+/// The JSON Schema of `index.json`.
+#[cfg(feature = "cli")]
+pub(crate) fn schema() -> serde_json::Value {
+    let settings = schemars::generate::SchemaSettings::draft07().for_serialize();
+    settings.into_generator().into_root_schema_for::<Index>().to_value()
+}
+
+fn whole_if_possible<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    match f64::from(*number as u32) == *number {
+        true => serializer.serialize_u32(*number as u32),
+        false => serializer.serialize_f64(*number),
+    }
+}

@@ -1,0 +1,5 @@
+//! The `assetc` program.
+
+fn main() -> std::process::ExitCode {
+    assetc::cli::main()
+}

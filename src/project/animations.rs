@@ -1,0 +1,48 @@
+//! Ids that differ only in a trailing number form an animation.
+
+use std::collections::BTreeMap;
+
+/// Groups ids, each given with a tag, into animations: the tags of each one's frames, by name.
+pub fn group<'a, T: Ord>(ids: impl Iterator<Item = (&'a str, T)>) -> BTreeMap<String, Vec<T>> {
+    let mut by_stem: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for (id, tag) in ids {
+        let stem = id.trim_end_matches(|c: char| c.is_ascii_digit());
+        if !stem.is_empty() && stem.len() < id.len() {
+            // Comparing lengths first orders numbers of any size.
+            let digits = id[stem.len()..].trim_start_matches('0');
+            by_stem.entry(stem).or_default().push((digits.len(), digits, tag));
+        }
+    }
+    let mut animations = BTreeMap::new();
+    for (stem, mut frames) in by_stem.into_iter().filter(|(_, frames)| frames.len() > 1) {
+        frames.sort();
+        // When `walk1` and `walk_1` both want `walk`, the later stem keeps its separator.
+        let short = stem.strip_suffix(['_', '-', '.', ' ', '/']);
+        let name = short
+            .filter(|name| !name.is_empty() && !animations.contains_key(*name))
+            .unwrap_or(stem);
+        animations.insert(name.to_owned(), frames.into_iter().map(|(.., tag)| tag).collect());
+    }
+    animations
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn frames_go_in_number_order_and_every_animation_has_its_own_name() {
+        let ids = [
+            "1", "2", "a/1", "a/02", "lone_1", "run1", "run2", "run_1", "run_2", "walk_10",
+            "walk_2",
+        ];
+        let animations = super::group(ids.into_iter().map(|id| (id, id)));
+        let found: Vec<_> =
+            animations.iter().map(|(name, frames)| (&**name, frames.join(" "))).collect();
+        let expected = [
+            ("a", "a/1 a/02"),
+            ("run", "run1 run2"),
+            ("run_", "run_1 run_2"),
+            ("walk", "walk_2 walk_10"),
+        ];
+        assert_eq!(found, expected.map(|(name, frames)| (name, frames.to_owned())));
+    }
+}

@@ -1,0 +1,139 @@
+//! The colour files that rules match, and the ids that they get.
+
+use super::document::Faults;
+use super::pattern::Pattern;
+use super::rules::Rule;
+use super::tree::{Miss, SourceFile, Tree};
+use crate::diagnostic::Diagnostic;
+use crate::sprite::COLOR;
+
+pub struct Found {
+    pub id: String,
+    pub rule: usize,
+    pub color: SourceFile,
+}
+
+/// Every sprite, sorted by id.
+pub fn discover(rules: &[Rule<'_>], tree: &mut Tree, faults: &mut Faults<'_>) -> Vec<Found> {
+    let mut found = Vec::new();
+    for (number, rule) in rules.iter().enumerate() {
+        match files_of(rule, tree, faults) {
+            Ok(files) => {
+                found.extend(files.into_iter().map(|(id, color)| Found { id, rule: number, color }))
+            }
+            Err(fault) => faults.add(&rule.table.layers[COLOR].span, fault),
+        }
+    }
+    found.sort_by(|a, b| a.id.cmp(&b.id));
+    found.dedup_by(|again, first| {
+        let is_repeat = again.id == first.id;
+        if is_repeat {
+            let span = |sprite: &Found| &rules[sprite.rule].table.layers[COLOR].span;
+            let (id, a, b) = (&first.id, &first.color.name, &again.color.name);
+            let hint = match first.rule == again.rule {
+                true => "rename or remove one of them".to_owned(),
+                false => format!(
+                    "the other rule is on line {}: give one of them a `prefix`",
+                    faults.document.line_of(span(first).start)
+                ),
+            };
+            let fault = Diagnostic::error(
+                "duplicate-id",
+                format!("both `{a}` and `{b}` would be the sprite `{id}`"),
+            );
+            faults.add(span(again), fault.hint(hint));
+        }
+        is_repeat
+    });
+    found
+}
+
+fn files_of(
+    rule: &Rule<'_>,
+    tree: &mut Tree,
+    faults: &mut Faults<'_>,
+) -> Result<Vec<(String, SourceFile)>, Diagnostic> {
+    let Rule { color, prefix, table, .. } = rule;
+    if let Some(id) = &rule.id {
+        let path = color.text();
+        let hint = "give the path of one file, or write `{id}` for the part that varies; `*` has no meaning here";
+        let file = tree
+            .find(&path, false)
+            .map_err(|miss| miss.explain(&path, || tree.respell(&path), hint))?;
+        return Ok(vec![(format!("{prefix}{id}"), file)]);
+    }
+    let others: Vec<_> = table
+        .layers
+        .iter()
+        .filter_map(|(name, layer)| Some((name, layer, layer.pattern.as_ref()?)))
+        .collect();
+    let (mut sprites, mut taken, mut near_misses) = (Vec::new(), Vec::new(), Vec::new());
+    for file in tree.walk(color.folder(), usize::MAX).unwrap_or_default() {
+        let Some(id) = color.capture(&file.name) else {
+            near_misses.extend(color.matches_but_for_case(&file.name).then_some(file.name));
+            continue;
+        };
+        let mut rivals =
+            others.iter().filter(|(.., pattern)| pattern.specificity() > color.specificity());
+        match rivals
+            .find_map(|(name, layer, pattern)| Some((name, layer, pattern.capture(&file.name)?)))
+        {
+            Some((_, _, "")) => {}
+            Some((name, layer, owner)) => {
+                taken.push((name, layer, color.fill(owner), file.name.clone()))
+            }
+            None => {
+                tree.mark(&file);
+                sprites.push((format!("{prefix}{id}"), file));
+            }
+        }
+    }
+    if sprites.is_empty() {
+        return Err(matches_nothing(color, tree));
+    }
+    for (name, layer, owner, file) in
+        taken.into_iter().filter(|(.., owner, _)| tree.find(owner, true).is_err())
+    {
+        let warning = Diagnostic::warning(
+            "orphan-layer",
+            format!("`{file}` is taken as the `{name}` of `{owner}`, which does not exist"),
+        );
+        faults.add(&layer.span, warning.hint("if it is a sprite of its own, rename it"));
+    }
+    for file in near_misses {
+        let warning = Diagnostic::warning(
+            "wrong-case",
+            format!("`{file}` is left out, as its letter case differs from this pattern's"),
+        );
+        faults.add(&table.layers[COLOR].span, warning.hint("rename the file to match"));
+    }
+    Ok(sprites)
+}
+
+pub fn matches_nothing(pattern: &Pattern, tree: &mut Tree) -> Diagnostic {
+    let (text, folder) = (pattern.text(), pattern.folder());
+    match tree.walk(folder, usize::MAX) {
+        Ok(files) => no_match(&text, pattern.respell(files.iter().map(|file| &*file.name))),
+        Err(miss) => missing_folder(&text, folder, miss, tree),
+    }
+}
+
+/// The fault for a pattern or glob that starts with a `folder` which is not there.
+pub fn missing_folder(text: &str, folder: &str, miss: Miss, tree: &mut Tree) -> Diagnostic {
+    let right = match miss {
+        Miss::WrongCase(right) => Some(right),
+        Miss::Absent => tree.respell(folder),
+    };
+    match right {
+        Some(right) => no_match(text, Some(text.replacen(folder, &right, 1))),
+        None => no_match(text, None)
+            .hint(format!("there is no folder `{folder}`; paths are relative to the manifest")),
+    }
+}
+
+pub fn no_match(text: &str, respelt: Option<String>) -> Diagnostic {
+    let hint = respelt.map_or("add such a file, or remove the pattern".to_owned(), |right| {
+        format!("did you mean `{right}`?")
+    });
+    Diagnostic::error("no-match", format!("`{text}` matches no file")).hint(hint)
+}

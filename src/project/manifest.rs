@@ -1,0 +1,219 @@
+//! `assets.toml` as it is written. The doc comments become the schema's descriptions, which are
+//! what editors show and what diagnostics give as hints.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::values::{
+    BorderWidths, ByteSize, Fps, Fraction, Layer, OneOrMore, Pivot, Property, Whole, Word,
+};
+use crate::material::Channel;
+use crate::sprite::Transfer;
+use crate::world::{Shape, YAxis};
+
+/// The JSON Schema of a manifest, in the draft that editors' TOML support reads.
+#[cfg(feature = "cli")]
+pub fn schema() -> serde_json::Value {
+    let settings = schemars::generate::SchemaSettings::draft07();
+    settings.into_generator().into_root_schema_for::<Manifest>().to_value()
+}
+
+/// An assetc project. Paths are relative to this file, and every table is optional.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "assets.toml", !default)]
+pub struct Manifest {
+    /// The project's name and output: `[project]`.
+    pub project: Project,
+    /// Rules that find sprites. Start each one with `[[sprites]]`, in double brackets.
+    pub sprites: Vec<Rule>,
+    /// Overrides for a sprite, an animation or a glob of ids: `[sprite."fan_*"]`.
+    pub sprite: BTreeMap<String, Settings>,
+    /// Settings for each atlas, by name: `[atlas.main]`.
+    pub atlas: BTreeMap<String, Atlas>,
+    /// The fields in each channel of a material texel: `[material]`.
+    pub material: Material,
+    /// Worlds, by name: `[world.overworld]`.
+    pub world: BTreeMap<String, World>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    /// The project's name, in quotes. Saves know a world by this and its own name.
+    pub name: Option<String>,
+    /// The output folder. The default is "build".
+    pub out: Option<String>,
+    /// "hashed" (the default) puts a hash of each file's content in its name; "fixed" does not.
+    pub file_names: Option<FileNames>,
+    /// The most that the cache may hold, such as "500 MiB". The default is "2 GiB".
+    pub cache_size: Option<ByteSize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FileNames {
+    #[default]
+    Hashed,
+    Fixed,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Rule {
+    /// The colour pictures, such as "art/{id}_color.png": one sprite for each file that matches.
+    pub color: Option<Layer>,
+    /// The id of a single sprite, in quotes, when `color` is one file.
+    pub id: Option<String>,
+    /// Text to put before each id, such as "ui/".
+    pub prefix: Option<String>,
+    #[serde(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Settings {
+    /// The normal map, such as "art/{id}_normal.png": +X right, +Y up, +Z to the viewer.
+    pub normal: Option<Layer>,
+    /// Ambient occlusion, baked into colour: a file pattern, or a constant from 0 to 1.
+    pub ao: Option<Layer>,
+    /// A material field: a file pattern, or a constant from 0 to 1.
+    pub shininess: Option<Layer>,
+    /// A material field: a file pattern, or a constant from 0 to 1.
+    pub translucency: Option<Layer>,
+    /// A material field: a file pattern, or a constant from 0 to 1.
+    pub reflectivity: Option<Layer>,
+    /// How many source pixels lie along one side of a texel. The default is 1.
+    pub supersample: Option<Whole<1, 64>>,
+    /// The point drawn at an object's position, as [x, y] fractions of the frame from its top left.
+    pub pivot: Option<Pivot>,
+    /// The name of the atlas, in quotes. The default is "main".
+    pub atlas: Option<String>,
+    /// Nine-slice borders in texels: one number, or { left = 4, top = 4, right = 4, bottom = 4 }.
+    pub borders: Option<BorderWidths>,
+    /// Whether ids that differ in a trailing number form an animation: true (the default) or false.
+    pub animate: Option<bool>,
+    /// The animation's frames a second. The default is 12.
+    pub fps: Option<Fps>,
+    /// With this alpha, from 0 to 1, a pixel counts fully toward the material; with less, not at all.
+    pub mask_threshold: Option<Fraction>,
+    /// Whether each texel is made wholly opaque or wholly transparent: true or false (the default).
+    pub hard_alpha: Option<bool>,
+    /// A field of your own, declared in `[material]`: a file pattern, or a constant from 0 to 1.
+    #[serde(flatten)]
+    pub fields: BTreeMap<String, Layer>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LayerTable {
+    /// The file or pattern, such as "art/{id}_ao.png".
+    pub file: Option<String>,
+    /// The value, from 0 to 1, for a sprite that has no such file. An absent normal map is flat.
+    pub default: Option<Fraction>,
+    /// The channel to read for `ao` or a field: "r" (the default), "g", "b" or "a".
+    pub channel: Option<Channel>,
+    /// The file's curve: "srgb" (the default for `color`) or "linear" (the default for the rest).
+    pub transfer: Option<Transfer>,
+    /// For `normal`, where green points: "up" (the default, as in OpenGL) or "down" (as in DirectX).
+    pub y: Option<YAxis>,
+    /// For `ao`, how much of it to apply, from 0 to 1 (the default).
+    pub strength: Option<Fraction>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Atlas {
+    /// The longest side of a page, in texels. The default is 2048.
+    pub max_size: Option<Whole<1, 16384>>,
+    /// Empty texels between neighbours, outside the extrusion. The default is 2.
+    pub padding: Option<Whole<0, 256>>,
+    /// How many times each sprite's edge is repeated around it. The default is 1.
+    pub extrude: Option<Whole<0, 256>>,
+    /// How many texels deep colour and material spread into transparency. The default is 1.
+    pub bleed: Option<Whole<0, 64>>,
+    /// Whether transparent margins are cut off: true (the default) or false.
+    pub trim: Option<bool>,
+    /// Whether sprites may be stored turned a quarter clockwise: true or false (the default).
+    pub rotate: Option<bool>,
+    /// Whether each page's sides are powers of two: true or false (the default).
+    pub power_of_two: Option<bool>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Material {
+    /// A field, or a list of "name:bits" from the high bits down. The default is "normal.x".
+    pub r: Option<OneOrMore>,
+    /// A field, or a list of "name:bits" from the high bits down. The default is "normal.y".
+    pub g: Option<OneOrMore>,
+    /// A field, or a list of "name:bits" from the high bits down. The default is "shininess".
+    pub b: Option<OneOrMore>,
+    /// A field, or a list of "name:bits". The default is ["translucency:4", "reflectivity:4"].
+    pub a: Option<OneOrMore>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct World {
+    /// Placement files, as paths or globs, such as ["world/*.csv"].
+    pub placements: Option<OneOrMore>,
+    /// Which way y grows on the screen: "down" (the default) or "up".
+    pub y_axis: Option<YAxis>,
+    /// Objects written here. Start each one with `[[world.NAME.objects]]`, in double brackets.
+    pub objects: Option<Vec<Object>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Object {
+    /// A whole number, 0 or more, that saves know the object by. Without one, an id is derived.
+    pub id: Option<u64>,
+    /// The id of a sprite or the name of an animation, in quotes.
+    pub sprite: Option<String>,
+    /// A number: where the pivot stands, or the least x of a shape.
+    pub x: Option<f64>,
+    /// A number: where the pivot stands, or the least y of a shape.
+    pub y: Option<f64>,
+    /// A name for the game's own use, in quotes.
+    pub name: Option<String>,
+    /// Degrees clockwise on the screen, about (x, y).
+    pub rotation: Option<f64>,
+    /// A number that scales both axes.
+    pub scale: Option<f64>,
+    /// A number that scales x.
+    pub scale_x: Option<f64>,
+    /// A number that scales y.
+    pub scale_y: Option<f64>,
+    /// Whether the picture is mirrored left to right within its frame: true or false.
+    pub flip_x: Option<bool>,
+    /// Whether the picture is mirrored top to bottom within its frame: true or false.
+    pub flip_y: Option<bool>,
+    /// A name or a whole number, for the game's own use.
+    pub layer: Option<Word>,
+    /// A number: the width of a shape, or the width to stretch a sprite's frame to.
+    pub width: Option<f64>,
+    /// A number: the height of a shape, or the height to stretch a sprite's frame to.
+    pub height: Option<f64>,
+    /// Without a sprite: "rectangle" (the default), "point", "ellipse", "polygon" or "polyline".
+    pub shape: Option<Shape>,
+    /// The corners of a polygon or polyline, relative to (x, y), such as [[0, 0], [8, 0], [4, 6]].
+    pub points: Option<Vec<Point>>,
+    /// Values for the game's own use, such as { owner = "miners", level = 3, open = false }.
+    pub properties: Option<BTreeMap<String, Property>>,
+}
+
+/// A pair of numbers. The TOML reader would let an array drop a third without a word.
+#[derive(Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<f64>")]
+#[schemars(with = "[f64; 2]", description = "")]
+pub struct Point(pub [f64; 2]);
+
+impl TryFrom<Vec<f64>> for Point {
+    type Error = &'static str;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
+        numbers.try_into().map(Self).map_err(|_| "expected pairs of numbers")
+    }
+}

@@ -1,0 +1,258 @@
+//! The manifest and the files that it names become a checked [`Project`].
+//!
+//! Loading goes on past every fault that it can, and leaves out what was at fault, so that the
+//! later stages can add their own findings to the same run.
+
+mod animations;
+mod discover;
+mod document;
+mod manifest;
+mod material;
+mod pattern;
+mod rules;
+mod sift;
+mod sprites;
+mod tree;
+mod values;
+mod worlds;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+pub use self::document::Document;
+use self::document::{Faults, Spot};
+pub use self::manifest::FileNames;
+#[cfg(feature = "cli")]
+pub use self::manifest::schema as manifest_schema;
+use self::tree::Tree;
+pub use self::tree::{LEDGER, SourceFile};
+use crate::atlas::Packing;
+use crate::diagnostic::{Diagnostic, suggest};
+use crate::disk;
+use crate::index::{Animation, Borders};
+use crate::material::Material;
+use crate::sprite::Recipe;
+use crate::world::YAxis;
+use crate::world::write::Batch;
+
+pub const MANIFEST_NAME: &str = "assets.toml";
+
+pub struct Project {
+    pub document: Document,
+    pub settings: Settings,
+    pub material: Material,
+    pub catalogue: Catalogue,
+    /// Every atlas that has sprites.
+    pub atlases: BTreeMap<String, Atlas>,
+    pub worlds: Vec<World>,
+}
+
+/// The `[project]` table.
+pub struct Settings {
+    pub name: String,
+    pub out: PathBuf,
+    pub file_names: FileNames,
+    pub cache_size: u64,
+}
+
+pub struct Catalogue {
+    /// Sorted by id.
+    pub sprites: Vec<Sprite>,
+    pub animations: BTreeMap<String, Animation>,
+    /// Whether a fault cost a rule its sprites.
+    is_partial: bool,
+}
+
+pub struct Sprite {
+    pub id: String,
+    pub style: Arc<Style>,
+    /// Each layer that has a file, colour first.
+    pub files: Vec<(Arc<str>, SourceFile)>,
+}
+
+pub struct Style {
+    pub recipe: Arc<Recipe>,
+    pub atlas: String,
+    pub pivot: [f64; 2],
+    /// With their place in the manifest.
+    pub borders: Option<(Borders, Range<usize>)>,
+    fps: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Atlas {
+    pub packing: Packing,
+    trim: bool,
+    pub bleed: u32,
+}
+
+pub struct World {
+    pub name: String,
+    pub y_axis: YAxis,
+    pub files: Vec<SourceFile>,
+    /// The objects in the manifest. The origin of each is its place in `id_spans`.
+    pub inline: Batch,
+    pub id_spans: Vec<Range<usize>>,
+}
+
+/// The `assets.toml` in `folder`, or in the nearest of its parents.
+pub fn find_manifest(folder: &Path) -> Result<PathBuf, Diagnostic> {
+    let mut candidates = folder.ancestors().map(|folder| folder.join(MANIFEST_NAME));
+    candidates.find(|manifest| manifest.is_file()).ok_or_else(|| {
+        let message = format!("there is no {MANIFEST_NAME} in {} or above it", folder.display());
+        Diagnostic::error("no-manifest", message)
+            .hint("run this in a project, or name one with `--manifest FILE`")
+    })
+}
+
+fn read(manifest: &Path) -> Result<Document, Diagnostic> {
+    let bytes = disk::read(manifest).map_err(|error| {
+        let fault = Diagnostic::error(
+            "no-manifest",
+            format!("cannot read {}: {error}", manifest.display()),
+        );
+        fault.hint(format!("give the path of an {MANIFEST_NAME}"))
+    })?;
+    Document::new(manifest.file_name().unwrap_or_default().to_string_lossy().into_owned(), &bytes)
+}
+
+impl Project {
+    /// Loads as much of a project as is sound. `out` replaces the manifest's output folder.
+    pub fn load(path: &Path, out: Option<&Path>) -> (Option<Self>, Vec<Diagnostic>) {
+        let document = match read(path) {
+            Ok(document) => document,
+            Err(fault) => return (None, vec![fault]),
+        };
+        let parsed = match document.parse() {
+            Ok(parsed) => parsed,
+            Err(faults) => return (None, faults),
+        };
+        let (root, mut faults, mut tree) =
+            (Spot::root(&parsed), Faults::new(&document), Tree::new(disk::parent(path)));
+        let manifest = sift::read(&parsed, &mut faults);
+
+        let material = material::check(&manifest.material, &root.key("material"), &mut faults);
+        let declared =
+            manifest.atlas.iter().map(|(name, table)| (name.clone(), Atlas::from(table))).collect();
+        let catalogue =
+            sprites::check(&manifest, &root, (&material, &declared), &mut tree, &mut faults);
+        let atlases = used_atlases(&declared, &catalogue, &root.key("atlas"), &mut faults);
+        let world = |(name, table): (&String, _)| {
+            worlds::check(
+                name,
+                table,
+                &root.key("world").key(name),
+                &catalogue,
+                &mut tree,
+                &mut faults,
+            )
+        };
+        let worlds = manifest.world.iter().map(world).collect();
+
+        let mut settings = Settings::new(&manifest.project, disk::parent(path));
+        settings.out = out.map_or(settings.out, Path::to_owned);
+        if let Err(fault) = check_out(&settings.out, disk::parent(path), &tree) {
+            let spot = root.key("project").key("out");
+            match out.is_none() && spot.is_written() {
+                true => faults.add(&spot.span, fault),
+                false => faults.found.push(fault),
+            }
+        }
+        let faults = [faults.found, tree.faults].concat();
+        (Some(Self { document, settings, material, catalogue, atlases, worlds }), faults)
+    }
+}
+
+impl Settings {
+    /// Reads the `[project]` table alone, whatever faults the rest of the project has.
+    pub fn load(path: &Path) -> Result<Self, Diagnostic> {
+        let document = read(path)?;
+        let parsed = document.parse().map_err(|mut faults| faults.swap_remove(0))?;
+        Ok(Self::new(&sift::read(&parsed, &mut Faults::new(&document)).project, disk::parent(path)))
+    }
+
+    fn new(table: &manifest::Project, root: &Path) -> Self {
+        Self {
+            name: table.name.clone().unwrap_or_default(),
+            out: root.join(table.out.as_deref().unwrap_or("build").replace('\\', "/")),
+            file_names: table.file_names.unwrap_or_default(),
+            cache_size: table.cache_size.map_or(crate::cache::DEFAULT_SIZE, |size| size.0),
+        }
+    }
+}
+
+impl From<&manifest::Atlas> for Atlas {
+    fn from(table: &manifest::Atlas) -> Self {
+        let packing = Packing {
+            max_size: table.max_size.map_or(2048, |size| size.0),
+            padding: table.padding.map_or(2, |padding| padding.0),
+            extrude: table.extrude.map_or(1, |extrude| extrude.0),
+            rotate: table.rotate.unwrap_or(false),
+            power_of_two: table.power_of_two.unwrap_or(false),
+        };
+        Self {
+            packing,
+            trim: table.trim.unwrap_or(true),
+            bleed: table.bleed.map_or(1, |bleed| bleed.0),
+        }
+    }
+}
+
+impl Default for Atlas {
+    fn default() -> Self {
+        Self::from(&manifest::Atlas::default())
+    }
+}
+
+fn used_atlases(
+    declared: &BTreeMap<String, Atlas>,
+    catalogue: &Catalogue,
+    spot: &Spot<'_>,
+    faults: &mut Faults<'_>,
+) -> BTreeMap<String, Atlas> {
+    let mut used = BTreeSet::new();
+    used.extend(catalogue.sprites.iter().map(|sprite| &*sprite.style.atlas));
+    for name in
+        declared.keys().filter(|name| !used.contains(name.as_str()) && !catalogue.is_partial)
+    {
+        let warning =
+            Diagnostic::warning("unused-atlas", format!("no sprite goes to the atlas `{name}`"));
+        let hint = format!(
+            "add `atlas = \"{name}\"` to a rule, or name an atlas that is used: {}",
+            suggest(name, used.iter().copied())
+        );
+        faults.add(&spot.key(name).name, warning.hint(hint));
+    }
+    used.into_iter()
+        .map(|name| (name.to_owned(), declared.get(name).copied().unwrap_or_default()))
+        .collect()
+}
+
+/// The build deletes and replaces files in its output folder, so no source may be there.
+fn check_out(out: &Path, root: &Path, tree: &Tree) -> Result<(), Diagnostic> {
+    let real = resolve(out);
+    let trouble = match tree.sources_within(&real) {
+        _ if resolve(root).starts_with(&real) => "holds the project itself".to_owned(),
+        Some(folder) => format!("holds sources, in `{folder}`"),
+        None if real.is_file() => "is a file".to_owned(),
+        None => return Ok(()),
+    };
+    let fault =
+        Diagnostic::error("bad-output", format!("the output folder {} {trouble}", real.display()));
+    Err(fault.hint("give the output a folder of its own, such as `build`"))
+}
+
+/// Where a path leads, whether or not all of it exists yet.
+fn resolve(path: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+        real = real.canonicalize().unwrap_or(real);
+    }
+    real
+}

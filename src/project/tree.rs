@@ -1,0 +1,233 @@
+//! The project's folders, each listed once.
+//!
+//! Files are found in listings, never by asking the system for a path. That makes letter case and
+//! Unicode composition mean the same on every file system.
+
+use std::cell::Cell;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::{fs, io};
+
+use rustc_hash::FxHashMap;
+
+use super::pattern::{join, same_but_for_extension, split};
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::import::canonical;
+use crate::index::{self, Index};
+
+/// Bookkeeping that marks a folder as some build's output.
+pub const LEDGER: &str = ".assetc-files";
+
+#[derive(Clone)]
+pub struct SourceFile {
+    /// Relative to the manifest, in canonical spelling.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// Why a path was not found.
+pub enum Miss {
+    /// It exists with other letter case, spelt like this.
+    WrongCase(String),
+    Absent,
+}
+
+struct Entry {
+    folded: String,
+    name: String,
+    on_disk: OsString,
+    is_folder: bool,
+}
+
+struct Folder {
+    name: String,
+    /// With symbolic links resolved.
+    path: PathBuf,
+    /// Sorted by folded name.
+    entries: Vec<Entry>,
+    holds_sources: Cell<bool>,
+}
+
+impl Folder {
+    fn like(&self, name: &str) -> &[Entry] {
+        let folded = name.to_lowercase();
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.folded < folded)..];
+        &rest[..rest.iter().take_while(|entry| entry.folded == folded).count()]
+    }
+
+    fn file(&self, entry: &Entry) -> SourceFile {
+        SourceFile { name: join(&self.name, &entry.name), path: self.path.join(&entry.on_disk) }
+    }
+
+    /// Whether a program made it: a cache, Cargo's `target`, or the output of any build of ours.
+    fn is_generated(&self) -> bool {
+        let has = |name| !self.like(name).is_empty();
+        has(LEDGER)
+            || has("CACHEDIR.TAG")
+            || (has(index::FILE_NAME) && Index::open(&self.path).is_ok())
+    }
+}
+
+pub struct Tree {
+    root: PathBuf,
+    folders: FxHashMap<String, Rc<Folder>>,
+    /// Folders that could not be listed.
+    pub faults: Vec<Diagnostic>,
+}
+
+impl Tree {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.to_owned(), folders: FxHashMap::default(), faults: Vec::new() }
+    }
+
+    /// Finds a file. One that a pattern names may have its extension in any case.
+    pub fn find(&mut self, path: &str, from_pattern: bool) -> Result<SourceFile, Miss> {
+        let (folder, name) = split(path);
+        let folder = self.folder(folder)?;
+        let mut files = folder.like(name).iter().filter(|entry| !entry.is_folder);
+        let exact = files.clone().find(|entry| entry.name == name);
+        let loose = || {
+            files.clone().find(|entry| from_pattern && same_but_for_extension(&entry.name, name))
+        };
+        let found = exact.or_else(loose).filter(|_| folder.name == split(path).0);
+        match (found, files.next()) {
+            (Some(entry), _) => {
+                folder.holds_sources.set(true);
+                Ok(folder.file(entry))
+            }
+            (None, Some(entry)) => Err(Miss::WrongCase(join(&folder.name, &entry.name))),
+            (None, None) => Err(Miss::Absent),
+        }
+    }
+
+    /// The files under a folder, to `depth` levels, but not hidden, temporary or generated ones.
+    pub fn walk(&mut self, name: &str, depth: usize) -> Result<Vec<SourceFile>, Miss> {
+        let folder = self.folder(name)?;
+        if folder.name != name {
+            return Err(Miss::WrongCase(folder.name.clone()));
+        }
+        let mut files = Vec::new();
+        self.collect(&mut vec![folder], depth, &mut files);
+        Ok(files)
+    }
+
+    fn collect(&mut self, trail: &mut Vec<Rc<Folder>>, depth: usize, files: &mut Vec<SourceFile>) {
+        let folder = trail[trail.len() - 1].clone();
+        let is_litter =
+            |name: &str| name.starts_with('.') || name.starts_with("~$") || name.ends_with('~');
+        for entry in folder.entries.iter().filter(|entry| !is_litter(&entry.name)) {
+            if !entry.is_folder {
+                files.push(folder.file(entry));
+            } else if trail.len() < depth {
+                let inner =
+                    self.list(join(&folder.name, &entry.name), &folder.path.join(&entry.on_disk));
+                let is_loop = trail.iter().any(|outer| outer.path.starts_with(&inner.path));
+                if !is_loop && !inner.is_generated() {
+                    trail.push(inner);
+                    self.collect(trail, depth, files);
+                    trail.pop();
+                }
+            }
+        }
+    }
+
+    /// Notes that a file from [`Self::walk`] is a source.
+    pub fn mark(&self, file: &SourceFile) {
+        self.folders.get(split(&file.name).0).inspect(|folder| folder.holds_sources.set(true));
+    }
+
+    /// A folder within `outer` that holds sources.
+    pub fn sources_within(&self, outer: &Path) -> Option<&str> {
+        let within = self
+            .folders
+            .values()
+            .filter(|folder| folder.holds_sources.get() && folder.path.starts_with(outer));
+        within.map(|folder| &*folder.name).min()
+    }
+
+    /// An absent path with its first wrong part respelt as something that exists.
+    pub fn respell(&mut self, path: &str) -> Option<String> {
+        let (parent, name) = split(path);
+        match self.folder(parent) {
+            Ok(folder) => Some(join(
+                &folder.name,
+                nearest(name, folder.entries.iter().map(|entry| &*entry.name))?,
+            )),
+            Err(_) => Some(join(&self.respell(parent)?, name)),
+        }
+    }
+
+    /// The folder of this name, or else of this name in other letter case.
+    fn folder(&mut self, name: &str) -> Result<Rc<Folder>, Miss> {
+        if let Some(folder) = self.folders.get(name) {
+            return Ok(folder.clone());
+        }
+        let (parent, last) = split(name);
+        if matches!(last, "" | "..") {
+            return Ok(self.list(name.to_owned(), &self.root.join(name)));
+        }
+        let parent = self.folder(parent)?;
+        let folders = parent.like(last).iter().filter(|entry| entry.is_folder);
+        let entry = folders.min_by_key(|entry| entry.name != last).ok_or(Miss::Absent)?;
+        Ok(self.list(join(&parent.name, &entry.name), &parent.path.join(&entry.on_disk)))
+    }
+
+    fn list(&mut self, name: String, path: &Path) -> Rc<Folder> {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some(folder) = self.folders.get(&name).filter(|folder| folder.path == path) {
+            return folder.clone();
+        }
+        let entries = read_entries(&path).unwrap_or_else(|error| {
+            let fault =
+                Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
+            self.faults.push(fault.in_file(&name).hint("check its permissions"));
+            Vec::new()
+        });
+        let folder =
+            Rc::new(Folder { name: name.clone(), path, entries, holds_sources: Cell::new(false) });
+        self.folders.insert(name, folder.clone());
+        folder
+    }
+}
+
+fn read_entries(folder: &Path) -> io::Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        // A file may go between the listing and this question.
+        let Ok(kind) = entry.file_type() else { continue };
+        let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
+        let on_disk = entry.file_name();
+        let name = canonical(&on_disk.to_string_lossy()).into_owned();
+        entries.push(Entry { folded: name.to_lowercase(), name, on_disk, is_folder });
+    }
+    entries
+        .sort_unstable_by(|a, b| a.folded.cmp(&b.folded).then_with(|| a.on_disk.cmp(&b.on_disk)));
+    Ok(entries)
+}
+
+impl Miss {
+    /// The fault for a manifest that names `path`, which is not there. `respelt` is asked for a
+    /// likely spelling, and `otherwise` is the hint when there is none.
+    pub fn explain(
+        self,
+        path: &str,
+        respelt: impl FnOnce() -> Option<String>,
+        otherwise: &str,
+    ) -> Diagnostic {
+        match self {
+            Self::WrongCase(right) => {
+                let message = format!(
+                    "`{path}` is in the wrong letter case, which only some systems forgive"
+                );
+                Diagnostic::error("wrong-case", message).hint(format!("it is spelt `{right}`"))
+            }
+            Self::Absent => Diagnostic::error("missing-file", format!("`{path}` does not exist"))
+                .hint(respelt().map_or_else(
+                    || otherwise.to_owned(),
+                    |right| format!("did you mean `{right}`?"),
+                )),
+        }
+    }
+}

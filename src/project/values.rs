@@ -1,0 +1,197 @@
+//! Manifest values that have a range, or more than one way to be written.
+
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, de::Error};
+use toml::Value;
+
+use super::manifest::LayerTable;
+use crate::index::Borders;
+use crate::world;
+
+/// Implements `Deserialize` from a conversion, and `JsonSchema` from a literal.
+macro_rules! value {
+    ($type:ty $(where $($constant:ident),*)?, |$value:ident| $convert:expr, |$generator:tt| $schema:tt) => {
+        impl<'de $($(, const $constant: u32)*)?> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let convert = |$value: Value| -> Result<Self, String> { $convert };
+                convert(Value::deserialize(deserializer)?).map_err(D::Error::custom)
+            }
+        }
+
+        impl $(<$(const $constant: u32),*>)? JsonSchema for $type {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn json_schema($generator: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    };
+}
+
+fn expected(what: impl std::fmt::Display) -> String {
+    format!("expected {what}")
+}
+
+fn number(value: &Value, least: f64, most: f64) -> Option<f64> {
+    let number = value.as_float().or(value.as_integer().map(|int| int as f64))?;
+    (least..=most).contains(&number).then_some(number + 0.0)
+}
+
+#[derive(Clone, Copy)]
+pub struct Whole<const LEAST: u32, const MOST: u32>(pub u32);
+
+value!(
+    Whole<LEAST, MOST> where LEAST, MOST,
+    |value| number(&value, LEAST.into(), MOST.into())
+        .filter(|number| number.fract() == 0.0)
+        .map(|number| Self(number as u32))
+        .ok_or_else(|| expected(format!("a whole number from {LEAST} to {MOST}"))),
+    |_| {"type": "integer", "minimum": LEAST, "maximum": MOST}
+);
+
+#[derive(Clone, Copy)]
+pub struct Fraction(pub f32);
+
+value!(
+    Fraction,
+    |value| number(&value, 0.0, 1.0).map(|n| Self(n as f32)).ok_or_else(|| expected("a number from 0 to 1")),
+    |_| {"type": "number", "minimum": 0, "maximum": 1}
+);
+
+#[derive(Clone, Copy)]
+pub struct Fps(pub f64);
+
+value!(
+    Fps,
+    |value| number(&value, 0.001, 1000.0).map(Self).ok_or_else(|| expected("a number from 0.001 to 1000")),
+    |_| {"type": "number", "minimum": 0.001, "maximum": 1000}
+);
+
+#[derive(Clone, Copy)]
+pub struct Pivot(pub [f64; 2]);
+
+value!(
+    Pivot,
+    |value| value
+        .as_array()
+        .and_then(|pair| pair.iter().map(|part| number(part, -10.0, 10.0)).collect::<Option<Vec<_>>>())
+        .and_then(|pair| pair.try_into().ok().map(Self))
+        .ok_or_else(|| expected("two numbers from -10 to 10, such as [0.5, 1.0]")),
+    |_| {"type": "array", "items": {"type": "number", "minimum": -10, "maximum": 10}, "minItems": 2, "maxItems": 2}
+);
+
+/// A layer: a file, a constant, or a table that says more.
+pub struct Layer(pub LayerTable);
+
+value!(
+    Layer,
+    |value| match value {
+        Value::String(file) => Ok(LayerTable { file: Some(file), ..LayerTable::default() }),
+        Value::Table(_) => nested(value),
+        Value::Integer(_) | Value::Float(_) => {
+            nested(value).map(|constant| LayerTable { default: Some(constant), ..LayerTable::default() })
+        }
+        _ => Err(expected("a file in quotes, a number or a table")),
+    }
+    .map(Self),
+    |generator| {"anyOf": [
+        {"type": "string"},
+        generator.subschema_for::<Fraction>(),
+        generator.subschema_for::<LayerTable>(),
+    ]}
+);
+
+fn nested<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, String> {
+    value.try_into().map_err(|error: toml::de::Error| error.message().to_owned())
+}
+
+type BorderWidth = Whole<0, 16384>;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct BorderTable {
+    /// Texels from the frame's left edge. The default is 0.
+    left: Option<BorderWidth>,
+    /// Texels from the frame's top edge. The default is 0.
+    top: Option<BorderWidth>,
+    /// Texels from the frame's right edge. The default is 0.
+    right: Option<BorderWidth>,
+    /// Texels from the frame's bottom edge. The default is 0.
+    bottom: Option<BorderWidth>,
+}
+
+#[derive(Clone, Copy)]
+pub struct BorderWidths(pub Borders);
+
+value!(
+    BorderWidths,
+    |value| {
+        let widths = match value {
+            Value::Table(_) => nested(value).map(|t: BorderTable| [t.left, t.top, t.right, t.bottom])?,
+            Value::Integer(_) | Value::Float(_) => [Some(nested(value)?); 4],
+            _ => return Err(expected("a whole number or a table")),
+        };
+        let [left, top, right, bottom] = widths.map(|width| width.map_or(0, |width| width.0));
+        Ok(Self(Borders { left, top, right, bottom }))
+    },
+    |generator| {"anyOf": [generator.subschema_for::<BorderWidth>(), generator.subschema_for::<BorderTable>()]}
+);
+
+pub struct OneOrMore(pub Vec<String>);
+
+value!(
+    OneOrMore,
+    |value| match value {
+        Value::String(one) => Ok(Self(vec![one])),
+        _ => nested(value).map(Self).map_err(|_| expected("text in quotes, or a list of such")),
+    },
+    |_| {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}
+);
+
+/// Text, or a whole number that is kept as text.
+pub struct Word(pub String);
+
+value!(
+    Word,
+    |value| match value {
+        Value::String(text) => Ok(Self(text)),
+        Value::Integer(number) => Ok(Self(number.to_string())),
+        _ => Err(expected("text in quotes, or a whole number")),
+    },
+    |_| {"type": ["string", "integer"]}
+);
+
+pub struct Property(pub world::Value<'static>);
+
+value!(
+    Property,
+    |value| match value {
+        Value::Boolean(truth) => Ok(Self(world::Value::Bool(truth))),
+        Value::Integer(int) => Ok(Self(world::Value::Int(int))),
+        Value::Float(float) if float.is_finite() => Ok(Self(world::Value::Float(float))),
+        Value::String(text) => Ok(Self(world::Value::Text(text.into()))),
+        _ => Err(expected("text in quotes, a finite number, true or false")),
+    },
+    |_| {"type": ["string", "number", "boolean"]}
+);
+
+#[derive(Clone, Copy)]
+pub struct ByteSize(pub u64);
+
+value!(
+    ByteSize,
+    |value| match value {
+        Value::String(text) => crate::cache::parse_size(&text).map(Self),
+        Value::Integer(bytes @ 0..) => Ok(Self(bytes as u64)),
+        _ => Err(expected("a size in quotes")),
+    },
+    |_| {"type": ["string", "integer"]}
+);

@@ -1,0 +1,134 @@
+//! `[world]` tables become lists of placement files, and batches of the objects written inline.
+
+use super::discover::{missing_folder, no_match};
+use super::document::{Faults, Spot};
+use super::pattern::{self, WILDCARDS};
+use super::tree::{SourceFile, Tree};
+use super::{Catalogue, World, manifest};
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::import::canonical;
+use crate::world::Details;
+use crate::world::write::{Batch, Placement, Refusal};
+
+pub fn check(
+    name: &str,
+    table: &manifest::World,
+    spot: &Spot<'_>,
+    catalogue: &Catalogue,
+    tree: &mut Tree,
+    faults: &mut Faults<'_>,
+) -> World {
+    let mut files = Vec::new();
+    for (number, written) in table.placements.iter().flat_map(|list| &list.0).enumerate() {
+        match matches(written, tree) {
+            Ok(matched) => files.extend(matched),
+            Err(fault) => faults.add(&spot.key("placements").item(number).span, fault),
+        }
+    }
+    files.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+    files.dedup_by(|a, b| a.path == b.path);
+
+    let (mut inline, mut id_spans) = (Batch::default(), Vec::new());
+    for (number, object) in table.objects.iter().flatten().enumerate() {
+        let spot = spot.key("objects").item(number);
+        id_spans.push(spot.key("id").span);
+        let sprite = canonical(object.sprite.as_deref().unwrap_or_default());
+        if !sprite.is_empty() && catalogue.frames_of(&sprite).is_empty() {
+            catalogue
+                .unknown(&sprite)
+                .into_iter()
+                .for_each(|fault| faults.add(&spot.key("sprite").span, fault));
+        }
+        for (key, _) in
+            [("x", object.x), ("y", object.y)].iter().filter(|(_, number)| number.is_none())
+        {
+            let fault = Diagnostic::error("missing-key", format!("this object has no `{key}`"));
+            faults.missing(&spot, fault.hint(format!("add a line such as `{key} = 0`")));
+        }
+        if let Err(Refusal { key, message, hint }) =
+            inline.push(placement(object, &sprite), number as u32)
+            && (spot.key(key).is_written() || !faults.explains(&spot))
+        {
+            faults.add(&spot.key(key).span, Diagnostic::error("bad-object", message).hint(hint));
+        }
+    }
+    World {
+        name: name.to_owned(),
+        y_axis: table.y_axis.unwrap_or_default(),
+        files,
+        inline,
+        id_spans,
+    }
+}
+
+fn placement<'a>(object: &'a manifest::Object, sprite: &'a str) -> Placement<'a> {
+    let &manifest::Object { id, shape, rotation, scale, scale_x, scale_y, width, height, .. } =
+        object;
+    let properties = object
+        .properties
+        .iter()
+        .flatten()
+        .map(|(name, value)| (&**name, value.0.clone()))
+        .collect();
+    let points = object.points.iter().flatten().map(|point| point.0).collect();
+    let details = Details { name: object.name.as_deref().unwrap_or_default(), points, properties };
+    let [x, y] = [object.x, object.y].map(Option::unwrap_or_default);
+    let flip = [object.flip_x, object.flip_y].map(Option::unwrap_or_default);
+    let layer = object.layer.as_ref().map_or("", |layer| &layer.0);
+    Placement {
+        id,
+        sprite,
+        shape,
+        x,
+        y,
+        rotation,
+        scale,
+        scale_x,
+        scale_y,
+        width,
+        height,
+        flip,
+        layer,
+        details,
+    }
+}
+
+fn matches(written: &str, tree: &mut Tree) -> Result<Vec<SourceFile>, Diagnostic> {
+    let text = pattern::normalise(written)?;
+    let Some(wildcard) = text.find(WILDCARDS) else {
+        let hint = "paths are relative to the manifest";
+        return tree
+            .find(&text, false)
+            .map(|file| vec![file])
+            .map_err(|miss| miss.explain(&text, || tree.respell(&text), hint));
+    };
+    let folder = pattern::split(&text[..wildcard]).0;
+    let depth =
+        if text.contains("**") { usize::MAX } else { text[wildcard..].matches('/').count() + 1 };
+    let files =
+        tree.walk(folder, depth).map_err(|miss| missing_folder(&text, folder, miss, tree))?;
+
+    let glob = pattern::glob(&lower_extension(&text), false)?;
+    let (matched, others): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| glob.is_match(lower_extension(&file.name)));
+    if matched.is_empty() {
+        let (stem, extension) = text.rsplit_once('.').unwrap_or((&text, ""));
+        let right = nearest(
+            extension,
+            others.iter().filter_map(|file| Some(file.name.rsplit_once('.')?.1)),
+        );
+        return Err(no_match(
+            &text,
+            right.filter(|right| *right != extension).map(|right| format!("{stem}.{right}")),
+        ));
+    }
+    matched.iter().for_each(|file| tree.mark(file));
+    Ok(matched)
+}
+
+fn lower_extension(path: &str) -> String {
+    match path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')) {
+        Some((stem, extension)) => format!("{stem}.{}", extension.to_ascii_lowercase()),
+        None => path.to_owned(),
+    }
+}

@@ -1,0 +1,48 @@
+//! Transparent texels take the colour and material of a neighbour, so that filtering shows no fringe.
+
+use super::Texel;
+
+/// Spreads visible texels outward by `rings`. They are copied, never averaged, so that packed
+/// fields stay valid; the most opaque neighbour wins, and a side beats a corner.
+pub fn bleed(width: usize, rings: u32, color: &mut [Texel], material: &mut [Texel]) {
+    if rings == 0 {
+        return;
+    }
+    // Alphas with an empty border, so that no neighbour is out of bounds.
+    let (stride, height) = (width + 2, color.len() / width);
+    let mut strength = vec![0u8; stride * (height + 2)];
+    for (row, texels) in strength.chunks_mut(stride).skip(1).zip(color.chunks(width)) {
+        row[1..].iter_mut().zip(texels).for_each(|(strength, texel)| *strength = texel[3]);
+    }
+    let mut reached = vec![0u8; width];
+    let mut ring = Vec::new();
+    for _ in 0..rings {
+        for y in 0..height {
+            let [above, row, below] = [0, 1, 2].map(|dy| &strength[(y + dy) * stride..][..stride]);
+            for (x, reached) in reached.iter_mut().enumerate() {
+                let around = |row: &[u8]| row[x] | row[x + 1] | row[x + 2];
+                *reached =
+                    if row[x + 1] == 0 { around(above) | around(row) | around(below) } else { 0 };
+            }
+            for x in (0..width).filter(|&x| reached[x] > 0) {
+                let at = |(dx, dy): (usize, usize)| strength[(y + dy) * stride + x + dx];
+                let strongest = |places: [(usize, usize); 4]| {
+                    places.into_iter().fold(places[0], |best, place| {
+                        if at(place) > at(best) { place } else { best }
+                    })
+                };
+                let side = strongest([(0, 1), (2, 1), (1, 0), (1, 2)]);
+                let (dx, dy) =
+                    if at(side) > 0 { side } else { strongest([(0, 0), (2, 0), (0, 2), (2, 2)]) };
+                let (from, to) = ((y + dy - 1) * width + x + dx - 1, y * width + x);
+                let [r, g, b, _] = color[from];
+                color[to] = [r, g, b, 0];
+                if !material.is_empty() {
+                    material[to] = material[from];
+                }
+                ring.push(((y + 1) * stride + x + 1, at((dx, dy))));
+            }
+        }
+        ring.drain(..).for_each(|(place, inherited)| strength[place] = inherited);
+    }
+}

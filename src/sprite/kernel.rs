@@ -1,0 +1,78 @@
+//! The loops that touch every source pixel, compiled for each vector unit and chosen at run time.
+//!
+//! Each output depends on its own inputs in a fixed order, and Rust never fuses a multiplication
+//! with an addition, so every version gives the same bits.
+
+macro_rules! vectorised {
+    ($($function:item)*) => {
+        $(#[multiversion::multiversion(targets("x86_64+avx2", "x86_64+sse4.1"))] $function)*
+    };
+}
+pub(crate) use vectorised;
+
+vectorised! {
+    pub fn extract(pixels: &[[u8; 4]], channel: usize) -> Vec<u8> {
+        let mut samples = vec![0; pixels.len()];
+        for (sample, pixel) in samples.iter_mut().zip(pixels) {
+            *sample = (u32::from_le_bytes(*pixel) >> (8 * channel)) as u8;
+        }
+        samples
+    }
+
+    pub fn widen(samples: &[u8], out: &mut [f32]) {
+        for (out, &sample) in out.iter_mut().zip(samples) {
+            *out = f32::from(sample);
+        }
+    }
+
+    pub fn widen_channel(pixels: &[[u8; 4]], channel: usize, out: &mut [f32]) {
+        for (out, pixel) in out.iter_mut().zip(pixels) {
+            *out = (i32::from_le_bytes(*pixel) >> (8 * channel) & 0xFF) as f32;
+        }
+    }
+
+    pub fn add(sums: &mut [f32], values: &[f32]) {
+        for (sum, value) in sums.iter_mut().zip(values) {
+            *sum += value;
+        }
+    }
+
+    pub fn add_weighted(sums: &mut [f32], values: &[f32], weights: &[f32]) {
+        for ((sum, value), weight) in sums.iter_mut().zip(values).zip(weights) {
+            *sum += value * weight;
+        }
+    }
+
+    /// Turns occlusion values into the share of each pixel's alpha that light reaches.
+    pub fn shade(occlusion: &mut [f32], alpha: &[f32], strength: f32) {
+        for (value, alpha) in occlusion.iter_mut().zip(alpha) {
+            *value = alpha * (1.0 - strength * ((255.0 - *value) / 255.0));
+        }
+    }
+
+    /// Makes weights yes or no. A trace of the rest decides a texel in which no pixel passes.
+    pub fn threshold(weights: &mut [f32], least: f32) {
+        const TRACE: f32 = 1.0 / (1u64 << 48) as f32;
+        for weight in weights {
+            *weight = if *weight >= least && *weight > 0.0 { 255.0 } else { *weight * TRACE };
+        }
+    }
+
+    /// Adds up each run of `size` columns, and clears the columns for the next row.
+    pub fn fold(columns: &mut [f32], size: usize, totals: &mut [f32]) {
+        match size {
+            1 => fold_by(columns, 1, totals),
+            2 => fold_by(columns, 2, totals),
+            4 => fold_by(columns, 4, totals),
+            _ => fold_by(columns, size, totals),
+        }
+        columns.fill(0.0);
+    }
+}
+
+#[inline(always)]
+fn fold_by(columns: &[f32], size: usize, totals: &mut [f32]) {
+    for (total, run) in totals.iter_mut().zip(columns.chunks_exact(size)) {
+        *total = run.iter().sum();
+    }
+}

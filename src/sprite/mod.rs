@@ -1,0 +1,155 @@
+//! A sprite's source layers become a tile: filtered, packed, trimmed and bled.
+
+mod bleed;
+pub(crate) mod kernel;
+mod normal;
+mod picture;
+mod reduce;
+mod srgb;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::picture::{Picture, Samples};
+use self::reduce::{Plan, Reducer};
+use crate::material::{Channel, Material, NORMAL_X, NORMAL_Y};
+
+pub const COLOR: &str = "color";
+pub const NORMAL: &str = "normal";
+pub const AO: &str = "ao";
+
+/// Source pixels in one task, when a sprite is shared among threads.
+const TASK_PIXELS: usize = 1 << 16;
+
+pub type Texel = [u8; 4];
+/// The pictures of one sprite, all of one size, by layer.
+pub type Layers<'a> = BTreeMap<&'a str, Picture>;
+
+/// All that decides a tile, besides its pictures.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Recipe {
+    pub supersample: usize,
+    pub mask_threshold: Option<f32>,
+    pub hard_alpha: bool,
+    pub trim: bool,
+    pub bleed: u32,
+    pub layers: BTreeMap<String, Reading>,
+    /// Absent for a sprite that gives only colour.
+    pub material: Option<Material>,
+}
+
+/// How one layer is read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reading {
+    /// The one channel that is used. Colour and normals use them all.
+    pub channel: Option<Channel>,
+    pub transfer: Transfer,
+    pub y_down: bool,
+    pub strength: f32,
+    /// The value everywhere, when there is no picture.
+    pub constant: f32,
+}
+
+/// How a picture's codes relate to its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Transfer {
+    /// The codes are the values.
+    Linear,
+    /// The codes follow the sRGB curve.
+    Srgb,
+}
+
+/// Where a tile lies within its frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+    pub frame_width: u32,
+    pub frame_height: u32,
+}
+
+pub struct Tile {
+    pub outline: Outline,
+    /// The colour texels, and then as many material texels if the sprite has any.
+    pub texels: Vec<Texel>,
+}
+
+pub fn bake(recipe: &Recipe, layers: &Layers<'_>) -> Tile {
+    let plan = Plan::new(recipe, layers);
+    let (width, height) = plan.size();
+    if let Some(color) = plan.as_is() {
+        return cut(recipe, width, color, &[]);
+    }
+    let mut color = vec![[0; 4]; width * height];
+    let material_width = if recipe.material.is_some() { width } else { 0 };
+    let mut material = vec![[0; 4]; material_width * height];
+    let material_rows = material.chunks_mut(width).chain(std::iter::repeat_with(Default::default));
+    let mut rows: Vec<_> = color.chunks_mut(width).zip(material_rows).enumerate().collect();
+    let rows_in_task = TASK_PIXELS.div_ceil(width * recipe.supersample * recipe.supersample);
+    rows.par_iter_mut().with_min_len(rows_in_task).for_each_init(
+        || Reducer::new(&plan),
+        |reducer, (y, (color, material))| reducer.reduce(*y, color, material),
+    );
+    cut(recipe, width, &color, &material)
+}
+
+/// The material where nothing is given: a flat normal and zeros, with an unused alpha opaque.
+pub fn empty_material(material: &Material) -> Texel {
+    let uses_alpha = material.fields().iter().any(|field| field.channel == Channel::A);
+    let mut texel = [0, 0, 0, if uses_alpha { 0 } else { 255 }];
+    for field in [NORMAL_X, NORMAL_Y].into_iter().filter_map(|name| material.field(name)) {
+        reduce::store(&mut texel, field, field.max_code().div_ceil(2));
+    }
+    texel
+}
+
+/// Cuts a tile out of its frame. What was hidden under transparency is dropped, so that sprites
+/// which look the same are the same.
+fn cut(recipe: &Recipe, frame_width: usize, color: &[Texel], material: &[Texel]) -> Tile {
+    let frame_height = color.len() / frame_width;
+    let (columns, rows) = match recipe.trim {
+        // A blank frame keeps one texel, so that it has a place on a page like any other.
+        true => visible_box(frame_width, color).unwrap_or((0..1, 0..1)),
+        false => (0..frame_width, 0..frame_height),
+    };
+    let area = columns.len() * rows.len();
+    let mut texels = Vec::with_capacity(if material.is_empty() { area } else { 2 * area });
+    let mut copy = |plane: &[Texel], empty: Texel| {
+        for y in rows.clone() {
+            let row = y * frame_width + columns.start..y * frame_width + columns.end;
+            let pairs = plane[row.clone()].iter().zip(&color[row]);
+            texels.extend(pairs.map(|(&texel, color)| if color[3] > 0 { texel } else { empty }));
+        }
+    };
+    copy(color, [0; 4]);
+    if let Some(layout) = &recipe.material {
+        copy(material, empty_material(layout));
+    }
+    let (color, material) = texels.split_at_mut(area);
+    bleed::bleed(columns.len(), recipe.bleed, color, material);
+
+    let [x, y, width, height, frame_width, frame_height] =
+        [columns.start, rows.start, columns.len(), rows.len(), frame_width, frame_height]
+            .map(|n| n as u32);
+    Tile { outline: Outline { x, y, width, height, frame_width, frame_height }, texels }
+}
+
+fn visible_box(width: usize, color: &[Texel]) -> Option<(Range<usize>, Range<usize>)> {
+    let spans =
+        color.chunks(width).enumerate().filter_map(|(y, row)| Some((visible_span(row)?, y..y + 1)));
+    spans.reduce(|(columns, rows), (span, row)| {
+        (columns.start.min(span.start)..columns.end.max(span.end), rows.start..row.end)
+    })
+}
+
+fn visible_span(row: &[Texel]) -> Option<Range<usize>> {
+    let visible = |texel: &Texel| texel[3] > 0;
+    Some(row.iter().position(visible)?..row.iter().rposition(visible)? + 1)
+}

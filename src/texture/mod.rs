@@ -1,0 +1,3 @@
+//! Pixels become texture files.
+
+pub mod png;

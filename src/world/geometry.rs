@@ -1,0 +1,214 @@
+//! Boxes, and the one formula that gives an object's box.
+//!
+//! The file stores no exact boxes, so the writer and every reader must agree on this arithmetic to
+//! the last bit. It uses only operations that IEEE 754 defines exactly.
+
+use serde::{Deserialize, Serialize};
+
+/// An axis-aligned box, edges included.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    /// The least x.
+    pub min_x: f64,
+    /// The least y.
+    pub min_y: f64,
+    /// The greatest x.
+    pub max_x: f64,
+    /// The greatest y.
+    pub max_y: f64,
+}
+
+impl Rect {
+    /// The box that meets every other.
+    pub const EVERYWHERE: Self = Self::new(f64::MIN, f64::MIN, f64::MAX, f64::MAX);
+    /// The box that meets no other, and adds nothing to a union.
+    pub(crate) const NOWHERE: Self =
+        Self::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
+
+    /// A box from its least and greatest corners.
+    pub const fn new(min_x: f64, min_y: f64, max_x: f64, max_y: f64) -> Self {
+        Self { min_x, min_y, max_x, max_y }
+    }
+
+    /// A box of no size.
+    pub const fn point(x: f64, y: f64) -> Self {
+        Self::new(x, y, x, y)
+    }
+
+    /// Whether the boxes overlap or touch.
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        (self.min_x <= other.max_x)
+            & (self.min_y <= other.max_y)
+            & (self.max_x >= other.min_x)
+            & (self.max_y >= other.min_y)
+    }
+
+    /// Whether all of `other` is in this box.
+    #[inline]
+    pub fn contains(&self, other: &Self) -> bool {
+        (self.min_x <= other.min_x)
+            & (self.min_y <= other.min_y)
+            & (self.max_x >= other.max_x)
+            & (self.max_y >= other.max_y)
+    }
+
+    /// The smallest box around both.
+    pub fn union(self, other: Self) -> Self {
+        // `f64::min` may return either of 0.0 and -0.0, and these values reach the file.
+        let least = |a: f64, b: f64| if b < a { b } else { a };
+        let greatest = |a: f64, b: f64| if b > a { b } else { a };
+        Self::new(
+            least(self.min_x, other.min_x),
+            least(self.min_y, other.min_y),
+            greatest(self.max_x, other.max_x),
+            greatest(self.max_y, other.max_y),
+        )
+    }
+
+    /// The distance from a point to the nearest part of the box; 0 inside it.
+    pub fn distance_to(&self, x: f64, y: f64) -> f64 {
+        let dx = (self.min_x - x).max(x - self.max_x).max(0.0);
+        let dy = (self.min_y - y).max(y - self.max_y).max(0.0);
+        (dx * dx + dy * dy).sqrt()
+    }
+
+    pub(crate) fn around(boxes: impl IntoIterator<Item = Self>) -> Self {
+        boxes.into_iter().fold(Self::NOWHERE, Self::union)
+    }
+
+    pub(crate) fn edges(&self) -> [f64; 4] {
+        [self.min_x, self.min_y, self.max_x, self.max_y]
+    }
+
+    pub(crate) fn from_edges([min_x, min_y, max_x, max_y]: [f64; 4]) -> Self {
+        Self { min_x, min_y, max_x, max_y }
+    }
+}
+
+/// Which way y grows on the screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum YAxis {
+    /// Toward the bottom, as in pictures.
+    #[default]
+    Down,
+    /// Toward the top, as in graphs.
+    Up,
+}
+
+/// The outline of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shape {
+    /// A sprite's frame, or a width and a height.
+    Rectangle,
+    /// A position alone.
+    Point,
+    /// The ellipse that fills a width and a height.
+    Ellipse,
+    /// A closed run of points.
+    Polygon,
+    /// An open run of points.
+    Polyline,
+}
+
+impl Shape {
+    /// In the order of their numbers in the file.
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Rectangle, Self::Point, Self::Ellipse, Self::Polygon, Self::Polyline];
+
+    /// The word for it in manifests and placement files.
+    pub fn name(self) -> &'static str {
+        ["rectangle", "point", "ellipse", "polygon", "polyline"][self as usize]
+    }
+}
+
+/// Where an object stands, and how it is scaled and turned about that point.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pose {
+    pub position: [f64; 2],
+    pub rotation: f64,
+    pub scale: [f64; 2],
+}
+
+impl Pose {
+    /// The box of a shape whose frame, relative to the position, is `frame`.
+    #[inline]
+    pub fn bounds(&self, shape: Shape, frame: &Rect, y_axis: YAxis) -> Rect {
+        let local = match shape {
+            // A run of points has a frame of its own, already scaled and turned.
+            Shape::Point | Shape::Polygon | Shape::Polyline => *frame,
+            Shape::Rectangle if self.rotation == 0.0 && self.scale == [1.0; 2] => *frame,
+            Shape::Rectangle => {
+                let Rect { min_x, min_y, max_x, max_y } = *frame;
+                let corners = [[min_x, min_y], [max_x, min_y], [min_x, max_y], [max_x, max_y]];
+                self.around_points(&corners, y_axis)
+            }
+            Shape::Ellipse => {
+                let (sin, cos) = self.sin_cos(y_axis);
+                let (a, b) = (self.scale[0] / 2.0, self.scale[1] / 2.0);
+                let (x, y) = (a * cos - b * sin, a * sin + b * cos);
+                let length = |p: f64, q: f64| (p * p + q * q).sqrt();
+                let (reach_x, reach_y) = (length(a * cos, b * sin), length(a * sin, b * cos));
+                Rect::new(x - reach_x, y - reach_y, x + reach_x, y + reach_y)
+            }
+        };
+        let [x, y] = self.position;
+        Rect::new(x + local.min_x, y + local.min_y, x + local.max_x, y + local.max_y)
+    }
+
+    /// The box, relative to the position, of points that are scaled and then turned.
+    pub fn around_points(&self, points: &[[f64; 2]], y_axis: YAxis) -> Rect {
+        let (sin, cos) = self.sin_cos(y_axis);
+        Rect::around(points.iter().map(|[x, y]| {
+            let (x, y) = (x * self.scale[0], y * self.scale[1]);
+            Rect::point(x * cos - y * sin, x * sin + y * cos)
+        }))
+    }
+
+    fn sin_cos(&self, y_axis: YAxis) -> (f64, f64) {
+        sin_cos_degrees(if y_axis == YAxis::Up { -self.rotation } else { self.rotation })
+    }
+}
+
+/// Taylor series after an exact reduction, so that right angles give exactly 0 and 1.
+fn sin_cos_degrees(degrees: f64) -> (f64, f64) {
+    let degrees = degrees % 360.0;
+    let quarters = (degrees / 90.0 + 0.5).floor();
+    let radians = (degrees - quarters * 90.0) * (std::f64::consts::PI / 180.0);
+    let square = radians * radians;
+    let (mut sin, mut cos) = (1.0, 1.0);
+    for n in [16.0, 14.0, 12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
+        sin = 1.0 - sin * (square / (n * (n + 1.0)));
+        cos = 1.0 - cos * (square / (n * (n - 1.0)));
+    }
+    sin *= radians;
+    match quarters as i32 & 3 {
+        0 => (sin, cos),
+        1 => (cos, -sin),
+        2 => (-sin, -cos),
+        _ => (-cos, sin),
+    }
+}
+
+#[cfg(all(test, feature = "build"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sine_and_cosine_match_libm_and_are_exact_at_right_angles() {
+        for tenth in -7200..=7200 {
+            let degrees = f64::from(tenth) / 10.0;
+            let (sin, cos) = sin_cos_degrees(degrees);
+            assert!((sin - libm::sin(degrees.to_radians())).abs() < 4e-15, "sin {degrees}");
+            assert!((cos - libm::cos(degrees.to_radians())).abs() < 4e-15, "cos {degrees}");
+        }
+        assert_eq!(sin_cos_degrees(90.0), (1.0, 0.0));
+        assert_eq!(sin_cos_degrees(-180.0), (0.0, -1.0));
+        assert_eq!(sin_cos_degrees(630.0), (-1.0, 0.0));
+    }
+}

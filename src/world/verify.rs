@@ -1,0 +1,61 @@
+//! A check of every byte of a world file, and of all that a search relies on.
+
+use super::format::{FAN_OUT, NO_NAME, children, grid_cells};
+use super::{DERIVED_IDS, Error, GIVEN_IDS, Rect, Result, World};
+
+impl World {
+    /// Checks every block against its checksum, every box of the tree against the objects under it,
+    /// and every id, name and property.
+    pub fn verify(&self) -> Result<()> {
+        self.blocks.check_all()?;
+        self.names()?;
+        if let Some(bounds) = self.bounds() {
+            self.verify_node(self.levels.top, 0, &bounds)?;
+        }
+        let mut previous = None;
+        for rank in 0..self.len() {
+            let id = self.record_by_rank(rank)?.id();
+            require(previous < Some(id), "its ids are out of order")?;
+            require(GIVEN_IDS.contains(&id) || DERIVED_IDS.contains(&id), "an id is out of range")?;
+            previous = Some(id);
+        }
+        Ok(())
+    }
+
+    fn verify_node(&self, level: usize, index: usize, bounds: &Rect) -> Result<()> {
+        let mut around = Rect::NOWHERE;
+        if level == 0 {
+            for slot in children(index, self.len()) {
+                around = around.union(self.verify_object(slot, bounds)?);
+            }
+        } else {
+            for child in children(index, self.levels.counts[level - 1]) {
+                let child_bounds = self.node(level, index)?.child(child % FAN_OUT);
+                self.verify_node(level - 1, child, &child_bounds)?;
+                around = around.union(child_bounds);
+            }
+        }
+        require(around == *bounds, "a box of its tree does not fit what is under it")
+    }
+
+    fn verify_object(&self, slot: usize, leaf_bounds: &Rect) -> Result<Rect> {
+        let object = self.object(self.record(slot)?)?;
+        object.details()?;
+        let kind = object.kind();
+        let known = |name: u32| name == NO_NAME || self.name_at(name).is_some();
+        require(
+            [kind.sprite, kind.layer, kind.source].into_iter().all(known),
+            "a name is missing",
+        )?;
+
+        let leaf = self.leaf(slot / FAN_OUT)?;
+        let stored: [u8; 4] = std::array::from_fn(|edge| leaf[edge * FAN_OUT + slot % FAN_OUT]);
+        let bounds = object.bounds();
+        require(stored == grid_cells(leaf_bounds, &bounds), "a leaf does not fit its objects")?;
+        Ok(bounds)
+    }
+}
+
+fn require(holds: bool, otherwise: &'static str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Malformed(otherwise)) }
+}
