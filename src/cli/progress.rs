@@ -24,9 +24,9 @@ pub fn show<T>(work: impl FnOnce(Observer<'_>) -> T) -> T {
     let display = MultiProgress::new();
     let observer = |event: Event<'_>| match event {
         Event::Began(stage, more) => {
-            drop(counts[stage as usize].total.fetch_add(more as u64, Relaxed))
+            _ = counts[stage as usize].total.fetch_add(more as u64, Relaxed)
         }
-        Event::Advanced(stage) => drop(counts[stage as usize].done.fetch_add(1, Relaxed)),
+        Event::Advanced(stage) => _ = counts[stage as usize].done.fetch_add(1, Relaxed),
         Event::Notice(text) => display.suspend(|| print::notice(text)),
     };
     let (running, finished) = mpsc::channel::<()>();

@@ -102,7 +102,8 @@ pub struct Settings {
     pub hard_alpha: Option<bool>,
     /// A field of your own, declared in `[material]`: a file pattern, or a constant from 0 to 1.
     #[serde(flatten)]
-    pub fields: BTreeMap<String, Layer>,
+    #[schemars(with = "BTreeMap<String, Layer>")]
+    pub fields: BTreeMap<String, toml::Value>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -152,7 +152,8 @@ impl Project {
         let worlds = manifest.world.iter().map(world).collect();
 
         let mut settings = Settings::new(&manifest.project, disk::parent(path));
-        settings.out = out.map_or(settings.out, Path::to_owned);
+        // A `.` at the end of a path would keep its folder from being made.
+        settings.out = out.unwrap_or(&settings.out).components().collect();
         if let Err(fault) = check_out(&settings.out, disk::parent(path), &tree) {
             let spot = root.key("project").key("out");
             match out.is_none() && spot.is_written() {

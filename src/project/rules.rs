@@ -7,7 +7,7 @@ use super::document::{Faults, Spot};
 use super::manifest::{self, LayerTable};
 use super::material::USUAL_FIELDS;
 use super::pattern::Pattern;
-use super::{Atlas, Style, sift};
+use super::{Atlas, Style, sift, values};
 use crate::diagnostic::Diagnostic;
 use crate::import::canonical;
 use crate::material::{Channel, Material, NORMAL_X};
@@ -99,20 +99,35 @@ impl<'a> Table<'a> {
         ]);
         let usual = usual.filter_map(|(name, layer)| Some((name, layer.as_ref()?)));
         let mut layers = BTreeMap::new();
-        for (name, layer) in usual.chain(fields.iter().map(|(name, layer)| (&**name, layer))) {
+        for (name, layer) in usual {
             let spot = spot.key(name);
-            let field = if name == NORMAL { NORMAL_X } else { name };
-            if name == AO || (material.field(field).is_some() && !name.contains('.')) {
+            if name == AO || material.field(if name == NORMAL { NORMAL_X } else { name }).is_some()
+            {
                 layers
                     .extend(Layer::check(name, &layer.0, &spot, faults).map(|layer| (name, layer)));
-            } else if fields.contains_key(name) {
-                faults.refuse(&spot.name, &spot.name, unknown_key::<T>(name, material));
             } else {
-                let warning = Diagnostic::warning(
-                    "unused-layer",
-                    format!("`{name}` has no place in the material, and is left out"),
-                );
-                faults.add(&spot.name, warning.hint("add it to `[material]`, or remove this line"));
+                let message = format!("`{name}` has no place in the material, and is left out");
+                let hint = "add it to `[material]`, or remove this line";
+                faults.add(&spot.name, Diagnostic::warning("unused-layer", message).hint(hint));
+            }
+        }
+        for (name, value) in fields {
+            let spot = spot.key(name);
+            if material.field(name).is_none() || name.contains('.') {
+                faults.refuse(&spot.name, &spot.name, unknown_key::<T>(name, material));
+                continue;
+            }
+            match values::nested::<values::Layer>(value.clone()) {
+                Ok(layer) => layers.extend(
+                    Layer::check(name, &layer.0, &spot, faults).map(|layer| (&**name, layer)),
+                ),
+                Err(error) => {
+                    let fault = Diagnostic::error("bad-value", format!("`{name}`: {error}"));
+                    faults.add(
+                        &spot.span,
+                        fault.hint("give a file pattern, or a constant from 0 to 1"),
+                    );
+                }
             }
         }
         Self { layers, settings, spot }

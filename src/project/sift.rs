@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::document::{Faults, Node};
 use super::manifest::Manifest;
-use crate::diagnostic::{Diagnostic, nearest, suggest};
+use crate::diagnostic::{Diagnostic, suggest};
 
 /// Says whether the manifest would accept a value at some place, with nothing else in it.
 type Trial<'a, 't> = &'a dyn Fn(DeValue<'t>) -> Result<(), String>;
@@ -81,8 +81,7 @@ fn sift<'t>(
         };
         let named = part(schema, "properties").and_then(|properties| properties.get(name));
         let any_name = part(schema, "additionalProperties").filter(|schema| schema.is_object());
-        let Some(own) = named.or(any_name.filter(|_| nearest(name, known_keys(schema)).is_none()))
-        else {
+        let Some(own) = named.or(any_name) else {
             faults.refuse(&key.span(), &key.span(), unknown_key(name, known_keys(schema)));
             continue;
         };

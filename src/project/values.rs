@@ -109,7 +109,7 @@ value!(
     ]}
 );
 
-fn nested<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, String> {
+pub fn nested<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, String> {
     value.try_into().map_err(|error: toml::de::Error| error.message().to_owned())
 }
 

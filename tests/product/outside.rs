@@ -1,0 +1,205 @@
+//! Checks that need other programs, or real art. `.ci/run` installs what they need.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::incremental::built_project;
+use crate::output::assert_whole;
+use crate::support::*;
+
+fn python(project: &Project, script: &str, arguments: &[&str]) -> Run {
+    let interpreter = std::env::var("ASSETC_PYTHON").unwrap_or("python3".to_owned());
+    Run::of(
+        project.command(&interpreter, &["-B", &format!("{REPOSITORY}/{script}")]).args(arguments),
+    )
+}
+
+/// The system calls of these kinds that a build makes, a line each.
+fn traced(project: &Project, calls: &str) -> Vec<String> {
+    let run = Run::of(&mut project.command(
+        "strace",
+        &["-f", "-o", "trace", "-e", &format!("trace={calls}"), PROGRAM, "build"],
+    ));
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    let trace = String::from_utf8(project.read("trace")).unwrap();
+    trace.lines().filter(|line| line.contains('(')).map(str::to_owned).collect()
+}
+
+#[test]
+#[ignore = "needs Pillow, and ASSETC_GAME_SPRITES from .ci/game-sprites"]
+fn every_visible_pixel_of_a_real_game_comes_back() {
+    let project = Project::new(&format!("{PLAIN}[atlas.main]\npadding = 0\nextrude = 0"));
+    project.copy_in(&PathBuf::from(std::env::var_os("ASSETC_GAME_SPRITES").unwrap()), "art");
+    assert_eq!(project.build().built()[0], 4612);
+    let run = python(&project, "tests/outside/compare_pixels.py", &["build", "art"]);
+    assert_eq!(run.stdout, "4612 sprites are equal\n", "{}", run.stderr);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn with_nothing_changed_no_image_is_opened_and_nothing_is_written() {
+    let project = built_project();
+    let calls =
+        traced(&project, "openat,open,rename,renameat,renameat2,unlink,unlinkat,fsync,fdatasync");
+    assert!(calls.iter().any(|call| call.contains("assets.toml")));
+    let is_harmless = |call: &&String| {
+        call.contains("O_RDONLY")
+            && ![".png", ".csv", ".world"].iter().any(|kind| call.contains(kind))
+    };
+    let others: Vec<_> =
+        calls.iter().filter(|call| !is_harmless(call) && !call.contains(".assetc-lock")).collect();
+    assert!(others.is_empty(), "{others:#?}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn thousands_of_sprites_cost_few_writes_and_syncs() {
+    let project = Project::new(PLAIN);
+    (0..3000).for_each(|seed| project.paint(&format!("art/{seed}.png"), &noise(8, 8, seed)));
+    let calls = traced(&project, "write,pwrite64,writev,fsync,fdatasync,rename,renameat,renameat2");
+    assert!((5..60).contains(&calls.len()), "{calls:#?}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn whichever_call_fails_or_is_the_last_the_output_is_whole() {
+    let project = built_project();
+    let mut seed = 100;
+    for fault in ["error=ENOSPC", "signal=KILL"] {
+        for calls in ["write", "fdatasync", "rename,renameat,renameat2", "unlink,unlinkat"] {
+            for nth in 1.. {
+                seed += 1;
+                project.paint("art/rock.png", &noise(24, 24, seed));
+                let (trace, inject) =
+                    (format!("trace={calls}"), format!("inject={calls}:{fault}:when={nth}"));
+                Run::of(&mut project.command(
+                    "strace",
+                    &[
+                        "-f", "-o", "trace", "-e", &trace, "-e", &inject, PROGRAM, "build", "-j",
+                        "1",
+                    ],
+                ));
+                assert_whole(&project);
+                project.build();
+                project.assert_equals_clean_build();
+                let trace = String::from_utf8(project.read("trace")).unwrap();
+                if !trace.contains("INJECTED") && !trace.contains("SIGKILL") {
+                    assert!(nth > 1, "{calls} was never called");
+                    break;
+                }
+            }
+        }
+    }
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[ignore = "needs qemu-user"]
+fn every_processor_gives_the_same_bytes() {
+    let project = Project::example();
+    project.build();
+    // SSE2 alone, SSE4 and AVX2: one for each version of the kernels.
+    for cpu in ["qemu64", "Nehalem", "Haswell"] {
+        let run =
+            Run::of(&mut project.command(
+                "qemu-x86_64",
+                &["-cpu", cpu, PROGRAM, "build", "--no-cache", "--out", cpu],
+            ));
+        assert_eq!(run.code, 0, "{}", run.stderr);
+        assert_eq!(snapshot(&project.path(cpu)), project.snapshot(), "{cpu}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_reader_written_from_the_specification_agrees() {
+    let example = Project::example();
+    example.build();
+    for path in [example.world_path("overworld"), crate::formats::fixture("output/yard.world")] {
+        for area in ["-1e16,-1e16,1e16,1e16", "-700,-300,15,450"] {
+            let by_id = |run: Run| -> BTreeMap<String, serde_json::Value> {
+                assert_eq!(run.code, 0, "{}", run.stderr);
+                let objects = run
+                    .stdout
+                    .lines()
+                    .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+                objects.map(|object| (object["id"].to_string(), object)).collect()
+            };
+            let ours = by_id(example.run(&[
+                "world",
+                "query",
+                path.to_str().unwrap(),
+                "--box",
+                area,
+                "--json",
+            ]));
+            assert!(ours.len() > 3);
+            assert_eq!(
+                by_id(python(&example, "examples/read_world.py", &[path.to_str().unwrap(), area])),
+                ours
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Python with jsonschema"]
+fn a_real_validator_agrees_with_the_schemas() {
+    let project = Project::example();
+    project.build();
+    let is_valid = |schema: &str, file: &str| {
+        let run = python(
+            &project,
+            "tests/outside/validate.py",
+            &[&format!("{REPOSITORY}/schema/{schema}.schema.json"), file],
+        );
+        assert_eq!(run.code, 0, "{}", run.stderr);
+        run.stdout == "valid\n"
+    };
+    assert!(is_valid("assets", "assets.toml") && is_valid("index", "build/index.json"));
+    assert!(is_valid("assets", crate::formats::fixture("source/assets.toml").to_str().unwrap()));
+    assert!(is_valid("index", crate::formats::fixture("output/index.json").to_str().unwrap()));
+    for bad in [
+        "[projcet]",
+        "[atlas.a]\npadding = -1",
+        "[[sprites]]\nsupersample = '4'",
+        "[[sprites]]\nao = { fiel = 'x' }",
+    ] {
+        project.manifest(bad);
+        assert!(!is_valid("assets", "assets.toml"), "{bad}");
+    }
+}
+
+#[test]
+#[ignore = "needs strace, and script from util-linux"]
+fn a_terminal_gets_bars_and_colour_unless_no_color_is_set() {
+    let project = Project::new(PLAIN);
+    project.write("art/bad.png", "text");
+    // A delay on each file makes the build last, whatever the speed of the machine.
+    (0..300).for_each(|seed| project.paint(&format!("art/{seed}.png"), &noise(64, 64, seed)));
+    let on_terminal = |no_color: &str| {
+        let slowed = format!(
+            "strace -f -o /dev/null -e trace=openat -e inject=openat:delay_enter=2000 '{PROGRAM}' build --no-cache"
+        );
+        let mut script = project.command("script", &["-qec", &slowed, "/dev/null"]);
+        Run::of(script.env("TERM", "xterm").env("NO_COLOR", no_color)).stdout
+    };
+    let is_coloured = |text: &str| {
+        text.split("\u{1b}[").skip(1).any(|code| {
+            code.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').starts_with('m')
+        })
+    };
+    let (usual, plain) = (on_terminal(""), on_terminal("1"));
+    assert!(usual.contains("/301") && is_coloured(&usual), "{usual:?}");
+    assert!(plain.contains("/301") && !is_coloured(&plain), "{plain:?}");
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn bash_completes_commands_and_flags() {
+    let script = "source <(\"$0\" completions bash); COMP_WORDS=(assetc build --exp); COMP_CWORD=2; _assetc assetc --exp build; echo \"${COMPREPLY[@]}\"";
+    assert_eq!(
+        Run::of(&mut Project::new("").command("bash", &["-c", script, PROGRAM])).stdout,
+        "--explain\n"
+    );
+}
