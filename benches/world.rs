@@ -44,7 +44,7 @@ fn main() -> Result<()> {
         world.file_size().div_ceil(4096)
     );
     let ids = |world: &World, area| {
-        world.query(area).flatten().map(|object| black_box(object.id())).count()
+        world.query(area).flatten().inspect(|object| _ = black_box(object.id())).count()
     };
     for reach in [130.0, 520.0, 2400.0] {
         let area = |[x, y]: [f64; 2]| Rect::new(x - reach, y - reach, x + reach, y + reach);
@@ -56,7 +56,7 @@ fn main() -> Result<()> {
             |point| {
                 let (least, greatest) = corners(area(point));
                 peer.locate_in_envelope_intersecting(AABB::from_corners(least, greatest))
-                    .map(|hit| black_box(hit.data))
+                    .inspect(|hit| _ = black_box(hit.data))
                     .count()
             },
         )?;
@@ -66,9 +66,19 @@ fn main() -> Result<()> {
         &file,
         &points,
         |world, [x, y]| {
-            world.nearest(x, y).take(10).flatten().map(|(object, _)| black_box(object.id())).count()
+            world
+                .nearest(x, y)
+                .take(10)
+                .flatten()
+                .inspect(|(object, _)| _ = black_box(object.id()))
+                .count()
         },
-        |point| peer.nearest_neighbor_iter(point).take(10).map(|hit| black_box(hit.data)).count(),
+        |point| {
+            peer.nearest_neighbor_iter(point)
+                .take(10)
+                .inspect(|hit| _ = black_box(hit.data))
+                .count()
+        },
     )
 }
 

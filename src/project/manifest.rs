@@ -23,7 +23,7 @@ pub fn schema() -> serde_json::Value {
 /// An assetc project. Paths are relative to this file, and every table is optional.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(title = "assets.toml", !default)]
+#[schemars(title = "assets.toml")]
 pub struct Manifest {
     /// The project's name and output: `[project]`.
     pub project: Project,

@@ -98,6 +98,7 @@ pub struct World {
 }
 
 /// The `assets.toml` in `folder`, or in the nearest of its parents.
+#[cfg(feature = "cli")]
 pub fn find_manifest(folder: &Path) -> Result<PathBuf, Diagnostic> {
     let mut candidates = folder.ancestors().map(|folder| folder.join(MANIFEST_NAME));
     candidates.find(|manifest| manifest.is_file()).ok_or_else(|| {
@@ -168,6 +169,7 @@ impl Project {
 
 impl Settings {
     /// Reads the `[project]` table alone, whatever faults the rest of the project has.
+    #[cfg(feature = "cli")]
     pub fn load(path: &Path) -> Result<Self, Diagnostic> {
         let document = read(path)?;
         let parsed = document.parse().map_err(|mut faults| faults.swap_remove(0))?;

@@ -47,7 +47,7 @@ pub fn check<'a>(
     let (applied, unmatched) = apply(overrides.iter().map(|(key, _)| &**key), &found);
 
     // Sprites with the same rule and overrides share one style.
-    let mut groups: BTreeMap<(usize, &[usize]), Vec<(usize, Found)>> = BTreeMap::new();
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (place, (sprite, applied)) in found.into_iter().zip(&applied).enumerate() {
         groups.entry((sprite.rule, applied)).or_default().push((place, sprite));
     }

@@ -143,7 +143,7 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
 fn the_same_pixels_in_other_bytes_encode_no_page() {
     let project = built_project();
     let mut png = project.read("art/rock.png");
-    let stamp = b"tEXtDate\02026/01/01";
+    let stamp = b"tEXtDate\x002026/01/01";
     let chunk = [&15u32.to_be_bytes()[..], stamp, &crc32fast::hash(stamp).to_be_bytes()].concat();
     png.splice(33..33, chunk);
     project.write("art/rock.png", png);
