@@ -32,12 +32,12 @@ pub struct Diagnostic {
     /// How to mend it.
     pub hint: Option<String>,
     /// The text of that line.
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<Box<Excerpt>>,
 }
 
 /// A line of a user's file, and the part of it that is at fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Excerpt {
     /// The line, without its ending.
     pub text: String,
@@ -143,4 +143,18 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
         digits.insert(at, ',');
     }
     format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A hint for text that holds a word processor's space, dash or quote, which looks like a plain one.
+#[cfg(feature = "build")]
+pub(crate) fn look_alike(text: &str) -> Option<String> {
+    text.chars().find_map(|odd| {
+        let plain = match odd {
+            '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202f}' => "space",
+            '\u{2010}'..='\u{2015}' | '\u{2212}' => "`-`",
+            '\u{2018}'..='\u{201f}' => "`\"`",
+            _ => return None,
+        };
+        Some(format!("`{odd}` is U+{:04X}: type a plain {plain} in its place", u32::from(odd)))
+    })
 }

@@ -33,6 +33,9 @@ pub struct Index {
     pub animations: BTreeMap<String, Animation>,
     /// Worlds by name.
     pub worlds: BTreeMap<String, WorldFile>,
+    /// Files of functions that decode the material, by language: `glsl`, `wgsl`, `hlsl` and `godot`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub shaders: BTreeMap<String, String>,
 }
 
 /// A group of sprites that share pages.
@@ -173,7 +176,8 @@ impl Index {
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let pages = self.atlases.values().flat_map(|atlas| &atlas.pages);
         let textures = pages.flat_map(|page| [&page.color].into_iter().chain(&page.material));
-        textures.chain(self.worlds.values().map(|world| &world.file)).map(String::as_str)
+        let worlds = self.worlds.values().map(|world| &world.file);
+        textures.chain(worlds).chain(self.shaders.values()).map(String::as_str)
     }
 }
 

@@ -20,10 +20,16 @@ pub mod cli;
 #[cfg(feature = "build")]
 mod disk;
 #[cfg(feature = "build")]
+mod export;
+#[cfg(feature = "build")]
 mod import;
+#[cfg(feature = "cli")]
+mod preview;
 #[cfg(feature = "build")]
 mod project;
 #[cfg(feature = "build")]
 mod sprite;
 #[cfg(feature = "build")]
 mod texture;
+#[cfg(feature = "cli")]
+mod watch;

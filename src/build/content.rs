@@ -17,6 +17,10 @@ pub struct Content {
 }
 
 impl Content {
+    pub fn blobs(files: &[Self]) -> Vec<Digest> {
+        files.iter().flat_map(|file| file.parts.iter().copied()).collect()
+    }
+
     pub fn from_parts(store: &Store, parts: Vec<Digest>) -> Result<Self, Stop> {
         let mut hasher = blake3::Hasher::new();
         for &part in &parts {

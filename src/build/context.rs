@@ -1,8 +1,10 @@
 //! What every stage of a build is given, and the ways in which one can stop.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::hashes::Hashes;
+use super::history::History;
 use super::memo::{Done, Journal, Label, Step};
 use super::{Observer, Options};
 use crate::cache::{Store, StoreError};
@@ -16,6 +18,8 @@ pub struct Context<'a> {
     pub store: &'a Store,
     pub hashes: &'a Hashes,
     pub journal: &'a Journal,
+    pub history: Option<&'a History>,
+    pub cancelled: &'a AtomicBool,
 }
 
 impl Context<'_> {
@@ -25,6 +29,9 @@ impl Context<'_> {
         inputs: &S,
         work: impl FnOnce() -> Result<S::Output, Stop>,
     ) -> Result<Done<S::Output>, Stop> {
+        if self.cancelled.load(Relaxed) {
+            return Err(Stop::Cancelled);
+        }
         self.journal.memo(self.store, label, inputs, work)
     }
 }
@@ -34,6 +41,7 @@ pub enum Stop {
     /// The user has something to mend.
     Faults(Vec<Diagnostic>),
     Store(StoreError),
+    Cancelled,
     /// A file is no longer what its remembered hash says.
     SourceChanged,
     /// A sprite of this many pixels must wait until fewer are in flight.

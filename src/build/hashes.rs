@@ -16,16 +16,20 @@ const MAX_FILE_SIZE: u64 = 4 << 30;
 
 /// What the file system says of a file: if all of it is as before, so is the content.
 #[derive(PartialEq)]
-struct Stamp {
+pub struct Stamp {
     digest: Digest,
     /// Until then, another write might leave the same times.
-    settles: SystemTime,
+    pub settles: SystemTime,
 }
 
 impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::new("", &fs::metadata(path).ok()?)
+    }
+
     /// Unlike the time of modification, the time of change cannot be set back.
     #[cfg(unix)]
-    fn new(name: &str, metadata: &Metadata) -> Option<Self> {
+    pub fn new(name: &str, metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
         let times =
             [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()];
@@ -40,7 +44,7 @@ impl Stamp {
 
     /// Without a time of change nothing proves a file unchanged, so it is hashed every time.
     #[cfg(not(unix))]
-    fn new(_: &str, _: &Metadata) -> Option<Self> {
+    pub fn new(_: &str, _: &Metadata) -> Option<Self> {
         None
     }
 }

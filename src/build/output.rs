@@ -12,6 +12,7 @@ use super::sprites::Tile;
 use super::worlds::Built;
 use crate::atlas::Place;
 use crate::cache::Digest;
+use crate::export::shaders::LANGUAGES;
 use crate::index::{self, Index};
 use crate::project::{FileNames, Project, Sprite};
 
@@ -24,6 +25,7 @@ impl<'a> Output<'a> {
     pub fn new(
         project: &Project,
         atlases: &'a [Atlas<'_>],
+        shaders: &'a [Content],
         worlds: impl Iterator<Item = (&'a str, &'a Built)>,
     ) -> Self {
         let mut files = BTreeMap::new();
@@ -47,6 +49,7 @@ impl<'a> Output<'a> {
                 .collect(),
             animations: project.catalogue.animations.clone(),
             worlds: BTreeMap::new(),
+            shaders: BTreeMap::new(),
         };
         for atlas in atlases {
             let pages = atlas.pages.iter().enumerate().map(|(number, (page, textures))| {
@@ -59,6 +62,12 @@ impl<'a> Output<'a> {
                 index::Page { width: page.canvas.width, height: page.height, color, material }
             });
             index.atlases.insert(atlas.name.to_owned(), index::Atlas { pages: pages.collect() });
+        }
+        for (language, content) in LANGUAGES.iter().zip(shaders) {
+            index.shaders.insert(
+                language.name.to_owned(),
+                add("material".to_owned(), language.extension, content),
+            );
         }
         for (name, Built { content, objects }) in worlds {
             let file = add(file_stem(name), "world", content);

@@ -49,7 +49,7 @@ impl Step for Page {
     type Output = Textures;
 
     fn blobs(textures: &Textures) -> Vec<Digest> {
-        textures.iter().flat_map(|texture| texture.parts.iter().copied()).collect()
+        Content::blobs(textures)
     }
 }
 

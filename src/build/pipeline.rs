@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::output::Output;
 use super::publish::Plan;
 use super::{
-    Context, Event, Mode, PageSummary, Report, Stage, Stop, Work, atlases, placements, sprites,
-    worlds,
+    Context, Event, Mode, PageSummary, Report, Stage, Stop, Work, atlases, placements, shaders,
+    sprites, worlds,
 };
 use crate::diagnostic::Diagnostic;
 
@@ -73,10 +73,13 @@ pub fn run(context: &Context<'_>, mode: Mode, report: &mut Report) -> Result<(),
     report.layout = atlases.iter().flat_map(summarise).collect();
     let named =
         project.worlds.iter().zip(&worlds).map(|(world, built)| (&*world.name, &built.output));
-    let output = Output::new(project, &atlases, named);
-    let published = Plan::new(context, &output)
-        .and_then(|plan| if is_wanted { plan.publish(context) } else { Ok(Vec::new()) });
-    report.written = note(published, faults)?.unwrap_or_default();
+    let shaders = if is_wanted { shaders::build(context)? } else { Vec::new() };
+    let output = Output::new(project, &atlases, &shaders, named.clone());
+    let publish = |plan: Plan<'_>| is_wanted.then(|| plan.publish(context)).transpose();
+    if let Some(written) = note(Plan::new(context, &output).and_then(publish), faults)?.flatten() {
+        report.written = written;
+        report.changed = context.history.map(|history| history.published(context, &atlases, named));
+    }
     Ok(())
 }
 

@@ -15,6 +15,7 @@ use super::output::Output;
 use super::{Context, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::disk::{self, Draft, DraftName};
+use crate::export::shaders::LANGUAGES;
 use crate::index::{self, Index};
 use crate::project::{FileNames, LEDGER};
 
@@ -62,7 +63,7 @@ impl<'a> Plan<'a> {
         {
             owned.extend(index.files().chain([index::FILE_NAME]).map(str::to_owned));
         }
-        owned.retain(|name| is_plain_name(name));
+        owned.retain(|name| is_output_name(name));
         owned.extend(ledger.is_some().then(|| index::FILE_NAME.to_owned()));
 
         let is_stale = |(name, content): &(&str, &Content)| {
@@ -84,12 +85,15 @@ impl<'a> Plan<'a> {
             context.journal.explain("output", name, reason.to_owned());
         }
 
-        // A name with a hash in it is ours whatever the ledger says.
-        let plain_names =
-            stale.iter().map(|(name, _)| *name).filter(|_| settings.file_names == FileNames::Fixed);
+        // A file with a hash in its name is ours whatever the ledger says.
+        let is_folder = |name: &str| settings.out.join(name).is_dir();
+        let plain_names = stale
+            .iter()
+            .map(|(name, _)| *name)
+            .filter(|name| settings.file_names == FileNames::Fixed || is_folder(name));
         let foreign = plain_names
             .chain(index_is_stale.then_some(index::FILE_NAME))
-            .filter(|name| !owned.contains(*name) && exists(name));
+            .filter(|name| is_folder(name) || (!owned.contains(*name) && exists(name)));
         Stop::all(foreign.map(|name| {
             let message = format!(
                 "{} is in the way, and assetc did not write it",
@@ -192,8 +196,11 @@ fn draft_bytes(out: &Path, bytes: &[u8]) -> io::Result<DraftName> {
 }
 
 /// Whether a name from a ledger or an index, which anyone may have edited, could be one of ours.
-fn is_plain_name(name: &str) -> bool {
-    let is_ours = name == index::FILE_NAME || name.ends_with(".png") || name.ends_with(".world");
+pub fn is_output_name(name: &str) -> bool {
+    let mut extensions =
+        LANGUAGES.iter().map(|language| language.extension).chain(["png", "world"]);
+    let is_ours = name == index::FILE_NAME
+        || name.rsplit_once('.').is_some_and(|(_, own)| extensions.any(|known| known == own));
     is_ours
         && name
             .bytes()

@@ -29,6 +29,9 @@ pub struct Report {
     pub objects: usize,
     /// The output files that this build wrote.
     pub written: Vec<String>,
+    /// When watching, what differs from the last good build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed: Option<Changed>,
     /// The output folder, if the manifest could be read.
     #[serde(skip)]
     pub out: Option<PathBuf>,
@@ -53,11 +56,32 @@ impl Work {
     }
 }
 
+/// What a build added, changed or removed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Changed {
+    /// Sprites whose texels, frame, pivot or borders differ. Others may have moved on their pages.
+    pub sprites: Vec<String>,
+    /// Pages whose files differ.
+    pub pages: Vec<PageId>,
+    /// Worlds whose files differ.
+    pub worlds: Vec<String>,
+}
+
+/// Which page.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct PageId {
+    /// The name of its atlas.
+    pub atlas: String,
+    /// Its place in that atlas, from 0.
+    pub page: usize,
+}
+
 /// Why one step ran.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// `sprite`, `layout`, `page`, `placements`, `world` or `output`.
+    /// `sprite`, `layout`, `page`, `shaders`, `placements`, `world` or `output`.
     pub stage: &'static str,
     /// What the step made.
     pub name: String,

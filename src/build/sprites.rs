@@ -27,7 +27,7 @@ struct Inputs {
     recipe: Arc<Recipe>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Tile {
     pub outline: Outline,
     pub texels: Digest,
@@ -102,6 +102,7 @@ fn build_one(context: &Context<'_>, sprite: &Sprite, most_pixels: u64) -> Result
             })
         })
     })?;
+    context.history.inspect(|history| history.saw_tile(context, sprite, tile.output));
     check_borders(context, sprite, &tile.output.outline)?;
     Ok(tile)
 }

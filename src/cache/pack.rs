@@ -14,7 +14,7 @@ use super::{Digest, encode};
 use crate::disk::{self, Draft};
 
 pub const FOLDER: &str = "packs-1";
-pub const EXTENSION: &str = "pack";
+const EXTENSION: &str = "pack";
 const TRAILER_SIZE: u64 = 32 + 8;
 /// Small blobs gather in memory up to this size, and are written together.
 const BUFFER_SIZE: usize = 1 << 20;
@@ -55,29 +55,29 @@ pub struct Pack {
     pub path: PathBuf,
     /// Kept open, so that another process may prune the cache while this one reads it.
     pub file: Arc<File>,
-    pub size: u64,
     pub contents: Contents,
 }
 
 impl Pack {
-    /// Opens every pack of a cache, oldest first. Also returns the paths of the damaged ones.
-    pub fn open_all(cache: &Path) -> (Vec<Self>, Vec<PathBuf>) {
-        let (mut packs, mut damaged) = (Vec::new(), Vec::new());
-        for path in disk::list(&cache.join(FOLDER), EXTENSION) {
+    /// The paths of a cache's packs, oldest first.
+    pub fn list(cache: &Path) -> Vec<PathBuf> {
+        disk::list(&cache.join(FOLDER), EXTENSION)
+    }
+
+    /// Opens packs one at a time. The path of a damaged one comes as an error.
+    pub fn open_each(paths: Vec<PathBuf>) -> impl Iterator<Item = Result<Self, PathBuf>> {
+        paths.into_iter().filter_map(|path| {
             // One that cannot be opened has most likely just been merged into another.
-            let Ok(file) = disk::open(&path) else { continue };
-            match read_contents(&file) {
-                Some((size, contents)) => {
-                    packs.push(Self { path, file: Arc::new(file), size, contents })
-                }
-                None => damaged.push(path),
-            }
-        }
-        (packs, damaged)
+            let file = disk::open(&path).ok()?;
+            Some(match read_contents(&file) {
+                Some(contents) => Ok(Self { path, file: Arc::new(file), contents }),
+                None => Err(path),
+            })
+        })
     }
 }
 
-fn read_contents(file: &File) -> Option<(u64, Contents)> {
+fn read_contents(file: &File) -> Option<Contents> {
     let size = file.metadata().ok()?.len();
     let end = size.checked_sub(TRAILER_SIZE)?;
     let trailer = disk::read_at(file, end, TRAILER_SIZE as usize).ok()?;
@@ -87,7 +87,7 @@ fn read_contents(file: &File) -> Option<(u64, Contents)> {
     let contents: Contents =
         postcard::from_bytes(&read_blob(file, digest, Extent { offset: start, length })?).ok()?;
     let is_within = |extent: &Extent| extent.offset.saturating_add(extent.length) <= start;
-    contents.blobs.iter().all(|(_, extent)| is_within(extent)).then_some((size, contents))
+    contents.blobs.iter().all(|(_, extent)| is_within(extent)).then_some(contents)
 }
 
 /// A blob's bytes, unless they are damaged.

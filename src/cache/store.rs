@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::SystemTime;
 
@@ -19,11 +19,15 @@ pub enum StoreError {
     Write(io::Error),
 }
 
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only watching keeps a store open"))]
 pub struct Store {
     entries: RwLock<Entries>,
     writer: Mutex<Writer>,
     /// Whether opening met a pack that is beyond use.
     pub has_damaged_packs: bool,
+    opened: u64,
+    /// The cache's packs when it was last looked at.
+    paths: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -34,19 +38,18 @@ struct Entries {
 
 impl Store {
     pub fn open(cache: &Path) -> Self {
-        let (packs, damaged) = Pack::open_all(cache);
-        let mut entries = Entries::default();
-        for Pack { file, contents, .. } in packs {
+        let (mut entries, mut has_damaged_packs) = (Entries::default(), false);
+        let paths = Pack::list(cache);
+        for pack in Pack::open_each(paths.clone()) {
+            has_damaged_packs |= pack.is_err();
+            let Ok(Pack { file, contents, .. }) = pack else { continue };
             entries.records.extend(contents.records);
             entries.blobs.extend(
                 contents.blobs.into_iter().map(|(digest, extent)| (digest, (file.clone(), extent))),
             );
         }
-        Self {
-            entries: entries.into(),
-            writer: Writer::new(cache).into(),
-            has_damaged_packs: !damaged.is_empty(),
-        }
+        let (entries, writer) = (entries.into(), Writer::new(cache).into());
+        Self { entries, writer, has_damaged_packs, opened: millis(SystemTime::now()), paths }
     }
 
     /// Reads the value under `key`, if it and all its blobs are here.
@@ -61,8 +64,7 @@ impl Store {
     }
 
     pub fn remember(&self, key: Digest, value: Vec<u8>, blobs: Vec<Digest>) {
-        let made = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-        let record = Record { value, blobs, made };
+        let record = Record { value, blobs, made: millis(SystemTime::now()) };
         self.writer.lock().expect(UNPOISONED).add_record(key, record.clone());
         self.entries.write().expect(UNPOISONED).records.insert(key, record);
     }
@@ -92,4 +94,42 @@ impl Store {
     pub fn commit(&self) -> io::Result<()> {
         self.writer.lock().expect(UNPOISONED).close()
     }
+}
+
+/// What a store needs when it stays open for many builds.
+#[cfg(feature = "cli")]
+impl Store {
+    /// Forgets what was made since the store was opened but before `recent`, and is no longer used.
+    pub fn forget_unused(&mut self, used: &rustc_hash::FxHashSet<Digest>, recent: SystemTime) {
+        let Entries { records, blobs } = self.entries.get_mut().expect(UNPOISONED);
+        let stale = self.opened..millis(recent);
+        let is_wanted =
+            |key: &Digest, record: &Record| used.contains(key) || !stale.contains(&record.made);
+        let wanted = records.iter().filter(|(key, record)| is_wanted(key, record));
+        let needed: rustc_hash::FxHashSet<Digest> =
+            wanted.flat_map(|(_, record)| record.blobs.iter().copied()).collect();
+        blobs.retain(|digest, _| needed.contains(digest));
+        let is_band = |record: &Record| {
+            !record.blobs.is_empty() && record.blobs.iter().all(|blob| needed.contains(blob))
+        };
+        records.retain(|key, record| is_wanted(key, record) || is_band(record));
+    }
+
+    /// If packs have been merged or pruned, finds each blob anew and lets go of the deleted files.
+    pub fn follow_moves(&mut self, cache: &Path) {
+        let before = std::mem::replace(&mut self.paths, Pack::list(cache));
+        if before.iter().all(|path| self.paths.binary_search(path).is_ok()) {
+            return;
+        }
+        let blobs = &mut self.entries.get_mut().expect(UNPOISONED).blobs;
+        let known = std::mem::take(blobs);
+        for Pack { file, contents, .. } in Pack::open_each(self.paths.clone()).flatten() {
+            let moved = contents.blobs.into_iter().filter(|(digest, _)| known.contains_key(digest));
+            blobs.extend(moved.map(|(digest, extent)| (digest, (file.clone(), extent))));
+        }
+    }
+}
+
+fn millis(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }

@@ -47,7 +47,7 @@ pub struct Verified {
 
 /// Counts what the cache in this folder holds.
 pub fn stats(cache: &Path) -> Stats {
-    let (packs, _) = Pack::open_all(cache);
+    let packs: Vec<_> = Pack::open_each(Pack::list(cache)).flatten().collect();
     let keys: FxHashSet<_> =
         packs.iter().flat_map(|pack| &pack.contents.records).map(|(key, _)| key).collect();
     Stats {
@@ -60,7 +60,7 @@ pub fn stats(cache: &Path) -> Stats {
 
 /// Checks every byte of a cache, and removes what is damaged so that builds make it again.
 pub fn verify(cache: &Path) -> io::Result<Verified> {
-    let Some(mut shelf) = Shelf::open(cache)? else { return Ok(Verified::default()) };
+    let Some(mut shelf) = Shelf::open(cache, |all| all)? else { return Ok(Verified::default()) };
     let mut verified = Verified { checked: shelf.damaged.len(), damaged: shelf.damaged.len() };
     let mut spoilt = FxHashSet::default();
     for Pack { path, file, contents, .. } in &mut shelf.packs {
@@ -89,7 +89,7 @@ pub fn verify(cache: &Path) -> io::Result<Verified> {
 ///
 /// Returns whether everything that is in use was kept.
 pub fn prune(cache: &Path, limit: Option<u64>) -> io::Result<bool> {
-    let Some(shelf) = Shelf::open(cache)? else { return Ok(true) };
+    let Some(shelf) = Shelf::open(cache, |all| all)? else { return Ok(true) };
     shelf.prune(limit.unwrap_or(u64::MAX), limit.unwrap_or(0))
 }
 
@@ -99,18 +99,23 @@ pub(crate) fn tidy(cache: &Path, limit: u64, has_damaged_packs: bool) -> io::Res
         Draft::sweep(&cache.join(folder));
     }
     let is_full = size(cache) > limit;
-    if !is_full && !has_damaged_packs && packs(cache).len() <= MOST_PACKS {
+    let is_crowded = Pack::list(cache).len() > MOST_PACKS;
+    let choose = |mut paths: Vec<PathBuf>| {
+        if is_crowded && !is_full && !has_damaged_packs {
+            paths.sort_by_cached_key(|path| size_of(path));
+            paths.truncate(paths.len() / 2);
+        }
+        paths
+    };
+    if !(is_full || is_crowded || has_damaged_packs) {
         return Ok(true);
     }
-    let Some(shelf) = Shelf::open(cache)? else { return Ok(true) };
-    if is_full {
+    match Shelf::open(cache, choose)? {
         // Leaving some room spares the next builds from pruning again.
-        return shelf.prune(limit, limit / 4 * 3);
+        Some(shelf) if is_full => shelf.prune(limit, limit / 4 * 3),
+        Some(shelf) => shelf.rewrite(|_| !has_damaged_packs, |_| true).map(|()| true),
+        None => Ok(true),
     }
-    let mut sizes: Vec<u64> = shelf.packs.iter().map(|pack| pack.size).collect();
-    sizes.sort_unstable();
-    let median = if sizes.len() > MOST_PACKS { sizes[sizes.len() / 2] } else { 0 };
-    shelf.rewrite(|pack| pack.size <= median, |_| true).map(|()| true)
 }
 
 /// A cache's packs, with the right to replace them.
@@ -122,14 +127,20 @@ struct Shelf<'a> {
 }
 
 impl<'a> Shelf<'a> {
-    fn open(cache: &'a Path) -> io::Result<Option<Self>> {
-        if packs(cache).is_empty() && states(cache).is_empty() {
+    fn open(
+        cache: &'a Path,
+        choose: impl FnOnce(Vec<PathBuf>) -> Vec<PathBuf>,
+    ) -> io::Result<Option<Self>> {
+        if Pack::list(cache).is_empty() && states(cache).is_empty() {
             return Ok(None);
         }
         let lock = disk::lock_file(&super::create(cache, pack::FOLDER)?.join("lock"))?;
         // Without locks, two at once can only repeat work or cause a miss.
         let _ = lock.lock();
-        let (packs, damaged) = Pack::open_all(cache);
+        let (mut packs, mut damaged) = (Vec::new(), Vec::new());
+        for pack in Pack::open_each(choose(Pack::list(cache))) {
+            pack.map_or_else(|path| damaged.push(path), |pack| packs.push(pack));
+        }
         Ok(Some(Self { cache, packs, damaged, _lock: lock }))
     }
 
@@ -224,16 +235,12 @@ impl<'a> Shelf<'a> {
     }
 }
 
-fn packs(cache: &Path) -> Vec<PathBuf> {
-    disk::list(&cache.join(pack::FOLDER), pack::EXTENSION)
-}
-
 fn states(cache: &Path) -> Vec<PathBuf> {
     disk::list(&cache.join(state::FOLDER), state::EXTENSION)
 }
 
 fn size(cache: &Path) -> u64 {
-    packs(cache).iter().chain(&states(cache)).map(|path| size_of(path)).sum()
+    Pack::list(cache).iter().chain(&states(cache)).map(|path| size_of(path)).sum()
 }
 
 fn size_of(file: &Path) -> u64 {

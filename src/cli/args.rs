@@ -1,16 +1,19 @@
 //! The commands and their flags.
 
+use std::net::IpAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use crate::preview::light;
 use crate::world::Rect;
 
 const EXAMPLES: &str = "\
 Examples:
   assetc build                                 Build the nearest assets.toml
   assetc build --explain                       ...and say why each step ran
+  assetc watch --serve                         Rebuild on each save, and preview in a browser
   assetc world query overworld --box 0,0,640,360
   assetc cache prune
 
@@ -34,6 +37,10 @@ pub enum Command {
     Build(BuildArgs),
     /// Report every fault that `build` would, and write no output
     Check(BuildArgs),
+    /// Build again whenever a file changes, with a live preview if you ask for one
+    Watch(WatchArgs),
+    /// Draw a sprite under light, as a PNG or an animated day and night
+    Render(RenderArgs),
     /// Search or inspect a built world
     #[command(subcommand)]
     World(WorldCommand),
@@ -86,13 +93,19 @@ pub struct CacheArg {
 }
 
 #[derive(Args)]
-pub struct BuildArgs {
+pub struct ProjectArgs {
     #[command(flatten)]
     pub manifest: ManifestArg,
     #[command(flatten)]
     pub out: OutArg,
     #[command(flatten)]
     pub cache: CacheArg,
+}
+
+#[derive(Args)]
+pub struct BuildArgs {
+    #[command(flatten)]
+    pub project: ProjectArgs,
     /// Build everything afresh, and leave the cache alone
     #[arg(long)]
     pub no_cache: bool,
@@ -108,6 +121,54 @@ pub struct BuildArgs {
     /// Fail, and write no output, if there are warnings
     #[arg(long)]
     pub deny_warnings: bool,
+}
+
+#[derive(Args)]
+pub struct WatchArgs {
+    #[command(flatten)]
+    pub build: BuildArgs,
+    /// Look for changes four times a second, where the system does not tell of them: on network
+    /// drives, and in some containers
+    #[arg(long)]
+    pub poll: bool,
+    /// Serve the preview [default port: the first free one from 7420; 0 for any]
+    #[arg(long, value_name = "PORT")]
+    pub serve: Option<Option<u16>>,
+    /// The address to serve on. Anyone who can reach it can see the output
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", requires = "serve")]
+    pub host: IpAddr,
+    /// A host name by which browsers may reach the preview, besides `localhost`
+    #[arg(long, value_name = "NAME", requires = "serve")]
+    pub allow_host: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    /// A sprite's id, or an animation's name
+    pub sprite: String,
+    #[command(flatten)]
+    pub project: ProjectArgs,
+    /// The PNG to write [default: SPRITE.lit.png]
+    #[arg(long, value_name = "FILE")]
+    pub to: Option<PathBuf>,
+    /// The hour of the day, from 0 to 24
+    #[arg(long, value_name = "HOUR", default_value_t = light::USUAL_HOUR, value_parser = hour)]
+    pub time: f32,
+    /// Write an animated PNG of a whole day and night
+    #[arg(long)]
+    pub cycle: bool,
+    /// The lamp's place, in texels from the frame's top left, and its height above it
+    #[arg(long, value_name = "X,Y,HEIGHT", allow_hyphen_values = true, value_parser = lamp)]
+    pub light: Option<[f32; 3]>,
+    /// The lamp's colour; 000000 puts it out
+    #[arg(long, value_name = "RRGGBB", default_value = light::USUAL_LAMP, value_parser = color)]
+    pub light_color: [u8; 3],
+    /// A colour to draw over [default: transparent]
+    #[arg(long, value_name = "RRGGBB", value_parser = color)]
+    pub background: Option<[u8; 3]>,
+    /// How many pixels to draw along one side of a texel
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub zoom: u32,
 }
 
 #[derive(Subcommand)]
@@ -208,4 +269,28 @@ fn rect(text: &str) -> Result<Rect, String> {
     rect.meets(&rect)
         .then_some(rect)
         .ok_or("the least corner comes first, then the greatest".to_owned())
+}
+
+fn hour(text: &str) -> Result<f32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|hour| (0.0..=24.0).contains(hour))
+        .ok_or("expected a number from 0 to 24")
+}
+
+fn lamp(text: &str) -> Result<[f32; 3], String> {
+    let lamp @ [.., height] = numbers::<3>(text)?.map(|number| number as f32);
+    let is_sound = height > 0.0 && lamp.iter().all(|number| number.abs() < 1e9);
+    is_sound
+        .then_some(lamp)
+        .ok_or("expected a place near the sprite, and a height above 0".to_owned())
+}
+
+fn color(text: &str) -> Result<[u8; 3], &'static str> {
+    let digits = Some(text.trim_start_matches('#')).filter(|digits| digits.len() == 6);
+    let [_, rgb @ ..] = digits
+        .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+        .ok_or("expected six hex digits, such as ffd9a0")?
+        .to_be_bytes();
+    Ok(rgb)
 }

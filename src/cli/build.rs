@@ -2,20 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::args::BuildArgs;
+use super::args::{BuildArgs, ProjectArgs};
 use super::{Failure, Outcome, print, progress};
 use crate::build::{self, Options, PageSummary, Report, Work};
-use crate::diagnostic::counted;
+use crate::diagnostic::{Diagnostic, counted};
 
 pub fn run(args: &BuildArgs, check_only: bool, out: &mut impl Write) -> Outcome {
-    let report = match args.manifest.find() {
-        Ok(manifest) => {
-            let (options, work) = (
-                args.options(Options::new(manifest)),
-                if check_only { build::check } else { build::build },
-            );
-            progress::show(|observer| work(&options, observer))
-        }
+    let work = if check_only { build::check } else { build::build };
+    let report = match args.options() {
+        Ok(options) => progress::show(|observer| work(&options, observer)),
         Err(fault) => Report { diagnostics: vec![fault], ..Report::default() },
     };
     report.diagnostics.iter().for_each(print::diagnostic);
@@ -24,31 +19,57 @@ pub fn run(args: &BuildArgs, check_only: bool, out: &mut impl Write) -> Outcome 
     if report.ok {
         return Ok(printed?);
     }
-    let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let cause = match errors {
-        0 => format!("{}, and warnings are denied", counted(report.diagnostics.len(), "warning")),
-        _ => counted(errors, "error"),
-    };
     let _ = out.flush();
     print::notice(&format!(
-        "Failed with {cause}.{}",
+        "{}{}",
+        failure(&report),
         if check_only { "" } else { " The output is as it was." }
     ));
     Err(Failure::Reported)
 }
 
-impl BuildArgs {
-    fn options(&self, defaults: Options) -> Options {
-        let cache = self.cache.cache.clone().or(defaults.cache).filter(|_| !self.no_cache);
-        let Self { jobs, explain, deny_warnings, .. } = *self;
-        Options { out: self.out.out.clone(), cache, jobs, explain, deny_warnings, ..defaults }
+pub fn failure(report: &Report) -> String {
+    match report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
+        0 => format!(
+            "Failed with {}, as warnings are denied.",
+            counted(report.diagnostics.len(), "warning")
+        ),
+        errors => format!("Failed with {}.", counted(errors, "error")),
     }
 }
 
-fn summarise(report: &Report, check_only: bool, out: &mut impl Write) -> io::Result<()> {
-    for why in &report.explanations {
-        writeln!(out, "{}", print::plain(&format!("{}: {}", why.name, why.reason)))?;
+impl ProjectArgs {
+    pub fn options(&self) -> Result<Options, Diagnostic> {
+        let defaults = Options::new(self.manifest.find()?);
+        Ok(Options {
+            out: self.out.out.clone(),
+            cache: self.cache.cache.clone().or(defaults.cache),
+            ..defaults
+        })
     }
+}
+
+impl BuildArgs {
+    pub fn options(&self) -> Result<Options, Diagnostic> {
+        let project = self.project.options()?;
+        let Self { jobs, explain, deny_warnings, .. } = *self;
+        Ok(Options {
+            cache: project.cache.filter(|_| !self.no_cache),
+            jobs,
+            explain,
+            deny_warnings,
+            ..project
+        })
+    }
+}
+
+pub fn explain(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let mut lines = report.explanations.iter().map(|why| format!("{}: {}", why.name, why.reason));
+    lines.try_for_each(|line| writeln!(out, "{}", print::plain(&line)))
+}
+
+pub fn summarise(report: &Report, check_only: bool, out: &mut impl Write) -> io::Result<()> {
+    explain(report, out)?;
     let (Some(folder), true) = (&report.out, report.ok) else { return Ok(()) };
     let (time, objects) = (print::seconds(report.seconds), counted(report.objects, "object"));
     let warnings = match report.diagnostics.len() {

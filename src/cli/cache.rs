@@ -16,6 +16,9 @@ pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
         Some(folder) => folder.clone(),
         None => cache::default_folder(&args.manifest.find()?),
     };
+    if cache::stats(&folder).bytes == 0 {
+        print::notice(&format!("there is no cache in {}, or it is empty", print::path(&folder)));
+    }
     let failed = |error: io::Error| {
         let fault = Diagnostic::error(
             "cannot-write",

@@ -6,6 +6,8 @@ mod cache;
 mod objects;
 mod print;
 mod progress;
+mod render;
+mod watch;
 mod world;
 
 use std::io::{self, BufWriter, Write};
@@ -54,6 +56,8 @@ fn run(command: Command, out: &mut impl Write) -> Outcome {
     match command {
         Command::Build(args) => build::run(&args, false, out),
         Command::Check(args) => build::run(&args, true, out),
+        Command::Watch(args) => watch::run(&args, out),
+        Command::Render(args) => render::run(&args, out),
         Command::World(command) => world::run(&command, out),
         Command::Cache(command) => cache::run(&command, out),
         Command::Schema { of: SchemaOf::Manifest } => {

@@ -4,7 +4,7 @@ use csv::{ByteRecord, StringRecord};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::diagnostic::{nearest, suggest};
+use crate::diagnostic::{look_alike, nearest, suggest};
 use crate::world::write::{Batch, Placement};
 use crate::world::{Shape, Value};
 
@@ -160,18 +160,16 @@ impl<'a> Rows<'a> {
         let line = self.counted.1.saturating_add(passed.count() as u32);
         self.counted = (start, line);
 
-        // An open quote would swallow all the rows after it without a word.
+        // An open quote would swallow the rows after it without a word.
         let text = &self.bytes[start..self.reader.position().byte() as usize];
-        if record.as_slice().contains(&self.ending)
-            && text.iter().filter(|&&byte| byte == b'"').count() % 2 == 1
-        {
+        let could_swallow =
+            record.as_slice().contains(&self.ending) || start + text.len() == self.bytes.len();
+        if could_swallow && !quotes_close(text) {
+            let hint = "close it at the end of the cell; within a quoted cell, write a quote twice";
             return Some(Err(fault(
                 line,
                 None,
-                complaint(
-                    "a quote opens here and never closes",
-                    "close it, or write it twice inside a quoted cell",
-                ),
+                complaint("a quote opens here and never closes", hint),
             )));
         }
         Some(match StringRecord::from_byte_record(record) {
@@ -181,12 +179,46 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// Whether each cell of a row that starts with a quote also ends with one.
+fn quotes_close(mut row: &[u8]) -> bool {
+    loop {
+        let is_quoted = row.starts_with(b"\"");
+        // Two quotes in a row close the text and open it again.
+        while let Some(text) = row.strip_prefix(b"\"") {
+            let Some(end) = text.iter().position(|&byte| byte == b'"') else { return false };
+            row = &text[end + 1..];
+        }
+        let end = row.iter().position(|&byte| byte == b',').unwrap_or(row.len());
+        if is_quoted && !row[..end].trim_ascii().is_empty() {
+            return false;
+        }
+        let Some(rest) = row.get(end + 1..) else { return true };
+        row = rest;
+    }
+}
+
+/// A cell's text. The reader leaves the quotes on one that has a space before them.
+fn cell_text(cell: &str) -> &str {
+    let quoted = cell.trim().strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    quoted.filter(|_| cell.starts_with(' ')).unwrap_or(cell).trim()
+}
+
 fn header(bytes: &[u8], rows: &mut Rows<'_>) -> Result<Vec<Column>, Fault> {
     if let Err(pointer) = super::refuse_lfs_pointer(bytes) {
         return Err(fault(1, None, (pointer.message, pointer.hint.unwrap_or_default())));
     }
     if bytes.iter().take(64).any(|&byte| byte == 0) {
         return Err(fault(1, None, not_utf8()));
+    }
+    if bytes.trim_ascii_start().starts_with(b"<") || bytes.trim_ascii_start().starts_with(b"{") {
+        return Err(fault(
+            1,
+            None,
+            complaint(
+                "this is XML or JSON, and placements must be CSV",
+                "export the objects as CSV",
+            ),
+        ));
     }
     let Some((line, record)) = rows.next().transpose()? else {
         return Err(fault(
@@ -198,7 +230,7 @@ fn header(bytes: &[u8], rows: &mut Rows<'_>) -> Result<Vec<Column>, Fault> {
     let mut columns: Vec<Column> = Vec::new();
     let mut seen = std::collections::BTreeSet::new();
     for (cell, title) in record.iter().enumerate() {
-        let column = column(title.trim());
+        let column = column(cell_text(title));
         if !column.name.is_empty() && !seen.insert(column.name.clone()) {
             let message = format!("there are two columns named `{}`", column.name);
             return Err(fault(line, Some(cell), complaint(message, "rename or remove one")));
@@ -215,27 +247,36 @@ fn header(bytes: &[u8], rows: &mut Rows<'_>) -> Result<Vec<Column>, Fault> {
         return Ok(columns);
     };
     let others = columns.iter().filter(|column| matches!(column.role, Role::Property(_)));
+    if let Some(separator) = record.as_slice().chars().find(|c| [';', '\t', '|'].contains(c)) {
+        let message = format!("the cells are separated by {separator:?}, where they need commas");
+        return Err(fault(line, None, complaint(message, "save the file as comma-separated CSV")));
+    }
     let hint = match nearest(name, others.map(|column| &*column.name)) {
         Some(misspelt) => format!("if `{misspelt}` is that column, rename it"),
-        None if record.as_slice().contains([';', '\t', '|']) => {
-            "separate the cells with commas".to_owned()
+        None => {
+            "the first row must name the columns, such as `sprite,x,y`; remove any title above them"
+                .to_owned()
         }
-        None => "the first row must name the columns, such as `sprite,x,y`".to_owned(),
     };
     Err(fault(line, None, complaint(format!("there is no `{name}` column"), hint)))
 }
 
 fn column(title: &str) -> Column {
-    let plain = title.to_ascii_lowercase().replace([' ', '-'], "_");
-    if let Some(&(name, role)) = ROLES.iter().find(|(name, _)| *name == plain) {
-        return Column { name: name.to_owned(), role };
-    }
     let typed = title.rsplit_once(':').and_then(|(name, suffix)| {
         let (_, kind) = TYPES.iter().find(|(word, _)| suffix.trim().eq_ignore_ascii_case(word))?;
         Some((name.trim(), Some(*kind)))
     });
     let (name, kind) = typed.unwrap_or((title, None));
-    Column { name: name.nfc().collect(), role: Role::Property(kind) }
+    let letters = |name: &str| name.to_ascii_lowercase().replace([' ', '-', '_'], "");
+    // With a type, `shape` and `points` are properties in every row.
+    let is_it = |(own, role): &&(&str, Role)| {
+        letters(own) == letters(name)
+            && !(kind.is_some() && matches!(role, Role::Shape | Role::Points))
+    };
+    match ROLES.iter().find(is_it).filter(|_| !name.starts_with(['_', '-'])) {
+        Some(&(name, role)) => Column { name: name.to_owned(), role },
+        None => Column { name: name.nfc().collect(), role: Role::Property(kind) },
+    }
 }
 
 fn add(
@@ -245,11 +286,11 @@ fn add(
     record: &StringRecord,
 ) -> Result<(), Fault> {
     let sprite = columns.iter().zip(record).find(|(column, _)| column.role == Role::Sprite);
-    let sprite = super::canonical(sprite.map_or("", |(_, text)| text.trim()));
+    let sprite = super::canonical(sprite.map_or("", |(_, text)| cell_text(text)));
     let mut placement =
         Placement { sprite: &sprite, x: f64::NAN, y: f64::NAN, ..Placement::default() };
     for (cell, text) in
-        record.iter().map(str::trim).enumerate().filter(|(_, text)| !text.is_empty())
+        record.iter().map(cell_text).enumerate().filter(|(_, text)| !text.is_empty())
     {
         let stray = || {
             let hint = "name the column, or put quotes around a cell that holds a comma";
@@ -281,7 +322,10 @@ fn set<'a>(
 ) -> Result<(), Complaint> {
     let name = &*column.name;
     let not = |what: &str, hint: &str| {
-        complaint(format!("`{name}` is `{text}`, which is not {what}"), hint)
+        complaint(
+            format!("`{name}` is `{text}`, which is not {what}"),
+            look_alike(text).unwrap_or(hint.to_owned()),
+        )
     };
     let number = || finite(text).ok_or_else(|| not("a finite number", "write it like `-12.5`"));
     let truth =
@@ -289,8 +333,12 @@ fn set<'a>(
     match column.role {
         Role::Sprite => {}
         Role::Id => {
-            placement.id =
-                Some(text.parse().map_err(|_| not("an id", "give a whole number, 0 or more"))?)
+            placement.id = Some(
+                text.strip_suffix(".0")
+                    .unwrap_or(text)
+                    .parse()
+                    .map_err(|_| not("an id", "give a whole number, 0 or more"))?,
+            )
         }
         Role::Name => placement.details.name = text,
         Role::Layer => placement.layer = text,
@@ -354,7 +402,7 @@ fn points(text: &str) -> Option<Vec<[f64; 2]>> {
 /// The type that a cell's own spelling shows. What a number would not keep, such as `007`, is text.
 fn infer(text: &str) -> Value<'_> {
     let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-    let numeric = matches!(digits, [b'0'] | [b'0', b'.', ..] | [b'1'..=b'9', ..]);
+    let numeric = matches!(digits, [b'0'] | [b'0', b'.', ..] | [b'.', ..] | [b'1'..=b'9', ..]);
     let value = match text.contains('.') {
         true if numeric => finite(text).map(Value::Float),
         false if numeric => text.parse().ok().map(Value::Int),

@@ -86,9 +86,7 @@ fn to_rgba<T: Copy>(samples: Vec<T>, color_type: png::ColorType) -> Vec<T> {
 
 fn decode_other(bytes: &[u8], format: ImageFormat) -> Result<Picture, Diagnostic> {
     // The JPEG decoder would make up the rest of a file that stops short.
-    let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xFF, marker]);
-    let [start_of_scan, end_of_image] = [0xDA, 0xD9];
-    if format == ImageFormat::Jpeg && last(end_of_image) < last(start_of_scan) {
+    if format == ImageFormat::Jpeg && !jpeg_has_end(bytes) {
         return Err(damaged("it ends too soon"));
     }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
@@ -99,6 +97,20 @@ fn decode_other(bytes: &[u8], format: ImageFormat) -> Result<Picture, Diagnostic
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     image.apply_orientation(orientation);
     Ok(Picture::rgba(image.width(), image.height(), Samples::Eight(image.into_rgba8().into_raw())))
+}
+
+/// Whether an end marker follows the first scan. A thumbnail's, within an earlier segment, does not count.
+fn jpeg_has_end(bytes: &[u8]) -> bool {
+    let [start_of_scan, end_of_image] = [0xDA, 0xD9];
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let [first, marker, high, low, ..] = *rest
+        && [first, marker] != [0xFF, start_of_scan]
+    {
+        let is_segment = first == 0xFF && marker != 0xFF;
+        let length = if is_segment { 2 + usize::from(u16::from_be_bytes([high, low])) } else { 1 };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xFF, end_of_image])
 }
 
 fn check_size(width: u32, height: u32) -> Result<(), Diagnostic> {

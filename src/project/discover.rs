@@ -56,7 +56,14 @@ fn files_of(
     let Rule { color, prefix, table, .. } = rule;
     if let Some(id) = &rule.id {
         let path = color.text();
-        let hint = "give the path of one file, or write `{id}` for the part that varies; `*` has no meaning here";
+        if path.contains('*') {
+            let hint = format!(
+                "only `{{id}}` varies in a sprite's pattern: did you mean `{}`?",
+                path.replace("**/", "").replacen('*', "{id}", 1)
+            );
+            return Err(no_match(&path, None).hint(hint));
+        }
+        let hint = "give the path of one file, or write `{id}` for the part that varies";
         let file = tree
             .find(&path, false)
             .map_err(|miss| miss.explain(&path, || tree.respell(&path), hint))?;
@@ -100,34 +107,54 @@ fn files_of(
         );
         faults.add(&layer.span, warning.hint("if it is a sprite of its own, rename it"));
     }
-    for file in near_misses {
+    let span = &table.layers[COLOR].span;
+    near_misses.iter().for_each(|file| faults.add(span, left_out_by_case(file)));
+    for file in tree.strays.iter().filter(|file| color.capture(file).is_some()) {
         let warning = Diagnostic::warning(
-            "wrong-case",
-            format!("`{file}` is left out, as its letter case differs from this pattern's"),
+            "source-in-output",
+            format!("`{file}` is left out, as it lies in a build's output folder"),
         );
-        faults.add(&table.layers[COLOR].span, warning.hint("rename the file to match"));
+        faults.add(span, warning.hint("move it, or give the output a folder of its own"));
     }
     Ok(sprites)
 }
 
 pub fn matches_nothing(pattern: &Pattern, tree: &mut Tree) -> Diagnostic {
     let (text, folder) = (pattern.text(), pattern.folder());
-    match tree.walk(folder, usize::MAX) {
-        Ok(files) => no_match(&text, pattern.respell(files.iter().map(|file| &*file.name))),
+    match tree.walk(folder, 1) {
+        Ok(_) => no_match(&text, respell(pattern, tree)),
         Err(miss) => missing_folder(&text, folder, miss, tree),
     }
 }
 
+/// A pattern that is spelt nearly like this one, and would do better.
+pub fn respell(pattern: &Pattern, tree: &mut Tree) -> Option<String> {
+    match tree.walk(pattern.folder(), usize::MAX) {
+        Ok(files) => pattern.respell(files.iter().map(|file| &*file.name)),
+        Err(miss) => respell_folder(&pattern.text(), pattern.folder(), miss, tree),
+    }
+}
+
+fn respell_folder(text: &str, folder: &str, miss: Miss, tree: &mut Tree) -> Option<String> {
+    let right = match miss {
+        Miss::WrongCase(right) => right,
+        Miss::Absent => tree.respell(folder)?,
+    };
+    Some(text.replacen(folder, &right, 1))
+}
+
+/// The warning for a file that a pattern or glob would match, were it not for letter case.
+pub fn left_out_by_case(file: &str) -> Diagnostic {
+    let message = format!("`{file}` is left out, as its letter case differs from this pattern's");
+    Diagnostic::warning("wrong-case", message).hint("rename the file to match")
+}
+
 /// The fault for a pattern or glob that starts with a `folder` which is not there.
 pub fn missing_folder(text: &str, folder: &str, miss: Miss, tree: &mut Tree) -> Diagnostic {
-    let right = match miss {
-        Miss::WrongCase(right) => Some(right),
-        Miss::Absent => tree.respell(folder),
-    };
-    match right {
-        Some(right) => no_match(text, Some(text.replacen(folder, &right, 1))),
+    match respell_folder(text, folder, miss, tree) {
         None => no_match(text, None)
             .hint(format!("there is no folder `{folder}`; paths are relative to the manifest")),
+        respelt => no_match(text, respelt),
     }
 }
 

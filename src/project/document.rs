@@ -69,7 +69,13 @@ impl Document {
             let span = error.span().unwrap_or(0..0);
             let in_path = paths.iter().any(|path| path.contains(&span.start));
             if !in_path && lines.insert(self.line_of(span.start)) {
-                let hint = "each line of TOML is a `[table]` or a `key = value`, with text in straight quotes";
+                let rest = self
+                    .text
+                    .get(span.start..)
+                    .and_then(|rest| rest.lines().next())
+                    .unwrap_or_default();
+                let usual = "each line of TOML is a `[table]` or a `key = value`, with text in straight quotes";
+                let hint = crate::diagnostic::look_alike(rest).unwrap_or(usual.to_owned());
                 faults.push(
                     self.locate(Diagnostic::error("syntax", error.message()).hint(hint), span),
                 );

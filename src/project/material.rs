@@ -69,9 +69,11 @@ fn parse(text: &str) -> Result<(&str, u8), Diagnostic> {
     let is_normal = [NORMAL_X, NORMAL_Y].contains(&name);
     // Fields become keys of a rule, and names in a game's shaders.
     let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !name.contains("__")
+        && name.len() <= 64;
     if !is_normal && !is_word {
-        let hint = "use `normal.x`, `normal.y`, or letters, digits and `_` with a letter first";
+        let hint = "use `normal.x`, `normal.y`, or up to 64 letters, digits and single `_`, with a letter first";
         return Err(error(format!("`{name}` cannot name a field")).hint(hint));
     }
     if !is_normal

@@ -18,7 +18,7 @@ mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::document::Document;
@@ -47,6 +47,8 @@ pub struct Project {
     /// Every atlas that has sprites.
     pub atlases: BTreeMap<String, Atlas>,
     pub worlds: Vec<World>,
+    /// The folders that its files were looked for in.
+    pub listed: Vec<tree::Listed>,
 }
 
 /// The `[project]` table.
@@ -162,8 +164,8 @@ impl Project {
                 false => faults.found.push(fault),
             }
         }
-        let faults = [faults.found, tree.faults].concat();
-        (Some(Self { document, settings, material, catalogue, atlases, worlds }), faults)
+        let (listed, faults) = (tree.listed(), [faults.found, tree.faults].concat());
+        (Some(Self { document, settings, material, catalogue, atlases, worlds, listed }), faults)
     }
 }
 
@@ -235,27 +237,14 @@ fn used_atlases(
 
 /// The build deletes and replaces files in its output folder, so no source may be there.
 fn check_out(out: &Path, root: &Path, tree: &Tree) -> Result<(), Diagnostic> {
-    let real = resolve(out);
+    let real = disk::resolve(out);
     let trouble = match tree.sources_within(&real) {
-        _ if resolve(root).starts_with(&real) => "holds the project itself".to_owned(),
+        _ if disk::resolve(root).starts_with(&real) => "holds the project itself".to_owned(),
         Some(folder) => format!("holds sources, in `{folder}`"),
-        None if real.is_file() => "is a file".to_owned(),
+        None if real.ancestors().any(Path::is_file) => "is a file, or lies under one".to_owned(),
         None => return Ok(()),
     };
     let fault =
         Diagnostic::error("bad-output", format!("the output folder {} {trouble}", real.display()));
     Err(fault.hint("give the output a folder of its own, such as `build`"))
-}
-
-/// Where a path leads, whether or not all of it exists yet.
-fn resolve(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
-        match part {
-            Component::ParentDir => drop(real.pop()),
-            part => real.push(part),
-        }
-        real = real.canonicalize().unwrap_or(real);
-    }
-    real
 }

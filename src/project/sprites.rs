@@ -1,16 +1,16 @@
 //! Rules, overrides and the files on disk become sprites and animations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::discover::{self, Found};
 use super::document::{Faults, Spot};
 use super::manifest::{Manifest, Settings};
-use super::pattern::{self, WILDCARDS};
+use super::pattern::{self, Pattern, WILDCARDS};
 use super::rules::{Layer, Rule, Stack, Table};
 use super::tree::{Miss, Tree};
 use super::{Atlas, Catalogue, Sprite, animations};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::import::canonical;
 use crate::index::Animation;
 use crate::material::Material;
@@ -26,7 +26,7 @@ pub fn check<'a>(
     let rule =
         |(number, rule)| Rule::check(rule, root.key("sprites").item(number), material, faults);
     let rules: Vec<_> = manifest.sprites.iter().enumerate().filter_map(rule).collect();
-    let found = discover::discover(&rules, tree, faults);
+    let mut found = discover::discover(&rules, tree, faults);
     let mut fruitful = vec![false; rules.len()];
     found.iter().for_each(|sprite| fruitful[sprite.rule] = true);
     let is_partial = rules.len() < manifest.sprites.len()
@@ -44,7 +44,24 @@ pub fn check<'a>(
         })
         .collect();
     overrides.sort_by_key(|(_, table)| table.spot.name.start);
-    let (applied, unmatched) = apply(overrides.iter().map(|(key, _)| &**key), &found);
+    let keys = overrides.iter().map(|(key, _)| &**key);
+    let (mut applied, mut unmatched) = apply(keys.clone(), &found);
+
+    // A file that an override names as a layer is no sprite, just as when the rule names it.
+    let mut claimed = BTreeSet::new();
+    for (sprite, applied) in found.iter().zip(&applied) {
+        let layers = applied.iter().flat_map(|&number| overrides[number].1.layers.values());
+        let files = layers.filter_map(|layer| {
+            Some(layer.pattern.as_ref()?.fill(&sprite.id[rules[sprite.rule].prefix.len()..]))
+        });
+        claimed.extend(
+            files.filter(|file| *file != sprite.color.name).map(|file| (sprite.rule, file)),
+        );
+    }
+    if !claimed.is_empty() {
+        found.retain(|sprite| !claimed.contains(&(sprite.rule, sprite.color.name.clone())));
+        (applied, unmatched) = apply(keys, &found);
+    }
 
     // Sprites with the same rule and overrides share one style.
     let mut groups = BTreeMap::<_, Vec<_>>::new();
@@ -67,7 +84,12 @@ pub fn check<'a>(
         }
         for (name, layer) in stack.layers().into_iter().filter(|(name, _)| *name != COLOR) {
             let members = sprites[first..].iter_mut().map(|(.., sprite)| sprite);
-            attach(name, layer, rule.prefix.len(), members, tree, faults);
+            if !attach(name, layer, rule.prefix.len(), members, tree, faults) {
+                let id = &sprites[first].2.id[rule.prefix.len()..];
+                misspelt(layer, &stack, id, tree)
+                    .into_iter()
+                    .for_each(|warning| faults.add(&layer.span, warning));
+            }
         }
     }
     sprites.sort_unstable_by_key(|(place, ..)| *place);
@@ -151,6 +173,7 @@ fn apply<'k>(
 }
 
 /// Finds one layer's file for each sprite. `prefix` bytes of an id are no part of its files' names.
+/// Returns false if the layer has a pattern that found nothing, and that was no fault.
 fn attach<'s>(
     name: &str,
     layer: &Layer,
@@ -158,21 +181,23 @@ fn attach<'s>(
     sprites: impl ExactSizeIterator<Item = &'s mut Sprite>,
     tree: &mut Tree,
     faults: &mut Faults<'_>,
-) {
-    let Some(pattern) = &layer.pattern else { return };
+) -> bool {
+    let Some(pattern) = &layer.pattern else { return true };
+    let mut absent = 0;
     let (name, count, mut misses) = (Arc::<str>::from(name), sprites.len(), Vec::new());
     for sprite in sprites {
         let path = pattern.fill(&sprite.id[prefix..]);
         match tree.find(&path, !pattern.is_literal()) {
             Ok(file) => sprite.files.push((name.clone(), file)),
-            Err(Miss::Absent) if layer.optional => {}
+            Err(Miss::Absent) if layer.optional => absent += 1,
             Err(miss) => misses.push((path, miss)),
         }
     }
     if pattern.is_literal() {
         misses.truncate(1);
     } else if count > 1 && misses.len() == count {
-        return faults.add(&layer.span, discover::matches_nothing(pattern, tree));
+        faults.add(&layer.span, discover::matches_nothing(pattern, tree));
+        return true;
     }
     let hint = format!(
         "add it, or let it be absent with `{name} = {{ file = \"{}\", default = {} }}`",
@@ -185,6 +210,26 @@ fn attach<'s>(
             || tree.respell(&path).filter(|right| pattern.capture(right).is_none() && count == 1);
         faults.add(&layer.span, miss.explain(&path, respelt, &hint));
     }
+    absent < count
+}
+
+/// An optional layer may well have no files yet. It is suspect if a near spelling would find the
+/// file of the sprite `id`, and that file has no other use.
+fn misspelt(layer: &Layer, stack: &Stack<'_, '_>, id: &str, tree: &mut Tree) -> Option<Diagnostic> {
+    let pattern = layer.pattern.as_ref()?;
+    let right = if pattern.is_literal() {
+        tree.respell(&pattern.text())
+    } else {
+        discover::respell(pattern, tree)
+    }?;
+    let file = Pattern::new(&right).ok()?.fill(id);
+    let has_use = stack
+        .layers()
+        .values()
+        .any(|other| other.pattern.as_ref().is_some_and(|other| other.capture(&file).is_some()));
+    let fault = discover::no_match(&pattern.text(), Some(right));
+    (!has_use && tree.find(&file, true).is_ok())
+        .then_some(Diagnostic { severity: Severity::Warning, ..fault })
 }
 
 impl Catalogue {

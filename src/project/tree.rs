@@ -4,6 +4,7 @@
 //! Unicode composition mean the same on every file system.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -26,6 +27,16 @@ pub struct SourceFile {
     pub path: PathBuf,
 }
 
+/// A folder that was looked in, with symbolic links resolved.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only watching reads it all"))]
+pub struct Listed {
+    pub path: PathBuf,
+    /// Whether it was passed over as some program's output.
+    pub is_passed_over: bool,
+    /// The symbolic links to files that it holds.
+    pub links: Vec<PathBuf>,
+}
+
 /// Why a path was not found.
 pub enum Miss {
     /// It exists with other letter case, spelt like this.
@@ -38,6 +49,7 @@ struct Entry {
     name: String,
     on_disk: OsString,
     is_folder: bool,
+    is_link: bool,
 }
 
 struct Folder {
@@ -47,6 +59,7 @@ struct Folder {
     /// Sorted by folded name.
     entries: Vec<Entry>,
     holds_sources: Cell<bool>,
+    is_passed_over: Cell<bool>,
 }
 
 impl Folder {
@@ -60,12 +73,15 @@ impl Folder {
         SourceFile { name: join(&self.name, &entry.name), path: self.path.join(&entry.on_disk) }
     }
 
-    /// Whether a program made it: a cache, Cargo's `target`, or the output of any build of ours.
-    fn is_generated(&self) -> bool {
+    /// The files that a build wrote here, if this is the output of any.
+    fn output_files(&self) -> Option<Vec<String>> {
         let has = |name| !self.like(name).is_empty();
-        has(LEDGER)
-            || has("CACHEDIR.TAG")
-            || (has(index::FILE_NAME) && Index::open(&self.path).is_ok())
+        if has(LEDGER) {
+            let ledger = crate::disk::read(&self.path.join(LEDGER)).unwrap_or_default();
+            return Some(String::from_utf8_lossy(&ledger).lines().map(str::to_owned).collect());
+        }
+        let index = has(index::FILE_NAME).then(|| Index::open(&self.path).ok())??;
+        Some(index.files().chain([index::FILE_NAME]).map(str::to_owned).collect())
     }
 }
 
@@ -74,11 +90,18 @@ pub struct Tree {
     folders: FxHashMap<String, Rc<Folder>>,
     /// Folders that could not be listed.
     pub faults: Vec<Diagnostic>,
+    /// Files in output folders that no build wrote.
+    pub strays: BTreeSet<String>,
 }
 
 impl Tree {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), folders: FxHashMap::default(), faults: Vec::new() }
+        Self {
+            root: root.to_owned(),
+            folders: FxHashMap::default(),
+            faults: Vec::new(),
+            strays: BTreeSet::new(),
+        }
     }
 
     /// Finds a file. One that a pattern names may have its extension in any case.
@@ -123,7 +146,20 @@ impl Tree {
                 let inner =
                     self.list(join(&folder.name, &entry.name), &folder.path.join(&entry.on_disk));
                 let is_loop = trail.iter().any(|outer| outer.path.starts_with(&inner.path));
-                if !is_loop && !inner.is_generated() {
+                let written = inner.output_files();
+                if let Some(written) = &written {
+                    let strays = inner.entries.iter().filter(|entry| {
+                        !entry.is_folder
+                            && !is_litter(&entry.name)
+                            && !written.contains(&entry.name)
+                    });
+                    self.strays.extend(strays.map(|entry| inner.file(entry).name));
+                }
+                // Caches are tagged, and so is Cargo's `target`.
+                inner
+                    .is_passed_over
+                    .set(written.is_some() || !inner.like("CACHEDIR.TAG").is_empty());
+                if !is_loop && !inner.is_passed_over.get() {
                     trail.push(inner);
                     self.collect(trail, depth, files);
                     trail.pop();
@@ -135,6 +171,18 @@ impl Tree {
     /// Notes that a file from [`Self::walk`] is a source.
     pub fn mark(&self, file: &SourceFile) {
         self.folders.get(split(&file.name).0).inspect(|folder| folder.holds_sources.set(true));
+    }
+
+    pub fn listed(&self) -> Vec<Listed> {
+        let listed = |folder: &Rc<Folder>| {
+            let links = folder.entries.iter().filter(|entry| entry.is_link && !entry.is_folder);
+            Listed {
+                path: folder.path.clone(),
+                is_passed_over: folder.is_passed_over.get() && !folder.holds_sources.get(),
+                links: links.map(|entry| folder.path.join(&entry.on_disk)).collect(),
+            }
+        };
+        self.folders.values().map(listed).collect()
     }
 
     /// A folder within `outer` that holds sources.
@@ -184,8 +232,13 @@ impl Tree {
             self.faults.push(fault.in_file(&name).hint("check its permissions"));
             Vec::new()
         });
-        let folder =
-            Rc::new(Folder { name: name.clone(), path, entries, holds_sources: Cell::new(false) });
+        let folder = Rc::new(Folder {
+            name: name.clone(),
+            path,
+            entries,
+            holds_sources: Cell::new(false),
+            is_passed_over: Cell::new(false),
+        });
         self.folders.insert(name, folder.clone());
         folder
     }
@@ -200,7 +253,13 @@ fn read_entries(folder: &Path) -> io::Result<Vec<Entry>> {
         let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
         let on_disk = entry.file_name();
         let name = canonical(&on_disk.to_string_lossy()).into_owned();
-        entries.push(Entry { folded: name.to_lowercase(), name, on_disk, is_folder });
+        entries.push(Entry {
+            folded: name.to_lowercase(),
+            name,
+            on_disk,
+            is_folder,
+            is_link: kind.is_symlink(),
+        });
     }
     entries
         .sort_unstable_by(|a, b| a.folded.cmp(&b.folded).then_with(|| a.on_disk.cmp(&b.on_disk)));

@@ -1,6 +1,6 @@
 //! `[world]` tables become lists of placement files, and batches of the objects written inline.
 
-use super::discover::{missing_folder, no_match};
+use super::discover::{left_out_by_case, missing_folder, no_match};
 use super::document::{Faults, Spot};
 use super::pattern::{self, WILDCARDS};
 use super::tree::{SourceFile, Tree};
@@ -20,9 +20,10 @@ pub fn check(
 ) -> World {
     let mut files = Vec::new();
     for (number, written) in table.placements.iter().flat_map(|list| &list.0).enumerate() {
-        match matches(written, tree) {
+        let span = spot.key("placements").item(number).span;
+        match matches(written, tree, |warning| faults.add(&span, warning)) {
             Ok(matched) => files.extend(matched),
-            Err(fault) => faults.add(&spot.key("placements").item(number).span, fault),
+            Err(fault) => faults.add(&span, fault),
         }
     }
     files.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
@@ -93,7 +94,11 @@ fn placement<'a>(object: &'a manifest::Object, sprite: &'a str) -> Placement<'a>
     }
 }
 
-fn matches(written: &str, tree: &mut Tree) -> Result<Vec<SourceFile>, Diagnostic> {
+fn matches(
+    written: &str,
+    tree: &mut Tree,
+    warn: impl FnMut(Diagnostic),
+) -> Result<Vec<SourceFile>, Diagnostic> {
     let text = pattern::normalise(written)?;
     let Some(wildcard) = text.find(WILDCARDS) else {
         let hint = "paths are relative to the manifest";
@@ -122,6 +127,9 @@ fn matches(written: &str, tree: &mut Tree) -> Result<Vec<SourceFile>, Diagnostic
             right.filter(|right| *right != extension).map(|right| format!("{stem}.{right}")),
         ));
     }
+    let caseless = pattern::glob(&text.to_lowercase(), false)?;
+    let near_misses = others.iter().filter(|file| caseless.is_match(file.name.to_lowercase()));
+    near_misses.map(|file| left_out_by_case(&file.name)).for_each(warn);
     matched.iter().for_each(|file| tree.mark(file));
     Ok(matched)
 }

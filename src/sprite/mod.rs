@@ -5,7 +5,7 @@ pub(crate) mod kernel;
 mod normal;
 mod picture;
 mod reduce;
-mod srgb;
+pub(crate) mod srgb;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -45,7 +45,7 @@ impl Picture {
     }
 
     /// The pixels of an RGBA picture, if they have 8 bits a channel.
-    pub(super) fn bytes(&self) -> Option<&[[u8; 4]]> {
+    pub fn bytes(&self) -> Option<&[[u8; 4]]> {
         match &self.samples {
             Samples::Eight(samples) => Some(samples.as_chunks().0),
             Samples::Sixteen(_) => None,

@@ -16,6 +16,7 @@
 //! ```
 
 mod blocks;
+mod clusters;
 mod details;
 mod format;
 mod geometry;

@@ -46,7 +46,7 @@ fn every_bad_layer_of_one_sprite_is_named() {
 #[test]
 fn a_jpeg_or_webp_named_png_is_read_by_its_content() {
     let project = Project::new(PLAIN);
-    project.write("art/photo.png", jpeg());
+    project.write("art/photo.png", [jpeg(), b"a trailer \xFF\xDA".to_vec()].concat());
     project.write("art/web.png", encode(&noise(5, 4, 2), ImageFormat::WebP));
     project.build();
     project.output().assert_shows("photo", &image::load_from_memory(&jpeg()).unwrap().into_rgba8());
@@ -209,4 +209,40 @@ fn symbolic_links_are_followed_and_their_loops_end() {
     }
     project.build();
     assert_eq!(project.ids(), ["a", "linked/b"]);
+}
+
+#[test]
+fn a_file_that_is_nearly_taken_gets_a_warning() {
+    let manifest = "[[sprites]]\ncolor = 'art/{id}_color.png'\nnormal = { file = 'art/{id}_normals.png', default = 0 }\n\
+                    ao = { file = 'atr/{id}_ao.png', default = 1 }\nshininess = { file = 'art/{id}_colr.png', default = 0 }\n\
+                    reflectivity = { file = 'art/{id}_mirror.png', default = 0 }\n[world.w]\nplacements = 'camp*.csv'";
+    let project = with_files(manifest, &["art/a_color.png", "art/a_normal.png", "art/a_ao.png"]);
+    ["camp1.csv", "Camp2.csv"].iter().for_each(|name| project.write(name, "sprite,x,y"));
+    project.run(&["build", "--out", "art/out"]);
+    project.paint("art/out/b_color.png", &solid(1, 1, RED));
+    let run = project.run(&["build", "--json"]);
+    run.assert_reports(&[
+        ":2 source-in-output…`art/out/b_color.png`",
+        ":3 no-match…`art/{id}_normal.png`?",
+        ":4 no-match…`art/{id}_ao.png`?",
+        ":8 wrong-case…`Camp2.csv`",
+    ]);
+    assert_eq!(run.code, 0);
+}
+
+#[test]
+fn a_file_that_an_override_takes_as_a_layer_is_no_sprite() {
+    let project = with_files(
+        &format!("{PLAIN}[sprite.a]\nnormal = 'art/{{id}}_n.png'"),
+        &["art/a.png", "art/a_n.png", "art/b_n.png"],
+    );
+    project.build();
+    assert_eq!(project.ids(), ["a", "b_n"]);
+}
+
+#[test]
+fn a_star_in_a_sprite_pattern_is_pointed_to_id() {
+    with_files("[[sprites]]\ncolor = 'art/*.png'", &["art/a.png"])
+        .fail()
+        .assert_reports(&["`art/{id}.png`?"]);
 }

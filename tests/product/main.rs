@@ -13,5 +13,8 @@ mod output;
 mod outside;
 mod pixels;
 mod placements;
+mod preview;
+mod shaders;
 mod support;
+mod watching;
 mod worlds;

@@ -73,7 +73,7 @@ fn an_output_folder_that_holds_the_project_or_sources_is_refused() {
     let project = Project::new("");
     project.paint("art/props/a.png", &solid(1, 1, RED));
     project.write("levels/a.csv", "sprite,x,y\n");
-    for out in [".", "..", "art", "art/props", "levels", "new/..", "assets.toml"] {
+    for out in [".", "..", "art", "art/props", "levels", "new/..", "assets.toml", "assets.toml/x"] {
         project.manifest(&format!(
             "[project]\nout = '{out}'\n{PLAIN}[world.w]\nplacements = 'levels/*.csv'"
         ));

@@ -198,3 +198,32 @@ fn a_bom_spaces_capitals_and_blank_rows_change_nothing() {
     project.build();
     assert_eq!(project.snapshot(), expected);
 }
+
+#[test]
+fn a_known_column_is_known_however_it_is_spelt_or_typed() {
+    let project = project(
+        "",
+        "id:int,sprite,x:float,y,scaleX,FlipX,name:text,a\n7.0,box,1,2,3,true, \"bo\",.5",
+    );
+    project.build();
+    let world = project.world("w");
+    let object = world.get(7).unwrap().unwrap();
+    assert_eq!(
+        (object.position(), object.scale(), object.flip()),
+        ([1.0, 2.0], [3.0, 1.0], [true, false])
+    );
+    assert_eq!(
+        (object.details().unwrap().name, object.details().unwrap().properties),
+        ("bo", vec![("a", Value::Float(0.5))])
+    );
+}
+
+#[test]
+fn stray_quotes_and_look_alike_signs_are_named() {
+    let csv = "sprite,x,y,name\nbox,1,2,\"big\nbox,3,4,b\nbox,5,6,\"small\nbox,\u{2212}4,0\nbox,0,0,6\" nail\nbox,0,0,\"last";
+    project("", csv).fail().assert_reports(&[
+        "a.csv:2 …never closes",
+        "a.csv:5 …U+2212",
+        "a.csv:7 …never closes",
+    ]);
+}

@@ -186,7 +186,10 @@ impl Placement<'_> {
         let takes_size = matches!(shape, Shape::Rectangle | Shape::Ellipse);
         if has_sprite && shape != Shape::Rectangle {
             refuse("shape", "this object has both a sprite and a shape", "remove one of them")
-        } else if !has_sprite && takes_size && sizes < 2 {
+        } else if !has_sprite && takes_size && sizes == 1 {
+            let key = if self.width.is_none() { "width" } else { "height" };
+            refuse(key, format!("this {name} has no `{key}`"), "give both `width` and `height`")
+        } else if !has_sprite && takes_size && sizes == 0 {
             let hint = "give `sprite`, or `width` and `height`, or another `shape`";
             refuse("sprite", "this object has neither a sprite nor a size", hint)
         } else if !takes_size && sizes > 0 {

@@ -1,0 +1,148 @@
+//! A session's hold on its cache: opening it, repairing it, and leaving it tidy after each build.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::hashes::Hashes;
+use super::memo::Journal;
+use super::{Context, Event, Mode, Observer, Options, Report, Session, Stop, pipeline};
+use crate::cache::{self, State, Store, StoreError};
+use crate::diagnostic::Diagnostic;
+use crate::project::Project;
+
+/// For how many builds a superseded result stays at hand, so that an undo costs nothing.
+const UNDO_DEPTH: usize = 16;
+
+pub struct Memory {
+    folder: PathBuf,
+    /// Tiles wait on disk for their pages, so even a build without a cache needs a folder.
+    scratch: Option<tempfile::TempDir>,
+    store: Store,
+    state: State,
+    /// When each of the latest builds began.
+    builds: VecDeque<SystemTime>,
+}
+
+impl Memory {
+    pub fn open(options: &Options) -> Result<Self, Diagnostic> {
+        let (folder, scratch) = match &options.cache {
+            Some(folder) => (folder.clone(), None),
+            None => {
+                let scratch = tempfile::tempdir()
+                    .map_err(|error| cannot_cache(&std::env::temp_dir(), &error))?;
+                (scratch.path().to_owned(), Some(scratch))
+            }
+        };
+        let read_state =
+            || State::read(&State::path(&folder, &options.manifest)).unwrap_or_default();
+        let (store, state) = rayon::join(|| Store::open(&folder), read_state);
+        Ok(Self { folder, scratch, store, state, builds: VecDeque::new() })
+    }
+
+    pub fn run(
+        &mut self,
+        session: &Session,
+        project: &Project,
+        mode: Mode,
+        observer: Observer<'_>,
+        report: &mut Report,
+    ) -> Result<(), Diagnostic> {
+        let Session { options, history, cancelled, .. } = session;
+        self.builds.push_front(SystemTime::now());
+        self.builds.truncate(UNDO_DEPTH);
+        history.iter().for_each(|history| history.begin());
+        let old = std::mem::take(&mut self.state);
+        let old_fingerprint = old.fingerprint();
+        let (hashes, journal) = (Hashes::new(&old.files), Journal::new(old.steps, options.explain));
+
+        let (before, mut repairs) = (report.clone(), 0);
+        let outcome = loop {
+            let (store, history) = (&self.store, history.as_ref());
+            let context = Context {
+                project,
+                options,
+                observer,
+                store,
+                hashes: &hashes,
+                journal: &journal,
+                history,
+                cancelled,
+            };
+            match pipeline::run(&context, mode, report) {
+                Ok(()) => break Ok(()),
+                Err(Stop::Cancelled) => {
+                    break Err(Diagnostic::error("cancelled", "the build was stopped"));
+                }
+                Err(Stop::Store(StoreError::Write(error))) => {
+                    // What had been written of the open pack is gone.
+                    self.store = Store::open(&self.folder);
+                    break Err(cannot_cache(&self.folder, &error));
+                }
+                // Damage shows only when a blob is read. All of it is cleared out, and the build resumes.
+                Err(_) if repairs < 2 => {
+                    observer(Event::Notice("the cache was damaged, and is being repaired"));
+                    if let Err(error) = store.commit().and_then(|()| cache::verify(&self.folder)) {
+                        break Err(cannot_cache(&self.folder, &error));
+                    }
+                    (self.store, *report, repairs) =
+                        (Store::open(&self.folder), before.clone(), repairs + 1);
+                }
+                Err(_) => {
+                    break Err(cannot_cache(
+                        &self.folder,
+                        &"what is written there reads back damaged",
+                    ));
+                }
+            }
+        };
+
+        let is_whole =
+            outcome.is_ok() && mode == Mode::Build && !options.fails(&report.diagnostics);
+        (self.state.steps, report.explanations) = journal.finish(is_whole);
+        self.state.files = hashes.finish();
+        // Nobody will read a scratch folder but this session's own next build.
+        if self.scratch.is_none() || history.is_some() {
+            let is_new = self.state.fingerprint() != old_fingerprint;
+            self.put_away(
+                is_new.then_some(&options.manifest),
+                project.settings.cache_size,
+                observer,
+            );
+        }
+        outcome
+    }
+
+    /// The output is right whatever happens here. Only the next build would be slower.
+    fn put_away(&mut self, manifest: Option<&PathBuf>, limit: u64, observer: Observer<'_>) {
+        let Self { folder, store, state, .. } = self;
+        let save = || {
+            manifest.map_or(Ok(()), |manifest| state.write(folder, &State::path(folder, manifest)))
+        };
+        let (committed, saved) = rayon::join(|| store.commit(), save);
+        let has_damaged_packs = std::mem::take(&mut store.has_damaged_packs);
+        match committed.and(saved).and_then(|()| cache::tidy(folder, limit, has_damaged_packs)) {
+            Ok(true) => {}
+            Ok(false) => observer(Event::Notice(
+                "this project needs a larger cache: raise `cache_size` under `[project]`",
+            )),
+            Err(error) => observer(Event::Notice(&cannot_cache(folder, &error).message)),
+        }
+    }
+
+    /// Keeps memory and open files from growing with the number of builds.
+    #[cfg(feature = "cli")]
+    pub fn shed(&mut self) {
+        if let Some(&oldest) = self.builds.back() {
+            self.store
+                .forget_unused(&self.state.steps.iter().map(|note| note.key).collect(), oldest);
+        }
+        self.store.follow_moves(&self.folder);
+    }
+}
+
+fn cannot_cache(cache: &Path, cause: &dyn std::fmt::Display) -> Diagnostic {
+    let message = format!("cannot write to the cache in {}: {cause}", cache.display());
+    Diagnostic::error("cannot-write", message)
+        .hint("make room or allow writing there, or choose another folder with `--cache DIR`")
+}

@@ -1,0 +1,36 @@
+//! The shader stage: the material layout becomes a file of decoding functions for each language.
+
+use serde::{Deserialize, Serialize};
+
+use super::content::Content;
+use super::memo::{Label, Step};
+use super::{Context, Stop};
+use crate::cache::Digest;
+use crate::export::shaders::{LANGUAGES, source};
+use crate::material::Material;
+
+#[derive(Serialize, Deserialize)]
+struct Inputs(Material);
+
+impl Step for Inputs {
+    const STAGE: &'static str = "shaders";
+    const VERSION: u32 = 1;
+    type Output = Vec<Content>;
+
+    fn blobs(files: &Vec<Content>) -> Vec<Digest> {
+        Content::blobs(files)
+    }
+}
+
+/// A file for each language, or none if no sprite has a material.
+pub fn build(context: &Context<'_>) -> Result<Vec<Content>, Stop> {
+    let project = context.project;
+    if project.catalogue.sprites.iter().all(|sprite| sprite.style.recipe.material.is_none()) {
+        return Ok(Vec::new());
+    }
+    let label = Label { name: "shaders", describe: &|_| vec!["the material changed".to_owned()] };
+    let inputs = Inputs(project.material.clone());
+    let file =
+        |language| Content::from_bytes(context.store, source(language, &inputs.0).as_bytes());
+    Ok(context.memo(Some(label), &inputs, || LANGUAGES.iter().map(file).collect())?.output)
+}

@@ -1,0 +1,3 @@
+//! Files that a build writes for other programs to read.
+
+pub mod shaders;

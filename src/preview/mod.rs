@@ -1,0 +1,159 @@
+//! Seeing art under light: a page that follows the builds, and the same picture without a browser.
+
+mod http;
+pub mod light;
+pub mod render;
+mod routes;
+mod worlds;
+
+use std::collections::VecDeque;
+use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use serde_json::json;
+
+use crate::build::Report;
+use crate::build::history::{MOST_REPAINTS, OnRepaint, Repaint, Texels};
+use crate::diagnostic::Diagnostic;
+use crate::index::Index;
+
+const USUAL_PORTS: std::ops::Range<u16> = 7420..7440;
+/// The most that the tiles of past repaints may take.
+const MOST_REPAINT_BYTES: usize = 64 << 20;
+/// A listener that falls this far behind is dropped. A browser then connects again.
+const BACKLOG: usize = 4 * MOST_REPAINTS;
+
+#[derive(Clone)]
+pub struct Preview {
+    address: SocketAddr,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    output: Option<Arc<Output>>,
+    /// The event of the latest build.
+    status: Option<Arc<str>>,
+    /// The latest repaint of each of the sprites that were repainted last.
+    repaints: VecDeque<Arc<Repaint>>,
+    listeners: Vec<SyncSender<Arc<str>>>,
+}
+
+/// The last good output.
+struct Output {
+    folder: PathBuf,
+    json: Vec<u8>,
+    index: Index,
+}
+
+impl Preview {
+    /// Starts serving, on threads that last as long as the process.
+    pub fn serve(host: IpAddr, port: Option<u16>, names: Vec<String>) -> Result<Self, Diagnostic> {
+        let ports: Vec<u16> = port.map_or(USUAL_PORTS.collect(), |port| vec![port]);
+        let addresses: Vec<_> = ports.into_iter().map(|port| SocketAddr::new(host, port)).collect();
+        let bound = TcpListener::bind(&addresses[..])
+            .and_then(|listener| Ok((listener.local_addr()?, listener)));
+        let (address, listener) = bound.map_err(|error| {
+            let fault = Diagnostic::error(
+                "cannot-serve",
+                format!("cannot listen on {}: {error}", addresses[0]),
+            );
+            fault.hint("choose another port with `--serve PORT`, or 0 for any")
+        })?;
+        let preview = Self { address, state: Arc::default() };
+        let (shared, hosts) =
+            (preview.clone(), http::Hosts { any_address: !host.is_loopback(), names });
+        std::thread::spawn(move || {
+            http::serve(&listener, &hosts, &|target| routes::answer(&shared, target))
+        });
+        Ok(preview)
+    }
+
+    pub fn url(&self) -> String {
+        match self.address.ip().is_unspecified() {
+            true => format!("http://localhost:{}/", self.address.port()),
+            false => format!("http://{}/", self.address),
+        }
+    }
+
+    pub fn built(&self, report: &Report) {
+        let open = |folder: &PathBuf| {
+            let json = crate::disk::read(&folder.join(crate::index::FILE_NAME)).ok()?;
+            Some(Arc::new(Output {
+                folder: folder.clone(),
+                index: Index::from_json(&json).ok()?,
+                json,
+            }))
+        };
+        let (output, status) = (report.out.as_ref().and_then(open), event("build", report));
+        let mut state = self.state();
+        state.output = output.or(state.output.take());
+        state.status = Some(status.clone());
+        state.announce(&status);
+    }
+
+    pub fn on_repaint(&self) -> OnRepaint {
+        let preview = self.clone();
+        Box::new(move |repaint| {
+            let (message, mut state) = (repaint_event("sprite", &repaint), preview.state());
+            state.repaints.retain(|earlier| earlier.id != repaint.id);
+            state.repaints.push_front(repaint.into());
+            let mut bytes = 0;
+            let fits = |repaint: &&Arc<Repaint>| {
+                bytes += tiles(repaint).map(|tile| tile.bytes.len()).sum::<usize>();
+                bytes <= MOST_REPAINT_BYTES
+            };
+            let kept = state.repaints.iter().take(MOST_REPAINTS).take_while(fits).count();
+            state.repaints.truncate(kept.max(1));
+            state.announce(&message);
+        })
+    }
+
+    /// A stream of events, which starts with how things stand.
+    fn listen(&self) -> Receiver<Arc<str>> {
+        let ((sender, receiver), mut state) = (mpsc::sync_channel(BACKLOG), self.state());
+        let earlier = state.repaints.iter().map(|repaint| repaint_event("earlier", repaint));
+        state
+            .status
+            .iter()
+            .cloned()
+            .chain(earlier)
+            .for_each(|message| _ = sender.try_send(message));
+        state.listeners.push(sender);
+        receiver
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("nothing panics with the lock")
+    }
+}
+
+impl State {
+    fn announce(&mut self, message: &Arc<str>) {
+        self.listeners.retain(|listener| listener.try_send(message.clone()).is_ok());
+    }
+}
+
+fn tiles(repaint: &Repaint) -> impl Iterator<Item = &Texels> {
+    [&repaint.now].into_iter().chain(&repaint.before)
+}
+
+fn repaint_event(name: &str, repaint: &Repaint) -> Arc<str> {
+    let tile =
+        |tile: &Texels| json!({"url": format!("tile/{}", tile.digest), "outline": tile.outline});
+    event(
+        name,
+        &json!({"id": repaint.id, "now": tile(&repaint.now), "before": repaint.before.as_ref().map(tile)}),
+    )
+}
+
+/// A server-sent event. JSON has no line breaks, so no name can end one early.
+fn event(name: &str, data: &impl serde::Serialize) -> Arc<str> {
+    format!(
+        "event: {name}\ndata: {}\n\n",
+        serde_json::to_string(data).expect("our own types can be serialised")
+    )
+    .into()
+}

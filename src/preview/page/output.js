@@ -1,0 +1,210 @@
+// The build's output as the page knows it, kept current by the server's events.
+
+/**
+ * @typedef {{ name: string, channel: string, shift: number, bits: number }} Field
+ * @typedef {{ width: number, height: number, color: string, material?: string }} Page
+ * @typedef {{ left: number, top: number, right: number, bottom: number }} Borders
+ * @typedef {{ atlas: string, page: number, x: number, y: number, width: number, height: number, rotated: boolean,
+ *   trim_x: number, trim_y: number, frame_width: number, frame_height: number, pivot: number[], borders?: Borders }} Sprite
+ * @typedef {{ frames: string[], fps: number }} Animation
+ * @typedef {{ severity: string, message: string, file: string | null, line: number | null, hint: string | null,
+ *   excerpt?: { text: string } }} Diagnostic
+ * @typedef {{ ok: boolean, seconds: number, diagnostics: Diagnostic[], changed?: { sprites: string[] },
+ *   written: string[], layout: { atlas: string, bytes: number }[] }} Report
+ * @typedef {{ url: string, outline: Record<string, number> }} Tile
+ * @typedef {import("./renderer.js").Sheet} Sheet
+ * @typedef {{ sprite: Sprite, sheet: Sheet }} Picture A sprite and the textures that hold it.
+ * @typedef {import("./renderer.js").Renderer} Renderer
+ */
+
+/** @param {string} url */
+export async function get(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url}: ${await response.text()}`);
+  return response;
+}
+
+/** Names are the user's, so they go in maps, where `__proto__` is a name like any other. */
+const mapOf = (/** @type {object} */ object) => new Map(Object.entries(object));
+
+export class Output {
+  /** @type {Field[]} */ material = [];
+  /** @type {Map<string, { pages: Page[] }>} */ atlases = new Map();
+  /** @type {Map<string, Sprite>} */ sprites = new Map();
+  /** @type {Map<string, Animation>} */ animations = new Map();
+  /** @type {Map<string, { file: string, objects: number }>} */ worlds = new Map();
+  /** @type {Report | undefined} */ report;
+  /** @type {Report["layout"]} */ layout = [];
+  /** Sprites that are ready, but not yet on a published page. @type {Map<string, Picture>} */ early = new Map();
+  /** Sprites as they were before their last save. @type {Map<string, Tile>} */ #previous = new Map();
+  /** By a page's place, or a tile's address. @type {Map<string, { version: string, sheet?: Sheet }>} */ #sheets =
+    new Map();
+  /** The sprites that were told of ahead of the coming build. */ #announced = new Set();
+  #queue = Promise.resolve();
+  connected = false;
+
+  /**
+   * @param {Renderer} renderer
+   * @param {(isNewIndex: boolean) => void} onChange
+   */
+  constructor(renderer, onChange) {
+    this.renderer = renderer;
+    this.onChange = onChange;
+    const events = new EventSource("events");
+    events.onerror = () => {
+      this.connected = false;
+      onChange(false);
+    };
+    /** Events are handled in turn, so that an index never overtakes the one before it. */
+    const on = (/** @type {string} */ name, /** @type {(data: any) => unknown} */ handle) =>
+      events.addEventListener(name, (event) => {
+        // What fails here was superseded while it loaded, and the next event brings its successor.
+        this.#queue = this.#queue.then(() => handle(JSON.parse(event.data))).then(() => {}, console.warn);
+      });
+    on("build", (report) => this.#built(report));
+    on("sprite", ({ id, now, before }) => this.#repainted(id, now, before));
+    on("earlier", ({ id, before }) => {
+      if (before) this.#previous.set(id, before);
+      onChange(false);
+    });
+  }
+
+  /** @param {Report} report */
+  async #built(report) {
+    Object.assign(this, { report, connected: true });
+    this.onChange(false);
+    if (!report.ok && this.sprites.size > 0) return;
+    const response = await fetch("output/index.json");
+    if (!response.ok) return;
+    const index = await response.json();
+    const decoders = index.shaders ? await (await get(`output/${index.shaders.glsl}`)).text() : "";
+
+    // Pages in use are fetched before the swap, so that the picture never blinks.
+    /** @type {Output["atlases"]} */
+    const atlases = mapOf(index.atlases);
+    const pages = new Map(
+      [...atlases].flatMap(([name, { pages }]) => pages.map((page, number) => [`${number}:${name}`, page])),
+    );
+    const written = new Set(report.written);
+    const isStale = (/** @type {string} */ key, /** @type {Page} */ page) =>
+      this.#sheets.get(key)?.version !== version(page) ||
+      [page.color, page.material ?? ""].some((file) => written.has(file));
+    const reload = [...pages].filter(([key, page]) => this.#sheets.has(key) && isStale(key, page));
+    const loaded = await Promise.all(reload.map(([, page]) => this.#loadPage(page)));
+
+    for (const id of report.changed?.sprites ?? []) if (!this.#announced.has(id)) this.#previous.delete(id);
+    const kept = new Set([...this.#previous.values()].map((tile) => tile.url));
+    for (const key of this.#sheets.keys()) if (!pages.has(key) && !kept.has(key)) this.#drop(key);
+    reload.forEach(([key, page], number) => {
+      this.#drop(key);
+      this.#sheets.set(key, { version: version(page), sheet: loaded[number] });
+    });
+    this.early.forEach(({ sheet }) => this.renderer.release(sheet));
+    this.early.clear();
+    this.#announced.clear();
+    this.renderer.useMaterial(decoders, index.material);
+    const { material, sprites, animations, worlds } = index;
+    Object.assign(this, {
+      material,
+      atlases,
+      sprites: mapOf(sprites),
+      animations: mapOf(animations),
+      worlds: mapOf(worlds),
+    });
+    if (report.ok) this.layout = report.layout;
+    this.onChange(true);
+  }
+
+  /** @param {string} id @param {Tile} now @param {Tile | null} before */
+  async #repainted(id, now, before) {
+    this.#announced.add(id);
+    if (before) this.#previous.set(id, before);
+    const sprite = this.sprites.get(id);
+    if (!sprite) return;
+    const picture = { sprite: alone(sprite, now), sheet: await this.#loadTile(now) };
+    this.renderer.release(this.early.get(id)?.sheet);
+    this.early.set(id, picture);
+    this.onChange(false);
+  }
+
+  /** @param {Page} page */
+  async #loadPage({ width, height, color, material }) {
+    // The defaults would multiply by alpha and apply a colour profile, and the material is data.
+    const decode = async (/** @type {string} */ file) =>
+      createImageBitmap(await (await get(`output/${file}`)).blob(), {
+        premultiplyAlpha: "none",
+        colorSpaceConversion: "none",
+      });
+    const bitmaps = await Promise.all([color, material].flatMap((file) => (file ? [decode(file)] : [])));
+    const sheet = this.renderer.upload(width, height, bitmaps);
+    bitmaps.forEach((bitmap) => bitmap.close());
+    return sheet;
+  }
+
+  /** @param {Tile} tile */
+  async #loadTile({ url, outline: { width, height } }) {
+    const [texels, size] = [new Uint8Array(await (await get(url)).arrayBuffer()), 4 * width * height];
+    return this.renderer.upload(
+      width,
+      height,
+      [texels.subarray(0, size), texels.subarray(size)].filter((plane) => plane.length),
+    );
+  }
+
+  /** @param {string} key */
+  #drop(key) {
+    this.renderer.release(this.#sheets.get(key)?.sheet);
+    this.#sheets.delete(key);
+  }
+
+  /** A sheet, or nothing until it has loaded. @param {string} key @param {string} version @param {() => Promise<Sheet>} load */
+  #sheet(key, version, load) {
+    if (!this.#sheets.has(key)) {
+      /** @type {{ version: string, sheet?: Sheet }} */
+      const entry = { version, sheet: undefined };
+      this.#sheets.set(key, entry);
+      load().then(
+        (sheet) => {
+          if (this.#sheets.get(key) !== entry) return this.renderer.release(sheet);
+          entry.sheet = sheet;
+          this.onChange(false);
+        },
+        () => (entry.version = "failed"),
+      );
+    }
+    return this.#sheets.get(key)?.sheet;
+  }
+
+  /** @param {string} atlas @param {number} number */
+  page(atlas, number) {
+    const page = this.atlases.get(atlas)?.pages[number];
+    return page && this.#sheet(`${number}:${atlas}`, version(page), () => this.#loadPage(page));
+  }
+
+  /** The newest picture of a sprite. @param {string} id @returns {Picture | undefined} */
+  picture(id) {
+    const sprite = this.sprites.get(id);
+    const sheet = sprite && this.page(sprite.atlas, sprite.page);
+    return this.early.get(id) ?? (sprite && sheet && { sprite, sheet });
+  }
+
+  /** A sprite as it was before its last save. @param {string} id @returns {Picture | undefined} */
+  previous(id) {
+    const [sprite, tile] = [this.sprites.get(id), this.#previous.get(id)];
+    const sheet = tile && this.#sheet(tile.url, "", () => this.#loadTile(tile));
+    return sprite && tile && sheet && { sprite: alone(sprite, tile), sheet };
+  }
+
+  /** The frames that a name stands for: a sprite's id wins over an animation's. @param {string} name */
+  animation(name) {
+    return this.sprites.has(name) ? { frames: [name], fps: 0 } : this.animations.get(name);
+  }
+}
+
+/** @param {Page} page */
+const version = (page) => `${page.color} ${page.material}`;
+
+/** A sprite's entry for a tile that is a sheet by itself. @param {Sprite} sprite @param {Tile} tile @returns {Sprite} */
+function alone(sprite, { outline: { x, y, width, height, frame_width, frame_height } }) {
+  return { ...sprite, x: 0, y: 0, rotated: false, trim_x: x, trim_y: y, width, height, frame_width, frame_height };
+}

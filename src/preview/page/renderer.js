@@ -1,0 +1,234 @@
+// WebGL 2: lit quads from colour and material textures.
+
+/**
+ * @typedef {{ width: number, height: number, color: WebGLTexture, material?: WebGLTexture }} Sheet
+ * @typedef {import("./output.js").Field} Field
+ * @typedef {import("./output.js").Picture} Picture
+ * @typedef {{ hour: number, toward: number[], direct: number[], ambient: number[], sky: number[] }} Daylight
+ * @typedef {{ x: number, y: number, zoom: number, layer: string, hour: number, lamp: number[], tint: string }} Shot
+ */
+
+const FLOATS = 11;
+const FINISH = ["shininess", "translucency", "reflectivity"];
+const PICTURE_LAYERS = ["lit", "color", "alpha", "normal"];
+
+export class Renderer {
+  /** The names of the layers that can be shown. */ layers = PICTURE_LAYERS.slice(0, 3);
+  /** @type {WebGLProgram | undefined} */ #program;
+  #source = "";
+  #quads = new Float32Array(FLOATS * 4096);
+  #count = 0;
+  /** @type {Sheet | undefined} */ #sheet;
+  #centre = [0, 0];
+  #isFiltered = false;
+  /** @type {Sheet | undefined} */ #earth;
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {{ vertex: string, fragment: string, day: Daylight[] }} parts
+   */
+  constructor(gl, parts) {
+    this.gl = gl;
+    this.parts = parts;
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    [
+      [2, 0],
+      [4, 2],
+      [4, 6],
+      [1, 10],
+    ].forEach(([size, offset], location) => {
+      gl.enableVertexAttribArray(location);
+      gl.vertexAttribPointer(location, size, gl.FLOAT, false, 4 * FLOATS, 4 * offset);
+      gl.vertexAttribDivisor(location, 1);
+    });
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    this.reader = gl.createFramebuffer();
+  }
+
+  /** Compiles the shaders around a build's decoding functions. @param {string} decoders @param {Field[]} material */
+  useMaterial(decoders, material) {
+    const names = decoders ? material.map((field) => field.name) : [];
+    const fields = names.filter((name) => !name.includes("."));
+    const read = (/** @type {string} */ type, /** @type {string} */ name, /** @type {string} */ absent) => {
+      const value = `filtered ? assetc_sample_${name}(materials, uv) : assetc_decode_${name}(assetc_fetch(materials, uv * assetc_size(materials)))`;
+      const isStored = names.includes(name === "normal" ? "normal.x" : name);
+      return `${type} read_${name}(vec2 uv) { return ${isStored ? `!hasMaterial ? ${absent} : ${value}` : absent}; }`;
+    };
+    const source = [
+      decoders,
+      "uniform sampler2D materials;\nuniform bool filtered, hasMaterial;",
+      read("vec3", "normal", "vec3(0.0, 0.0, 1.0)"),
+      ...[...new Set([...FINISH, ...fields])].map((name) => read("float", name, "0.0")),
+      `float readField(int field, vec2 uv) { return ${fields.map((name, at) => `field == ${at} ? read_${name}(uv) : `).join("")}0.0; }`,
+      this.parts.fragment,
+    ].join("\n");
+    if (source === this.#source) return;
+
+    const [gl, program] = [this.gl, this.gl.createProgram()];
+    for (const [kind, text] of /** @type {const} */ ([
+      [gl.VERTEX_SHADER, this.parts.vertex],
+      [gl.FRAGMENT_SHADER, source],
+    ])) {
+      const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
+      gl.shaderSource(shader, `#version 300 es\nprecision highp float;\nprecision highp sampler2D;\n${text}`);
+      gl.compileShader(shader);
+      if (!gl.getShaderParameter(shader, gl.COMPILE_STATUS)) throw new Error(String(gl.getShaderInfoLog(shader)));
+      gl.attachShader(program, shader);
+      gl.deleteShader(shader);
+    }
+    gl.linkProgram(program);
+    gl.useProgram(program);
+    gl.deleteProgram(this.#program ?? null);
+    [this.#program, this.#source] = [program, source];
+    this.layers = decoders ? [...PICTURE_LAYERS, ...fields] : PICTURE_LAYERS.slice(0, 3);
+  }
+
+  /**
+   * @param {number} width
+   * @param {number} height
+   * @param {(ImageBitmap | Uint8Array)[]} planes Colour, and then material if there is any.
+   * @returns {Sheet}
+   */
+  upload(width, height, planes) {
+    const gl = this.gl;
+    const [color, material] = planes.map((plane) => {
+      const texture = gl.createTexture();
+      gl.bindTexture(gl.TEXTURE_2D, texture);
+      gl.texImage2D(
+        gl.TEXTURE_2D,
+        0,
+        gl.RGBA8,
+        width,
+        height,
+        0,
+        gl.RGBA,
+        gl.UNSIGNED_BYTE,
+        /** @type {Uint8Array} */ (plane),
+      );
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+      for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T])
+        gl.texParameteri(gl.TEXTURE_2D, axis, gl.CLAMP_TO_EDGE);
+      return texture;
+    });
+    return { width, height, color, material };
+  }
+
+  /** @param {Sheet | undefined} sheet */
+  release(sheet) {
+    for (const texture of [sheet?.color, sheet?.material]) this.gl.deleteTexture(texture ?? null);
+  }
+
+  /** The colour and the material of one texel, read back as they were uploaded. @param {Sheet} sheet @param {number} x @param {number} y */
+  texel(sheet, x, y) {
+    const gl = this.gl;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.reader);
+    const texels = [sheet.color, sheet.material].flatMap((texture) => {
+      if (!texture) return [];
+      const texel = new Uint8Array(4);
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+      gl.readPixels(x, y, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, texel);
+      return [[...texel]];
+    });
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    return texels;
+  }
+
+  /** @param {string} name */
+  #uniform(name) {
+    return this.#program ? this.gl.getUniformLocation(this.#program, name) : null;
+  }
+
+  /** Clears the picture and sets its camera and lights. @param {Shot} shot */
+  begin({ x, y, zoom, layer, hour, lamp, tint }) {
+    const [gl, { day }] = [this.gl, this.parts];
+    gl.viewport(0, 0, gl.canvas.width, gl.canvas.height);
+    gl.clear(gl.COLOR_BUFFER_BIT);
+    // Places go to the GPU relative to the centre, as its floats could not hold a far-off world's.
+    this.#centre = [x, y];
+    gl.uniform2f(this.#uniform("unitsToClip"), (2 * zoom) / gl.canvas.width, (-2 * zoom) / gl.canvas.height);
+    gl.uniform1i(this.#uniform("layer"), Math.max(0, this.layers.indexOf(layer)));
+    this.#isFiltered = zoom < 1;
+    gl.uniform1i(this.#uniform("filtered"), Number(this.#isFiltered));
+    gl.uniform1i(this.#uniform("materials"), 1);
+    gl.uniform3f(this.#uniform("lampPlace"), lamp[0] - x, lamp[1] - y, lamp[2]);
+    gl.uniform3fv(
+      this.#uniform("lampColor"),
+      [0, 2, 4].map((at) => toLinear(parseInt(tint.slice(at, at + 2), 16) / 255)),
+    );
+
+    const next = Math.max(
+      1,
+      day.findIndex((key) => key.hour >= hour),
+    );
+    const [a, b] = [day[next - 1], day[next]];
+    const part = (hour - a.hour) / (b.hour - a.hour);
+    for (const name of /** @type {const} */ (["toward", "direct", "ambient", "sky"])) {
+      gl.uniform3fv(
+        this.#uniform(name),
+        a[name].map((from, axis) => from + (b[name][axis] - from) * part),
+      );
+    }
+  }
+
+  /**
+   * Adds a sprite whose frame has its top left at (x, y).
+   * @param {Picture} picture
+   * @param {number} x
+   * @param {number} y
+   * @param {number[]} basis Where one texel to the right, and then one texel down, lead.
+   */
+  add({ sprite, sheet }, x, y, [rightX, rightY, downX, downY] = [1, 0, 0, 1]) {
+    if (sheet !== this.#sheet || FLOATS * this.#count === this.#quads.length) this.flush();
+    this.#sheet = sheet;
+    const { trim_x, trim_y, width, height } = sprite;
+    const left = x - this.#centre[0] + trim_x * rightX + trim_y * downX;
+    const top = y - this.#centre[1] + trim_x * rightY + trim_y * downY;
+    const sides = [width * rightX, width * rightY, height * downX, height * downY];
+    this.#quads.set(
+      [left, top, ...sides, sprite.x, sprite.y, width, height, Number(sprite.rotated)],
+      FLOATS * this.#count++,
+    );
+  }
+
+  /** Fills a box with flat, lit earth. @param {number[]} box */
+  ground([left, top, right, bottom]) {
+    const side = 4096;
+    this.#earth ??= this.upload(1, 1, [new Uint8Array([118, 98, 78, 255])]);
+    const sprite = /** @type {Picture["sprite"]} */ ({
+      x: 0,
+      y: 0,
+      trim_x: 0,
+      trim_y: 0,
+      width: side,
+      height: side,
+      rotated: false,
+    });
+    this.gl.uniform1i(this.#uniform("filtered"), 1);
+    this.add({ sprite, sheet: this.#earth }, left, top, [(right - left) / side, 0, 0, (bottom - top) / side]);
+    this.flush();
+    this.gl.uniform1i(this.#uniform("filtered"), Number(this.#isFiltered));
+  }
+
+  /** Draws what has been added. @param {number[]} [columns] The only pixel columns to draw in: from, and to. */
+  flush(columns) {
+    const [gl, sheet] = [this.gl, this.#sheet];
+    if (!sheet || this.#count === 0) return;
+    [sheet.color, sheet.material ?? sheet.color].forEach((texture, unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(gl.TEXTURE_2D, texture);
+    });
+    gl.uniform1i(this.#uniform("hasMaterial"), Number(sheet.material !== undefined));
+    gl.bufferData(gl.ARRAY_BUFFER, this.#quads.subarray(0, FLOATS * this.#count), gl.STREAM_DRAW);
+    if (columns) {
+      gl.enable(gl.SCISSOR_TEST);
+      gl.scissor(columns[0], 0, Math.max(0, columns[1] - columns[0]), gl.canvas.height);
+    }
+    gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, this.#count);
+    gl.disable(gl.SCISSOR_TEST);
+    this.#count = 0;
+  }
+}
+
+/** @param {number} code */
+const toLinear = (code) => (code <= 0.04045 ? code / 12.92 : ((code + 0.055) / 1.055) ** 2.4);

@@ -1,0 +1,196 @@
+// The camera over the picture, the lamp on it, and guides drawn above it.
+// Places are world units with y down, and the zoom is device pixels for each unit.
+
+import { state } from "./address.js";
+import { byId } from "./dom.js";
+
+/** @typedef {import("./address.js").State} State */
+
+const WHOLE_ZOOMS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
+const canvas = (/** @type {string} */ id) => /** @type {HTMLCanvasElement} */ (document.getElementById(id));
+
+export class Stage {
+  x = 0;
+  y = 0;
+  zoom = 1;
+  lamp = [0, 0, 1];
+  /** Where the pointer is, in device pixels. @type {number[] | undefined} */ #pointer;
+  element = byId("stage");
+  pen = /** @type {CanvasRenderingContext2D} */ (canvas("overlay").getContext("2d"));
+
+  /**
+   * @param {(changes: Partial<State>) => void} update
+   * @param {(x: number, y: number) => void} onClick
+   */
+  constructor(update, onClick) {
+    this.update = update;
+    new ResizeObserver(([entry]) => {
+      const exact = entry.devicePixelContentBoxSize?.[0];
+      const [width, height] = [entry.contentRect.width, entry.contentRect.height].map((side) =>
+        Math.round(side * devicePixelRatio),
+      );
+      const isExact = exact && Math.abs(exact.inlineSize - width) <= 1;
+      for (const id of ["picture", "overlay"])
+        Object.assign(canvas(id), isExact ? { width: exact.inlineSize, height: exact.blockSize } : { width, height });
+      update({});
+    }).observe(this.element);
+
+    const [overlay, lamp] = [canvas("overlay"), byId("lamp")];
+    const pixel = (/** @type {MouseEvent} */ event) => {
+      const { left, top } = this.element.getBoundingClientRect();
+      return [(event.clientX - left) * devicePixelRatio, (event.clientY - top) * devicePixelRatio];
+    };
+    /** @type {{ from: number[], x: number, y: number, moved: boolean } | undefined} */
+    let drag;
+    for (const target of [overlay, lamp]) {
+      target.onpointerdown = (event) => {
+        target.setPointerCapture(event.pointerId);
+        drag = { from: pixel(event), x: this.x, y: this.y, moved: false };
+      };
+      target.onpointermove = (event) => {
+        const [x, y] = (this.#pointer = pixel(event));
+        if (drag && Math.hypot(x - drag.from[0], y - drag.from[1]) > 4) drag.moved = true;
+        if (!drag?.moved) return update({});
+        const [lampX, lampY] = this.toWorld(x, y);
+        if (target === lamp || event.shiftKey) update({ lampX, lampY });
+        else this.#look(drag.x - (x - drag.from[0]) / this.zoom, drag.y - (y - drag.from[1]) / this.zoom, this.zoom);
+      };
+      target.onpointerup = (event) => {
+        if (drag && !drag.moved && target === overlay) onClick(...this.toWorld(...pixel(event)));
+        drag = undefined;
+      };
+    }
+    overlay.onpointerleave = () => {
+      this.#pointer = undefined;
+      update({});
+    };
+    let scrolled = 0;
+    overlay.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        // A touchpad sends many small steps for one of a wheel's.
+        scrolled += event.deltaY * (event.deltaMode ? 40 : event.ctrlKey ? 6 : 1);
+        if (Math.abs(scrolled) < 50) return;
+        this.step(-Math.sign(scrolled), pixel(event));
+        scrolled = 0;
+      },
+      { passive: false },
+    );
+    lamp.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        update({ height: Math.max(1, this.lamp[2] * 1.1 ** -Math.sign(event.deltaY)) });
+      },
+      { passive: false },
+    );
+  }
+
+  get size() {
+    return [this.pen.canvas.width, this.pen.canvas.height];
+  }
+
+  /** The box that is in view. */
+  get view() {
+    return [...this.toWorld(0, 0), ...this.toWorld(...this.size)];
+  }
+
+  /** The place under the pointer, or else at the centre for someone who uses the keys. */
+  get probe() {
+    if (this.#pointer) return this.toWorld(...this.#pointer);
+    return this.element.matches(":focus-visible") ? [this.x, this.y] : undefined;
+  }
+
+  /** @param {number[]} pixel @returns {[number, number]} */
+  toWorld(...[x, y]) {
+    return [this.x + (x - this.size[0] / 2) / this.zoom, this.y + (y - this.size[1] / 2) / this.zoom];
+  }
+
+  /** @param {number} x @param {number} y @returns {[number, number]} */
+  toPixel(x, y) {
+    return [(x - this.x) * this.zoom + this.size[0] / 2, (y - this.y) * this.zoom + this.size[1] / 2];
+  }
+
+  /** Settles the camera and the lamp. What the user has not set suits `bounds`. @param {number[]} bounds */
+  frame([left, top, right, bottom]) {
+    const [width, height] = [Math.max(right - left, 1), Math.max(bottom - top, 1)];
+    const fit = Math.min(this.size[0] / width, this.size[1] / height) * 0.88;
+    this.zoom = state.zoom > 0 ? state.zoom : (WHOLE_ZOOMS.findLast((zoom) => zoom <= Math.min(fit, 16)) ?? fit);
+    // Texels start on whole pixels, so that at a whole zoom each is an exact square.
+    const snap = (/** @type {number} */ centre, /** @type {number} */ pixels) =>
+      (Math.round(centre * this.zoom - pixels / 2) + pixels / 2) / this.zoom;
+    this.x = snap(or(state.x, (left + right) / 2), this.size[0]);
+    this.y = snap(or(state.y, (top + bottom) / 2), this.size[1]);
+
+    const [viewLeft, viewTop, viewRight, viewBottom] = this.view;
+    const [x, y, across, down] =
+      state.view === "sprites"
+        ? [left, top, width, height]
+        : [viewLeft, viewTop, viewRight - viewLeft, viewBottom - viewTop];
+    const usualHeight = (state.view === "sprites" ? 0.35 : 0.12) * Math.max(across, down);
+    this.lamp = [
+      or(state.lampX, x + 0.2 * across),
+      or(state.lampY, y + 0.3 * down),
+      state.height > 0 ? state.height : usualHeight,
+    ];
+    // The handle stays within reach when the lamp is out of view.
+    const [lampLeft, lampTop] = this.toPixel(this.lamp[0], this.lamp[1]).map(
+      (at, axis) => `${Math.min(Math.max(at, 0), this.size[axis]) / devicePixelRatio}px`,
+    );
+    Object.assign(byId("lamp").style, { left: lampLeft, top: lampTop });
+    this.pen.clearRect(0, 0, this.size[0], this.size[1]);
+  }
+
+  /** @param {number} x @param {number} y @param {number} zoom */
+  #look(x, y, zoom) {
+    Object.assign(this, { x, y, zoom });
+    this.update({ x, y, zoom });
+  }
+
+  /** Zooms one step in or out, keeping a pixel in its place. @param {number} direction @param {number[]} pixel */
+  step(direction, pixel = this.size.map((side) => side / 2)) {
+    const whole =
+      direction > 0 ? WHOLE_ZOOMS.find((zoom) => zoom > this.zoom) : WHOLE_ZOOMS.findLast((zoom) => zoom < this.zoom);
+    const free = Math.max(1e-13, this.zoom * 1.4 ** direction);
+    const zoom = free < 1 ? free : (whole ?? this.zoom);
+    const [x, y] = this.toWorld(...pixel);
+    this.#look(x - ((x - this.x) * this.zoom) / zoom, y - ((y - this.y) * this.zoom) / zoom, zoom);
+  }
+
+  /** Moves the camera, or the lamp, by one press of a key. @param {number} dx @param {number} dy @param {boolean} isLamp */
+  nudge(dx, dy, isLamp) {
+    const step = ((isLamp ? 12 : 48) * devicePixelRatio) / this.zoom;
+    if (isLamp) this.update({ lampX: this.lamp[0] + dx * step, lampY: this.lamp[1] + dy * step });
+    else this.#look(this.x + dx * step, this.y + dy * step, this.zoom);
+  }
+
+  /** Draws lines through each list of places. @param {number[][][]} paths @param {string} color @param {number} dash */
+  stroke(paths, color, dash = 0) {
+    const pen = Object.assign(this.pen, { strokeStyle: color, lineWidth: Math.round(devicePixelRatio) });
+    pen.setLineDash(dash ? [dash * devicePixelRatio, dash * devicePixelRatio] : []);
+    pen.beginPath();
+    for (const path of paths) {
+      path.forEach(([x, y], number) => {
+        const [left, top] = this.toPixel(x, y).map((at) => Math.round(at) - (pen.lineWidth % 2) / 2);
+        pen[number ? "lineTo" : "moveTo"](left, top);
+      });
+    }
+    pen.stroke();
+  }
+}
+
+/** @param {number[]} box */
+export const outline = ([left, top, right, bottom]) => [
+  [left, top],
+  [right, top],
+  [right, bottom],
+  [left, bottom],
+  [left, top],
+];
+
+/** @param {number[]} box @param {number} x @param {number} y */
+export const holds = ([left, top, right, bottom], x, y) => x >= left && x < right && y >= top && y < bottom;
+
+/** @param {number} value @param {number} usual */
+export const or = (value, usual) => (Number.isNaN(value) ? usual : value);

@@ -1,0 +1,73 @@
+//! Which folders to watch, and which of the changes in them matter.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use crate::build::Options;
+use crate::disk::{parent, resolve};
+use crate::project::Project;
+
+pub struct Interest {
+    /// Folders are watched, never files, because editors save by replacing them.
+    pub folders: BTreeSet<PathBuf>,
+    sources: FxHashSet<OsString>,
+    out: Option<PathBuf>,
+    cache: Option<PathBuf>,
+}
+
+impl Interest {
+    pub fn new(options: &Options, project: Option<&Project>) -> Self {
+        let manifest = resolve(parent(&options.manifest))
+            .join(options.manifest.file_name().unwrap_or_default());
+        let listed = project
+            .iter()
+            .flat_map(|project| &project.listed)
+            .filter(|folder| !folder.is_passed_over);
+        let target = |link: &PathBuf| Some(resolve(&parent(link).join(link.read_link().ok()?)));
+        let mut files: Vec<_> = listed
+            .clone()
+            .flat_map(|folder| &folder.links)
+            .chain([&manifest])
+            .filter_map(target)
+            .collect();
+        files.push(manifest);
+
+        let out = project.map(|project| resolve(&project.settings.out));
+        let folders =
+            listed.map(|folder| &*folder.path).chain(files.iter().map(|file| parent(file)));
+        let sprites = project
+            .iter()
+            .flat_map(|project| &project.catalogue.sprites)
+            .flat_map(|sprite| &sprite.files);
+        let placements =
+            project.iter().flat_map(|project| &project.worlds).flat_map(|world| &world.files);
+        let sources =
+            sprites.map(|(_, file)| file).chain(placements).map(|file| &file.path).chain(&files);
+        Self {
+            folders: folders.map(Path::to_owned).collect(),
+            sources: sources.map(|path| path.as_os_str().to_owned()).collect(),
+            out,
+            cache: options.cache.as_deref().map(resolve),
+        }
+    }
+
+    pub fn is_source(&self, path: &Path) -> bool {
+        self.sources.contains(path.as_os_str())
+    }
+
+    pub fn sources_among(&self, paths: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        paths.iter().filter(|path| self.is_source(path)).cloned().collect()
+    }
+
+    /// Whether a name that came or went could change the project. The build's own writes cannot.
+    pub fn could_matter(&self, path: &Path) -> bool {
+        let is_within = |folder: &Option<PathBuf>| {
+            folder.as_ref().is_some_and(|folder| path.starts_with(folder))
+        };
+        let is_lost_output = self.out.as_deref() == Some(path) && !path.exists();
+        self.is_source(path) || is_lost_output || !(is_within(&self.out) || is_within(&self.cache))
+    }
+}

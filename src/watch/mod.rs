@@ -1,0 +1,78 @@
+//! Building again whenever something that the project refers to changes.
+
+mod batch;
+mod interest;
+mod watcher;
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use self::batch::Batch;
+use self::interest::Interest;
+pub use self::watcher::Watcher;
+use crate::build::{Changed, Options, Report, Session};
+
+/// How long a failure is held back, in case a file was only half saved.
+const GRACE: Duration = Duration::from_millis(250);
+/// How long failures can be held back while changes keep coming.
+const LONGEST_GRACE: Duration = Duration::from_secs(4);
+
+/// Builds until the watcher is stopped or `tell` fails.
+///
+/// `tell` hears of each build that a user would care about, with the files that led to it.
+pub fn watch<E>(
+    options: &Options,
+    session: &mut Session,
+    watcher: &mut Watcher,
+    build: impl Fn(&mut Session) -> Report,
+    mut tell: impl FnMut(&Report, &[PathBuf]) -> Result<(), E>,
+) -> Result<(), E> {
+    // Watching starts before the first build, so that nothing saved during it is missed.
+    session.load();
+    let mut interest = Interest::new(options, session.project());
+    watcher.follow(&interest.folders);
+    let (mut batch, mut told, mut failing_since) = (Batch::default(), None, None);
+    loop {
+        let report = build(session);
+        if session.cancelled.load(Relaxed) {
+            return Ok(());
+        }
+        let mut causes = interest.sources_among(&batch.paths);
+        interest = Interest::new(options, session.project());
+        causes.extend(interest.sources_among(&batch.paths));
+        // Files may have come into a new folder between its listing and its watch.
+        let has_new_folders = watcher.follow(&interest.folders);
+
+        let is_young =
+            !report.ok && failing_since.get_or_insert_with(Instant::now).elapsed() < LONGEST_GRACE;
+        if is_young && told.is_some() {
+            let Some(more) = batch::gather(watcher, &interest, Some(GRACE)) else { return Ok(()) };
+            if !more.is_empty() {
+                batch.paths.extend(more.paths);
+                continue;
+            }
+        }
+        failing_since = None;
+        let has_changes =
+            report.changed.as_ref().is_some_and(|changed| *changed != Changed::default());
+        let is_news = !causes.is_empty() || has_changes || !report.written.is_empty();
+        if is_news || told.as_ref() != Some(&report.diagnostics) {
+            tell(&report, &Vec::from_iter(causes))?;
+        }
+        session.rest();
+
+        // What stopped this build, such as a full disk or a missing folder, may mend without an event.
+        let may_mend = report.diagnostics.iter().any(|fault| {
+            ["cannot-write", "no-manifest", "bad-output", "unreadable"].contains(&fault.code)
+        });
+        let patience = if has_new_folders {
+            Some(Duration::ZERO)
+        } else {
+            may_mend.then_some(Duration::from_secs(1))
+        };
+        told = Some(report.diagnostics);
+        let Some(next) = batch::gather(watcher, &interest, patience) else { return Ok(()) };
+        batch = next;
+    }
+}
