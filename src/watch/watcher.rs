@@ -47,8 +47,18 @@ pub struct Watcher {
     notice: fn(&str),
 }
 
-/// For each name: a file's size, its time, its stamp, and whether that stamp can be trusted yet.
-type Listing = BTreeMap<PathBuf, Option<(u64, Option<SystemTime>, Option<(bool, Stamp)>)>>;
+type Listing = BTreeMap<PathBuf, Option<Look>>;
+
+/// What polling sees of a file or a folder.
+#[derive(PartialEq)]
+struct Look {
+    is_folder: bool,
+    size: u64,
+    modified: Option<SystemTime>,
+    stamp: Option<Stamp>,
+    /// When this turns true there is one more build, for a write that the stamp could not show.
+    is_settled: bool,
+}
 
 impl Watcher {
     pub fn new(poll: bool, notice: fn(&str)) -> Self {
@@ -182,7 +192,10 @@ impl Watcher {
             let change = |path: &PathBuf| match (before.get(path), now.get(path)) {
                 (None, _) => Some(Change::Came),
                 (_, None) => Some(Change::Went),
-                (before, now) => (before != now).then_some(Change::Written),
+                (before, now) if before == now => None,
+                // A folder may have gone and come back between two looks, with a build in the gap.
+                (_, Some(Some(Look { is_folder: true, .. }))) => Some(Change::Came),
+                _ => Some(Change::Written),
             };
             let paths = now.keys().chain(before.keys().filter(|path| !now.contains_key(*path)));
             self.polled
@@ -196,16 +209,19 @@ impl Watcher {
 }
 
 fn list(folder: &Path) -> Listing {
-    let entry = |entry: fs::DirEntry| {
-        let path = entry.path();
-        let file = fs::metadata(&path).ok().filter(fs::Metadata::is_file).map(|metadata| {
-            let stamp =
-                Stamp::new("", &metadata).map(|stamp| (stamp.settles < SystemTime::now(), stamp));
-            (metadata.len(), metadata.modified().ok(), stamp)
-        });
-        (path, file)
+    let look = |metadata: fs::Metadata| {
+        let stamp = Stamp::new("", &metadata);
+        let is_settled = stamp.as_ref().is_none_or(|stamp| stamp.settles < SystemTime::now());
+        Look {
+            is_folder: metadata.is_dir(),
+            size: metadata.len(),
+            modified: metadata.modified().ok(),
+            stamp,
+            is_settled,
+        }
     };
-    fs::read_dir(folder).into_iter().flatten().flatten().map(entry).collect()
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.map(|path| (path.clone(), fs::metadata(path).ok().map(look))).collect()
 }
 
 fn translate(event: notify::Result<notify::Event>, sender: &Sender<Signal>) {

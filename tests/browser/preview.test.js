@@ -44,7 +44,8 @@ async function project(t, manifest = "", files = {}) {
   /** What the stage shows, as a function from a place in the picture to its pixel. */
   const look = async (centre, zoom) => {
     const clip = await page.locator("#stage").boundingBox();
-    const png = PNG.sync.read(await page.screenshot({ clip, style: "#lamp { visibility: hidden }" }));
+    await page.locator("#lamp").evaluate((lamp) => (lamp.style.opacity = 0));
+    const png = PNG.sync.read(await page.screenshot({ clip }));
     return (x, y) => {
       const [column, row] = [(x - centre[0]) * zoom + png.width / 2, (y - centre[1]) * zoom + png.height / 2].map(
         Math.floor,
@@ -140,7 +141,7 @@ test("WebGL and assetc render agree, also where the material's alpha is 0 and on
         for (const pixel of [at(x + 0.1, y + 0.1), at(x + 0.9, y + 0.9)]) {
           assert.ok(
             pixel.every((code, channel) => Math.abs(code - data[4 * (y * width + x) + channel]) <= 1),
-            `${id} at ${x}, ${y}`,
+            `${id} at ${x}, ${y}: ${pixel} for ${[...data.subarray(4 * (y * width + x)).subarray(0, 3)]}`,
           );
         }
       }

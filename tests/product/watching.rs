@@ -56,10 +56,9 @@ impl Watch {
     /// The next line of standard output.
     #[track_caller]
     pub fn next(&self) -> Run {
-        let stdout = self
-            .out
-            .recv_timeout(PATIENCE)
-            .unwrap_or_else(|_| panic!("no build: {:#?}", self.err.try_iter().collect::<Vec<_>>()));
+        let Ok(stdout) = self.out.recv_timeout(PATIENCE) else {
+            panic!("no build: {:#?}", self.err.try_iter().collect::<Vec<_>>())
+        };
         Run { code: 0, stdout, stderr: String::new() }
     }
 
