@@ -1,7 +1,10 @@
 //! What every stage of a build is given, and the ways in which one can stop.
 
+use std::ffi::OsString;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rustc_hash::FxHashSet;
 
 use super::hashes::Hashes;
 use super::history::History;
@@ -20,6 +23,8 @@ pub struct Context<'a> {
     pub journal: &'a Journal,
     pub history: Option<&'a History>,
     pub cancelled: &'a AtomicBool,
+    /// See [`super::Session::saved`].
+    pub saved: Option<&'a FxHashSet<OsString>>,
 }
 
 impl Context<'_> {

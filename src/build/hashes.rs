@@ -23,8 +23,9 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        Self::new("", &fs::metadata(path).ok()?)
+    /// A path's stamp, if any change since `moment` would have given it another.
+    pub fn settled(path: &Path, moment: SystemTime) -> Option<Self> {
+        Self::new("", &fs::metadata(path).ok()?).filter(|stamp| stamp.settles < moment)
     }
 
     /// Unlike the time of modification, the time of change cannot be set back.

@@ -68,6 +68,10 @@ impl History {
         self.seen().repaints = 0;
     }
 
+    pub(super) fn published_tile(&self, id: &str) -> Option<Tile> {
+        Some(self.seen().published.as_ref()?.sprites.get(id)?.0)
+    }
+
     pub(super) fn saw_tile(&self, context: &Context<'_>, sprite: &Sprite, tile: Tile) {
         let Some(on_repaint) = &self.on_repaint else { return };
         let mut seen = self.seen();

@@ -20,6 +20,8 @@ pub struct Memory {
     scratch: Option<tempfile::TempDir>,
     store: Store,
     state: State,
+    /// The fingerprint of the state on disk.
+    stored: u64,
     /// When each of the latest builds began.
     builds: VecDeque<SystemTime>,
 }
@@ -37,7 +39,14 @@ impl Memory {
         let read_state =
             || State::read(&State::path(&folder, &options.manifest)).unwrap_or_default();
         let (store, state) = rayon::join(|| Store::open(&folder), read_state);
-        Ok(Self { folder, scratch, store, state, builds: VecDeque::new() })
+        Ok(Self {
+            folder,
+            scratch,
+            store,
+            stored: state.fingerprint(),
+            state,
+            builds: VecDeque::new(),
+        })
     }
 
     pub fn run(
@@ -48,12 +57,12 @@ impl Memory {
         observer: Observer<'_>,
         report: &mut Report,
     ) -> Result<(), Diagnostic> {
-        let Session { options, history, cancelled, .. } = session;
+        let Session { options, history, cancelled, saved, .. } = session;
         self.builds.push_front(SystemTime::now());
         self.builds.truncate(UNDO_DEPTH);
         history.iter().for_each(|history| history.begin());
         let old = std::mem::take(&mut self.state);
-        let old_fingerprint = old.fingerprint();
+
         let (hashes, journal) = (Hashes::new(&old.files), Journal::new(old.steps, options.explain));
 
         let (before, mut repairs) = (report.clone(), 0);
@@ -68,6 +77,7 @@ impl Memory {
                 journal: &journal,
                 history,
                 cancelled,
+                saved: saved.as_ref().filter(|_| repairs == 0),
             };
             match pipeline::run(&context, mode, report) {
                 Ok(()) => break Ok(()),
@@ -99,11 +109,13 @@ impl Memory {
 
         let is_whole =
             outcome.is_ok() && mode == Mode::Build && !options.fails(&report.diagnostics);
-        (self.state.steps, report.explanations) = journal.finish(is_whole);
-        self.state.files = hashes.finish();
+        (self.state.steps, report.explanations) = journal.finish(is_whole && saved.is_none());
+        // A build that looked at only some files leaves the state to the one that follows it.
+        self.state.files = if saved.is_some() { old.files } else { hashes.finish() };
         // Nobody will read a scratch folder but this session's own next build.
         if self.scratch.is_none() || history.is_some() {
-            let is_new = self.state.fingerprint() != old_fingerprint;
+            let is_new = saved.is_none()
+                && std::mem::replace(&mut self.stored, self.state.fingerprint()) != self.stored;
             self.put_away(
                 is_new.then_some(&options.manifest),
                 project.settings.cache_size,

@@ -1,27 +1,34 @@
 //! One build after another, with the project and the cache's tables kept in memory between them.
 //!
-//! A single build is a session of one. What is kept is checked against the disk before each use,
-//! so the result never depends on having been told of a change.
+//! A single build is a session of one. What is kept is checked against the disk before it is used.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Instant, SystemTime};
+
+use rustc_hash::FxHashSet;
 
 use super::hashes::Stamp;
 use super::history::History;
 use super::memory::Memory;
 use super::{Event, Mode, Observer, Options, Report, publish};
 use crate::diagnostic::Diagnostic;
-use crate::project::Project;
+use crate::project::{Listed, Project};
 
 pub struct Session {
     pub(super) options: Options,
     pub history: Option<History>,
     /// Once set, a build stops at its next step and publishes nothing.
     pub cancelled: Arc<AtomicBool>,
+    /// The only sources that have changed since the last build, which succeeded, as far as a watcher
+    /// knows. Other sprites are then not looked at, so a build without this must follow.
+    pub saved: Option<FxHashSet<OsString>>,
+    /// How many times the project has been loaded.
+    pub loads: u64,
     pool: Option<Arc<rayon::ThreadPool>>,
     loaded: Option<Loaded>,
     memory: Option<Memory>,
@@ -30,8 +37,27 @@ pub struct Session {
 struct Loaded {
     project: Option<Project>,
     diagnostics: Vec<Diagnostic>,
-    /// The manifest and each folder that was listed, if their stamps would show a change.
-    stamps: Option<Vec<(PathBuf, Stamp)>>,
+    /// The stamps of the manifest and of each listed folder, where they would show a change.
+    manifest: Option<Stamp>,
+    folders: Vec<Option<Stamp>>,
+}
+
+impl Loaded {
+    fn is_current(&mut self, manifest: &Path) -> bool {
+        // A fault may lie where no listing tells of its mending.
+        let Some(project) =
+            self.project.as_ref().filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error))
+        else {
+            return false;
+        };
+        let is_same = |(folder, stamp): (&Listed, &mut Option<Stamp>)| {
+            let before = std::mem::replace(stamp, Stamp::settled(&folder.path, SystemTime::now()));
+            (before.is_some() && before == *stamp) || folder.is_unchanged()
+        };
+        self.manifest.is_some()
+            && self.manifest == Stamp::settled(manifest, SystemTime::now())
+            && project.listed.iter().zip(&mut self.folders).all(is_same)
+    }
 }
 
 impl Session {
@@ -40,6 +66,8 @@ impl Session {
             options,
             history: None,
             cancelled: Arc::default(),
+            saved: None,
+            loads: 0,
             pool: None,
             loaded: None,
             memory: None,
@@ -54,36 +82,21 @@ impl Session {
 
     /// Loads the project, unless the manifest and the folders that it looks in are as they were.
     pub fn load(&mut self) {
-        let is_same = |(path, stamp): &(PathBuf, Stamp)| Stamp::of(path).as_ref() == Some(stamp);
-        if self
-            .loaded
-            .as_ref()
-            .and_then(|loaded| loaded.stamps.as_ref())
-            .is_some_and(|stamps| stamps.iter().all(is_same))
-        {
+        let Options { manifest, out, .. } = &self.options;
+        if self.loaded.as_mut().is_some_and(|loaded| loaded.is_current(manifest)) {
             return;
         }
-        self.loaded = None;
+        (self.loaded, self.saved, self.loads) = (None, None, self.loads + 1);
         let began = SystemTime::now();
-        let (project, diagnostics) =
-            Project::load(&self.options.manifest, self.options.out.as_deref());
-        // A fault may lie where no stamp tells of its mending, as with a link that leads nowhere.
-        let stamps = project
-            .as_ref()
-            .filter(|_| !diagnostics.iter().any(Diagnostic::is_error))
-            .and_then(|project| {
-                let paths = project
-                    .listed
-                    .iter()
-                    .map(|folder| &folder.path)
-                    .chain([&self.options.manifest]);
-                paths
-                    .map(|path| {
-                        Some((path.clone(), Stamp::of(path).filter(|stamp| stamp.settles < began)?))
-                    })
-                    .collect()
-            });
-        self.loaded = Some(Loaded { project, diagnostics, stamps });
+        let (project, diagnostics) = Project::load(manifest, out.as_deref());
+        let listed = project.iter().flat_map(|project| &project.listed);
+        let folders = listed.map(|folder| Stamp::settled(&folder.path, began)).collect();
+        self.loaded = Some(Loaded {
+            project,
+            diagnostics,
+            manifest: Stamp::settled(manifest, began),
+            folders,
+        });
     }
 
     pub fn run(&mut self, mode: Mode, observer: Observer<'_>) -> Report {

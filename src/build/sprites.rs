@@ -1,9 +1,11 @@
 //! The sprite stage: source files become tiles in the cache.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::explain::Change;
@@ -84,6 +86,14 @@ pub fn build(context: &Context<'_>) -> Vec<Result<Done<Tile>, Stop>> {
 }
 
 fn build_one(context: &Context<'_>, sprite: &Sprite, most_pixels: u64) -> Result<Done<Tile>, Stop> {
+    let is_untouched = |saved: &FxHashSet<OsString>| {
+        sprite.files.iter().all(|(_, file)| !saved.contains(file.path.as_os_str()))
+    };
+    if context.saved.is_some_and(is_untouched)
+        && let Some(output) = context.history.and_then(|history| history.published_tile(&sprite.id))
+    {
+        return Ok(Done { output, built: false });
+    }
     let describe =
         |changes: &[Change]| changes.iter().map(|change| describe(sprite, change)).collect();
     let tile = with_sources(context, sprite.files.iter().map(|(_, file)| file), |sources| {

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use serde_json::json;
 
@@ -45,7 +45,8 @@ struct State {
 struct Output {
     folder: PathBuf,
     json: Vec<u8>,
-    index: Index,
+    /// Parsed when a request needs it, so that telling of a build does not wait for that.
+    index: OnceLock<Option<Index>>,
 }
 
 impl Preview {
@@ -81,11 +82,7 @@ impl Preview {
     pub fn built(&self, report: &Report) {
         let open = |folder: &PathBuf| {
             let json = crate::disk::read(&folder.join(crate::index::FILE_NAME)).ok()?;
-            Some(Arc::new(Output {
-                folder: folder.clone(),
-                index: Index::from_json(&json).ok()?,
-                json,
-            }))
+            Some(Arc::new(Output { folder: folder.clone(), index: OnceLock::new(), json }))
         };
         let (output, status) = (report.out.as_ref().and_then(open), event("build", report));
         let mut state = self.state();
@@ -127,6 +124,19 @@ impl Preview {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("nothing panics with the lock")
+    }
+}
+
+impl Output {
+    fn index(&self) -> Option<&Index> {
+        self.index.get_or_init(|| Index::from_json(&self.json).ok()).as_ref()
+    }
+
+    /// The path of a file that the index names. An old index is anyone's text, so it is not trusted.
+    fn path_of(&self, name: &str) -> Option<PathBuf> {
+        let path = self.folder.join(name);
+        let is_plain = crate::build::is_output_name(name) && !path.is_symlink();
+        (is_plain && self.index()?.files().any(|file| file == name)).then_some(path)
     }
 }
 

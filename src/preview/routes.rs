@@ -69,15 +69,6 @@ pub fn answer(preview: &Preview, target: &str) -> Answer {
     found.unwrap_or(Answer::Refusal("404 Not Found", "there is nothing here".into()))
 }
 
-impl super::Output {
-    /// The path of a file that the index names. An old index is anyone's text, so it is not trusted.
-    pub(super) fn path_of(&self, name: &str) -> Option<std::path::PathBuf> {
-        let path = self.folder.join(name);
-        let is_plain = crate::build::is_output_name(name) && !path.is_symlink();
-        (is_plain && self.index.files().any(|file| file == name)).then_some(path)
-    }
-}
-
 pub fn json(value: &impl serde::Serialize) -> Answer {
     Answer::Bytes(
         media_type(".json"),

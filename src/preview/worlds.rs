@@ -16,7 +16,7 @@ const CELLS: f64 = 320.0;
 
 pub fn answer(output: &Output, question: &str, query: &str) -> Option<Answer> {
     let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes()).collect();
-    let path = output.path_of(&output.index.worlds.get(&**query.get("name")?)?.file)?;
+    let path = output.path_of(&output.index()?.worlds.get(&**query.get("name")?)?.file)?;
     // Opening reads one block, so there is nothing to gain by keeping a world open.
     let world = World::open(path).ok()?;
     let outcome = match question {

@@ -27,7 +27,7 @@ pub use self::manifest::FileNames;
 #[cfg(feature = "cli")]
 pub use self::manifest::schema as manifest_schema;
 use self::tree::Tree;
-pub use self::tree::{LEDGER, SourceFile};
+pub use self::tree::{LEDGER, Listed, SourceFile};
 use crate::atlas::Packing;
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::disk;
@@ -48,7 +48,7 @@ pub struct Project {
     pub atlases: BTreeMap<String, Atlas>,
     pub worlds: Vec<World>,
     /// The folders that its files were looked for in.
-    pub listed: Vec<tree::Listed>,
+    pub listed: Vec<Listed>,
 }
 
 /// The `[project]` table.

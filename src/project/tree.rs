@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{fs, io};
@@ -35,6 +36,14 @@ pub struct Listed {
     pub is_passed_over: bool,
     /// The symbolic links to files that it holds.
     pub links: Vec<PathBuf>,
+    names: u64,
+}
+
+impl Listed {
+    /// Whether the folder holds the same names as it did. A save by renaming leaves them so.
+    pub fn is_unchanged(&self) -> bool {
+        read_entries(&self.path, |_, _, _| {}).is_ok_and(|names| names == self.names)
+    }
 }
 
 /// Why a path was not found.
@@ -60,6 +69,7 @@ struct Folder {
     entries: Vec<Entry>,
     holds_sources: Cell<bool>,
     is_passed_over: Cell<bool>,
+    names: u64,
 }
 
 impl Folder {
@@ -178,6 +188,7 @@ impl Tree {
             let links = folder.entries.iter().filter(|entry| entry.is_link && !entry.is_folder);
             Listed {
                 path: folder.path.clone(),
+                names: folder.names,
                 is_passed_over: folder.is_passed_over.get() && !folder.holds_sources.get(),
                 links: links.map(|entry| folder.path.join(&entry.on_disk)).collect(),
             }
@@ -226,44 +237,45 @@ impl Tree {
         if let Some(folder) = self.folders.get(&name).filter(|folder| folder.path == path) {
             return folder.clone();
         }
-        let entries = read_entries(&path).unwrap_or_else(|error| {
+        let mut entries = Vec::new();
+        let add = |on_disk: OsString, is_folder, is_link| {
+            let name = canonical(&on_disk.to_string_lossy()).into_owned();
+            entries.push(Entry { folded: name.to_lowercase(), name, on_disk, is_folder, is_link });
+        };
+        let names = read_entries(&path, add).unwrap_or_else(|error| {
             let fault =
                 Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
             self.faults.push(fault.in_file(&name).hint("check its permissions"));
-            Vec::new()
+            0
         });
+        entries.sort_unstable_by(|a, b| (&a.folded, &a.on_disk).cmp(&(&b.folded, &b.on_disk)));
         let folder = Rc::new(Folder {
             name: name.clone(),
             path,
             entries,
             holds_sources: Cell::new(false),
             is_passed_over: Cell::new(false),
+            names,
         });
         self.folders.insert(name, folder.clone());
         folder
     }
 }
 
-fn read_entries(folder: &Path) -> io::Result<Vec<Entry>> {
-    let mut entries = Vec::new();
+/// Visits each name, with whether it is a folder and whether a link. Returns a hash of them all.
+fn read_entries(folder: &Path, mut visit: impl FnMut(OsString, bool, bool)) -> io::Result<u64> {
+    let (hasher, mut hash) = (BuildHasherDefault::<DefaultHasher>::new(), 0u64);
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         // A file may go between the listing and this question.
         let Ok(kind) = entry.file_type() else { continue };
-        let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
-        let on_disk = entry.file_name();
-        let name = canonical(&on_disk.to_string_lossy()).into_owned();
-        entries.push(Entry {
-            folded: name.to_lowercase(),
-            name,
-            on_disk,
-            is_folder,
-            is_link: kind.is_symlink(),
-        });
+        let target = kind.is_symlink().then(|| entry.path().canonicalize().ok());
+        let is_folder = kind.is_dir() || target.iter().flatten().any(|target| target.is_dir());
+        let name = entry.file_name();
+        hash = hash.wrapping_add(hasher.hash_one((&name, is_folder, target)));
+        visit(name, is_folder, kind.is_symlink());
     }
-    entries
-        .sort_unstable_by(|a, b| a.folded.cmp(&b.folded).then_with(|| a.on_disk.cmp(&b.on_disk)));
-    Ok(entries)
+    Ok(hash)
 }
 
 impl Miss {

@@ -17,6 +17,8 @@ const LONGEST_BATCH: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub struct Batch {
     pub paths: BTreeSet<PathBuf>,
+    /// Whether files may have changed that are not among `paths`.
+    pub has_gaps: bool,
     began: Option<Instant>,
     being_written: BTreeSet<PathBuf>,
     missing: BTreeSet<PathBuf>,
@@ -34,7 +36,10 @@ pub fn gather(
         let matters = match watcher.next(deadline) {
             None => return Some(batch),
             Some(Signal::Stop) => return None,
-            Some(Signal::Lost | Signal::Limit) => true,
+            Some(Signal::Lost | Signal::Limit) => {
+                batch.has_gaps = true;
+                true
+            }
             Some(Signal::Path(path, change)) => batch.note(path, change, interest),
         };
         if matters {
@@ -78,6 +83,7 @@ impl Batch {
                 matches!(change, Change::Opened | Change::Writing) && !is_hidden,
             );
             keep_if(&mut self.missing, change == Change::Went && is_source);
+            self.has_gaps |= path.is_dir();
             self.paths.insert(path);
         }
         matters

@@ -13,6 +13,8 @@ use crate::project::Project;
 pub struct Interest {
     /// Folders are watched, never files, because editors save by replacing them.
     pub folders: BTreeSet<PathBuf>,
+    /// Whether some file is known by two paths, only one of which hears of its changes.
+    pub has_links: bool,
     sources: FxHashSet<OsString>,
     out: Option<PathBuf>,
     cache: Option<PathBuf>,
@@ -48,6 +50,7 @@ impl Interest {
             sprites.map(|(_, file)| file).chain(placements).map(|file| &file.path).chain(&files);
         Self {
             folders: folders.map(Path::to_owned).collect(),
+            has_links: files.len() > 1,
             sources: sources.map(|path| path.as_os_str().to_owned()).collect(),
             out,
             cache: options.cache.as_deref().map(resolve),

@@ -18,6 +18,9 @@ const GRACE: Duration = Duration::from_millis(250);
 /// How long failures can be held back while changes keep coming.
 const LONGEST_GRACE: Duration = Duration::from_secs(4);
 
+/// The pause after which a build of only the saved files is followed by one that checks them all.
+const BEFORE_CHECKING: Duration = Duration::from_millis(300);
+
 /// Builds until the watcher is stopped or `tell` fails.
 ///
 /// `tell` hears of each build that a user would care about, with the files that led to it.
@@ -34,12 +37,16 @@ pub fn watch<E>(
     watcher.follow(&interest.folders);
     let (mut batch, mut told, mut failing_since) = (Batch::default(), None, None);
     loop {
+        let loads = session.loads;
         let report = build(session);
+        let was_partial = session.saved.take().is_some();
         if session.cancelled.load(Relaxed) {
             return Ok(());
         }
         let mut causes = interest.sources_among(&batch.paths);
-        interest = Interest::new(options, session.project());
+        if session.loads != loads {
+            interest = Interest::new(options, session.project());
+        }
         causes.extend(interest.sources_among(&batch.paths));
         // Files may have come into a new folder between its listing and its watch.
         let has_new_folders = watcher.follow(&interest.folders);
@@ -66,13 +73,19 @@ pub fn watch<E>(
         let may_mend = report.diagnostics.iter().any(|fault| {
             ["cannot-write", "no-manifest", "bad-output", "unreadable"].contains(&fault.code)
         });
-        let patience = if has_new_folders {
-            Some(Duration::ZERO)
-        } else {
-            may_mend.then_some(Duration::from_secs(1))
-        };
+        let patience = [
+            (has_new_folders, Duration::ZERO),
+            (was_partial, BEFORE_CHECKING),
+            (may_mend, Duration::from_secs(1)),
+        ];
+        let patience = patience.into_iter().find_map(|(applies, pause)| applies.then_some(pause));
         told = Some(report.diagnostics);
         let Some(next) = batch::gather(watcher, &interest, patience) else { return Ok(()) };
+        if report.ok && !(next.is_empty() || next.has_gaps || has_new_folders || interest.has_links)
+        {
+            session.saved =
+                Some(next.paths.iter().map(|path| path.as_os_str().to_owned()).collect());
+        }
         batch = next;
     }
 }

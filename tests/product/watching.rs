@@ -338,3 +338,17 @@ fn it_polls_with_a_notice_when_the_watch_limit_is_hit() {
     project.paint("art/rock.png", &noise(24, 24, 9));
     assert_eq!(watch.next().built(), [1, 1, 0]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_change_that_the_watcher_cannot_hear_is_caught_after_the_next_save() {
+    let project = built_project();
+    fs::create_dir(project.path("unwatched")).unwrap();
+    fs::hard_link(project.path("art/tank.png"), project.path("unwatched/tank.png")).unwrap();
+    settle();
+    let watch = Watch::ready(&project, &["--json"]);
+    project.paint("unwatched/tank.png", &noise(24, 24, 8));
+    project.paint("art/rock.png", &noise(24, 24, 9));
+    while !watch.next().json()["changed"]["sprites"].as_array().unwrap().contains(&json!("tank")) {}
+    project.assert_equals_clean_build();
+}
