@@ -281,7 +281,7 @@ test("a crowded world is shown as density until the view is close enough", async
   await open(`view=worlds&world=crowd&zoom=0.03&x=5000&y=2500&${QUIET}`);
   await page.locator("#facts", { hasText: "showing density" }).waitFor();
   const at = await look([5000, 2500], 0.03);
-  assert.ok(sum(at(5000, 2500)) > 100 && sum(at(5000, 6000)) === 0);
+  assert.ok(sum(at(5000, 2500)) > 300 && sum(at(5000, 6000)) < 100);
   for (let step = 0; step < 9; step++) await page.keyboard.press("+");
   await page.locator("#facts", { hasText: /In view\d/ }).waitFor();
 });

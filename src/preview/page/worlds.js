@@ -205,6 +205,8 @@ export function worldsView(app) {
           stage.toPixel(found.reach[0], found.reach[1]),
           stage.toPixel(found.reach[2], found.reach[3]),
         ];
+        stage.pen.fillStyle = "#14121f";
+        stage.pen.fillRect(0, 0, stage.size[0], stage.size[1]);
         stage.pen.drawImage(found.density, x, y, endX - x, endY - y);
       }
       if (state.guides) stage.stroke(visible.filter((object) => object.sprite === null).map(trace), "#62c4ffaa");
