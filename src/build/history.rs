@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::atlases::Atlas;
 use super::sprites::Tile;
@@ -23,6 +23,8 @@ pub struct Repaint {
     pub id: String,
     pub now: Texels,
     pub before: Option<Texels>,
+    /// The layout of `now`'s material.
+    pub material: Material,
 }
 
 pub struct Texels {
@@ -43,13 +45,15 @@ pub struct History {
 struct Seen {
     /// The latest tile of each sprite, published or not.
     tiles: FxHashMap<String, Tile>,
+    builds: usize,
     repaints: usize,
+    /// The sprites that have been told of since the last good build.
+    told: FxHashSet<String>,
     published: Option<Published>,
 }
 
 #[derive(Default)]
 struct Published {
-    material: Material,
     sprites: BTreeMap<String, (Tile, [f64; 2], Option<Borders>)>,
     pages: BTreeMap<PageId, Vec<Digest>>,
     worlds: BTreeMap<String, Digest>,
@@ -65,7 +69,8 @@ impl History {
     }
 
     pub(super) fn begin(&self) {
-        self.seen().repaints = 0;
+        let mut seen = self.seen();
+        (seen.builds, seen.repaints) = (seen.builds + 1, 0);
     }
 
     pub(super) fn published_tile(&self, id: &str) -> Option<Tile> {
@@ -80,22 +85,26 @@ impl History {
         }
         let before = seen.tiles.insert(sprite.id.clone(), tile);
         seen.repaints += 1;
-        // Until a new layout is published, nobody could decode a tile that has it.
-        let is_readable =
-            seen.published.as_ref().is_some_and(|last| last.material == context.project.material);
-        let is_wanted = is_readable && seen.repaints <= MOST_REPAINTS;
+        // To the first build every tile is new. A tile that is on show must never be left behind.
+        let is_wanted =
+            (seen.builds > 1 && seen.repaints <= MOST_REPAINTS) || seen.told.contains(&sprite.id);
+        seen.told.extend(is_wanted.then(|| sprite.id.clone()));
         drop(seen);
         let texels = |Tile { outline, texels }| {
             Some(Texels { digest: texels, outline, bytes: context.store.get(texels).ok()? })
         };
         if let Some(now) = is_wanted.then_some(tile).and_then(texels) {
-            on_repaint(Repaint { id: sprite.id.clone(), now, before: before.and_then(texels) });
+            on_repaint(Repaint {
+                id: sprite.id.clone(),
+                now,
+                before: before.and_then(texels),
+                material: context.project.material.clone(),
+            });
         }
     }
 
     pub(super) fn published<'a>(
         &self,
-        context: &Context<'_>,
         atlases: &[Atlas<'_>],
         worlds: impl Iterator<Item = (&'a str, &'a Built)>,
     ) -> Changed {
@@ -112,7 +121,6 @@ impl History {
             })
         });
         let now = Published {
-            material: context.project.material.clone(),
             sprites: sprites
                 .map(|(sprite, tile, _)| (sprite.id.clone(), look(sprite, *tile)))
                 .collect(),
@@ -130,6 +138,7 @@ impl History {
             seen.tiles.remove(removed);
         }
         seen.published = Some(now);
+        seen.told.clear();
         changed
     }
 }

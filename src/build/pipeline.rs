@@ -78,7 +78,7 @@ pub fn run(context: &Context<'_>, mode: Mode, report: &mut Report) -> Result<(),
     let publish = |plan: Plan<'_>| is_wanted.then(|| plan.publish(context)).transpose();
     if let Some(written) = note(Plan::new(context, &output).and_then(publish), faults)?.flatten() {
         report.written = written;
-        report.changed = context.history.map(|history| history.published(context, &atlases, named));
+        report.changed = context.history.map(|history| history.published(&atlases, named));
     }
     Ok(())
 }

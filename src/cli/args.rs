@@ -166,7 +166,7 @@ pub struct RenderArgs {
     /// A colour to draw over [default: transparent]
     #[arg(long, value_name = "RRGGBB", value_parser = color)]
     pub background: Option<[u8; 3]>,
-    /// How many pixels to draw along one side of a texel
+    /// How many pixels to draw along one side of a texel, up to 64
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=64))]
     pub zoom: u32,
 }

@@ -8,6 +8,7 @@ use super::{Failure, Outcome, build, print, progress};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::disk::{self, Draft};
 use crate::preview::render::{Shot, render};
+use crate::project::Project;
 
 pub fn run(args: &RenderArgs, out: &mut impl Write) -> Outcome {
     let is_plain = |c: char| c.is_alphanumeric() || "_- ".contains(c);
@@ -24,6 +25,18 @@ pub fn run(args: &RenderArgs, out: &mut impl Write) -> Outcome {
     }
     // A picture of a stale output would mislead, and a build with nothing to do is quick.
     let options = args.project.options()?;
+    let real = disk::resolve(disk::parent(&to)).join(to.file_name().unwrap_or_default());
+    let is_source = || {
+        let (project, _) = Project::load(&options.manifest, options.out.as_deref());
+        project.is_some_and(|project| project.sources().any(|file| file.path == real))
+    };
+    if to.exists() && is_source() {
+        let fault = Diagnostic::error(
+            "bad-path",
+            format!("{} is one of the project's sources", to.display()),
+        );
+        return Err(fault.hint("choose another place with `--to FILE`").into());
+    }
     let report = progress::show(|observer| crate::build::build(&options, observer));
     report.diagnostics.iter().for_each(print::diagnostic);
     let (Some(folder), true) = (&report.out, report.ok) else {
@@ -43,5 +56,14 @@ pub fn run(args: &RenderArgs, out: &mut impl Write) -> Outcome {
         Diagnostic::error("cannot-write", format!("cannot write {}: {error}", to.display()))
     };
     write().map_err(|error| failed(error).hint("choose another place with `--to FILE`"))?;
+    if is_source() {
+        let warning = Diagnostic::warning(
+            "bad-path",
+            format!("a pattern will take {} for a sprite", to.display()),
+        );
+        print::diagnostic(
+            &warning.hint("move it, and next time choose another place with `--to FILE`"),
+        );
+    }
     Ok(writeln!(out, "Wrote {} to {}", counted(frames, "frame"), print::path(&to))?)
 }

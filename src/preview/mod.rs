@@ -6,7 +6,7 @@ pub mod render;
 mod routes;
 mod worlds;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -38,6 +38,8 @@ struct State {
     status: Option<Arc<str>>,
     /// The latest repaint of each of the sprites that were repainted last.
     repaints: VecDeque<Arc<Repaint>>,
+    /// Which of them are not on a published page yet.
+    early: BTreeSet<String>,
     listeners: Vec<SyncSender<Arc<str>>>,
 }
 
@@ -45,7 +47,7 @@ struct State {
 struct Output {
     folder: PathBuf,
     json: Vec<u8>,
-    /// Parsed when a request needs it, so that telling of a build does not wait for that.
+    /// Parsed later, so that telling of a build does not wait for that.
     index: OnceLock<Option<Index>>,
 }
 
@@ -87,14 +89,35 @@ impl Preview {
         let (output, status) = (report.out.as_ref().and_then(open), event("build", report));
         let mut state = self.state();
         state.output = output.or(state.output.take());
+        if let Some(changed) = &report.changed {
+            // A sprite that changed without a repaint of its own has no previous save to compare with.
+            let early = std::mem::take(&mut state.early);
+            state.repaints.retain(|repaint| {
+                early.contains(&repaint.id) || changed.sprites.binary_search(&repaint.id).is_err()
+            });
+        }
         state.status = Some(status.clone());
         state.announce(&status);
+        drop(state);
+        // Parsed now that the news is out, and before the next repaint has to wait for it.
+        let output = self.state().output.clone();
+        output.iter().for_each(|output| _ = output.index());
     }
 
     pub fn on_repaint(&self) -> OnRepaint {
         let preview = self.clone();
         Box::new(move |repaint| {
+            // Until a new layout is published, the page could not decode a tile that has it.
+            let output = preview.state().output.clone();
+            if output
+                .as_deref()
+                .and_then(Output::index)
+                .is_none_or(|index| index.material != repaint.material)
+            {
+                return;
+            }
             let (message, mut state) = (repaint_event("sprite", &repaint), preview.state());
+            state.early.insert(repaint.id.clone());
             state.repaints.retain(|earlier| earlier.id != repaint.id);
             state.repaints.push_front(repaint.into());
             let mut bytes = 0;
@@ -111,7 +134,10 @@ impl Preview {
     /// A stream of events, which starts with how things stand.
     fn listen(&self) -> Receiver<Arc<str>> {
         let ((sender, receiver), mut state) = (mpsc::sync_channel(BACKLOG), self.state());
-        let earlier = state.repaints.iter().map(|repaint| repaint_event("earlier", repaint));
+        let name = |repaint: &Repaint| {
+            if state.early.contains(&repaint.id) { "sprite" } else { "earlier" }
+        };
+        let earlier = state.repaints.iter().map(|repaint| repaint_event(name(repaint), repaint));
         state
             .status
             .iter()

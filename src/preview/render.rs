@@ -183,7 +183,9 @@ fn encode(
     encoder.set_color(png::ColorType::Rgba);
     if frames.len() > 1 {
         encoder.set_animated(frames.len() as u32, 0)?;
-        encoder.set_frame_delay((1000.0 / fps).round() as u16, 1000)?;
+        let ticks_in_second = if fps < 0.1 { 10 } else { 1000 };
+        encoder
+            .set_frame_delay((f64::from(ticks_in_second) / fps).round() as u16, ticks_in_second)?;
     }
     let mut writer = encoder.write_header()?;
     frames.iter().try_for_each(|frame| writer.write_image_data(frame.as_flattened()))?;

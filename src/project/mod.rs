@@ -169,6 +169,16 @@ impl Project {
     }
 }
 
+#[cfg(feature = "cli")]
+impl Project {
+    /// Every picture and placement file.
+    pub fn sources(&self) -> impl Iterator<Item = &SourceFile> {
+        let pictures =
+            self.catalogue.sprites.iter().flat_map(|sprite| &sprite.files).map(|(_, file)| file);
+        pictures.chain(self.worlds.iter().flat_map(|world| &world.files))
+    }
+}
+
 impl Settings {
     /// Reads the `[project]` table alone, whatever faults the rest of the project has.
     #[cfg(feature = "cli")]

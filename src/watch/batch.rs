@@ -1,7 +1,7 @@
 //! Gathering changes until the saving is over, so that one save makes one build.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::interest::Interest;
@@ -65,9 +65,7 @@ impl Batch {
     /// Returns whether the change matters.
     fn note(&mut self, path: PathBuf, change: Change, interest: &Interest) -> bool {
         let is_source = interest.is_source(&path);
-        // A new file is waited for as a source is, but not for ever: it may be somebody's log.
-        let is_new = self.paths.contains(&path)
-            && self.began.is_some_and(|began| began.elapsed() < 5 * STALLED_WRITER);
+        let is_new = self.paths.contains(&path) && looks_like_a_source(&path);
         let matters = match change {
             Change::Came | Change::Opened | Change::Went => interest.could_matter(&path),
             Change::Writing | Change::Written => is_source || is_new,
@@ -76,16 +74,18 @@ impl Batch {
             let keep_if = |set: &mut BTreeSet<PathBuf>, holds| {
                 _ = if holds { set.insert(path.clone()) } else { set.remove(&path) }
             };
-            let is_hidden = !is_source
-                && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            keep_if(
-                &mut self.being_written,
-                matches!(change, Change::Opened | Change::Writing) && !is_hidden,
-            );
+            let is_open = matches!(change, Change::Opened | Change::Writing);
+            keep_if(&mut self.being_written, is_open && (is_source || looks_like_a_source(&path)));
             keep_if(&mut self.missing, change == Change::Went && is_source);
             self.has_gaps |= path.is_dir();
             self.paths.insert(path);
         }
         matters
     }
+}
+
+/// Whether a new file is worth waiting for. Somebody's log, which never closes, is not.
+fn looks_like_a_source(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["png", "jpg", "jpeg", "webp", "csv"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -40,14 +40,8 @@ impl Interest {
         let out = project.map(|project| resolve(&project.settings.out));
         let folders =
             listed.map(|folder| &*folder.path).chain(files.iter().map(|file| parent(file)));
-        let sprites = project
-            .iter()
-            .flat_map(|project| &project.catalogue.sprites)
-            .flat_map(|sprite| &sprite.files);
-        let placements =
-            project.iter().flat_map(|project| &project.worlds).flat_map(|world| &world.files);
         let sources =
-            sprites.map(|(_, file)| file).chain(placements).map(|file| &file.path).chain(&files);
+            project.into_iter().flat_map(Project::sources).map(|file| &file.path).chain(&files);
         Self {
             folders: folders.map(Path::to_owned).collect(),
             has_links: files.len() > 1,

@@ -1,6 +1,17 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  openSync,
+  writeSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
@@ -284,4 +295,35 @@ test("a crowded world is shown as density until the view is close enough", async
   assert.ok(sum(at(5000, 2500)) > 300 && sum(at(5000, 6000)) < 100);
   for (let step = 0; step < 9; step++) await page.keyboard.press("+");
   await page.locator("#facts", { hasText: /In view\d/ }).waitFor();
+});
+
+test("the page is never stale: with fixed names, another build, a fault, a reload or a great many repaints", async (t) => {
+  const others = (color) => Object.fromEntries(grid(100, 1).map(([x]) => [`art/s${x}x.png`, solid(2, color)]));
+  const files = {
+    "assets.toml": `[project]\nfile_names = "fixed"\n${PLAIN}`,
+    "art/z.png": solid(8, [255, 0, 0]),
+    ...others([0, 0, 0]),
+  };
+  const { folder, page, write, open, look } = await project(t, "", files);
+  await open(`sprite=z&layer=color&zoom=8&${QUIET}`);
+  const shows = (color) => eventually(async () => assert.deepEqual((await look([4, 4], 8))(4, 4), color));
+  await shows([255, 0, 0]);
+
+  // A source that is still open holds the watcher back, so the other build writes first.
+  const held = openSync(join(folder, "art/z.png"), "w");
+  writeSync(held, solid(8, [0, 255, 0]));
+  execFileSync(program, ["build"], { cwd: folder });
+  closeSync(held);
+  await page.locator("#compare").waitFor();
+  await page.locator("#status", { hasText: "Built" }).waitFor();
+  await shows([0, 255, 0]);
+
+  write("art/bad.png", "text");
+  await page.locator("#diagnostics").waitFor();
+  write("art/z.png", solid(8, [0, 0, 255]));
+  await shows([0, 0, 255]);
+  await page.reload();
+  await shows([0, 0, 255]);
+  Object.entries({ ...others([9, 9, 9]), "art/z.png": solid(8, [255, 255, 0]) }).forEach((file) => write(...file));
+  await shows([255, 255, 0]);
 });

@@ -191,6 +191,12 @@ fn render_writes_a_lit_picture_or_an_animation() {
     );
     assert_eq!(render("fan").1, 6);
 
+    let source = "examples/outpost/art/rock_color.png";
+    let before = project.read(source);
+    assert!(
+        project.run(&["render", "rock", "--to", source]).code == 1
+            && project.read(source) == before
+    );
     assert!(project.run(&["render", "sphear"]).stderr.contains("did you mean `sphere`?"));
     assert_eq!(project.run(&["render", "rig"]).stdout, "Wrote 1 frame to rig.lit.png\n");
 }

@@ -352,3 +352,17 @@ fn a_change_that_the_watcher_cannot_hear_is_caught_after_the_next_save() {
     while !watch.next().json()["changed"]["sprites"].as_array().unwrap().contains(&json!("tank")) {}
     project.assert_equals_clean_build();
 }
+
+#[test]
+fn a_log_that_is_being_written_holds_nothing_up() {
+    let project = built_project();
+    let watch = Watch::ready(&project, &["--json"]);
+    let mut log = File::create(project.path("render.log")).unwrap();
+    project.paint("art/rock.png", &noise(24, 24, 9));
+    // The log is written to for as long as there is no build.
+    let built = (0..100).any(|_| {
+        log.write_all(b"frame\n").unwrap();
+        watch.out.recv_timeout(Duration::from_millis(80)).is_ok()
+    });
+    assert!(built);
+}

@@ -33,7 +33,7 @@ export function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
   for (const [key, usual] of defaults) {
     const text = given.get(key);
-    const number = text && Number.isFinite(Number(text)) ? Number(text) : usual;
+    const number = text && Math.abs(Number(text)) < 1e18 ? Number(text) : usual;
     const value = typeof usual === "number" ? number : typeof usual === "boolean" ? text === "true" : text;
     Object.assign(state, { [key]: text === null ? usual : value });
   }

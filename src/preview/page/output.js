@@ -9,8 +9,8 @@
  * @typedef {{ frames: string[], fps: number }} Animation
  * @typedef {{ severity: string, message: string, file: string | null, line: number | null, hint: string | null,
  *   excerpt?: { text: string } }} Diagnostic
- * @typedef {{ ok: boolean, seconds: number, diagnostics: Diagnostic[], changed?: { sprites: string[] },
- *   written: string[], layout: { atlas: string, bytes: number }[] }} Report
+ * @typedef {{ ok: boolean, seconds: number, diagnostics: Diagnostic[], changed?: { sprites: string[], pages: { atlas: string, page: number }[] },
+ *    layout: { atlas: string, bytes: number }[] }} Report
  * @typedef {{ url: string, outline: Record<string, number> }} Tile
  * @typedef {import("./renderer.js").Sheet} Sheet
  * @typedef {{ sprite: Sprite, sheet: Sheet }} Picture A sprite and the textures that hold it.
@@ -53,6 +53,8 @@ export class Output {
     const events = new EventSource("events");
     events.onerror = () => {
       this.connected = false;
+      // Anything may be built before the connection is back.
+      this.#sheets.forEach((entry) => (entry.version = ""));
       onChange(false);
     };
     /** Events are handled in turn, so that an index never overtakes the one before it. */
@@ -71,9 +73,11 @@ export class Output {
 
   /** @param {Report} report */
   async #built(report) {
+    const isBack = !this.connected;
     Object.assign(this, { report, connected: true });
     this.onChange(false);
-    if (!report.ok && this.sprites.size > 0) return;
+    if (!report.ok && !isBack) return;
+    if (isBack) this.#previous.clear();
     const response = await fetch("output/index.json");
     if (!response.ok) return;
     const index = await response.json();
@@ -85,10 +89,10 @@ export class Output {
     const pages = new Map(
       [...atlases].flatMap(([name, { pages }]) => pages.map((page, number) => [`${number}:${name}`, page])),
     );
-    const written = new Set(report.written);
+    // With fixed file names, only the report can tell that a page is new.
+    const changed = new Set(report.changed?.pages.map(({ atlas, page }) => `${page}:${atlas}`));
     const isStale = (/** @type {string} */ key, /** @type {Page} */ page) =>
-      this.#sheets.get(key)?.version !== version(page) ||
-      [page.color, page.material ?? ""].some((file) => written.has(file));
+      this.#sheets.get(key)?.version !== version(page) || changed.has(key);
     const reload = [...pages].filter(([key, page]) => this.#sheets.has(key) && isStale(key, page));
     const loaded = await Promise.all(reload.map(([, page]) => this.#loadPage(page)));
 

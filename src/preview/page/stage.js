@@ -116,7 +116,12 @@ export class Stage {
   frame([left, top, right, bottom]) {
     const [width, height] = [Math.max(right - left, 1), Math.max(bottom - top, 1)];
     const fit = Math.min(this.size[0] / width, this.size[1] / height) * 0.88;
-    this.zoom = state.zoom > 0 ? state.zoom : (WHOLE_ZOOMS.findLast((zoom) => zoom <= Math.min(fit, 16)) ?? fit);
+    this.zoom =
+      state.zoom >= 1
+        ? Math.min(Math.round(state.zoom), 64)
+        : state.zoom > 0
+          ? Math.max(state.zoom, 1e-13)
+          : (WHOLE_ZOOMS.findLast((zoom) => zoom <= Math.min(fit, 16)) ?? fit);
     // Texels start on whole pixels, so that at a whole zoom each is an exact square.
     const snap = (/** @type {number} */ centre, /** @type {number} */ pixels) =>
       (Math.round(centre * this.zoom - pixels / 2) + pixels / 2) / this.zoom;
