@@ -92,7 +92,8 @@ fn godot_accepts_its_shader() {
             .write("godot/a.shader", shader + "void fragment() { COLOR = shade(marker, UV); }\n");
         project.write("godot/project.godot", "config_version=4\n");
         // A shader has its parameters only if it compiles.
-        project.write("godot/a.gd", "extends SceneTree\nfunc _init():\n\tprint('compiles: ', load('res://a.shader').has_param('marker'))\n\tquit()\n");
+        project.write("godot/a.gd", "extends SceneTree\nfunc _init():\n\tvar shader = load('res://a.shader')\n\
+             \tprint('parameters: ', VisualServer.shader_get_param_list(shader.get_rid()).size())\n\tquit()\n");
         let godot = [
             "-a",
             "godot3",
@@ -106,6 +107,6 @@ fn godot_accepts_its_shader() {
             "a.gd",
         ];
         let run = Run::of(project.command("xvfb-run", &godot).env("HOME", project.path("")));
-        assert!(run.stdout.contains("compiles: True"), "{}{}", run.stdout, run.stderr);
+        assert!(run.stdout.contains("parameters: 1"), "{}{}", run.stdout, run.stderr);
     }
 }
