@@ -161,3 +161,9 @@ pub fn resolve(path: &Path) -> PathBuf {
     }
     real
 }
+
+/// A file's path as its folder's listing gives it: resolved, but for the file's own name.
+#[cfg(feature = "cli")]
+pub fn as_listed(file: &Path) -> PathBuf {
+    resolve(parent(file)).join(file.file_name().unwrap_or_default())
+}

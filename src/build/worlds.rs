@@ -105,9 +105,8 @@ pub fn build(
 fn frame(context: &Context<'_>, name: &str, tiles: &[Option<Tile>]) -> Rect {
     let catalogue = &context.project.catalogue;
     let frames = catalogue.frames_of(name).into_iter().filter_map(|sprite| {
-        let (outline, [x, y]) = (tiles[sprite]?.outline, catalogue.sprites[sprite].style.pivot);
-        let (width, height) = (f64::from(outline.frame_width), f64::from(outline.frame_height));
-        Some(Rect::new(0.0 - x * width, 0.0 - y * height, width - x * width, height - y * height))
+        let (outline, pivot) = (tiles[sprite]?.outline, catalogue.sprites[sprite].style.pivot);
+        Some(Rect::frame([outline.frame_width, outline.frame_height], pivot))
     });
     // Without a frame the build has failed already, and goes on only to find repeated ids.
     frames.reduce(Rect::union).unwrap_or(Rect::new(0.0, 0.0, 1.0, 1.0))

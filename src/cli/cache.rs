@@ -16,7 +16,8 @@ pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
         Some(folder) => folder.clone(),
         None => cache::default_folder(&args.manifest.find()?),
     };
-    if cache::stats(&folder).bytes == 0 {
+    let before = cache::stats(&folder);
+    if before.bytes == 0 {
         print::notice(&format!("there is no cache in {}, or it is empty", print::path(&folder)));
     }
     let failed = |error: io::Error| {
@@ -27,18 +28,14 @@ pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
         fault.hint("make room or allow writing there; deleting the whole folder is always safe")
     };
     match *command {
-        CacheCommand::Stats(_) => stats(&folder, args, out),
+        CacheCommand::Stats(_) => show(&before, &folder, args, out),
         CacheCommand::Prune { max_size, .. } => {
-            let before = cache::stats(&folder).bytes;
             cache::prune(&folder, max_size).map_err(failed)?;
+            let after = cache::stats(&folder);
             if !args.json {
-                writeln!(
-                    out,
-                    "Freed {}",
-                    print::bytes(before.saturating_sub(cache::stats(&folder).bytes))
-                )?;
+                writeln!(out, "Freed {}", print::bytes(before.bytes.saturating_sub(after.bytes)))?;
             }
-            stats(&folder, args, out)
+            show(&after, &folder, args, out)
         }
         CacheCommand::Verify(_) => {
             let verified = cache::verify(&folder).map_err(failed)?;
@@ -67,10 +64,9 @@ pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
     }
 }
 
-fn stats(folder: &Path, args: &CacheArgs, out: &mut impl Write) -> Outcome {
-    let stats = cache::stats(folder);
+fn show(stats: &cache::Stats, folder: &Path, args: &CacheArgs, out: &mut impl Write) -> Outcome {
     if args.json {
-        return Ok(print::json(out, &stats)?);
+        return Ok(print::json(out, stats)?);
     }
     writeln!(out, "folder    {}", print::path(folder))?;
     writeln!(out, "size      {}", print::bytes(stats.bytes))?;

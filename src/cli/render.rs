@@ -23,9 +23,8 @@ pub fn run(args: &RenderArgs, out: &mut impl Write) -> Outcome {
             .hint("end the name in `.png`")
             .into());
     }
-    // A picture of a stale output would mislead, and a build with nothing to do is quick.
     let options = args.project.options()?;
-    let real = disk::resolve(disk::parent(&to)).join(to.file_name().unwrap_or_default());
+    let real = disk::as_listed(&to);
     let is_source = || {
         let (project, _) = Project::load(&options.manifest, options.out.as_deref());
         project.is_some_and(|project| project.sources().any(|file| file.path == real))
@@ -37,6 +36,7 @@ pub fn run(args: &RenderArgs, out: &mut impl Write) -> Outcome {
         );
         return Err(fault.hint("choose another place with `--to FILE`").into());
     }
+    // A picture of a stale output would mislead, and a build with nothing to do is quick.
     let report = progress::show(|observer| crate::build::build(&options, observer));
     report.diagnostics.iter().for_each(print::diagnostic);
     let (Some(folder), true) = (&report.out, report.ok) else {

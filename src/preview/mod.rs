@@ -88,7 +88,7 @@ impl Preview {
         };
         let (output, status) = (report.out.as_ref().and_then(open), event("build", report));
         let mut state = self.state();
-        state.output = output.or(state.output.take());
+        state.output = output.clone().or(state.output.take());
         if let Some(changed) = &report.changed {
             // A sprite that changed without a repaint of its own has no previous save to compare with.
             let early = std::mem::take(&mut state.early);
@@ -100,7 +100,6 @@ impl Preview {
         state.announce(&status);
         drop(state);
         // Parsed now that the news is out, and before the next repaint has to wait for it.
-        let output = self.state().output.clone();
         output.iter().for_each(|output| _ = output.index());
     }
 

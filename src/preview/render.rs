@@ -107,9 +107,7 @@ pub fn render(folder: &Path, name: &str, shot: &Shot) -> Result<(Vec<u8>, usize)
 }
 
 fn frame(sprite: &Sprite) -> Rect {
-    let (width, height, [x, y]) =
-        (f64::from(sprite.frame_width), f64::from(sprite.frame_height), sprite.pivot);
-    Rect::new(-x * width, -y * height, width - x * width, height - y * height)
+    Rect::frame([sprite.frame_width, sprite.frame_height], sprite.pivot)
 }
 
 impl Scene<'_> {

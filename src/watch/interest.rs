@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use crate::build::Options;
-use crate::disk::{parent, resolve};
+use crate::disk::{as_listed, parent, resolve};
 use crate::project::Project;
 
 pub struct Interest {
@@ -22,8 +22,7 @@ pub struct Interest {
 
 impl Interest {
     pub fn new(options: &Options, project: Option<&Project>) -> Self {
-        let manifest = resolve(parent(&options.manifest))
-            .join(options.manifest.file_name().unwrap_or_default());
+        let manifest = as_listed(&options.manifest);
         let listed = project
             .iter()
             .flat_map(|project| &project.listed)

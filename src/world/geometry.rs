@@ -73,6 +73,14 @@ impl Rect {
         (dx * dx + dy * dy).sqrt()
     }
 
+    /// A sprite's frame relative to its pivot, with y down.
+    #[cfg(feature = "build")]
+    pub(crate) fn frame(size: [u32; 2], [x, y]: [f64; 2]) -> Self {
+        let [width, height] = size.map(f64::from);
+        // Subtracting from zero gives 0 where negating would give -0, and these bits reach the file.
+        Self::new(0.0 - x * width, 0.0 - y * height, width - x * width, height - y * height)
+    }
+
     pub(crate) fn around(boxes: impl IntoIterator<Item = Self>) -> Self {
         boxes.into_iter().fold(Self::NOWHERE, Self::union)
     }
