@@ -181,6 +181,9 @@ pub struct Animation {
     /// How long each frame is shown, in milliseconds. Empty if all are alike; else `fps` is their mean rate.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub durations: Vec<u32>,
+    /// How many times the frames play before the animation stops on its last. Absent if it loops for ever.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<u32>,
 }
 
 impl Animation {
@@ -205,6 +208,7 @@ impl Animation {
             frames: self.frames.iter().zip(durations()).flat_map(repeated).collect(),
             fps: 1000.0 / tick,
             durations: Vec::new(),
+            repeat: self.repeat,
         }
     }
 }

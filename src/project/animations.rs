@@ -5,23 +5,30 @@ use std::collections::BTreeMap;
 use super::Sprite;
 use crate::index::Animation;
 
-/// The ids of the frames of each animation that a file names.
-pub type Reels = BTreeMap<String, Vec<String>>;
+/// An animation that a file defines.
+pub struct Clip {
+    pub frames: Vec<String>,
+    pub repeat: Option<u32>,
+}
+
+/// By name.
+pub type Clips = BTreeMap<String, Clip>;
 
 /// An animation of some frames. A rate in the manifest wins over the frames' own durations.
-pub fn of(frames: &[&Sprite], own_fps: Option<f64>) -> Animation {
+pub fn of(frames: &[&Sprite], own_fps: Option<f64>, repeat: Option<u32>) -> Animation {
     let ids = frames.iter().map(|frame| frame.id.clone()).collect();
     let own: Option<Vec<u32>> =
         frames.iter().map(|frame| frame.style.milliseconds.map(u32::from)).collect();
-    match (own_fps.or(frames[0].style.fps), own) {
+    let (fps, durations) = match (own_fps.or(frames[0].style.fps), own) {
         (None, Some(durations)) => {
             let fps = 1000.0 * frames.len() as f64
                 / durations.iter().map(|&duration| f64::from(duration)).sum::<f64>();
             let is_even = durations.iter().all(|&duration| duration == durations[0]);
-            Animation { frames: ids, fps, durations: if is_even { Vec::new() } else { durations } }
+            (fps, if is_even { Vec::new() } else { durations })
         }
-        (fps, _) => Animation { frames: ids, fps: fps.unwrap_or(12.0), durations: Vec::new() },
-    }
+        (fps, _) => (fps.unwrap_or(12.0), Vec::new()),
+    };
+    Animation { frames: ids, fps, durations, repeat }
 }
 
 /// Groups ids, each given with a tag, into animations: the tags of each one's frames, by name.

@@ -62,6 +62,8 @@ pub struct Project {
     pub layout_lock: Option<String>,
     /// The package of the `java` export's classes, such as "com.example.game". The default is "assets".
     pub java_package: Option<JavaPackage>,
+    /// The version of Blender that renders the models, such as "5.0.1". With it, cached renders need no Blender.
+    pub blender_version: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -253,6 +255,8 @@ pub struct Material {
 pub struct World {
     /// Placement files, as paths or globs, such as ["world/*.csv"].
     pub placements: Option<OneOrMore>,
+    /// The encoding of its CSV files, such as "windows-1252". The default is UTF-8, or what a BOM says.
+    pub encoding: Option<String>,
     /// Which way y grows on the screen: "down" (the default) or "up".
     pub y_axis: Option<YAxis>,
     /// Objects written here. Start each one with `[[world.NAME.objects]]`, in double brackets.

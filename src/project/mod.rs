@@ -78,6 +78,7 @@ pub struct Settings {
     pub cache_size: u64,
     pub layout_lock: Option<SourceFile>,
     pub java_package: String,
+    pub blender_version: Option<String>,
 }
 
 pub struct Catalogue {
@@ -273,6 +274,7 @@ impl Settings {
                 .as_ref()
                 .map_or("assets", |package| &package.0)
                 .to_owned(),
+            blender_version: table.blender_version.clone(),
             file_names: table.file_names.unwrap_or_default(),
             cache_size: table.cache_size.map_or(crate::cache::DEFAULT_SIZE, |size| size.0),
         }

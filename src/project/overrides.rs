@@ -1,12 +1,12 @@
 //! Which `[sprite."…"]` tables apply to which sprites.
 
-use super::animations::{self, Reels};
+use super::animations::{self, Clips};
 use super::discover::Found;
 use super::pattern::{self, WILDCARDS};
 
 /// Adds to each sprite the overrides that apply to it, weakest first: globs as they are written,
 /// then its animation's, then its own. Sets `is_used` for each that applies to any.
-pub fn apply(keys: &[&str], found: &mut [Found], tags: &Reels, is_used: &mut [bool]) {
+pub fn apply(keys: &[&str], found: &mut [Found], tags: &Clips, is_used: &mut [bool]) {
     let place = |id: &str| found.binary_search_by_key(&id, |sprite| &sprite.id).ok();
     let numbered = std::cell::LazyCell::new(|| {
         animations::group(found.iter().map(|sprite| &*sprite.id).zip(0..))
@@ -14,7 +14,8 @@ pub fn apply(keys: &[&str], found: &mut [Found], tags: &Reels, is_used: &mut [bo
     let targets = |(number, &key): (usize, &&str)| match place(key) {
         Some(sprite) => (2, number, vec![sprite]),
         None if !key.contains(WILDCARDS) => {
-            let tagged = tags.get(key).map(|ids| ids.iter().filter_map(|id| place(id)).collect());
+            let tagged =
+                tags.get(key).map(|clip| clip.frames.iter().filter_map(|id| place(id)).collect());
             (1, number, tagged.or_else(|| numbered.get(key).cloned()).unwrap_or_default())
         }
         None => {

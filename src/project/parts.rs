@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::animations::Clip;
 use super::discover::Found;
 use super::document::Faults;
 use super::manifest::Grid;
@@ -58,7 +59,7 @@ pub struct Parts {
     /// Each with what follows the file's own id in the sprite's.
     pub sprites: Vec<(String, Traits)>,
     /// The same for animations, and for their frames.
-    pub reels: Vec<(String, Vec<String>)>,
+    pub clips: Vec<(String, Clip)>,
     /// The file that they come from, if it is not the one that the rule found.
     pub file: Option<SourceFile>,
 }
@@ -211,11 +212,12 @@ fn frames(document: &aseprite::Document<'_>) -> Parts {
     };
     let frames = document.frames.iter().enumerate().map(frame);
     let reel = |tag: &aseprite::Tag| {
-        (format!("/{}", tag.name), tag.frames().into_iter().map(id).collect())
+        let (frames, repeat) = tag.playback();
+        (format!("/{}", tag.name), Clip { frames: frames.into_iter().map(id).collect(), repeat })
     };
     Parts {
         sprites: frames.chain(document.slices.iter().filter_map(panel)).collect(),
-        reels: document.tags.iter().map(reel).collect(),
+        clips: document.tags.iter().map(reel).collect(),
         file: None,
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::adopted::{Adopted, Wanted};
-use super::animations::{self, Reels};
+use super::animations::{self, Clip, Clips};
 use super::discover::{self, Found};
 use super::document::{Faults, Spot};
 use super::manifest::{Manifest, Settings};
@@ -59,7 +59,7 @@ pub fn check<'a>(
 
     let keys = Vec::from_iter(tables.overrides.iter().map(|(key, _)| &**key));
     let mut is_used = vec![false; keys.len()];
-    overrides::apply(&keys, &mut found, &Reels::new(), &mut is_used);
+    overrides::apply(&keys, &mut found, &Clips::new(), &mut is_used);
     tables.drop_layer_files(&mut found);
     tables.check_model_keys(&found, is_partial, faults);
     let (mut found, tags) = tables.divide(found, material, &mut is_partial, tree, faults);
@@ -80,17 +80,17 @@ pub fn check<'a>(
         .map(|member| (&*member.sprite.id, member.place));
     let mut reels = animations::group(frames);
     let place = |id: &String| members.binary_search_by_key(&id, |member| &member.sprite.id).ok();
-    reels.extend(
-        tags.into_iter()
-            .filter_map(|(name, ids)| Some((name, ids.iter().map(place).collect::<Option<_>>()?))),
-    );
+    reels.extend(tags.iter().filter_map(|(name, clip)| {
+        Some((name.clone(), clip.frames.iter().map(place).collect::<Option<_>>()?))
+    }));
     let sprites: Vec<_> = members.into_iter().map(|member| member.sprite).collect();
     let animation = |(name, frames): (String, Vec<usize>)| {
         let (frames, fps) = (
             Vec::from_iter(frames.iter().map(|&frame| &sprites[frame])),
             rates.get(&name).copied(),
         );
-        (name, animations::of(&frames, fps))
+        let repeat = tags.get(&name).and_then(|clip| clip.repeat);
+        (name, animations::of(&frames, fps, repeat))
     };
     let animations = reels.into_iter().map(animation).collect();
     let catalogue = Catalogue { sprites, animations, adopted, is_partial };
@@ -166,8 +166,8 @@ impl<'a> Tables<'a> {
         is_partial: &mut bool,
         tree: &mut Tree,
         faults: &mut Faults<'_>,
-    ) -> (Vec<Found>, Reels) {
-        let (mut found, mut reels) = (Vec::with_capacity(files.len()), Reels::new());
+    ) -> (Vec<Found>, Clips) {
+        let (mut found, mut reels) = (Vec::with_capacity(files.len()), Clips::new());
         for file in files {
             if found.len() > MOST_SPRITES {
                 break;
@@ -178,8 +178,9 @@ impl<'a> Tables<'a> {
             };
             *is_partial |= parts.sprites.is_empty();
             let named = |ending: &String| format!("{}{ending}", file.id);
-            for (name, frames) in &parts.reels {
-                if reels.insert(named(name), frames.iter().map(named).collect()).is_some() {
+            for (name, clip) in &parts.clips {
+                let frames = clip.frames.iter().map(named).collect();
+                if reels.insert(named(name), Clip { frames, ..*clip }).is_some() {
                     let fault = Diagnostic::error(
                         "duplicate-id",
                         format!("two tags would be the animation `{}`", named(name)),

@@ -80,6 +80,8 @@ pub struct Tag {
     pub name: String,
     range: RangeInclusive<usize>,
     direction: u8,
+    /// 0 stands for no end. Each way of a ping-pong counts as one.
+    repeat: u16,
 }
 
 pub struct Slice {
@@ -129,18 +131,36 @@ impl Layer {
 }
 
 impl Tag {
-    /// The frames of one loop.
-    pub fn frames(&self) -> Vec<usize> {
-        let mut frames = Vec::from_iter(self.range.clone());
-        let (is_reversed, turns_back) = (self.direction % 2 == 1, self.direction >= 2);
-        if is_reversed {
-            frames.reverse();
+    /// The frames of one loop, and how many times that plays if it does not go on for ever.
+    pub fn playback(&self) -> (Vec<usize>, Option<u32>) {
+        let mut pass = Vec::from_iter(self.range.clone());
+        if self.direction % 2 == 1 {
+            pass.reverse();
         }
-        if turns_back && frames.len() > 2 {
-            let back = Vec::from_iter(frames[1..frames.len() - 1].iter().rev().copied());
-            frames.extend(back);
+        let repeat = (self.repeat > 0).then_some(u32::from(self.repeat));
+        if !self.is_ping_pong() || pass.len() == 1 {
+            return (pass, repeat);
         }
-        frames
+        // A frame at which it turns is shown once.
+        let mut frames = pass.clone();
+        for _ in 1..repeat.unwrap_or(2) {
+            pass.reverse();
+            frames.extend(&pass[1..]);
+        }
+        if repeat.is_none() {
+            frames.pop();
+        }
+        (frames, repeat.map(|_| 1))
+    }
+
+    fn is_ping_pong(&self) -> bool {
+        self.direction >= 2
+    }
+
+    /// About how many frames [`Self::playback`] lists.
+    fn length(&self) -> usize {
+        let passes = if self.is_ping_pong() { usize::from(self.repeat).max(1) } else { 1 };
+        passes * self.range.clone().count()
     }
 }
 

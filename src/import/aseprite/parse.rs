@@ -105,7 +105,7 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     }
     // Each is a few bytes here, and is looked at for every frame.
     let keys: usize = document.slices.iter().map(|slice| 1 + slice.keys.len()).sum();
-    let tagged: usize = document.tags.iter().map(|tag| tag.range.clone().count()).sum();
+    let tagged: usize = document.tags.iter().map(Tag::length).sum();
     if tagged > 1 << 20 || keys * document.frames.len() > 1 << 28 {
         return Err("its tags or slices span more frames than the limit");
     }
@@ -173,9 +173,10 @@ fn tags(mut chunk: Reader<'_>, frames: usize) -> Result<Vec<Tag>> {
     let (count, _) = (chunk.word()?, chunk.take(8)?);
     let mut tags = Vec::new();
     for _ in 0..count {
-        let ([from, to], direction, _) = (chunk.size()?, chunk.byte()?, chunk.take(12)?);
+        let ([from, to], direction, repeat) = (chunk.size()?, chunk.byte()?, chunk.word()?);
+        chunk.take(10)?;
         let (name, range) = (chunk.text()?, from as usize..=(to as usize).min(frames - 1));
-        tags.extend((!range.is_empty()).then_some(Tag { name, range, direction }));
+        tags.extend((!range.is_empty()).then_some(Tag { name, range, direction, repeat }));
     }
     Ok(tags)
 }
