@@ -9,6 +9,7 @@ use super::{Context, Mode};
 use crate::atlas::Place;
 use crate::cache::Digest;
 use crate::diagnostic::Diagnostic;
+use crate::import::text::{self, UTF_8};
 
 const FORMAT: u32 = 1;
 
@@ -139,11 +140,13 @@ pub(super) fn read(
         }),
     };
     let layout = bytes.and_then(|bytes| {
-        let json = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes);
-        if let Ok(Version { format: format @ 2.. }) = serde_json::from_slice(json) {
+        let json = &text::decode(&bytes, UTF_8).map_err(|invalid| {
+            Diagnostic { line: Some(invalid.line), ..bad(invalid.to_string(), "save the file as UTF-8") }
+        })?;
+        if let Ok(Version { format: format @ 2.. }) = serde_json::from_str(json) {
             return Err(bad(format!("the layout lock has format {format}, and this version of assetc reads only {FORMAT}"), "update assetc"));
         }
-        let mut lock: Lock = serde_json::from_slice(json).map_err(|error| {
+        let mut lock: Lock = serde_json::from_str(json).map_err(|error| {
             let hint = "after a conflict, take either side and run `assetc lock`; `assetc lock --fresh` starts again";
             Diagnostic { line: Some(error.line().max(1) as u32), ..bad(format!("this is not a layout lock: {error}"), hint) }
         })?;

@@ -10,10 +10,11 @@ use super::{
     placements, renders, shaders, sprites, worlds,
 };
 use crate::diagnostic::Diagnostic;
+use crate::project::World;
 
 /// Builds as much as can be built, and adds to `report` the work done and every fault met.
 /// Only trouble with the cache ends it early.
-pub fn run(context: &Context<'_>, mode: Mode, report: &mut Report) -> Result<(), Stop> {
+pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result<(), Stop> {
     let (project, trace) = (context.project, context.trace);
     let (first, step) =
         if let Mode::Shard { number, count } = mode { (number, count) } else { (0, 1) };
@@ -21,11 +22,11 @@ pub fn run(context: &Context<'_>, mode: Mode, report: &mut Report) -> Result<(),
     let all_worlds =
         if matches!(mode, Mode::Build | Mode::Check) { &project.worlds[..] } else { &[] };
     let parse_all = || {
-        let parse = |file| placements::parse(context, file).map(|parsed| (file, parsed));
-        all_worlds
-            .par_iter()
-            .map(|world| world.files.par_iter().with_max_len(1).map(parse).collect())
-            .collect()
+        let parse_world = |world: &'a World| {
+            let parse = |file| Ok((file, placements::parse(context, file, world.encoding)?));
+            world.files.par_iter().with_max_len(1).map(parse).collect()
+        };
+        all_worlds.par_iter().map(parse_world).collect()
     };
     let mut renders = renders::build(context, &sprites)?;
     (report.renders, report.linked) = (renders.work, Vec::from_iter(renders.linked));

@@ -1,16 +1,18 @@
 //! The placement stage: each file is parsed by itself, so that an edit to one parses only that one.
 
 use std::collections::BTreeMap;
+use std::io::BufReader;
 use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
+use super::explain::Change;
 use super::memo::{Label, Step};
 use super::source::unreadable;
 use super::{Context, Stop};
 use crate::cache::{Digest, Store, encode};
 use crate::diagnostic::Diagnostic;
-use crate::import::text::{self, Fault, Faults, MOST_FAULTS, Text};
+use crate::import::text::{Encoding, Fault, Faults, MOST_FAULTS, Text};
 use crate::import::{csv, placements};
 use crate::project::SourceFile;
 use crate::world::write::Batch;
@@ -18,6 +20,7 @@ use crate::world::write::Batch;
 #[derive(Serialize, Deserialize)]
 struct Inputs {
     file: Digest,
+    encoding: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,7 +35,7 @@ pub struct Parsed {
 
 impl Step for Inputs {
     const STAGE: &'static str = "placements";
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
     type Output = Parsed;
 
     fn blobs(parsed: &Parsed) -> Vec<Digest> {
@@ -46,14 +49,23 @@ impl Step for Inputs {
 }
 
 /// Parses a file, and lists the faults of its rows.
-pub fn parse(context: &Context<'_>, file: &SourceFile) -> Result<(Parsed, Vec<Diagnostic>), Stop> {
+pub fn parse(
+    context: &Context<'_>,
+    file: &SourceFile,
+    encoding: &'static Encoding,
+) -> Result<(Parsed, Vec<Diagnostic>), Stop> {
+    let describe = |change: &Change| match change.path()[..] {
+        ["file"] => "the file changed".to_owned(),
+        _ => change.to_string(),
+    };
     let memo = |file_digest, work: &mut dyn FnMut() -> Result<Parsed, Stop>| {
-        let label = Label { name: &file.name, describe: &|_| vec!["the file changed".to_owned()] };
-        context.memo(Some(label), &Inputs { file: file_digest }, work).map(|done| done.output)
+        let label = Label { name: &file.name, describe: &|all| all.iter().map(describe).collect() };
+        let inputs = Inputs { file: file_digest, encoding: encoding.name().to_owned() };
+        context.memo(Some(label), &inputs, work).map(|done| done.output)
     };
     let digest = context.hashes.digest(&file.path);
     let (expected, mut changed) = (digest.map_err(|error| unreadable(file, &error))?, None);
-    let outcome = memo(expected, &mut || match read(context, file, None)? {
+    let outcome = memo(expected, &mut || match read(context, file, encoding, None)? {
         (digest, parsed) if digest == expected => Ok(parsed),
         other => {
             changed = Some(other);
@@ -82,12 +94,13 @@ pub fn parse(context: &Context<'_>, file: &SourceFile) -> Result<(Parsed, Vec<Di
         .filter(|(name, _)| catalogue.frames_of(name).is_empty())
         .take(MOST_FAULTS);
     faults.extend(unknown.filter_map(|(name, line)| Some((*line, None, catalogue.unknown(name)?))));
-    Ok((parsed, quote(file, faults)))
+    Ok((parsed, quote(file, encoding, faults)))
 }
 
 fn read(
     context: &Context<'_>,
     file: &SourceFile,
+    encoding: &'static Encoding,
     decimal: Option<csv::Decimal>,
 ) -> Result<(Digest, Parsed), Stop> {
     let first_lines = Mutex::new(BTreeMap::new());
@@ -98,11 +111,12 @@ fn read(
         }
         (batch.len(), context.store.put(&encode(&batch)))
     };
-    let outcome = context.hashes.stream(&file.path, |input| placements::read(input, decimal, keep));
+    let outcome =
+        context.hashes.stream(&file.path, |input| placements::read(input, encoding, decimal, keep));
     let (digest, placements::Reading { kept, faults, again_with }) =
         outcome.map_err(|error| unreadable(file, &error))?;
     if again_with.is_some() {
-        return read(context, file, again_with);
+        return read(context, file, encoding, again_with);
     }
     let objects = kept.iter().map(|(count, _)| count).sum();
     let batches = kept.into_iter().map(|(_, batch)| batch).collect::<Result<_, _>>()?;
@@ -113,19 +127,22 @@ fn read(
 /// Points each diagnostic at its line of a file, and at a cell if it has one.
 pub fn quote(
     file: &SourceFile,
+    encoding: &'static Encoding,
     mut faults: Vec<(u32, Option<usize>, Diagnostic)>,
 ) -> Vec<Diagnostic> {
     if faults.is_empty() {
         return Vec::new();
     }
     faults.sort_by_key(|(line, ..)| *line);
-    let content = crate::disk::open(&file.path).and_then(Text::open).ok();
+    let input = crate::disk::open(&file.path).map(BufReader::new);
+    let content = input.and_then(|input| placements::open(input, encoding)).ok();
     let table = content.as_ref().filter(|_| faults.iter().any(|(_, cell, _)| cell.is_some()));
     let separator = table.and_then(|text| Some(csv::Table::find(text).ok()?.separator));
     let mut lines = content.into_iter().flat_map(Text::lines).zip(1..).peekable();
     let locate = |(line, cell, fault): (u32, Option<usize>, Diagnostic)| {
         while lines.next_if(|(_, number)| *number < line).is_some() {}
-        let text = text::shown(lines.peek().map_or(&[], |(text, _)| text));
+        let bytes = lines.peek().map(|(bytes, _)| &bytes[..]).filter(|bytes| !bytes.contains(&0));
+        let text = String::from_utf8_lossy(bytes.unwrap_or_default());
         let marked =
             cell.and_then(|cell| csv::cell_span(&text, cell, separator?)).unwrap_or(0..text.len());
         fault.in_file(&file.name).on_line(line, &text, marked)

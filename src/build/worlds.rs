@@ -169,7 +169,9 @@ fn repeated_ids(
         }
     }
     faults.extend(
-        by_file.into_iter().flat_map(|(file, faults)| placements::quote(files[file].0, faults)),
+        by_file
+            .into_iter()
+            .flat_map(|(file, faults)| placements::quote(files[file].0, world.encoding, faults)),
     );
     faults
 }

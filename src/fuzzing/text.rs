@@ -6,6 +6,7 @@ use std::hint::black_box;
 use super::data;
 use crate::diagnostic::Diagnostic;
 use crate::import::level::{self, Contents, Files};
+use crate::import::text::UTF_8;
 use crate::import::{canonical, placements};
 use crate::project::Project;
 use crate::project::pattern::{self, Pattern};
@@ -33,7 +34,7 @@ pub fn patterns(input: &[u8]) {
 }
 
 pub fn placements(input: &[u8]) {
-    let read = |decimal| placements::read(input, decimal, |batch| batch.sprites()).unwrap();
+    let read = |decimal| placements::read(input, UTF_8, decimal, |batch| batch.sprites()).unwrap();
     if let Some(decimal) = read(None).again_with {
         assert!(read(Some(decimal)).again_with.is_none(), "it would be read for ever");
     }

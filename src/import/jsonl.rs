@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
-use super::text::{self, Complaint, Faults, Stretch, complaint, fault};
+use super::text::{Complaint, Faults, Stretch, complaint, fault};
 use crate::diagnostic::{look_alike, nearest, suggest};
 use crate::world::placement::Placement;
 use crate::world::write::Batch;
@@ -26,7 +26,7 @@ pub fn parse(stretch: &Stretch, batch: &mut Batch) -> Faults {
 }
 
 fn add(batch: &mut Batch, line: u32, row: &[u8]) -> Result<(), Complaint> {
-    let row = text::decode(row)?;
+    let row = String::from_utf8_lossy(row);
     // Files that were joined keep their byte order marks.
     let row = row.trim_start_matches('\u{feff}').trim();
     if row.is_empty() {

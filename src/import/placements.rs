@@ -1,14 +1,19 @@
 //! Files with one object to a row: CSV and JSON Lines.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::csv::{Decimal, Evidence, Table};
 use super::jsonl;
-use super::text::{Complaint, Fault, Faults, Stretch, Text, complaint, fault};
+use super::text::{
+    Complaint, Encoding, Fault, Faults, InvalidText, Stretch, Text, UTF_8, complaint, fault,
+};
 use crate::world::write::Batch;
+
+const ENCODING_FIXES: &str = "save the file as UTF-8, or give its world the `encoding` that it has, \
+                              such as \"windows-1252\", \"windows-1251\" or \"shift_jis\"";
 
 pub struct Reading<T> {
     /// What was made of each batch, in the order of the file.
@@ -27,15 +32,49 @@ enum Format {
 /// `keep`. Without a `decimal` mark, the likeliest is taken.
 pub fn read<T: Send>(
     input: impl Read + Send,
+    csv_encoding: &'static Encoding,
     decimal: Option<Decimal>,
     keep: impl Fn(Batch) -> T + Sync,
 ) -> io::Result<Reading<T>> {
-    let text = Text::open(input)?;
+    let mut input = BufReader::with_capacity(64 << 10, input);
+    if let Some(complaint) = not_text(input.fill_buf()?) {
+        return Ok(Reading::refused(fault(1, None, complaint)));
+    }
+    let hint = if is_json(input.fill_buf()?) { "save the file as UTF-8" } else { ENCODING_FIXES };
+    let reading = open(input, csv_encoding).and_then(|text| parse(text, decimal, keep));
+    reading.or_else(|error| {
+        let invalid: InvalidText = error.downcast()?;
+        Ok(Reading::refused(fault(invalid.line, None, complaint(invalid.to_string(), hint))))
+    })
+}
+
+/// JSON has no other encoding than Unicode, so `csv_encoding` does not apply to it.
+pub fn open<'a>(
+    mut input: impl BufRead + Send + 'a,
+    csv_encoding: &'static Encoding,
+) -> io::Result<Text<'a>> {
+    let encoding = if is_json(input.fill_buf()?) { UTF_8 } else { csv_encoding };
+    Text::open(input, encoding)
+}
+
+fn is_json(start: &[u8]) -> bool {
+    start.trim_ascii_start().starts_with(b"{")
+}
+
+impl<T> Reading<T> {
+    fn refused(error: Fault) -> Self {
+        Self { kept: Vec::new(), faults: only(error), again_with: None }
+    }
+}
+
+fn parse<T: Send>(
+    text: Text<'_>,
+    decimal: Option<Decimal>,
+    keep: impl Fn(Batch) -> T + Sync,
+) -> io::Result<Reading<T>> {
     let format = match format(&text) {
         Ok(format) => format,
-        Err(fault) => {
-            return Ok(Reading { kept: Vec::new(), faults: only(fault), again_with: None });
-        }
+        Err(fault) => return Ok(Reading::refused(fault)),
     };
     let (stretches, decimal) = match &format {
         Format::Csv(table) => (
@@ -82,8 +121,9 @@ impl Format {
 }
 
 fn format(text: &Text<'_>) -> Result<Format, Fault> {
-    if let Some(complaint) = not_text(&text.head) {
-        return Err(fault(1, None, complaint));
+    if text.head.iter().take(16).any(|&byte| byte == 0) {
+        let hint = "save the file as UTF-8, or give its world the `encoding` that it has, such as \"utf-16le\"";
+        return Err(fault(1, None, complaint("this is not text: it has zero bytes in it", hint)));
     }
     let lines = text.first_lines().map(|(_, line)| line.trim_ascii());
     let lines: Vec<_> = lines.filter(|line| !line.is_empty()).take(3).collect();
@@ -117,9 +157,7 @@ fn not_text(head: &[u8]) -> Option<Complaint> {
         let message = "this is a workbook (.xlsx, .xls or .ods) or an archive, not text";
         return Some(complaint(message, "save the sheet as CSV, and name that in `placements`"));
     }
-    let message = "this is not text in UTF-8, UTF-16 or Windows-1252";
-    let is_binary = head.iter().take(16).any(|&byte| byte == 0);
-    is_binary.then(|| complaint(message, "save the objects as CSV or JSON Lines, in UTF-8"))
+    None
 }
 
 fn only(error: Fault) -> Faults {

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{Plan, cannot_write, manifest, names};
 use crate::diagnostic::Diagnostic;
 use crate::import::placements;
+use crate::import::text::UTF_8;
 use crate::project::{Catalogue, Part, Project, SourceFile, profile};
 
 /// Of one map in several forms, the first is taken.
@@ -91,7 +92,7 @@ pub fn tables(root: &Path, files: &[&SourceFile], plan: &Plan) -> Result<Vec<Wor
 fn table(file: &SourceFile, catalogue: &Catalogue) -> Option<World> {
     let read = |decimal| {
         let input = crate::disk::open(&file.path).ok()?;
-        placements::read(input, decimal, |batch| (batch.len(), batch.sprites())).ok()
+        placements::read(input, UTF_8, decimal, |batch| (batch.len(), batch.sprites())).ok()
     };
     let first = read(None)?;
     let reading = if first.again_with.is_some() { read(first.again_with)? } else { first };

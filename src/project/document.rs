@@ -7,6 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::diagnostic::Diagnostic;
+use crate::import::text::{self, UTF_8};
 
 pub type Node<'t> = Spanned<DeValue<'t>>;
 
@@ -19,24 +20,16 @@ pub struct Document {
 
 impl Document {
     pub fn new(name: String, bytes: &[u8]) -> Result<Self, Diagnostic> {
-        let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-            let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-            String::from_utf16_lossy(&units)
-        };
-        let (text, valid) = match bytes {
-            [0xFF, 0xFE, rest @ ..] => (utf16(rest, u16::from_le_bytes), Ok("")),
-            [0xFE, 0xFF, rest @ ..] => (utf16(rest, u16::from_be_bytes), Ok("")),
-            [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-                (String::from_utf8_lossy(rest).into(), str::from_utf8(rest))
+        let text = text::decode(bytes, UTF_8).map_err(|invalid| {
+            let error = Diagnostic::error("encoding", invalid.to_string());
+            Diagnostic {
+                line: Some(invalid.line),
+                ..error.in_file(&name).hint("save the file as UTF-8")
             }
-        };
+        })?;
         let line_starts =
             [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let document = Self { name, text, line_starts };
-        let Err(error) = valid else { return Ok(document) };
-        let fault =
-            Diagnostic::error("encoding", "this is not UTF-8 text").hint("save the file as UTF-8");
-        Err(document.locate(fault, error.valid_up_to()..error.valid_up_to() + 3))
+        Ok(Self { name, text, line_starts })
     }
 
     /// Points a diagnostic at some bytes of the text.

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::values::{
-    AxesText, BorderWidths, ByteSize, Depth, Fps, Fraction, JavaPackage, Layer, Mipmaps, OneOrMore,
-    Pair, Pivot, Property, RowLengths, Scale, Sheet, Whole, Word,
+    AxesText, BorderWidths, ByteSize, Depth, EncodingName, Fps, Fraction, JavaPackage, Layer,
+    Mipmaps, OneOrMore, Pair, Pivot, Property, RowLengths, Scale, Sheet, Whole, Word,
 };
 use crate::export::Export;
 
@@ -256,7 +256,7 @@ pub struct World {
     /// Placement files, as paths or globs, such as ["world/*.csv"].
     pub placements: Option<OneOrMore>,
     /// The encoding of its CSV files, such as "windows-1252". The default is UTF-8, or what a BOM says.
-    pub encoding: Option<String>,
+    pub encoding: Option<EncodingName>,
     /// Which way y grows on the screen: "down" (the default) or "up".
     pub y_axis: Option<YAxis>,
     /// Objects written here. Start each one with `[[world.NAME.objects]]`, in double brackets.

@@ -43,6 +43,7 @@ pub use self::tree::{LEDGER, Listed, Names, SourceFile};
 use crate::atlas::Packing;
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::disk;
+use crate::import::text::Encoding;
 use crate::index::{Animation, Borders};
 use crate::material::Material;
 use crate::sprite::Recipe;
@@ -126,6 +127,8 @@ pub struct World {
     pub name: String,
     pub y_axis: YAxis,
     pub files: Vec<SourceFile>,
+    /// Of its CSV files.
+    pub encoding: &'static Encoding,
     /// The objects of each Tiled or LDtk file.
     pub levels: BTreeMap<String, Vec<Batch>>,
     /// The objects in the manifest. The origin of each is its place in `id_spans`.

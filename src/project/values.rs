@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, de::Error};
 use toml::Value;
 
 use super::manifest::{Grid, LayerTable};
+use crate::import::text::{Encoding, encoding_named};
 use crate::index::Borders;
 use crate::sprite::Axes;
 use crate::world;
@@ -334,6 +335,19 @@ value!(
         _ => nested(value).map(|vertices: Whole<4, 32>| Self(Some(vertices.0))),
     },
     |_| {"type": ["integer", "boolean"], "minimum": 4, "maximum": 32}
+);
+
+#[derive(Clone, Copy)]
+pub struct EncodingName(pub &'static Encoding);
+
+value!(
+    EncodingName,
+    |value| value
+        .as_str()
+        .and_then(encoding_named)
+        .map(Self)
+        .ok_or_else(|| expected("the name of an encoding, such as \"windows-1252\" or \"shift_jis\"")),
+    |_| {"type": "string"}
 );
 
 pub struct JavaPackage(pub String);

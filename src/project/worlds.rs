@@ -9,6 +9,7 @@ use super::tree::{SourceFile, Tree};
 use super::{Catalogue, World, manifest};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::import::canonical;
+use crate::import::text::UTF_8;
 use crate::world::Details;
 use crate::world::placement::{Placement, Refusal};
 use crate::world::write::Batch;
@@ -73,7 +74,8 @@ pub fn check(
             faults.add(&spot.key(key).span, Diagnostic::error("bad-object", message).hint(hint));
         }
     }
-    World { name: name.to_owned(), y_axis, files, levels, inline, id_spans }
+    let encoding = table.encoding.map_or(UTF_8, |encoding| encoding.0);
+    World { name: name.to_owned(), y_axis, files, encoding, levels, inline, id_spans }
 }
 
 fn placement<'a>(object: &'a manifest::Object, sprite: &'a str) -> Placement<'a> {

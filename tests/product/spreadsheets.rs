@@ -18,9 +18,16 @@ fn western(text: &str) -> Vec<u8> {
 
 #[track_caller]
 fn assert_same_world(plain: &str, forms: impl IntoIterator<Item = Vec<u8>>) {
-    let project = project("", plain);
-    project.build();
-    let expected = project.snapshot();
+    assert_same_world_with("", plain, forms);
+}
+
+/// The forms are read by a world that has this `setting`, and the plain text by one without.
+#[track_caller]
+fn assert_same_world_with(setting: &str, plain: &str, forms: impl IntoIterator<Item = Vec<u8>>) {
+    let clean = project("", plain);
+    clean.build();
+    let expected = clean.snapshot();
+    let project = project(setting, "");
     for form in forms {
         project.write("a.csv", &form);
         project.build();
@@ -48,12 +55,72 @@ fn every_form_of_a_sheet_gives_the_same_world() {
         format!("\"Level 1; x, y;;\n;;;\n\nSaved;2024\n{}", german.replace(";x;", "; X ;")),
     ];
     let encoded = [
-        western(&german),
         utf16(&format!("\u{feff}{}", with("\t")), u16::to_le_bytes),
         utf16(&format!("\u{feff}{german}"), u16::to_be_bytes),
-        utf16(&german, u16::to_le_bytes),
     ];
     assert_same_world(&with(","), texts.map(String::into_bytes).into_iter().chain(encoded));
+}
+
+const WESTERN: &str = "encoding = 'windows-1252'";
+
+#[test]
+fn a_declared_encoding_gives_the_objects_and_ids_of_utf8() {
+    let sheet = SHEET.replace('|', ",");
+    // A byte order mark wins over the setting.
+    let marked = format!("\u{feff}{sheet}").into_bytes();
+    assert_same_world_with(WESTERN, &sheet, [western(&sheet), marked]);
+    assert_same_world_with("encoding = 'UTF-16LE'", &sheet, [utf16(&sheet, u16::to_le_bytes)]);
+    let russian = b"sprite,x,y,name\nbox,1,2,\xC4\xEE\xEC\n".to_vec();
+    assert_same_world_with("encoding = 'cp1251'", "sprite,x,y,name\nbox,1,2,Дом\n", [russian]);
+    // The second byte of this character is that of `|`.
+    let japanese = b"sprite|x|y|name\nbox|1|2|\x83\x7C\n".to_vec();
+    assert_same_world_with("encoding = 'shift_jis'", "sprite,x,y,name\nbox,1,2,ポ\n", [japanese]);
+    let json = r#"{"sprite":"box","x":1,"y":2,"name":"Zoë"}"#;
+    assert_same_world_with(WESTERN, "sprite,x,y,name\nbox,1,2,Zoë\n", [json.into()]);
+}
+
+#[test]
+fn a_change_of_encoding_alone_is_built() {
+    let project = project(WESTERN, "");
+    project.write("a.csv", b"id,sprite,x,y,name\n1,box,1,2,\xC4\xEE\xEC\n");
+    let name = || project.world("w").get(1).unwrap().unwrap().details().unwrap().name.to_owned();
+    project.build();
+    assert_eq!(name(), "Äîì");
+    project
+        .manifest(&String::from_utf8(project.read("assets.toml")).unwrap().replace("1252", "1251"));
+    project.build();
+    assert_eq!(name(), "Дом");
+}
+
+#[test]
+fn an_encoding_is_never_guessed() {
+    let project = project("", "");
+    let far =
+        [b"sprite,x,y,name\n", &b"box,1,2,a\n".repeat(400_000)[..], b"box,1,2,\xEB\n"].concat();
+    for (bytes, expected) in [
+        (&b"sprite,x,y,name\nbox,1,2,\xC4\xEE\xEC\n"[..], "a.csv:2 …not UTF-8…as UTF-8…`encoding`"),
+        (b"sprite,x,y,name,note\n\nbox,1,2,Zo\xC3\xAB,\xA0\n", "a.csv:3 …not UTF-8…`encoding`"),
+        (b"sprite,x,y,Gr\xF6\xDFe\n", "a.csv:1 …not UTF-8…`encoding`"),
+        (&far, "a.csv:400002 …not UTF-8…`encoding`"),
+        (&utf16("sprite,x,y\n", u16::to_le_bytes), "a.csv:1 …zero bytes…utf-16le"),
+        (b"{\"x\":1,\"y\":2}\n{\"name\":\"\xEB\"}", "a.csv:2 …not UTF-8…(save the file as UTF-8)"),
+    ] {
+        project.write("a.csv", bytes);
+        project.fail().assert_reports(&[expected]);
+    }
+    let misspelt = crate::placements::project("encoding = 'ansi'", "sprite,x,y");
+    misspelt.fail().assert_reports(&["assets.toml:6 bad-value…the name of an encoding"]);
+}
+
+#[test]
+fn json_lines_in_a_json_file_are_no_level_whatever_they_hold() {
+    let project = Project::new("[world.w]\nplacements = 'a.json'");
+    let line = r#"{"x":1,"y":2,"width":1,"height":1,"name":"maps","properties":{"layers":2}}"#;
+    for count in 1..=2 {
+        project.write("a.json", format!("{line}\n").repeat(count));
+        project.build();
+        assert_eq!(project.world("w").len(), count);
+    }
 }
 
 #[test]
@@ -88,13 +155,14 @@ fn the_last_row_of_a_large_file_settles_the_first() {
     let sheet = format!("sprite|x|y|note\nbox|1.125|0|2.5\n{filler}box|0.5|0|é\n");
     let plain = sheet.replace('|', ",").replace("a,", "a|");
     let tabs = sheet.replace('|', "\t").replace("a\t", "a|").replace('.', ",");
-    assert_same_world(&plain, [western(&tabs), utf16(&tabs, u16::to_le_bytes)]);
+    let marked = utf16(&format!("\u{feff}{tabs}"), u16::to_le_bytes);
+    assert_same_world_with(WESTERN, &plain, [western(&tabs), marked]);
 }
 
 #[test]
 fn a_fault_quotes_its_line_and_cell_in_any_encoding() {
     let sheet = "Étage\r\n\r\nsprite;name;x;y\r\nbox;Zoë, Bo;oops;2\r\n";
-    let project = project("", "");
+    let project = project(WESTERN, "");
     for form in [western(sheet), utf16(&format!("\u{feff}{sheet}"), u16::to_le_bytes)] {
         project.write("a.csv", form);
         let run = project.fail();
@@ -110,7 +178,6 @@ fn what_cannot_be_read_is_named() {
     let project = project("", "");
     for (bytes, expected) in [
         (&b"PK\x03\x04\x14\0\0\0"[..], "a.csv:1 …workbook…as CSV"),
-        (b"sprite,x,y,name\nbox,1,2,\xDF\xF9\xE8\xEA\n", "a.csv:2 …Windows-1252…UTF-8"),
         (b"box,1,2\nsprite,x,y\nbox,3,4\n", "a.csv:1 …header is on line 2"),
         (b"Level 1\n\nsprite;x;why\n", "a.csv:3 …no `y` column"),
         (b"shape;x;y;points\npolygon;0;0;0,5 0 8 0 4 6,5\n", "a.csv:2 …decimal points"),

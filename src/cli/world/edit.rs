@@ -1,7 +1,7 @@
 //! `assetc world edit`: lines of JSON become one commit.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Deserializer, de};
@@ -12,6 +12,7 @@ use super::subject::Subject;
 use crate::cli::{Failure, Outcome, print};
 use crate::diagnostic::{Diagnostic, counted, suggest};
 use crate::import::canonical;
+use crate::import::text::{Decoded, InvalidText, UTF_8};
 use crate::world::{self, Details, Placement, Save, Shape, Value, save};
 
 const INPUT: &str = "standard input";
@@ -154,27 +155,32 @@ fn apply_all(
     subject: &Subject,
     path: &Path,
 ) -> Result<Applied, Vec<Diagnostic>> {
-    let (mut applied, mut faults, mut input) = (Applied::default(), Vec::new(), io::stdin().lock());
+    let mut applied = Applied::default();
+    let mut faults = Vec::new();
+    let mut input = BufReader::new(Decoded::new(io::stdin().lock(), UTF_8));
     let mut bytes = Vec::new();
     for number in 1.. {
-        let fatal = |message: String, hint| {
-            vec![
-                Diagnostic::error("bad-edit", message)
-                    .in_file(INPUT)
-                    .on_line(number, "", 0..0)
-                    .hint(hint),
-            ]
+        let fatal = |line: u32, message: String, hint| {
+            let error = Diagnostic::error("bad-edit", message);
+            vec![error.in_file(INPUT).on_line(line, "", 0..0).hint(hint)]
         };
         bytes.clear();
         match input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes) {
             Err(error) => {
-                return Err(fatal(
-                    format!("cannot read the edits: {error}"),
-                    "give them as a file or a pipe",
-                ));
+                return Err(match error.downcast::<InvalidText>() {
+                    Ok(invalid) => {
+                        fatal(invalid.line, invalid.to_string(), "save the edits as UTF-8")
+                    }
+                    Err(error) => fatal(
+                        number,
+                        format!("cannot read the edits: {error}"),
+                        "give them as a file or a pipe",
+                    ),
+                });
             }
             Ok(length) if length as u64 == LONGEST_LINE => {
                 return Err(fatal(
+                    number,
                     "this line is longer than the limit of 64 MiB".to_owned(),
                     "put each edit on its own line",
                 ));
@@ -182,9 +188,12 @@ fn apply_all(
             Ok(length) if length == 0 || faults.len() == MOST_FAULTS => break,
             Ok(_) => {}
         }
-        let Some(line) = str::from_utf8(&bytes).ok().filter(|line| !line.contains('\0')) else {
-            return Err(fatal("this is not UTF-8 text".to_owned(), "save the edits as UTF-8"));
-        };
+        if bytes.contains(&0) {
+            let message = "this is not text: it has zero bytes in it".to_owned();
+            return Err(fatal(number, message, "save the edits as UTF-8"));
+        }
+        let line = String::from_utf8_lossy(&bytes);
+        // Files that were joined keep their byte order marks.
         let line = line.trim_start_matches('\u{feff}').trim();
         if line.is_empty() {
             continue;

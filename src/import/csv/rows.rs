@@ -4,7 +4,7 @@ use std::io::{Chain, Read};
 
 use csv::{ByteRecord, StringRecord};
 
-use crate::import::text::{Complaint, Fault, complaint, decode_western, fault};
+use crate::import::text::{Fault, complaint, fault};
 
 /// Where cell number `cell` lies in a line.
 pub fn cell_span(line: &str, cell: usize, separator: u8) -> Option<std::ops::Range<usize>> {
@@ -72,17 +72,10 @@ impl<'a> Rows<'a> {
                 complaint("a quote opens here and never closes", hint),
             )));
         }
-        let record = StringRecord::from_byte_record(record)
-            .or_else(|not_utf8| western(&not_utf8.into_byte_record()));
-        Some(match record {
-            Ok(record) => Ok((line, self.record.insert(record))),
-            Err(complaint) => Err(fault(line, None, complaint)),
-        })
+        // Only the end of a file's head can be invalid, where it cuts a character in two.
+        let record = StringRecord::from_byte_record(record).ok()?;
+        Some(Ok((line, self.record.insert(record))))
     }
-}
-
-fn western(record: &ByteRecord) -> Result<StringRecord, Complaint> {
-    record.iter().map(decode_western).collect()
 }
 
 /// Whether each cell of a row that starts with a quote also ends with one.

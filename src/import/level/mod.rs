@@ -10,6 +10,7 @@ use std::rc::Rc;
 pub use self::node::{Node, Scalar};
 pub use self::place::turned;
 pub use self::source::Place;
+use self::source::Source;
 use super::{ldtk, tiled};
 use crate::diagnostic::Diagnostic;
 use crate::world::Value;
@@ -160,8 +161,12 @@ pub fn may_be_level(name: &str) -> bool {
 /// Reads an editor's file. Gives none for a `.json` file that is some other kind of JSON.
 pub fn read(name: &str, bytes: &[u8], files: &mut dyn Files) -> Result<Option<Contents>> {
     let may_be_other = has_extension(name, &["json"]);
+    let source = Source::decode(name, bytes)?;
+    if may_be_other && is_json_lines(&source.text) {
+        return Ok(None);
+    }
     let mut is_parsed = false;
-    let contents = Node::read(name, bytes, |root| {
+    let contents = Node::read(&source, |root| {
         is_parsed = true;
         let kind = root.kind()?;
         Ok(Some(if root.has("jsonVersion") {
@@ -180,10 +185,16 @@ pub fn read(name: &str, bytes: &[u8], files: &mut dyn Files) -> Result<Option<Co
         }))
     });
     // A damaged level must still be reported as one.
-    let mentions = |key: &&str| memchr::memmem::find(bytes, key.as_bytes()).is_some();
+    let mentions = |key: &&str| source.text.contains(key);
     let telling_keys = ["\"layers\"", "\"jsonVersion\"", "\"maps\"", "\"patterns\""];
     if may_be_other && !is_parsed && !telling_keys.iter().any(mentions) {
         return Ok(None);
     }
     contents
+}
+
+/// Whether the first line is a whole JSON value, and yet another line follows it.
+fn is_json_lines(text: &str) -> bool {
+    let Some((first, _)) = text.trim().split_once(['\n', '\r']) else { return false };
+    serde_json::from_str::<serde::de::IgnoredAny>(first).is_ok()
 }

@@ -75,12 +75,10 @@ impl Scalar for bool {
 
 impl<'a> Node<'a> {
     /// Parses a file as XML or JSON, whichever it is, and hands its root to `visit`.
-    pub fn read<T>(
-        name: &str,
-        bytes: &[u8],
+    pub(super) fn read<T>(
+        source: &Source<'_>,
         visit: impl FnOnce(&Node<'_>) -> Result<T>,
     ) -> Result<T> {
-        let source = &Source::decode(name, bytes)?;
         if source.text.trim_start().starts_with('<') {
             let document = source.xml()?;
             visit(&Node::xml(source, document.root_element()))
@@ -98,7 +96,7 @@ impl<'a> Node<'a> {
     ) -> Result<T> {
         let name = self.path(key, files)?;
         let bytes = files.read(&name).map_err(|fault| self.locate(fault))?;
-        Node::read(&name, &bytes, |root| visit(root, files))
+        Node::read(&Source::decode(&name, &bytes)?, |root| visit(root, files))
     }
 
     fn xml(source: &'a Source<'a>, element: roxmltree::Node<'a, 'a>) -> Self {

@@ -1,13 +1,11 @@
 //! The text of an editor's file, and places in it.
 
-use std::borrow::Cow;
-
-use encoding_rs::{Encoding, UTF_8};
 use serde::Deserialize;
 
 use super::Result;
 use crate::diagnostic::Diagnostic;
 use crate::import::refuse_lfs_pointer;
+use crate::import::text::{self, UTF_8};
 
 /// A line of a file that is no longer at hand.
 #[derive(Clone)]
@@ -24,25 +22,46 @@ impl Place {
 
 pub struct Source<'a> {
     pub name: &'a str,
-    pub text: Cow<'a, str>,
+    pub text: String,
     line_starts: Vec<usize>,
 }
 
 impl<'a> Source<'a> {
-    pub fn decode(name: &'a str, bytes: &'a [u8]) -> Result<Self> {
+    pub fn decode(name: &'a str, bytes: &[u8]) -> Result<Self> {
         refuse_lfs_pointer(bytes).map_err(|fault| fault.in_file(name))?;
         if bytes.trim_ascii().is_empty() {
             let fault = Diagnostic::error("bad-level", "this file is empty");
             return Err(fault.in_file(name).hint("save it again from its editor"));
         }
-        let (text, encoding, is_malformed) =
-            declared_encoding(bytes).unwrap_or(UTF_8).decode(bytes);
+        let error = |line: u32, message: String| {
+            let hint = match bytes.starts_with(b"<") {
+                true => {
+                    r#"save the file as UTF-8, or name its encoding, as in `<?xml version="1.0" encoding="windows-1252"?>`"#
+                }
+                false => "save the file as UTF-8",
+            };
+            Place { file: name.to_owned(), line }
+                .locate(Diagnostic::error("bad-level", message).hint(hint))
+        };
+        let encoding = match declared_encoding(bytes) {
+            None => UTF_8,
+            Some(label) => match text::encoding_named(label) {
+                // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+                Some(encoding) => encoding.output_encoding(),
+                None => return Err(error(1, format!("there is no encoding `{label:.40}`"))),
+            },
+        };
+        let text = text::decode(bytes, encoding)
+            .map_err(|invalid| error(invalid.line, invalid.to_string()))?;
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
         let source = Self { name, line_starts: [0].into_iter().chain(ends).collect(), text };
-        let bad = is_malformed.then(|| source.text.find(char::REPLACEMENT_CHARACTER)).flatten();
-        let Some(at) = bad.or_else(|| source.text.find('\0')) else { return Ok(source) };
-        let fault = Diagnostic::error("bad-level", format!("this is not {} text", encoding.name()));
-        Err(source.locate(fault.hint("save the file as UTF-8"), at))
+        match source.text.find('\0') {
+            Some(at) => Err(error(
+                source.line_of(at),
+                "this is not text: it has zero bytes in it".to_owned(),
+            )),
+            None => Ok(source),
+        }
     }
 
     pub fn xml(&self) -> Result<roxmltree::Document<'_>> {
@@ -100,10 +119,10 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The encoding that an XML declaration names. One that can be read as ASCII is not in UTF-16.
-fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+/// The encoding that an XML declaration names.
+fn declared_encoding(bytes: &[u8]) -> Option<&str> {
     let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
     let rest = &declaration[memchr::memmem::find(declaration, b"encoding")?..];
     let label = rest.split(|byte| b"\"'".contains(byte)).nth(1)?;
-    Encoding::for_label(label).map(Encoding::output_encoding)
+    str::from_utf8(label).ok()
 }

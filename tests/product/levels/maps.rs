@@ -166,6 +166,10 @@ fn encodings_and_line_ends_change_nothing() {
         project.write("tiled/harbour.tmx", bytes);
         assert_eq!(objects(&project), before);
     }
+    project.write("tiled/harbour.tmx", Vec::from_iter(map.chars().map(|c| c as u8)));
+    project.fail().assert_reports(&["harbour.tmx…not UTF-8…as UTF-8…encoding=\""]);
+    project.write("tiled/harbour.tmx", map.replace("UTF-8", "ANSI"));
+    project.fail().assert_reports(&["harbour.tmx:1 …no encoding `ANSI`"]);
 }
 
 #[test]
