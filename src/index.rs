@@ -125,6 +125,9 @@ pub struct Sprite {
     /// Nine-slice borders, if it has them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub borders: Option<Borders>,
+    /// Named rectangles, such as hitboxes: an Aseprite file's slices, or a nine-patch's `content`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub boxes: BTreeMap<String, FrameBox>,
     /// A polygon to draw in place of its rectangle, if the manifest asks for one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mesh: Option<Mesh>,
@@ -146,6 +149,24 @@ pub struct Borders {
     pub right: u32,
     /// From the frame's bottom edge.
     pub bottom: u32,
+}
+
+/// A rectangle in texels, from the top left of a sprite's untrimmed frame. It may reach outside that.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "build", derive(schemars::JsonSchema))]
+pub struct FrameBox {
+    /// The left edge.
+    #[serde(serialize_with = "whole_if_possible")]
+    pub x: f64,
+    /// The top edge.
+    #[serde(serialize_with = "whole_if_possible")]
+    pub y: f64,
+    /// The width.
+    #[serde(serialize_with = "whole_if_possible")]
+    pub width: f64,
+    /// The height.
+    #[serde(serialize_with = "whole_if_possible")]
+    pub height: f64,
 }
 
 /// A polygon within the trimmed picture that covers all that shows of it. A blank sprite's is empty.
@@ -293,8 +314,8 @@ pub(crate) fn schema() -> serde_json::Value {
 }
 
 fn whole_if_possible<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    match f64::from(*number as u32) == *number {
-        true => serializer.serialize_u32(*number as u32),
+    match f64::from(*number as i32) == *number {
+        true => serializer.serialize_i32(*number as i32),
         false => serializer.serialize_f64(*number),
     }
 }

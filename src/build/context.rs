@@ -1,6 +1,7 @@
 //! What every stage of a build is given, and the ways in which one can stop.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -66,8 +67,10 @@ pub enum Stop {
     Cancelled,
     /// A file is no longer what its remembered hash says.
     SourceChanged,
-    /// A sprite of this many pixels must wait until fewer are in flight.
+    /// A sprite of this many bytes must wait until fewer are in flight.
     Deferred(u64),
+    /// These files were taken for still pictures, but have frames. The project must be loaded again.
+    Animated(Vec<PathBuf>),
 }
 
 impl Stop {

@@ -59,7 +59,8 @@ impl<'a> Hashes<'a> {
             if size > MAX_FILE_SIZE {
                 return Err(io::Error::other("it is larger than the limit of 4 GiB"));
             }
-            let mut bytes = Vec::with_capacity(size as usize);
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(size as usize)?;
             file.take(size).read_to_end(&mut bytes)?;
             Ok((Digest::of(&bytes), bytes))
         })

@@ -112,6 +112,11 @@ impl Journal {
         Ok(Done { output, built })
     }
 
+    /// Forgets which steps were reached, but not which were computed.
+    pub fn start_again(&self) {
+        self.notes.take();
+    }
+
     pub fn explain(&self, stage: &'static str, name: &str, reason: String) {
         if self.explain {
             self.explanations.push(Explanation { stage, name: name.to_owned(), reason });

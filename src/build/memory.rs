@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::basis::Basis;
 use super::hashes::{Hashes, Notes};
 use super::memo::Journal;
 use super::survey::Survey;
@@ -15,7 +14,6 @@ use super::{
 use crate::cache::remote::Remote;
 use crate::cache::{self, Sight, State, Store, StoreError};
 use crate::diagnostic::Diagnostic;
-use crate::project::Project;
 
 /// For how many builds a superseded result stays at hand, so that an undo costs nothing.
 const UNDO_DEPTH: usize = 16;
@@ -64,41 +62,43 @@ impl Memory {
 
     pub fn run(
         &mut self,
-        session: &Session,
-        (project, basis): (&Project, Option<&Basis>),
+        session: &mut Session,
         mode: Mode,
         observer: Observer<'_>,
         report: &mut Report,
     ) -> Result<(), Diagnostic> {
-        let Session { options, history, cancelled, saved, trace, .. } = session;
+        let options = &session.options.clone();
         self.builds.push_front(SystemTime::now());
         self.builds.truncate(UNDO_DEPTH);
-        history.iter().for_each(|history| history.begin());
+        if let Some(history) = &session.history {
+            history.begin();
+        }
         let State { sight: Sight { mut files, .. }, work: old } = std::mem::take(&mut self.state);
         let hashes = Hashes::new(&files, std::mem::take(&mut self.is_checked));
         let journal = Journal::new(old.steps, options);
 
         // A save by an artist is new to everyone, and is not worth the wait.
         let is_resting = self.remote_failed.is_some_and(|then| then.elapsed() < REMOTE_REST);
-        let remote = options.remote.as_ref().filter(|_| saved.is_none() && !is_resting);
+        let remote = options.remote.as_ref().filter(|_| session.saved.is_none() && !is_resting);
         let remote = remote.map(|cache| Remote::new(cache, &old.shared));
 
-        let (before, mut repairs) = (report.clone(), 0);
+        let mut before = report.clone();
+        let mut repairs = 0;
         let outcome = loop {
-            let (store, history) = (&self.store, history.as_ref());
+            let store = &self.store;
             let context = Context {
-                project,
+                project: session.project().expect("a project was loaded"),
                 options,
                 observer,
                 store,
                 remote: remote.as_ref(),
                 takes_inventory: session.takes_inventory,
                 hashes: &hashes,
-                trace,
+                trace: &session.trace,
                 journal: &journal,
-                history,
-                cancelled,
-                saved: saved.as_ref().filter(|_| repairs == 0),
+                history: session.history.as_ref(),
+                cancelled: &session.cancelled,
+                saved: session.saved.as_ref().filter(|_| repairs == 0),
             };
             match pipeline::run(&context, mode, report) {
                 Ok(()) => break Ok(()),
@@ -110,8 +110,25 @@ impl Memory {
                     self.store = Store::open(&self.folder);
                     break Err(cannot_cache(&self.folder, &error));
                 }
+                Err(Stop::Animated(files)) => match session.reload(files, mode, observer, report) {
+                    Ok(true) => {
+                        journal.start_again();
+                        before = report.clone();
+                    }
+                    outcome => break outcome.map(drop),
+                },
+                Err(Stop::Faults(errors)) => {
+                    report.diagnostics.extend(errors);
+                    break Ok(());
+                }
+                Err(Stop::SourceChanged) => {
+                    let error =
+                        Diagnostic::error("unreadable", "a source kept changing during the build");
+                    break Err(error.hint("build again when it is saved"));
+                }
+                Err(Stop::Deferred(_)) => unreachable!("the sprite stage builds what it defers"),
                 // Damage shows only when a blob is read. All of it is cleared out, and the build resumes.
-                Err(_) if repairs < 2 => {
+                Err(Stop::Store(_)) if repairs < 2 => {
                     observer(Event::Notice("the cache was damaged, and is being repaired"));
                     if let Err(error) = store.commit().and_then(|()| cache::verify(&self.folder)) {
                         break Err(cannot_cache(&self.folder, &error));
@@ -119,7 +136,7 @@ impl Memory {
                     (self.store, *report, repairs) =
                         (Store::open(&self.folder), before.clone(), repairs + 1);
                 }
-                Err(_) => {
+                Err(Stop::Store(_)) => {
                     break Err(cannot_cache(
                         &self.folder,
                         &"what is written there reads back damaged",
@@ -128,6 +145,7 @@ impl Memory {
             }
         };
 
+        let Session { history, saved, trace, .. } = &*session;
         self.state.work.shared = old.shared;
         if let Some(remote) = remote.filter(|_| outcome.is_ok()) {
             self.share(&remote, journal.shared.take(), report);
@@ -143,7 +161,7 @@ impl Memory {
             files.extend(new);
             let is_repeatable = is_whole && is_complete && !session.takes_inventory;
             self.state.sight.receipt = is_repeatable
-                .then(|| receipt::write(options, basis?, report))
+                .then(|| receipt::write(options, session.basis()?, report))
                 .flatten()
                 .unwrap_or_default();
         }
@@ -152,8 +170,9 @@ impl Memory {
         if self.scratch.is_none() || history.is_some() {
             let is_new = saved.is_none()
                 && std::mem::replace(&mut self.stored, self.state.fingerprint()) != self.stored;
+            let limit = session.project().map_or(u64::MAX, |project| project.settings.cache_size);
             trace.phase("closing the cache", || {
-                self.put_away(is_new.then_some(options), project.settings.cache_size, observer)
+                self.put_away(is_new.then_some(options), limit, observer)
             });
         }
         outcome

@@ -194,6 +194,14 @@ fn entry(
             (scaled(0, [*left, *right]), scaled(1, [*top, *bottom]));
         Borders { left, top, right, bottom }
     });
+    let texels_per_pixel = [0, 1].map(|axis| {
+        let used = f64::from(frame[axis]) * style.recipe.share_of_side(unscaled[axis] as usize);
+        used / f64::from(unscaled[axis]) / style.recipe.supersample as f64
+    });
+    let in_texels = |(name, area): &(String, [i64; 4])| {
+        let [x, y, width, height] = [0, 1, 2, 3].map(|n| area[n] as f64 * texels_per_pixel[n % 2]);
+        (name.clone(), index::FrameBox { x, y, width, height })
+    };
     index::Sprite {
         atlas: style.atlas.clone(),
         page,
@@ -209,6 +217,7 @@ fn entry(
         pivot: [0, 1]
             .map(|axis| style.pivot[axis] * style.recipe.share_of_side(unscaled[axis] as usize)),
         borders,
+        boxes: style.boxes.iter().map(in_texels).collect(),
         mesh: None,
         world_frame: (style.recipe.scale != 1.0)
             .then(|| Rect::frame(unscaled, style.pivot).edges()),

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::project::World;
 
 /// Builds as much as can be built, and adds to `report` the work done and every fault met.
-/// Only trouble with the cache ends it early.
+/// Only trouble with the cache, or a project that must be loaded again, ends it early.
 pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result<(), Stop> {
     let (project, trace) = (context.project, context.trace);
     let (first, step) =
@@ -34,6 +34,16 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     let (parsed, outcomes): (Vec<Vec<_>>, _) = trace.phase("sprites and placements", || {
         rayon::join(parse_all, || sprites::build(context, &sprites, &renders.sprites))
     });
+
+    let mut animated = Vec::new();
+    for outcome in &outcomes {
+        if let Err(Stop::Animated(files)) = outcome {
+            animated.extend_from_slice(files);
+        }
+    }
+    if !animated.is_empty() {
+        return Err(Stop::Animated(animated));
+    }
 
     let faults = &mut report.diagnostics;
     report.sprites = Work::count(outcomes.iter().flatten().map(|tile| tile.built));

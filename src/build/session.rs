@@ -44,6 +44,8 @@ pub struct Session {
     pub loads: u64,
     /// The files that models linked in the last build, whether or not they were there.
     pub linked: Vec<PathBuf>,
+    /// The PNG and WebP files that have turned out to have frames.
+    animated: Vec<PathBuf>,
     pool: Option<Arc<rayon::ThreadPool>>,
     loaded: Option<Loaded>,
     memory: Option<Memory>,
@@ -71,6 +73,7 @@ impl Session {
             lock: None,
             loads: 0,
             linked: Vec::new(),
+            animated: Vec::new(),
             pool: None,
             loaded: None,
             memory: None,
@@ -101,7 +104,8 @@ impl Session {
         }
         (self.loaded, self.saved, self.loads) = (None, None, self.loads + 1);
         let began = SystemTime::now();
-        let (project, diagnostics) = Project::load(manifest, profile, out.as_deref());
+        let (project, diagnostics) =
+            Project::load(manifest, profile, out.as_deref(), &self.animated);
         let sound = project.as_ref().filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         let basis = sound.map(|project| Basis::new(manifest, project, began));
         self.loaded = Some(Loaded { project, diagnostics, basis });
@@ -181,18 +185,48 @@ impl Session {
         }
         self.trace = trace;
         let (lock, _) = locked?;
-        let Some(Loaded { project, diagnostics, basis }) = &self.loaded else { return Ok(()) };
-        report.diagnostics = diagnostics.clone();
-        let Some(project) = project else { return Ok(()) };
-        if project.profile.name != self.options.profile {
+        if !self.report_loading(report) {
             return Ok(());
         }
-        report.out = Some(project.settings.out.clone());
         let mut memory =
             self.memory.take().map(Ok).or(opened).expect("it was kept, or has been opened")?;
-        let outcome = memory.run(self, (project, basis.as_ref()), mode, observer, report);
-        (self.memory, self.lock) = (Some(memory), lock.filter(|_| self.keeps_lock));
+        self.lock = lock;
+        let outcome = memory.run(self, mode, observer, report);
+        self.memory = Some(memory);
+        if !self.keeps_lock {
+            self.lock = None;
+        }
         outcome
+    }
+
+    /// Starts a report with what loading found. Returns whether there is a project to build.
+    fn report_loading(&self, report: &mut Report) -> bool {
+        let Some(Loaded { project, diagnostics, .. }) = &self.loaded else { return false };
+        let project =
+            project.as_ref().filter(|project| project.profile.name == self.options.profile);
+        let out = project.map(|project| project.settings.out.clone());
+        *report = Report { diagnostics: diagnostics.clone(), out, ..Report::default() };
+        project.is_some()
+    }
+
+    /// Loads the project again, now that these files are known to have frames. Returns whether there
+    /// is still a project to build.
+    pub(super) fn reload(
+        &mut self,
+        animated: Vec<PathBuf>,
+        mode: Mode,
+        observer: Observer<'_>,
+        report: &mut Report,
+    ) -> Result<bool, Diagnostic> {
+        self.animated.extend(animated);
+        self.loaded = None;
+        self.lock = None;
+        (self.lock, _) = self.load_and_lock(mode, observer)?;
+        Ok(self.report_loading(report))
+    }
+
+    pub(super) fn basis(&self) -> Option<&Basis> {
+        self.loaded.as_ref()?.basis.as_ref()
     }
 
     /// Locks the output folder, if there will be anything to write there. Also says whether it had to wait.

@@ -44,15 +44,24 @@ pub fn with_sources<'a, T>(
     step: impl Fn(Vec<Source<'a>>) -> Result<T, Stop>,
 ) -> Result<T, Stop> {
     let gather = |may_recall: bool| {
-        let look = |file: &'a SourceFile| {
-            if let Some(digest) = may_recall.then(|| context.hashes.recall(&file.path)).flatten() {
-                return Ok(Source { file, digest, bytes: Bytes::OnDisk });
+        let mut sources: Vec<Source<'a>> = Vec::new();
+        let mut errors = Vec::new();
+        for file in files.clone() {
+            // A file that feeds many layers is read for the first of them alone.
+            let earlier = sources.iter().find(|source| source.file.path == file.path);
+            let recalled = || may_recall.then(|| context.hashes.recall(&file.path)).flatten();
+            if let Some(digest) = earlier.map(|source| source.digest).or_else(recalled) {
+                sources.push(Source { file, digest, bytes: Bytes::OnDisk });
+                continue;
             }
-            let (digest, bytes) =
-                context.hashes.read(&file.path).map_err(|error| unreadable(file, &error))?;
-            Ok(Source { file, digest, bytes: Bytes::InHand(bytes) })
-        };
-        Stop::all(files.clone().map(look))
+            match context.hashes.read(&file.path) {
+                Ok((digest, bytes)) => {
+                    sources.push(Source { file, digest, bytes: Bytes::InHand(bytes) })
+                }
+                Err(error) => errors.push(file.unreadable(&error)),
+            }
+        }
+        if errors.is_empty() { Ok(sources) } else { Err(Stop::Faults(errors)) }
     };
     match step(gather(true)?) {
         Err(Stop::SourceChanged) => step(gather(false)?),

@@ -10,20 +10,23 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::explain::Change;
-use super::layers::{self, Opened};
+use super::layers::{self, Files, Opened};
 use super::memo::{Done, Label, Step};
 use super::renders::Rendered;
 use super::source::{Source, with_sources};
 use super::{Context, Event, Stage, Stop};
 use crate::cache::{Digest, Store};
 use crate::diagnostic::Diagnostic;
+use crate::import::art;
 use crate::project::{Part, SourceFile, Sprite};
 use crate::sprite::{self, Doubt, NORMAL, Outline, Recipe};
 
-/// Source pixels, over all layers, that every thread may hold at once.
-const THREAD_PIXELS: u64 = 1 << 23;
-/// Source pixels that all threads together may hold of sprites that are larger than that.
-const SHARED_PIXELS: u64 = 1 << 27;
+/// The bytes of decoded pictures that every thread may hold at once.
+const THREAD_BYTES: u64 = 32 << 20;
+/// The bytes that all threads together may hold of sprites that are larger than that.
+const SHARED_BYTES: u64 = 512 << 20;
+/// While it is built, a texel has a colour and a material, each before and after trimming.
+const COPIES_OF_A_TEXEL: u64 = 4;
 
 #[derive(Serialize, Deserialize)]
 struct Inputs {
@@ -41,7 +44,7 @@ pub struct Tile {
 
 impl Step for Inputs {
     const STAGE: &'static str = "sprite";
-    const VERSION: u32 = 4;
+    const VERSION: u32 = 5;
     const IS_SHARED: bool = true;
     type Output = Tile;
 
@@ -83,9 +86,10 @@ pub fn build(
         };
         context.fetch(order.par_iter().filter_map(inputs).collect::<Vec<_>>().iter());
     }
-    let jobs: Vec<_> = order.chunk_by(|a, b| have_same_files(a.1, b.1)).collect();
-    let attempt = |job: &[(usize, &Sprite)], most_pixels| {
-        let outcomes = build_job(context, job, |layer| picture(job[0].1, layer), most_pixels);
+    let jobs: Vec<_> =
+        order.chunk_by(|a, b| layers::opening(a.1).eq(layers::opening(b.1))).collect();
+    let attempt = |job: &[(usize, &Sprite)], max_bytes| {
+        let outcomes = build_job(context, job, |layer| picture(job[0].1, layer), max_bytes);
         if !matches!(outcomes, Err(Stop::Deferred(_))) {
             job.iter().for_each(|_| (context.observer)(Event::Advanced(Stage::Sprites)));
         }
@@ -94,21 +98,22 @@ pub fn build(
     // Sprites differ too much in cost for long runs of them to be dealt out in advance.
     let longest_run = (jobs.len() / (256 * rayon::current_num_threads())).max(1);
     let mut outcomes: Vec<_> =
-        jobs.par_iter().with_max_len(longest_run).map(|job| attempt(job, THREAD_PIXELS)).collect();
+        jobs.par_iter().with_max_len(longest_run).map(|job| attempt(job, THREAD_BYTES)).collect();
 
     let mut large = jobs
         .iter()
         .zip(&mut outcomes)
         .filter_map(|(job, outcome)| match *outcome {
-            Err(Stop::Deferred(pixels)) => Some((pixels, job, outcome)),
+            Err(Stop::Deferred(bytes)) => Some((bytes, job, outcome)),
             _ => None,
         })
         .peekable();
     while let Some(first) = large.next() {
         let (mut held, mut group) = (first.0, vec![first]);
-        while let Some(next) =
-            large.next_if(|(pixels, ..)| held.saturating_add(*pixels) <= SHARED_PIXELS)
-        {
+        let fit = |bytes: u64| {
+            bytes <= SHARED_BYTES && art::fits_in_memory((1 + COPIES_OF_A_TEXEL) * bytes)
+        };
+        while let Some(next) = large.next_if(|(bytes, ..)| fit(held + bytes)) {
             held += next.0;
             group.push(next);
         }
@@ -135,21 +140,11 @@ fn by_files<'s>(
         None => Some((place, sprite)),
     };
     let mut order: Vec<_> = sprites.iter().enumerate().filter_map(with_files).collect();
-    order.sort_by_key(|(_, sprite)| {
-        (sprite.part != Part::default()).then(|| (&sprite.files[0].1.name, sprite.part.frame))
+    order.sort_by(|(_, a), (_, b)| match (a.part.frame, b.part.frame) {
+        (Some(_), Some(_)) => layers::opening(a).cmp(layers::opening(b)).then(a.part.cmp(&b.part)),
+        (a, b) => a.cmp(&b),
     });
     order
-}
-
-fn have_same_files(a: &Sprite, b: &Sprite) -> bool {
-    let alike = |layer: usize| {
-        let [a, b] = [a, b].map(|sprite| (&sprite.files[layer].0, &sprite.files[layer].1.name));
-        a == b
-    };
-    let all = || 0..a.files.len();
-    a.files.len() == b.files.len()
-        && all().all(alike)
-        && all().all(|layer| layers::only_channel(a, layer) == layers::only_channel(b, layer))
 }
 
 /// Builds sprites that have the same files, which are opened once, and only if some tile is not cached.
@@ -157,7 +152,7 @@ fn build_job(
     context: &Context<'_>,
     job: &[(usize, &Sprite)],
     rendered: impl Fn(&str) -> Option<Digest>,
-    most_pixels: u64,
+    max_bytes: u64,
 ) -> Result<Vec<Outcome>, Stop> {
     let (sprites, first) = (job.iter().map(|(_, sprite)| *sprite), job[0].1);
     let is_untouched = |saved: &FxHashSet<OsString>| {
@@ -185,7 +180,8 @@ fn build_job(
             .zip(&sources)
             .map(|((layer, _), source)| (layer.clone(), source.digest))
             .collect();
-        let (bytes, mut opened) = (OnceCell::new(), None);
+        let contents = OnceCell::new();
+        let mut opened = None;
         let mut tiles = Vec::with_capacity(job.len());
         for sprite in sprites.clone() {
             let inputs = Inputs {
@@ -200,18 +196,16 @@ fn build_job(
                 Some(Label { name: &sprite.id, describe: &describe }),
                 &inputs,
                 || {
-                    if bytes.get().is_none() {
-                        _ = bytes.set(read(context, first, std::mem::take(&mut sources))?);
+                    if contents.get().is_none() {
+                        _ = contents.set(Files::read(context, std::mem::take(&mut sources))?);
                     }
-                    let bytes = bytes.get().expect("they have just been read");
-                    match layers::weight(sprite, bytes)? {
-                        pixels if pixels > most_pixels => Err(Stop::Deferred(pixels)),
-                        _ => bake(
-                            context,
-                            sprite,
-                            opened.get_or_insert_with(|| Opened::new(first, bytes)),
-                        ),
-                    }
+                    let contents = contents.get().expect("they have just been read");
+                    check_ready(sprite, contents, opened.is_some(), max_bytes)?;
+                    bake(
+                        context,
+                        sprite,
+                        opened.get_or_insert_with(|| Opened::new(first, contents)),
+                    )
                 },
             )?);
         }
@@ -227,19 +221,23 @@ fn build_job(
     Ok(sprites.zip(tiles).map(finish).collect())
 }
 
-/// The bytes of each layer's file; none where an earlier layer has the same file.
-fn read(
-    context: &Context<'_>,
-    sprite: &Sprite,
-    sources: Vec<Source<'_>>,
-) -> Result<Vec<Vec<u8>>, Stop> {
-    let digests = Vec::from_iter(sources.iter().map(|source| source.digest));
-    let bytes = |(layer, source): (usize, Source<'_>)| match layers::first_use(sprite, layer) {
-        first if first == layer => source.into_bytes(context),
-        first if digests[first] == source.digest => Ok(Vec::new()),
-        _ => Err(Stop::SourceChanged),
+/// Stops a sprite that must wait, that is an animation, or that there is no memory for.
+fn check_ready(sprite: &Sprite, files: &Files, is_open: bool, max_bytes: u64) -> Result<(), Stop> {
+    let color = &sprite.files[0].1;
+    if sprite.part.frame.is_none() && files.frame_count > 1 {
+        return Err(Stop::Animated(vec![color.path.clone()]));
+    }
+    let plane = 4 * files.texels(sprite)?;
+    if files.memory.max(plane) > max_bytes {
+        return Err(Stop::Deferred(files.memory.max(plane)));
+    }
+    let copies = if sprite.style.recipe.material.is_some() {
+        COPIES_OF_A_TEXEL
+    } else {
+        COPIES_OF_A_TEXEL / 2
     };
-    sources.into_iter().enumerate().map(bytes).collect()
+    let needed = copies * plane + if is_open { 0 } else { files.memory };
+    Ok(art::check_memory(needed).map_err(|error| error.in_file(&color.name))?)
 }
 
 fn bake<'a>(
@@ -248,7 +246,7 @@ fn bake<'a>(
     opened: &mut Opened<'a>,
 ) -> Result<Tile, Stop> {
     let (recipe, mut layers) = (&sprite.style.recipe, opened.layers(sprite)?);
-    let doubt = sprite::prepare(recipe, &mut layers);
+    let doubt = sprite::prepare(recipe, &mut layers, |layer| opened.alpha_use(sprite, layer));
     let tile = sprite::bake(recipe, &layers);
     Ok(Tile {
         outline: tile.outline,
@@ -287,6 +285,13 @@ fn describe(sprite: &Sprite, change: &Change) -> String {
             None => format!("the file for {layer} was removed"),
         },
         ["part", ..] => "its place in its file changed".to_owned(),
+        ["recipe", "data_layers", ..] => "the layers of its file changed".to_owned(),
+        ["recipe", "layers", layer, "is_picked"] => {
+            format!("{layer}'s channel was given or left out")
+        }
+        ["recipe", "layers", layer, "follows_color_tag"] => {
+            format!("{layer}'s transfer was given or left out")
+        }
         ["recipe", "layers", layer, _] => format!("{layer}'s {change}"),
         ["recipe", "material", ..] => format!("the material {}", change.verb()),
         _ => change.to_string(),

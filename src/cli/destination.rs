@@ -96,7 +96,7 @@ fn leaves_by_a_link(file: &Path, real: &Path, manifest: &Path) -> bool {
 /// Whether a file is the manifest or one of the pictures and placement files that it names.
 pub fn is_source(file: &Path, manifest: &Path) -> bool {
     let (listed, (project, _)) =
-        (disk::as_listed(file), Project::load(manifest, profile::DEFAULT, None));
+        (disk::as_listed(file), Project::load(manifest, profile::DEFAULT, None, &[]));
     listed == disk::as_listed(manifest)
         || project.is_some_and(|project| project.sources().any(|source| source.path == listed))
 }

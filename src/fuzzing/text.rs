@@ -7,7 +7,7 @@ use super::data;
 use crate::diagnostic::Diagnostic;
 use crate::import::level::{self, Contents, Files};
 use crate::import::text::UTF_8;
-use crate::import::{canonical, placements};
+use crate::import::{art, canonical, placements};
 use crate::project::Project;
 use crate::project::pattern::{self, Pattern};
 use crate::world::YAxis;
@@ -29,7 +29,12 @@ pub fn patterns(input: &[u8]) {
     // A manifest may look above itself, which would search the whole machine.
     if !text.contains("..") {
         fs::write(super::binary::SAMPLE.path().join("other.toml"), input).unwrap();
-        black_box(Project::load(&super::binary::SAMPLE.path().join("other.toml"), "default", None));
+        black_box(Project::load(
+            &super::binary::SAMPLE.path().join("other.toml"),
+            "default",
+            None,
+            &[],
+        ));
     }
 }
 
@@ -46,7 +51,7 @@ pub fn level(name: &str, input: &[u8]) {
     let (first, other) = (parts.next().unwrap_or_default(), parts.next());
     if let Ok(Some(Contents::Levels(levels))) = level::read(name, first, &mut Samples(other)) {
         for level in levels {
-            level.pictures().iter().for_each(|picture| drop(picture.sprite_id()));
+            black_box(level.pictures());
             black_box(level.batch(YAxis::Up, &|_| Some(("sprite", [0.5, 1.0]))));
         }
     }
@@ -63,6 +68,10 @@ impl Files for Samples<'_> {
         let sample = || fs::read(data("levels").join(name.replace("..", "_"))).ok();
         let bytes = self.0.filter(|_| !name.ends_with(".png")).map(Vec::from).or_else(sample);
         bytes.ok_or(Diagnostic::error("missing-file", name))
+    }
+
+    fn picture_size(&mut self, name: &str) -> Option<[u32; 2]> {
+        Some(art::measure(&self.read(name).ok()?).ok()?.stored)
     }
 
     fn beside(&mut self, _: &str) -> Vec<String> {

@@ -7,9 +7,12 @@ use ::exr::meta::MetaData;
 use ::exr::prelude::traits::{ReadChannels, ReadLayers, read};
 use ::exr::prelude::{FlatImage, FlatSamples, IntegerBounds};
 
+use super::color_space::{self, Matrix};
 use super::picture::{MAX_PIXELS, check_size, damaged};
 use crate::diagnostic::{Diagnostic, suggest};
-use crate::sprite::{AO, COLOR, NORMAL, Picture};
+use crate::sprite::{AO, COLOR, NORMAL, Picture, Reading};
+
+pub const MAX_SAMPLES: u64 = 4 * MAX_PIXELS;
 
 /// What Blender, old and new, calls the pass of a layer. The first that a file has is taken.
 const USUAL_PASSES: [(&str, &[&str]); 3] = [
@@ -20,6 +23,8 @@ const USUAL_PASSES: [(&str, &[&str]); 3] = [
 
 pub struct Document {
     window: IntegerBounds,
+    /// None unless its gamut is wide.
+    to_srgb: Option<Matrix>,
     /// Channels by pass, such as `ViewLayer.Normal`, and then by their own names.
     passes: BTreeMap<String, BTreeMap<String, Channel>>,
 }
@@ -53,7 +58,7 @@ impl Document {
     pub fn parse(bytes: &[u8]) -> Result<Self, Diagnostic> {
         let (size, samples) = measure(bytes)?;
         check_size(size)?;
-        if samples > 4 * MAX_PIXELS {
+        if samples > MAX_SAMPLES {
             let fault =
                 Diagnostic::error("picture-too-large", "this EXR has over a billion samples");
             return Err(fault.hint("save fewer passes in one file"));
@@ -76,12 +81,17 @@ impl Document {
                 passes.entry(pass.to_owned()).or_default().insert(own.to_uppercase(), channel);
             }
         }
-        Ok(Self { window: image.attributes.display_window, passes })
+        let primaries = image.attributes.chromaticities.map(|points| {
+            [points.red, points.green, points.blue, points.white]
+                .map(|xy| [xy.0, xy.1].map(f64::from))
+        });
+        let to_srgb = primaries.and_then(color_space::wide_gamut_to_srgb);
+        Ok(Self { window: image.attributes.display_window, to_srgb, passes })
     }
 
     /// The picture for a sprite's layer: the pass that is asked for, or else the usual one.
-    pub fn picture(&self, layer: &str, asked: Option<&str>) -> Result<Picture, Diagnostic> {
-        let name = self.choose(layer, asked)?;
+    pub fn picture(&self, layer: &str, reading: &Reading) -> Result<Picture, Diagnostic> {
+        let name = self.choose(layer, reading.pass.as_deref())?;
         let pass = &self.passes[name];
         let named =
             |names: [&str; 3]| names.iter().map(|&name| pass.get(name)).collect::<Option<Vec<_>>>();
@@ -116,8 +126,13 @@ impl Document {
         let is_signed = layer == NORMAL && is_signed((0..width * height).map(pixel));
         let code = |at| {
             let [x, y, z, alpha] = pixel(at);
-            let [x, y, z] =
-                [x, y, z].map(|value| if is_signed { value * 0.5 + 0.5 } else { value });
+            let [x, y, z] = match &self.to_srgb {
+                Some(matrix) if reading.follows_color_tag => {
+                    color_space::apply(matrix, [x, y, z].map(f64::from)).map(|value| value as f32)
+                }
+                _ if is_signed => [x, y, z].map(|value| value * 0.5 + 0.5),
+                _ => [x, y, z],
+            };
             [x, y, z, alpha]
         };
         Ok(Picture::linear(width, height, (0..width * height).map(code)))

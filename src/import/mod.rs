@@ -2,15 +2,20 @@
 
 pub mod art;
 pub mod aseprite;
+mod color_space;
 pub mod csv;
 mod exr;
 pub mod jsonl;
 mod ldtk;
 pub mod level;
+pub mod nine_patch;
 pub mod picture;
 pub mod placements;
+mod png;
 pub mod text;
+mod tga;
 mod tiled;
+pub mod timing;
 
 use std::borrow::Cow;
 
@@ -24,6 +29,12 @@ pub fn canonical(name: &str) -> Cow<'_, str> {
         true => name.into(),
         false => name.nfc().map(|c| if c == '\\' { '/' } else { c }).collect(),
     }
+}
+
+/// Whether a name ends in one of these, in any letter case.
+pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    let (_, end) = name.rsplit_once('.').unwrap_or_default();
+    extensions.iter().any(|extension| end.eq_ignore_ascii_case(extension))
 }
 
 /// Refuses the small text file that Git leaves in place of one that it has not fetched.

@@ -1,13 +1,19 @@
-//! Plain pictures: PNG, JPEG, WebP, TGA, BMP and QOI.
+//! Pictures without layers: PNG, JPEG, WebP, GIF, TGA, BMP and QOI.
 
 use std::fmt::Display;
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::codecs::gif::GifDecoder;
+use image::codecs::webp::WebPDecoder;
+use image::metadata::Orientation;
+use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
+use super::art::{Measured, Request};
+use super::color_space::ColorTag;
+use super::timing::{self, Timing};
+use super::{png, tga};
 use crate::diagnostic::Diagnostic;
-use crate::material::Channel;
-use crate::sprite::{Picture, Samples, kernel};
+use crate::sprite::{Picture, Samples};
 
 /// The longest side of a source picture.
 const MAX_SIDE: u32 = 32_768;
@@ -16,123 +22,76 @@ pub(super) const MAX_PIXELS: u64 = 1 << 28;
 
 /// How the names of pictures end. They are read by their content, whatever their names.
 #[cfg(feature = "cli")]
-pub const EXTENSIONS: [&str; 10] =
-    ["png", "jpg", "jpeg", "webp", "tga", "bmp", "qoi", "exr", "aseprite", "ase"];
+pub const EXTENSIONS: [&str; 12] =
+    ["png", "apng", "jpg", "jpeg", "webp", "gif", "tga", "bmp", "qoi", "exr", "aseprite", "ase"];
 
-/// A picture's size, from its header alone.
-pub fn size(bytes: &[u8]) -> Result<[u32; 2], Diagnostic> {
+/// A decoded file.
+pub struct Frames {
+    /// At least one.
+    pub pictures: Vec<Picture>,
+    pub tag: ColorTag,
+}
+
+/// Reads the header alone.
+pub fn measure(bytes: &[u8]) -> Result<Measured, Diagnostic> {
     let format = format(bytes)?;
-    // Other formats need a decoder to tell, but a PNG has its size at a fixed place.
-    if let (ImageFormat::Png, Some(size)) = (format, bytes.get(16..24)) {
-        return Ok([0, 1].map(|axis| u32::from_be_bytes(size.as_chunks().0[axis])));
+    if format == ImageFormat::Png
+        && let Some(size) = png::size(bytes)
+    {
+        return Ok(Measured::as_stored(size));
     }
     let mut decoder = decoder(bytes, format)?;
     let (width, height) = decoder.dimensions();
-    let is_on_its_side = decoder.orientation().map_err(damaged)?.to_exif() > 4;
-    Ok(if is_on_its_side { [height, width] } else { [width, height] })
+    let orientation = decoder.orientation().map_err(damaged)?;
+    let is_on_its_side = orientation.to_exif() > 4;
+    Ok(Measured {
+        stored: [width, height],
+        shown: if is_on_its_side { [height, width] } else { [width, height] },
+        is_transformed: orientation != Orientation::NoTransforms,
+    })
 }
 
-/// If `only` one channel will be read, the picture may hold no other.
-pub fn decode(bytes: &[u8], only: Option<Channel>) -> Result<Picture, Diagnostic> {
-    match format(bytes)? {
-        ImageFormat::Png => decode_png(bytes, only),
-        format => decode_other(bytes, format),
+/// The frame times of a file in an animated form.
+pub fn timing(bytes: &[u8]) -> Result<Option<Timing>, Diagnostic> {
+    let Some(timing) = timing::read(bytes, format(bytes)?)? else { return Ok(None) };
+    let size @ [width, height] = measure(bytes)?.stored;
+    check_size(size)?;
+    let frames = timing.milliseconds.len() as u64;
+    if frames * u64::from(width) * u64::from(height) > MAX_PIXELS {
+        let message = format!(
+            "its {frames} frames of {width}×{height} are past the limit of 268 million pixels"
+        );
+        return Err(
+            Diagnostic::error("picture-too-large", message).hint("split it into several files")
+        );
+    }
+    Ok(Some(timing))
+}
+
+/// About how many bytes it takes to decode one pixel of the canvas, over all frames.
+pub fn bytes_per_pixel(bytes: &[u8]) -> u64 {
+    let frames = timing(bytes).ok().flatten().map(|timing| timing.milliseconds.len() as u64);
+    // Beside the result there is the decoder's own buffer, except in an 8-bit PNG.
+    match (format(bytes), frames) {
+        (_, Some(frames)) => 4 * frames + 24,
+        (Ok(ImageFormat::Png), None) if png::has_sixteen_bits(bytes) => 16,
+        (Ok(ImageFormat::Png), None) => 4,
+        _ => 8,
     }
 }
 
-fn format(bytes: &[u8]) -> Result<ImageFormat, Diagnostic> {
-    use ImageFormat::{Bmp, Jpeg, Png, Qoi, Tga, WebP};
-    super::refuse_lfs_pointer(bytes)?;
-    let trouble = match image::guess_format(bytes) {
-        Ok(format @ (Png | Jpeg | WebP | Bmp | Qoi)) => return Ok(format),
-        _ if could_be_tga(bytes) => return Ok(Tga),
-        Ok(format) => {
-            let name = format.extensions_str().first().unwrap_or(&"unknown").to_uppercase();
-            format!("assetc does not read {name} pictures")
-        }
-        Err(_) if bytes.is_empty() => "this file is empty".to_owned(),
-        Err(_) => "this is not a picture that assetc can read".to_owned(),
-    };
-    Err(Diagnostic::error("unknown-format", trouble)
-        .hint("save it as PNG, EXR, JPEG, WebP, TGA, BMP or QOI"))
+/// The first frame, with its codes as they are.
+#[cfg(feature = "cli")]
+pub fn decode(bytes: &[u8]) -> Result<Picture, Diagnostic> {
+    Ok(open(bytes, Request::default())?.pictures.swap_remove(0))
 }
 
-/// A TGA has no signature, so its header must make sense: a palette or none, a kind, and a depth.
-fn could_be_tga(bytes: &[u8]) -> bool {
-    matches!(
-        bytes.get(..18),
-        Some(
-            [_, 1, 1 | 9, .., 8 | 16, _]
-                | [_, 0 | 1, 2 | 3 | 10 | 11, .., 8 | 15 | 16 | 24 | 32, _]
-        )
-    )
-}
-
-fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Diagnostic> {
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.no_limits();
-    reader.into_decoder().map_err(damaged)
-}
-
-/// Uses `png` directly, as `image` can neither skip text chunks nor check the Adler sum.
-fn decode_png(bytes: &[u8], only: Option<Channel>) -> Result<Picture, Diagnostic> {
-    let mut options = png::DecodeOptions::default();
-    options.set_ignore_adler32(false);
-    options.set_ignore_text_chunk(true);
-    options.set_ignore_iccp_chunk(true);
-    let mut decoder = png::Decoder::new_with_options(Cursor::new(bytes), options);
-    decoder.set_limits(png::Limits { bytes: usize::MAX });
-    decoder.set_transformations(png::Transformations::ALPHA);
-    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
-    check_size([width, height])?;
-
-    let mut reader = decoder.read_info().map_err(damaged)?;
-    let info = reader.info();
-    let is_simple = !info.interlaced && info.frame_control.is_none();
-    if let (Some(channel), true, (png::ColorType::Rgba, png::BitDepth::Eight)) =
-        (only, is_simple, reader.output_color_type())
-    {
-        // Row by row, the other channels never leave the processor's cache.
-        let (mut samples, mut has_transparency) =
-            (vec![0; width as usize * height as usize], false);
-        for samples in samples.chunks_mut(width as usize) {
-            let row =
-                reader.next_row().map_err(damaged)?.ok_or_else(|| damaged("it ends too soon"))?;
-            let pixels = row.data().as_chunks().0;
-            kernel::extract(pixels, channel as usize, samples);
-            has_transparency = has_transparency || pixels.iter().any(|pixel| pixel[3] < u8::MAX);
-        }
-        reader.finish().map_err(damaged)?;
-        return Ok(Picture::channel(width, height, Samples::Eight(samples), has_transparency));
+pub fn open(bytes: &[u8], request: Request) -> Result<Frames, Diagnostic> {
+    let format = format(bytes)?;
+    let frames = timing(bytes)?.map(|timing| timing.milliseconds.len());
+    if format == ImageFormat::Png {
+        return png::decode(bytes, frames, request.only);
     }
-    let mut buffer = vec![0; reader.output_buffer_size().unwrap_or(0)];
-    let frame = reader.next_frame(&mut buffer).map_err(damaged)?;
-    reader.finish().map_err(damaged)?;
-    if (frame.width, frame.height) != (width, height) {
-        return Err(damaged("its first frame is smaller than the picture"));
-    }
-    let samples = match frame.bit_depth {
-        png::BitDepth::Sixteen => {
-            let samples = buffer.as_chunks().0.iter().map(|&pair| u16::from_be_bytes(pair));
-            Samples::Sixteen(to_rgba(samples.collect(), frame.color_type))
-        }
-        _ => Samples::Eight(to_rgba(buffer, frame.color_type)),
-    };
-    Ok(Picture::rgba(width, height, samples))
-}
-
-fn to_rgba<T: Copy>(samples: Vec<T>, color_type: png::ColorType) -> Vec<T> {
-    match color_type {
-        png::ColorType::GrayscaleAlpha => {
-            let pixels =
-                samples.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha]);
-            pixels.collect::<Vec<_>>().into_flattened()
-        }
-        _ => samples,
-    }
-}
-
-fn decode_other(bytes: &[u8], format: ImageFormat) -> Result<Picture, Diagnostic> {
     // The JPEG decoder would make up the rest of a file that stops short.
     if format == ImageFormat::Jpeg && !jpeg_has_end(bytes) {
         return Err(damaged("it ends too soon"));
@@ -140,9 +99,97 @@ fn decode_other(bytes: &[u8], format: ImageFormat) -> Result<Picture, Diagnostic
     let mut decoder = decoder(bytes, format)?;
     check_size(decoder.dimensions().into())?;
     let orientation = decoder.orientation().map_err(damaged)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    image.apply_orientation(orientation);
-    Ok(Picture::rgba(image.width(), image.height(), Samples::Eight(image.into_rgba8().into_raw())))
+    let tag = match decoder.icc_profile() {
+        Ok(Some(profile)) => ColorTag::Icc(profile),
+        _ if format == ImageFormat::Qoi && bytes.get(13) == Some(&1) => ColorTag::LINEAR,
+        _ => ColorTag::default(),
+    };
+    let images = match frames {
+        Some(count) => decode_animation(bytes, format, count)?,
+        None => vec![DynamicImage::from_decoder(decoder).map_err(damaged)?],
+    };
+    let mut pictures = Vec::new();
+    for mut image in images {
+        if !request.as_stored {
+            image.apply_orientation(orientation);
+        }
+        let mut image: RgbaImage = image.into_rgba8();
+        if format == ImageFormat::Tga {
+            tga::apply_declared_alpha(bytes, &mut image)?;
+        }
+        pictures.push(Picture::rgba(
+            image.width(),
+            image.height(),
+            Samples::Eight(image.into_raw()),
+        ));
+    }
+    Ok(Frames { pictures, tag })
+}
+
+fn decode_animation(
+    bytes: &[u8],
+    format: ImageFormat,
+    count: usize,
+) -> Result<Vec<DynamicImage>, Diagnostic> {
+    let input = Cursor::new(bytes);
+    let mut frames = if format == ImageFormat::Gif {
+        GifDecoder::new(input).map_err(damaged)?.into_frames()
+    } else {
+        let decoder = WebPDecoder::new(input).map_err(damaged)?;
+        if !decoder.has_animation() {
+            return Err(damaged("it has frames, but says that it is no animation"));
+        }
+        decoder.into_frames()
+    };
+    let mut images = Vec::new();
+    for _ in 0..count {
+        let frame = frames.next().ok_or_else(|| damaged("it ends too soon"))?.map_err(damaged)?;
+        images.push(frame.into_buffer().into());
+    }
+    Ok(images)
+}
+
+fn format(bytes: &[u8]) -> Result<ImageFormat, Diagnostic> {
+    use ImageFormat::{Bmp, Gif, Jpeg, Png, Qoi, Tga, WebP};
+    super::refuse_lfs_pointer(bytes)?;
+    let message = match image::guess_format(bytes) {
+        Ok(format @ (Png | Jpeg | WebP | Gif | Bmp | Qoi)) => return Ok(format),
+        _ if tga::could_be_tga(bytes) => return Ok(Tga),
+        Ok(format) => {
+            let name = format.extensions_str().first().unwrap_or(&"unknown").to_uppercase();
+            format!("assetc does not read {name} pictures")
+        }
+        Err(_) if bytes.is_empty() => "this file is empty".to_owned(),
+        Err(_) => match editor_of(bytes) {
+            Some(editor) => {
+                let message = format!("this is a {editor} file, which assetc does not read");
+                let hint = "export a PNG from it, and one more for each layer of data, such as a normal map";
+                return Err(Diagnostic::error("unknown-format", message).hint(hint));
+            }
+            None => "this is not a picture that assetc can read".to_owned(),
+        },
+    };
+    Err(Diagnostic::error("unknown-format", message)
+        .hint("save it as PNG, EXR, JPEG, WebP, GIF, TGA, BMP or QOI"))
+}
+
+/// The painting program whose own format this is.
+fn editor_of(bytes: &[u8]) -> Option<&'static str> {
+    let signatures: [(usize, &[u8], &str); 4] = [
+        (0, b"8BPS", "Photoshop"),
+        (0, b"gimp xcf", "GIMP"),
+        (0, b"CSFCHUNK", "Clip Studio"),
+        (38, b"application/x-krita", "Krita"),
+    ];
+    let has =
+        |at: usize, signature| bytes.get(at..).is_some_and(|rest| rest.starts_with(signature));
+    signatures.into_iter().find(|&(at, signature, _)| has(at, signature)).map(|(.., name)| name)
+}
+
+fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Diagnostic> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    reader.into_decoder().map_err(damaged)
 }
 
 /// Whether an end marker follows the first scan. A thumbnail's, within an earlier segment, does not count.

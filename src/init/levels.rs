@@ -8,7 +8,7 @@ use super::{Plan, cannot_write, manifest, names};
 use crate::diagnostic::Diagnostic;
 use crate::import::placements;
 use crate::import::text::UTF_8;
-use crate::project::{Catalogue, Part, Project, SourceFile, profile};
+use crate::project::{Catalogue, Project, SourceFile, profile};
 
 /// Of one map in several forms, the first is taken.
 const MAPS: [&str; 5] = ["world", "ldtk", "tmx", "tmj", "json"];
@@ -65,7 +65,8 @@ pub fn maps(
             let joined = sources().filter(|name| MAPS.contains(&&*names::extension(name)));
             stems.extend(joined.map(|name| names::stem(name).to_owned()));
             let sprites = project.iter().flat_map(|project| &project.catalogue.sprites);
-            let tiles = sprites.filter(|sprite| sprite.part != Part::default());
+            let tiles = sprites
+                .filter(|sprite| sprite.part.area.is_some() || sprite.part.color_key.is_some());
             sheets.extend(tiles.map(|tile| tile.files[0].1.name.clone()));
         }
         worlds.push(world);
@@ -113,7 +114,8 @@ fn load(root: &Path, text: &str) -> Result<(Option<Project>, Vec<Diagnostic>), D
     };
     let draft = write().map_err(|error| cannot_write(root, &error))?;
     let no_output = draft.path().with_extension("out");
-    let (project, mut faults) = Project::load(draft.path(), profile::DEFAULT, Some(&no_output));
+    let (project, mut faults) =
+        Project::load(draft.path(), profile::DEFAULT, Some(&no_output), &[]);
     let name = draft.path().file_name().and_then(|name| name.to_str());
     for fault in faults.iter_mut().filter(|fault| fault.file.as_deref() == name) {
         fault.file = None;

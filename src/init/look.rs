@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::names::{self, Role};
 use crate::diagnostic::Diagnostic;
-use crate::import::art::Art;
+use crate::import::art::{self, Art, Request};
 use crate::import::picture;
 use crate::project::SourceFile;
-use crate::sprite::{COLOR, Picture, Transfer};
+use crate::sprite::{COLOR, Picture, Reading, Transfer};
 
 /// The longest side of any page.
 const LARGEST_PAGE: usize = 16_384;
@@ -45,10 +45,13 @@ fn at(file: &SourceFile) -> Result<Look, Diagnostic> {
     let bytes = crate::disk::read(&file.path)
         .map_err(|error| Diagnostic { file: None, ..file.unreadable(&error) })?;
     let role = names::suffixed(&file.name).map(|name| name.role);
-    let picture = match Art::open(&bytes, None)? {
-        Art::Plain(picture) => picture,
-        Art::Exr(document) => document.picture(role.map_or(COLOR, Role::key), None)?,
-        Art::Aseprite(document) => document.draw_others(0, &[])?,
+    art::check_memory(art::memory_needed(&bytes))?;
+    let art = Art::open(&bytes, Request::default())?;
+    let picture = if let Art::Aseprite(document) = &art {
+        document.draw_others(0, &[])?
+    } else {
+        let layer = role.map_or(COLOR, Role::key);
+        art.layer(layer, &Reading::usual(layer), 0, false)?
     };
     let size @ [width, height] = [picture.width, picture.height];
     if width.max(height) > LARGEST_PAGE {

@@ -90,7 +90,6 @@ pub fn render(folder: &Path, name: &str, shot: &Shot) -> Result<(Vec<u8>, usize)
                     picture::decode(
                         &crate::disk::read(&folder.join(file))
                             .map_err(|error| unreadable(&error))?,
-                        None,
                     )?,
                 );
             }

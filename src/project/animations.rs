@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::Sprite;
+use super::discover::Found;
 use crate::index::Animation;
 
 /// An animation that a file defines.
+#[derive(Clone)]
 pub struct Clip {
     pub frames: Vec<String>,
     pub repeat: Option<u32>,
+    /// Whether it is an Aseprite tag, which shares its frames with others.
+    pub is_tag: bool,
 }
 
 /// By name.
@@ -17,22 +21,29 @@ pub type Clips = BTreeMap<String, Clip>;
 /// An animation of some frames. A rate in the manifest wins over the frames' own durations.
 pub fn of(frames: &[&Sprite], own_fps: Option<f64>, repeat: Option<u32>) -> Animation {
     let ids = frames.iter().map(|frame| frame.id.clone()).collect();
-    let own: Option<Vec<u32>> =
-        frames.iter().map(|frame| frame.style.milliseconds.map(u32::from)).collect();
+    let own: Option<Vec<f64>> = frames.iter().map(|frame| frame.style.milliseconds).collect();
     let (fps, durations) = match (own_fps.or(frames[0].style.fps), own) {
-        (None, Some(durations)) => {
-            let fps = 1000.0 * frames.len() as f64
-                / durations.iter().map(|&duration| f64::from(duration)).sum::<f64>();
-            let is_even = durations.iter().all(|&duration| duration == durations[0]);
-            (fps, if is_even { Vec::new() } else { durations })
+        (None, Some(times)) => {
+            let mut fps = 1000.0 * frames.len() as f64 / times.iter().sum::<f64>();
+            // Sixty frames of 1/60 s do not quite add up to a second.
+            if (fps - fps.round()).abs() < 1e-9 {
+                fps = fps.round();
+            }
+            let is_even = times.iter().all(|&time| time == times[0]);
+            let whole = times.iter().map(|time| (time.round() as u32).max(1));
+            (fps, if is_even { Vec::new() } else { whole.collect() })
         }
         (fps, _) => (fps.unwrap_or(12.0), Vec::new()),
     };
     Animation { frames: ids, fps, durations, repeat }
 }
 
-/// Groups ids, each given with a tag, into animations: the tags of each one's frames, by name.
-pub fn group<'a, T: Ord>(ids: impl Iterator<Item = (&'a str, T)>) -> BTreeMap<String, Vec<T>> {
+/// Groups loose ids, each given with a tag, into animations: the tags of each one's frames, by name.
+/// The `clips` keep their names.
+pub fn group<'a, T: Ord>(
+    ids: impl Iterator<Item = (&'a str, T)>,
+    clips: &Clips,
+) -> BTreeMap<String, Vec<T>> {
     let mut by_stem: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for (id, tag) in ids {
         let stem = id.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -46,13 +57,22 @@ pub fn group<'a, T: Ord>(ids: impl Iterator<Item = (&'a str, T)>) -> BTreeMap<St
     for (stem, mut frames) in by_stem.into_iter().filter(|(_, frames)| frames.len() > 1) {
         frames.sort();
         // When `walk1` and `walk_1` both want `walk`, the later stem keeps its separator.
+        let is_taken = |name: &str| animations.contains_key(name) || clips.contains_key(name);
         let short = stem.strip_suffix(['_', '-', '.', ' ', '/']);
-        let name = short
-            .filter(|name| !name.is_empty() && !animations.contains_key(*name))
-            .unwrap_or(stem);
-        animations.insert(name.to_owned(), frames.into_iter().map(|(.., tag)| tag).collect());
+        let mut name =
+            short.filter(|name| !name.is_empty() && !is_taken(name)).unwrap_or(stem).to_owned();
+        while is_taken(&name) {
+            name.push('_');
+        }
+        animations.insert(name, frames.into_iter().map(|(.., tag)| tag).collect());
     }
     animations
+}
+
+/// The animations that the loose ones of these sprites form, with the places of their frames.
+pub fn loose(found: &[Found], clips: &Clips) -> BTreeMap<String, Vec<usize>> {
+    let sprites = found.iter().zip(0..).filter(|(sprite, _)| sprite.is_loose());
+    group(sprites.map(|(sprite, place)| (&*sprite.id, place)), clips)
 }
 
 #[cfg(test)]
@@ -63,7 +83,7 @@ mod tests {
             "1", "2", "a/1", "a/02", "lone_1", "run1", "run2", "run_1", "run_2", "walk_10",
             "walk_2",
         ];
-        let animations = super::group(ids.into_iter().map(|id| (id, id)));
+        let animations = super::group(ids.into_iter().map(|id| (id, id)), &super::Clips::new());
         let found: Vec<_> =
             animations.iter().map(|(name, frames)| (&**name, frames.join(" "))).collect();
         let expected = [

@@ -1,11 +1,13 @@
 //! The colour files that rules match, and the ids that they get.
 
 use super::document::Faults;
-use super::parts::Traits;
+use super::name_index::NameIndex;
+use super::parts::{Numbering, Traits};
 use super::pattern::Pattern;
 use super::rules::Rule;
 use super::tree::{Miss, SourceFile, Tree};
 use crate::diagnostic::Diagnostic;
+use crate::import::nine_patch;
 use crate::sprite::COLOR;
 
 pub struct Found {
@@ -22,6 +24,10 @@ pub struct Found {
 impl Found {
     pub fn new(id: String, rule: usize, color: SourceFile) -> Self {
         Self { stem: id.len(), id, rule, color, traits: None, overrides: Vec::new() }
+    }
+
+    pub fn is_loose(&self) -> bool {
+        self.traits.as_ref().is_none_or(|traits| traits.numbering == Numbering::Loose)
     }
 }
 
@@ -93,16 +99,23 @@ fn files_of(
         .filter_map(|(name, layer)| Some((name, layer, layer.pattern.as_ref()?)))
         .collect();
     let (mut sprites, mut taken, mut near_misses) = (Vec::new(), Vec::new(), Vec::new());
-    let is_wanted = |file: &SourceFile| !exclude.iter().any(|glob| glob.is_match(&file.name));
-    for file in
-        tree.walk(color.folder(), usize::MAX).unwrap_or_default().into_iter().filter(is_wanted)
-    {
+    let files = tree.walk(color.folder(), color.start(), usize::MAX).unwrap_or_default();
+    for file in without_excluded(files, exclude) {
         let Some(id) = color.capture(&file.name) else {
             near_misses.extend(color.matches_but_for_case(&file.name).then_some(file.name));
             continue;
         };
         let mut rivals =
             others.iter().filter(|(.., pattern)| pattern.specificity() > color.specificity());
+        // `panel_n.9.png` is to `panel.9.png` what `panel_n.png` is to `panel.png`.
+        if let Some((stem, extension)) = nine_patch::split_name(&file.name) {
+            let plain = format!("{stem}{extension}");
+            let owners = rivals.clone().filter_map(|(.., pattern)| pattern.capture(&plain));
+            let mut owners = owners.filter_map(|id| nine_patch::name_for(&color.fill(id)));
+            if owners.any(|owner| tree.find(&owner, true).is_ok()) {
+                continue;
+            }
+        }
         match rivals
             .find_map(|(name, layer, pattern)| Some((name, layer, pattern.capture(&file.name)?)))
         {
@@ -119,9 +132,13 @@ fn files_of(
     if sprites.is_empty() {
         return Err(matches_nothing(color, tree));
     }
-    for (name, layer, owner, file) in
-        taken.into_iter().filter(|(.., owner, _)| tree.find(owner, true).is_err())
-    {
+    for (name, layer, owner, file) in taken {
+        let has_guides = |tree: &mut Tree| {
+            nine_patch::name_for(&owner).is_some_and(|name| tree.find(&name, true).is_ok())
+        };
+        if tree.find(&owner, true).is_ok() || has_guides(tree) {
+            continue;
+        }
         let warning = Diagnostic::warning(
             "orphan-layer",
             format!("`{file}` is taken as the `{name}` of `{owner}`, which does not exist"),
@@ -140,9 +157,26 @@ fn files_of(
     Ok(sprites)
 }
 
+fn without_excluded(files: Vec<SourceFile>, exclude: &[String]) -> Vec<SourceFile> {
+    if exclude.is_empty() {
+        return files;
+    }
+    let names = NameIndex::new(files.iter().map(|file| &file.name));
+    let mut files = Vec::from_iter(files.into_iter().map(Some));
+    for path in exclude {
+        // A folder's name stands for all that it holds.
+        for glob in [path, &format!("{path}/**")] {
+            for number in names.matching(glob, false) {
+                files[number] = None;
+            }
+        }
+    }
+    files.into_iter().flatten().collect()
+}
+
 pub fn matches_nothing(pattern: &Pattern, tree: &mut Tree) -> Diagnostic {
     let (text, folder) = (pattern.text(), pattern.folder());
-    match tree.walk(folder, 1) {
+    match tree.walk(folder, pattern.start(), 1) {
         Ok(_) => no_match(&text, respell(pattern, tree)),
         Err(miss) => missing_folder(&text, folder, miss, tree),
     }
@@ -150,10 +184,16 @@ pub fn matches_nothing(pattern: &Pattern, tree: &mut Tree) -> Diagnostic {
 
 /// A pattern that is spelt nearly like this one, and would do better.
 pub fn respell(pattern: &Pattern, tree: &mut Tree) -> Option<String> {
-    match tree.walk(pattern.folder(), usize::MAX) {
+    // Each override with the same layer asks again.
+    if let Some(known) = tree.respelt_patterns.get(&pattern.text()) {
+        return known.clone();
+    }
+    let respelt = match tree.walk(pattern.folder(), pattern.start(), usize::MAX) {
         Ok(files) => pattern.respell(files.iter().map(|file| &*file.name)),
         Err(miss) => respell_folder(&pattern.text(), pattern.folder(), miss, tree),
-    }
+    };
+    tree.respelt_patterns.insert(pattern.text(), respelt.clone());
+    respelt
 }
 
 fn respell_folder(text: &str, folder: &str, miss: Miss, tree: &mut Tree) -> Option<String> {

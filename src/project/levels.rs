@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Catalogue;
 use super::adopted::Wanted;
+use super::parts::Part;
 use super::pattern::{self, join, split};
 use super::tree::{SourceFile, Tree};
 use crate::diagnostic::Diagnostic;
+use crate::import::art::Measured;
 use crate::import::canonical;
 use crate::import::level::{self, Contents, Files, IDENTITY, Level, Member, Picture};
 use crate::world::YAxis;
@@ -17,8 +19,8 @@ use crate::world::write::Batch;
 #[derive(Default)]
 pub struct Levels {
     levels: Vec<Level>,
-    /// The file of each picture that they use; none if it is missing.
-    pictures: BTreeMap<String, Option<SourceFile>>,
+    /// The file of each picture that they use; none if it cannot be read.
+    pictures: BTreeMap<String, Option<(SourceFile, Measured)>>,
 }
 
 impl Levels {
@@ -28,6 +30,7 @@ impl Levels {
         tree: &mut Tree,
         faults: &mut Vec<Diagnostic>,
     ) -> Self {
+        let first_error = faults.len();
         let (mut by_file, mut worlds) = (BTreeMap::new(), Vec::new());
         files.retain(|file| {
             if !level::may_be_level(&file.name) {
@@ -38,7 +41,7 @@ impl Levels {
                 Ok(Some(Contents::Levels(levels))) => _ = by_file.insert(file.name.clone(), levels),
                 Ok(Some(Contents::Maps(members))) => worlds.push((file.name.clone(), members)),
                 Ok(Some(Contents::Part)) => {}
-                Err(fault) => add(faults, fault),
+                Err(fault) => faults.push(fault),
             }
             false
         });
@@ -52,7 +55,7 @@ impl Levels {
                 is_barren &= matches!(&outcome, Ok(Some(maps)) if are_empty(maps));
                 match outcome {
                     Ok(maps) => levels.extend(maps.into_iter().flatten()),
-                    Err(fault) => add(faults, fault),
+                    Err(fault) => faults.push(fault),
                 }
             }
             faults.extend(is_barren.then(|| no_objects(name)));
@@ -66,10 +69,17 @@ impl Levels {
         let mut pictures = BTreeMap::new();
         for Picture { file, place, .. } in levels.iter().flat_map(Level::pictures) {
             if !pictures.contains_key(file) {
-                let found = find(tree, file).map_err(|fault| add(faults, place.locate(fault)));
-                pictures.insert(file.clone(), found.ok());
+                let found = find(tree, file).map_err(|error| place.locate(error));
+                let measured = found.and_then(|file| tree.measure(&file).map(|size| (file, size)));
+                pictures.insert(file.clone(), measured.map_err(|error| faults.push(error)).ok());
             }
         }
+
+        // Many maps may meet the same error in a tileset.
+        let mut seen = BTreeSet::new();
+        let mut errors = faults.split_off(first_error);
+        errors.retain(|error| seen.insert(error.to_string()));
+        faults.append(&mut errors);
         Self { levels, pictures }
     }
 
@@ -83,9 +93,15 @@ impl Levels {
     }
 
     fn want(&self, picture: &Picture) -> Option<Wanted> {
-        let &Picture { area, color_key, pivot, .. } = picture;
-        let file = self.pictures.get(&picture.file)?.clone()?;
-        Some(Wanted { id: picture.sprite_id(), file, area, color_key, pivot })
+        let (file, size) = self.pictures.get(&picture.file)?.as_ref()?;
+        let part = Part {
+            frame: Some(0),
+            area: Some(picture.area).filter(|area| *area != [0, 0, size.stored[0], size.stored[1]]),
+            color_key: picture.color_key,
+            has_guides: false,
+            as_stored: size.is_transformed,
+        };
+        Some(Wanted { file: file.clone(), part, number: picture.number, pivot: picture.pivot })
     }
 
     /// The objects of each file.
@@ -106,13 +122,6 @@ impl Levels {
             faults.extend(refused);
         }
         batches
-    }
-}
-
-/// Many maps may meet the same fault in a tileset.
-fn add(faults: &mut Vec<Diagnostic>, fault: Diagnostic) {
-    if !faults.contains(&fault) {
-        faults.push(fault);
     }
 }
 
@@ -201,7 +210,12 @@ impl Files for Tree {
         Tree::read(self, &file)
     }
 
+    fn picture_size(&mut self, name: &str) -> Option<[u32; 2]> {
+        let file = self.find(name, false).ok()?;
+        Some(self.measure(&file).ok()?.stored)
+    }
+
     fn beside(&mut self, name: &str) -> Vec<String> {
-        self.walk(split(name).0, 1).into_iter().flatten().map(|file| file.name).collect()
+        self.walk(split(name).0, "", 1).into_iter().flatten().map(|file| file.name).collect()
     }
 }

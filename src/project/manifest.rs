@@ -158,7 +158,7 @@ pub struct Settings {
     pub filter: Option<Filter>,
     /// The point drawn at an object's position, as [x, y] fractions of the frame from its top left.
     pub pivot: Option<Pivot>,
-    /// The name of the atlas, in quotes. The default is "main".
+    /// The name of the atlas, in quotes. The default is "main". With "{id}" in it, each file gets its own.
     pub atlas: Option<String>,
     /// Nine-slice borders in texels: one number, or { left = 4, top = 4, right = 4, bottom = 4 }.
     pub borders: Option<BorderWidths>,

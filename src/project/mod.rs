@@ -5,18 +5,22 @@
 
 mod adopted;
 mod animations;
+mod catalogue;
 mod discover;
 mod document;
 mod exports;
+mod frames;
 mod levels;
 mod manifest;
 mod material;
 mod models;
+mod name_index;
 mod overrides;
 mod parts;
 pub mod pattern;
 pub mod profile;
 mod rules;
+mod sheets;
 mod sift;
 mod sprites;
 pub mod tree;
@@ -30,6 +34,7 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub use self::catalogue::Catalogue;
 pub use self::document::Document;
 use self::document::{Faults, Spot};
 #[cfg(feature = "cli")]
@@ -44,7 +49,7 @@ use crate::atlas::Packing;
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::disk;
 use crate::import::text::Encoding;
-use crate::index::{Animation, Borders};
+use crate::index::Borders;
 use crate::material::Material;
 use crate::sprite::Recipe;
 use crate::texture::Format;
@@ -82,15 +87,6 @@ pub struct Settings {
     pub blender_version: Option<String>,
 }
 
-pub struct Catalogue {
-    /// Sorted by id.
-    pub sprites: Vec<Sprite>,
-    pub animations: BTreeMap<String, Animation>,
-    adopted: adopted::Adopted,
-    /// Whether a fault cost a rule its sprites.
-    is_partial: bool,
-}
-
 #[derive(Clone)]
 pub struct Sprite {
     pub id: String,
@@ -105,15 +101,19 @@ pub struct Sprite {
 pub struct Style {
     pub recipe: Arc<Recipe>,
     pub atlas: String,
+    /// The name of the `[atlas]` table with its settings, which may have `{id}` in it.
+    atlas_table: String,
     pub pivot: [f64; 2],
     /// With their place in the manifest.
     pub borders: Option<(Borders, Range<usize>)>,
+    /// By name: x, y, width and height in source pixels.
+    pub boxes: Vec<(String, [i64; 4])>,
     /// The most vertices of its mesh, if it has one.
     pub mesh: Option<u32>,
     /// As the manifest has it, for a warning to quote.
     pub normal_pattern: Option<String>,
     fps: Option<f64>,
-    milliseconds: Option<u16>,
+    milliseconds: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -160,7 +160,13 @@ fn read(manifest: &Path) -> Result<Document, Diagnostic> {
 
 impl Project {
     /// Loads as much of a project as is sound. `out` replaces the manifest's output folder.
-    pub fn load(path: &Path, profile: &str, out: Option<&Path>) -> (Option<Self>, Vec<Diagnostic>) {
+    /// `animated` are the PNG and WebP files that a build has found to have frames.
+    pub fn load(
+        path: &Path,
+        profile: &str,
+        out: Option<&Path>,
+        animated: &[PathBuf],
+    ) -> (Option<Self>, Vec<Diagnostic>) {
         let document = match read(path) {
             Ok(document) => document,
             Err(fault) => return (None, vec![fault]),
@@ -171,6 +177,7 @@ impl Project {
         };
         let (root, mut faults, mut tree) =
             (Spot::root(&parsed), Faults::new(&document), Tree::new(disk::parent(path)));
+        tree.animated.extend(animated.iter().cloned());
         let manifest = sift::read(&parsed, &mut faults);
 
         let material = material::check(&manifest.material, &root.key("material"), &mut faults);
@@ -333,8 +340,11 @@ fn used_atlases(
     spot: &Spot<'_>,
     faults: &mut Faults<'_>,
 ) -> BTreeMap<String, Atlas> {
-    let mut used = BTreeSet::new();
-    used.extend(catalogue.sprites.iter().map(|sprite| &*sprite.style.atlas));
+    let mut tables = BTreeMap::new();
+    for Sprite { style, .. } in &catalogue.sprites {
+        tables.insert(&*style.atlas, &*style.atlas_table);
+    }
+    let used = BTreeSet::from_iter(tables.values().copied());
     for name in
         declared.keys().filter(|name| !used.contains(name.as_str()) && !catalogue.is_partial)
     {
@@ -346,9 +356,8 @@ fn used_atlases(
         );
         faults.add(&spot.key(name).name, warning.hint(hint));
     }
-    used.into_iter()
-        .map(|name| (name.to_owned(), declared.get(name).copied().unwrap_or_default()))
-        .collect()
+    let settings = |table: &str| declared.get(table).copied().unwrap_or_default();
+    tables.into_iter().map(|(name, table)| (name.to_owned(), settings(table))).collect()
 }
 
 /// The build deletes and replaces files in its output folder, so no source may be there.

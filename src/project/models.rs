@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::discover::Found;
 use super::document::Faults;
-use super::parts::{MOST_PARTS, Parts, Traits};
+use super::parts::{MOST_PARTS, Numbering, Parts, Traits};
 use super::rules::{Stack, Table};
 use super::tree::Tree;
 use super::values::{Elevation, FrameRange, FrameSize, Positive, Whole};
@@ -119,9 +119,10 @@ pub fn parts(
     };
     let endings =
         directions.iter().flat_map(|way| frames.iter().map(move |frame| format!("{way}{frame}")));
+    let numbering = if settings.pictures() > 1 { Numbering::Frame } else { Numbering::Loose };
     let sprite = |(number, ending)| {
         let shot = Some(Shot { settings: settings.clone(), number });
-        (ending, Traits { shot, layers: layers.clone(), ..Traits::default() })
+        (ending, Traits { shot, layers: layers.clone(), numbering, ..Traits::default() })
     };
 
     // An override may name another file than the one that its rule found.

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::import::canonical;
 
-const HOLE: &str = "{id}";
+pub const HOLE: &str = "{id}";
 
 fn check_length(text: &str) -> Result<(), Diagnostic> {
     let fault = || {
@@ -74,6 +74,11 @@ impl Pattern {
     /// The deepest folder that holds every match.
     pub fn folder(&self) -> &str {
         split(&self.literals[0]).0
+    }
+
+    /// What every match starts with, within that folder.
+    pub fn start(&self) -> &str {
+        split(&self.literals[0]).1
     }
 
     /// How much of a path the pattern spells out.

@@ -7,7 +7,7 @@ use super::document::{Faults, Spot};
 use super::manifest::{self, Filter, LayerTable};
 use super::material::USUAL_FIELDS;
 use super::parts::Traits;
-use super::pattern::{self, Pattern};
+use super::pattern::{self, HOLE, Pattern};
 use super::{Atlas, Profile, Style, sift, values};
 use crate::diagnostic::Diagnostic;
 use crate::import::canonical;
@@ -39,7 +39,8 @@ pub struct Rule<'a> {
     /// The id of its only sprite, if `color` is one file.
     pub id: Option<String>,
     pub prefix: String,
-    pub exclude: Vec<globset::GlobMatcher>,
+    /// Paths and globs.
+    pub exclude: Vec<String>,
     pub table: Table<'a>,
 }
 
@@ -87,6 +88,17 @@ impl<'a> Rule<'a> {
             );
             return None;
         }
+        for (key, text) in [("id", id.as_deref().unwrap_or_default()), ("prefix", &prefix)] {
+            if text.contains(HOLE) {
+                let error =
+                    Diagnostic::error("bad-value", format!("`{HOLE}` has no meaning in `{key}`"));
+                faults.add(
+                    &spot.key(key).span,
+                    error.hint("write it only in file patterns and in `atlas`"),
+                );
+                return None;
+            }
+        }
         // With both an id and a pattern, the id fills the pattern in.
         let color = match &id {
             Some(id) => color.literal(id),
@@ -98,16 +110,10 @@ impl<'a> Rule<'a> {
         let id = id.or_else(|| color.is_literal().then(stem));
         let mut exclude = Vec::new();
         for (number, written) in rule.exclude.iter().flat_map(|list| &list.0).enumerate() {
-            // A folder's name stands for all that it holds.
-            let globs = pattern::normalise(written).and_then(|path| {
-                Ok([pattern::glob(&format!("{path}/**"), false)?, pattern::glob(&path, false)?])
-            });
-            exclude.extend(
-                globs
-                    .map_err(|fault| faults.add(&spot.key("exclude").item(number).span, fault))
-                    .into_iter()
-                    .flatten(),
-            );
+            match pattern::normalise(written) {
+                Ok(path) => exclude.push(path),
+                Err(error) => faults.add(&spot.key("exclude").item(number).span, error),
+            }
         }
         Some(Self { color, id, prefix, exclude, table })
     }
@@ -265,6 +271,8 @@ impl Layer {
             .ok()?;
         let reading = Reading {
             channel: usual.channel.map(|usual| channel.unwrap_or(usual)),
+            is_picked: channel.is_some(),
+            follows_color_tag: usual.follows_color_tag && table.transfer.is_none(),
             pass: table
                 .channel
                 .as_ref()
@@ -278,7 +286,7 @@ impl Layer {
                 .map(|strength| strength.0)
                 .or(table.depth.map(|depth| depth.0))
                 .unwrap_or(usual.strength),
-            constant: table.default.map_or(0.0, |default| default.0),
+            constant: table.default.map_or(usual.constant, |default| default.0),
         };
         Some(Self {
             pattern,
@@ -309,6 +317,11 @@ impl<'s, 'a> Stack<'s, 'a> {
         self.get(|settings| settings.animate).unwrap_or(true)
     }
 
+    /// As it is written, perhaps with `{id}` in it.
+    pub fn atlas(&self) -> &'a str {
+        self.get(|settings| settings.atlas.as_deref()).unwrap_or("main")
+    }
+
     pub fn grid(&self) -> Option<&'a manifest::Grid> {
         self.get(|settings| settings.grid.as_ref()).map(|sheet| &sheet.0)
     }
@@ -317,15 +330,17 @@ impl<'s, 'a> Stack<'s, 'a> {
         self.0.iter().flat_map(|table| &table.layers).map(|(name, layer)| (*name, layer)).collect()
     }
 
-    /// `traits` are what the sprite's own file says of it.
+    /// `traits` are what the sprite's own file says of it, and `file_id` is that file's id.
     pub fn style(
         &self,
         Shared { material, atlases, profile }: Shared<'_>,
         traits: &Traits,
+        file_id: &str,
     ) -> Style {
-        let atlas =
-            self.get(|settings| settings.atlas.clone()).unwrap_or_else(|| "main".to_owned());
-        let Atlas { trim, bleed, .. } = atlases.get(&atlas).copied().unwrap_or_default();
+        let atlas = self.atlas().replace(HOLE, file_id);
+        let atlas_table =
+            if atlases.contains_key(&atlas) { &atlas } else { self.atlas() }.to_owned();
+        let Atlas { trim, bleed, .. } = atlases.get(&atlas_table).copied().unwrap_or_default();
         let supersample = match &traits.shot {
             Some(shot) => shot.settings.supersample,
             None => self.get(|settings| settings.supersample).map_or(1, |factor| factor.0),
@@ -366,6 +381,7 @@ impl<'s, 'a> Stack<'s, 'a> {
             trim: trim && borders.is_none(),
             bleed,
             layers,
+            data_layers: traits.layers.clone(),
             material: has_material.then(|| material.clone()),
         };
         let pivot = overrides.get(|settings| Some(settings.pivot?.0)).or(traits.pivot);
@@ -376,6 +392,7 @@ impl<'s, 'a> Stack<'s, 'a> {
         Style {
             recipe: recipe.into(),
             atlas,
+            atlas_table,
             pivot,
             // A nine-slice is stretched in parts, which one polygon could not follow.
             mesh: self
@@ -383,6 +400,7 @@ impl<'s, 'a> Stack<'s, 'a> {
                 .and_then(|mesh| mesh.0)
                 .filter(|_| borders.is_none()),
             borders,
+            boxes: traits.boxes.clone(),
             normal_pattern,
             fps,
             milliseconds: traits.milliseconds,

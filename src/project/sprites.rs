@@ -9,15 +9,16 @@ use super::animations::{self, Clip, Clips};
 use super::discover::{self, Found};
 use super::document::{Faults, Spot};
 use super::manifest::{Manifest, Settings};
-use super::parts::{self, Traits};
-use super::pattern::{Pattern, WILDCARDS};
+use super::parts::{self, Numbering, Parts, Traits};
+use super::pattern::{HOLE, Pattern};
 use super::rules::{Layer, Rule, Shared, Stack, Table};
 use super::tree::{Miss, Tree};
 use super::{Catalogue, Sprite, models, overrides};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::import::canonical;
+use crate::import::{canonical, nine_patch};
+use crate::index::Animation;
 use crate::material::Material;
-use crate::sprite::{COLOR, NORMAL};
+use crate::sprite::COLOR;
 
 const MOST_SPRITES: usize = 1_000_000;
 
@@ -35,6 +36,7 @@ struct Member {
     /// What `{id}` stands for in its files' names.
     hole: Range<usize>,
     animates: bool,
+    is_loose: bool,
     sprite: Sprite,
 }
 
@@ -62,42 +64,62 @@ pub fn check<'a>(
     overrides::apply(&keys, &mut found, &Clips::new(), &mut is_used);
     tables.drop_layer_files(&mut found);
     tables.check_model_keys(&found, is_partial, faults);
-    let (mut found, tags) = tables.divide(found, material, &mut is_partial, tree, faults);
-    let adopted = Adopted::new(wanted, &mut found, tables.rules.len() - 1);
+    let (mut found, clips) = tables.divide(found, material, &mut is_partial, tree, faults);
+    let adopted = Adopted::new(wanted, &mut found, &clips, tables.rules.len() - 1);
     if found.iter().any(|sprite| sprite.traits.is_some()) {
         discover::sort(&mut found, &tables.rules, faults);
-        overrides::apply(&keys, &mut found, &tags, &mut is_used);
+        overrides::apply(&keys, &mut found, &clips, &mut is_used);
     }
 
     // Tags share frames, so a tag's rate is kept from them.
-    let tagged = tables.overrides.iter_mut().filter(|(key, _)| tags.contains_key(key));
-    let rates: BTreeMap<_, _> =
-        tagged.filter_map(|(key, table)| Some((key.clone(), table.fps.take()?))).collect();
+    let mut rates = BTreeMap::new();
+    for (key, table) in &mut tables.overrides {
+        if clips.get(key).is_some_and(|clip| clip.is_tag) {
+            rates.insert(key.clone(), table.fps.take());
+        }
+    }
     let members = tables.dress(found, shared, tree, faults);
-    let frames = members
-        .iter()
-        .filter(|member| member.animates)
-        .map(|member| (&*member.sprite.id, member.place));
-    let mut reels = animations::group(frames);
-    let place = |id: &String| members.binary_search_by_key(&id, |member| &member.sprite.id).ok();
-    reels.extend(tags.iter().filter_map(|(name, clip)| {
-        Some((name.clone(), clip.frames.iter().map(place).collect::<Option<_>>()?))
-    }));
-    let sprites: Vec<_> = members.into_iter().map(|member| member.sprite).collect();
-    let animation = |(name, frames): (String, Vec<usize>)| {
-        let (frames, fps) = (
-            Vec::from_iter(frames.iter().map(|&frame| &sprites[frame])),
-            rates.get(&name).copied(),
-        );
-        let repeat = tags.get(&name).and_then(|clip| clip.repeat);
-        (name, animations::of(&frames, fps, repeat))
-    };
-    let animations = reels.into_iter().map(animation).collect();
-    let catalogue = Catalogue { sprites, animations, adopted, is_partial };
-    for ((key, table), _) in tables.overrides.iter().zip(is_used).filter(|(_, is_used)| !is_used) {
-        catalogue.unknown(key).into_iter().for_each(|fault| faults.add(&table.spot.name, fault));
+    let animations = animations_of(&members, &clips, &rates);
+    let sprites = members.into_iter().map(|member| member.sprite).collect();
+    let catalogue = Catalogue::new(sprites, animations, adopted, is_partial);
+    for ((key, table), is_used) in tables.overrides.iter().zip(is_used) {
+        let unknown = || if is_used { None } else { catalogue.unknown(key) };
+        if let Some(error) = catalogue.ambiguous_glob(key).or_else(unknown) {
+            faults.add(&table.spot.name, error);
+        }
     }
     catalogue
+}
+
+/// `rates` are those that the manifest gives to tags.
+fn animations_of(
+    members: &[Member],
+    clips: &Clips,
+    rates: &BTreeMap<String, Option<f64>>,
+) -> BTreeMap<String, Animation> {
+    let mut all = BTreeMap::new();
+    let loose = members.iter().filter(|member| member.animates && member.is_loose);
+    for (name, places) in
+        animations::group(loose.map(|member| (&*member.sprite.id, member.place)), clips)
+    {
+        let frames = Vec::from_iter(places.iter().map(|&place| &members[place].sprite));
+        all.insert(name, animations::of(&frames, None, None));
+    }
+    for (name, clip) in clips {
+        let mut frames = Vec::new();
+        for id in &clip.frames {
+            if let Ok(place) = members.binary_search_by_key(&id, |member| &member.sprite.id)
+                && (clip.is_tag || members[place].animates)
+            {
+                frames.push(&members[place].sprite);
+            }
+        }
+        if frames.len() >= if clip.is_tag { 1 } else { 2 } {
+            let fps = rates.get(name).copied().flatten();
+            all.insert(name.clone(), animations::of(&frames, fps, clip.repeat));
+        }
+    }
+    all
 }
 
 impl<'a> Tables<'a> {
@@ -167,35 +189,53 @@ impl<'a> Tables<'a> {
         tree: &mut Tree,
         faults: &mut Faults<'_>,
     ) -> (Vec<Found>, Clips) {
-        let (mut found, mut reels) = (Vec::with_capacity(files.len()), Clips::new());
+        let mut found = Vec::with_capacity(files.len());
+        let mut clips = Clips::new();
         for file in files {
             if found.len() > MOST_SPRITES {
                 break;
             }
-            let Some(parts) = parts::of(&file, &self.stack(&file), material, tree, faults) else {
-                found.push(file);
-                continue;
+            let mut problems = Vec::new();
+            let parts = match parts::of(&file, &self.stack(&file), material, tree, &mut problems) {
+                Ok(Some(parts)) => parts,
+                Ok(None) => {
+                    found.push(file);
+                    continue;
+                }
+                Err(error) => {
+                    problems.push(error);
+                    Parts::default()
+                }
             };
             *is_partial |= parts.sprites.is_empty();
-            let named = |ending: &String| format!("{}{ending}", file.id);
-            for (name, clip) in &parts.clips {
-                let frames = clip.frames.iter().map(named).collect();
-                if reels.insert(named(name), Clip { frames, ..*clip }).is_some() {
-                    let fault = Diagnostic::error(
-                        "duplicate-id",
-                        format!("two tags would be the animation `{}`", named(name)),
-                    );
-                    faults
-                        .found
-                        .push(fault.in_file(&file.color.name).hint("give each tag its own name"));
+            let mut id = &*file.id;
+            if parts.sprites.iter().any(|(_, traits)| traits.part.has_guides)
+                && let Some(bare) = id.strip_suffix(".9")
+                && bare.len() > self.rules[file.rule].prefix.len()
+            {
+                id = bare;
+            }
+            for (name, clip) in parts.clips() {
+                let name = format!("{id}{name}");
+                let frames = clip.frames.iter().map(|ending| format!("{id}{ending}")).collect();
+                if let Some(other) = clips.insert(name.clone(), Clip { frames, ..clip })
+                    && (other.is_tag || clip.is_tag)
+                {
+                    let message = format!("two animations would be named `{name}`");
+                    let error = Diagnostic::error("duplicate-id", message);
+                    problems.push(error.hint("give each tag a name that no other tag or file has"));
                 }
             }
+            faults
+                .found
+                .extend(problems.into_iter().map(|problem| problem.in_file(&file.color.name)));
             found.extend(parts.sprites.into_iter().map(|(ending, traits)| Found {
-                id: named(&ending),
+                id: format!("{id}{ending}"),
+                rule: file.rule,
                 color: parts.file.as_ref().unwrap_or(&file.color).clone(),
+                stem: id.len(),
                 traits: Some(traits.into()),
                 overrides: file.overrides.clone(),
-                ..file
             }));
         }
         if let Some(last) = found.get(MOST_SPRITES) {
@@ -209,7 +249,7 @@ impl<'a> Tables<'a> {
             *is_partial = true;
             return Default::default();
         }
-        (found, reels)
+        (found, clips)
     }
 
     /// Gives each sprite its style and its files. Those with the same tables share one style.
@@ -231,14 +271,17 @@ impl<'a> Tables<'a> {
         for group in groups.into_values() {
             let (stack, prefix) =
                 (self.stack(&group[0].1), self.rules[group[0].1.rule].prefix.len());
-            let (common, layers, first) =
-                (Arc::new(stack.style(shared, &Traits::default())), stack.layers(), members.len());
+            let (common, layers, first) = (
+                Arc::new(stack.style(shared, &Traits::default(), "")),
+                stack.layers(),
+                members.len(),
+            );
             for (place, Found { id, color, stem, traits, .. }) in group {
                 let traits = traits.unwrap_or_default();
-                let style = if traits.is_silent() {
+                let style = if traits.is_silent() && !stack.atlas().contains(HOLE) {
                     common.clone()
                 } else {
-                    stack.style(shared, &traits).into()
+                    stack.style(shared, &traits, &id[..stem]).into()
                 };
                 let held = traits.layers.iter().filter(|name| !layers.contains_key(name.as_str()));
                 let mut files =
@@ -248,7 +291,8 @@ impl<'a> Tables<'a> {
                 members.push(Member {
                     place,
                     hole: prefix..stem,
-                    animates: stack.animates() && !traits.stands_alone,
+                    animates: stack.animates(),
+                    is_loose: traits.numbering == Numbering::Loose,
                     sprite,
                 });
             }
@@ -278,8 +322,19 @@ fn attach(
     let mut absent = 0;
     let (name, count, mut misses) = (Arc::<str>::from(name), sprites.len(), Vec::new());
     for Member { hole, sprite, .. } in sprites {
-        let path = pattern.fill(&sprite.id[hole.clone()]);
-        match tree.find(&path, !pattern.is_literal()) {
+        let id = &sprite.id[hole.clone()];
+        let path = pattern.fill(id);
+        let mut found = tree.find(&path, !pattern.is_literal());
+        if sprite.part.has_guides && found.is_err() {
+            // `panel_n.9.png`, or `panel.9_n.png`.
+            let others = [nine_patch::name_for(&path), Some(pattern.fill(&format!("{id}.9")))];
+            found = others
+                .iter()
+                .flatten()
+                .find_map(|other| tree.find(other, true).ok())
+                .map_or(found, Ok);
+        }
+        match found {
             Ok(file) => sprite.files.push((name.clone(), file)),
             Err(Miss::Absent) if layer.optional => absent += 1,
             Err(miss) => misses.push((path, miss)),
@@ -322,44 +377,4 @@ fn misspelt(layer: &Layer, stack: &Stack<'_, '_>, id: &str, tree: &mut Tree) -> 
     let fault = discover::no_match(&pattern.text(), Some(right));
     (!has_use && tree.find(&file, true).is_ok())
         .then_some(Diagnostic { severity: Severity::Warning, ..fault })
-}
-
-impl Catalogue {
-    pub fn has_normals(&self) -> bool {
-        self.sprites.iter().any(|sprite| sprite.style.recipe.layers.contains_key(NORMAL))
-    }
-
-    /// The sprite that shows a picture which a level places.
-    pub fn showing(&self, wanted: &Wanted) -> Option<&Sprite> {
-        Some(&self.sprites[*self.frames_of(self.adopted.id_of(wanted)?).first()?])
-    }
-
-    /// The sprites that a name stands for: itself, or else an animation's frames.
-    pub fn frames_of(&self, name: &str) -> Vec<usize> {
-        let place = |id: &str| self.sprites.binary_search_by_key(&id, |sprite| &sprite.id).ok();
-        let frames =
-            || self.animations.get(name).into_iter().flat_map(|animation| &animation.frames);
-        place(name)
-            .map_or_else(|| frames().filter_map(|id| place(id)).collect(), |sprite| vec![sprite])
-    }
-
-    /// The fault for a name that stands for no sprite; none if a broken rule may have meant to give it.
-    pub fn unknown(&self, name: &str) -> Option<Diagnostic> {
-        let names = self
-            .sprites
-            .iter()
-            .map(|sprite| &*sprite.id)
-            .chain(self.animations.keys().map(|name| &**name));
-        // A glob is compared with as much of each id as it spells out.
-        let start = name.split(WILDCARDS).next().unwrap_or_default();
-        let starts = names
-            .clone()
-            .filter_map(|id| if start == name { Some(id) } else { id.get(..start.len()) });
-        let hint = match crate::diagnostic::nearest(start, starts).filter(|right| *right != start) {
-            Some(right) => format!("did you mean `{right}{}`?", &name[start.len()..]),
-            None if self.is_partial => return None,
-            None => crate::diagnostic::suggest(name, names),
-        };
-        Some(Diagnostic::error("unknown-sprite", format!("there is no sprite `{name}`")).hint(hint))
-    }
 }

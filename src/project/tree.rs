@@ -3,7 +3,7 @@
 //! Files are found in listings, never by asking the system for a path. That makes letter case and
 //! Unicode composition mean the same on every file system.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -14,9 +14,11 @@ use std::{fs, io};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::name_index::NameIndex;
 use super::pattern::{join, same_but_for_extension, split};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::disk;
+use crate::import::art::{self, Measured};
 use crate::import::canonical;
 use crate::index::{self, Index};
 
@@ -103,6 +105,8 @@ struct Folder {
     is_searched: Cell<bool>,
     is_passed_over: Cell<bool>,
     names: Names,
+    /// For hints.
+    spellings: OnceCell<NameIndex>,
 }
 
 impl Folder {
@@ -110,6 +114,15 @@ impl Folder {
         let folded = name.to_lowercase();
         let rest = &self.entries[self.entries.partition_point(|entry| entry.folded < folded)..];
         &rest[..rest.iter().take_while(|entry| entry.folded == folded).count()]
+    }
+
+    /// At least the entries whose names start like this, in any letter case.
+    fn starting_with(&self, start: &str) -> &[Entry] {
+        // Some other letters have another lower case at the end of a word.
+        let start =
+            start.split(|c: char| !c.is_ascii()).next().unwrap_or_default().to_ascii_lowercase();
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.folded < start)..];
+        &rest[..rest.partition_point(|entry| entry.folded.starts_with(&start))]
     }
 
     fn file(&self, entry: &Entry) -> SourceFile {
@@ -147,6 +160,11 @@ pub struct Tree {
     pub strays: BTreeSet<String>,
     /// The files that [`Self::read`] was asked for.
     pub consulted: Vec<SourceFile>,
+    /// PNG and WebP files that are known to have frames.
+    pub animated: BTreeSet<PathBuf>,
+    /// The hint that was found for each pattern that matches nothing.
+    pub respelt_patterns: FxHashMap<String, Option<String>>,
+    sizes: FxHashMap<PathBuf, Result<Measured, Diagnostic>>,
 }
 
 impl Tree {
@@ -159,6 +177,9 @@ impl Tree {
             faults: Vec::new(),
             strays: BTreeSet::new(),
             consulted: Vec::new(),
+            animated: BTreeSet::new(),
+            respelt_patterns: FxHashMap::default(),
+            sizes: FxHashMap::default(),
         }
     }
 
@@ -184,22 +205,29 @@ impl Tree {
     }
 
     /// The files under a folder, to `depth` levels, but not hidden, temporary or generated ones.
-    pub fn walk(&mut self, name: &str, depth: usize) -> Result<Vec<SourceFile>, Miss> {
+    /// It may leave out those whose paths within the folder do not `start` like this.
+    pub fn walk(&mut self, name: &str, start: &str, depth: usize) -> Result<Vec<SourceFile>, Miss> {
         let folder = self.folder(name)?;
         if folder.name != name {
             return Err(Miss::WrongCase(folder.name.clone()));
         }
         let mut files = Vec::new();
-        self.collect(&mut vec![folder], depth, &mut files);
+        self.collect(&mut vec![folder], start, depth, &mut files);
         Ok(files)
     }
 
-    fn collect(&mut self, trail: &mut Vec<Rc<Folder>>, depth: usize, files: &mut Vec<SourceFile>) {
+    fn collect(
+        &mut self,
+        trail: &mut Vec<Rc<Folder>>,
+        start: &str,
+        depth: usize,
+        files: &mut Vec<SourceFile>,
+    ) {
         let folder = trail[trail.len() - 1].clone();
         folder.is_searched.set(true);
         let is_litter =
             |name: &str| name.starts_with('.') || name.starts_with("~$") || name.ends_with('~');
-        for entry in folder.entries.iter().filter(|entry| !is_litter(&entry.name)) {
+        for entry in folder.starting_with(start).iter().filter(|entry| !is_litter(&entry.name)) {
             if !entry.is_folder {
                 files.push(folder.file(entry));
             } else if trail.len() < depth && !self.is_too_large {
@@ -221,7 +249,7 @@ impl Tree {
                     .set(written.is_some() || !inner.like("CACHEDIR.TAG").is_empty());
                 if !is_loop && !inner.is_passed_over.get() && self.may_enter(&inner, trail.len()) {
                     trail.push(inner);
-                    self.collect(trail, depth, files);
+                    self.collect(trail, "", depth, files);
                     trail.pop();
                 }
             }
@@ -246,6 +274,17 @@ impl Tree {
     pub fn read(&mut self, file: &SourceFile) -> Result<Vec<u8>, Diagnostic> {
         self.consulted.push(file.clone());
         disk::read(&file.path).map_err(|error| file.unreadable(&error))
+    }
+
+    /// The size of a picture, which is read once however many levels use it.
+    pub fn measure(&mut self, file: &SourceFile) -> Result<Measured, Diagnostic> {
+        if let Some(known) = self.sizes.get(&file.path) {
+            return known.clone();
+        }
+        let measured = self.read(file).and_then(|bytes| art::measure(&bytes));
+        let measured = measured.map_err(|error| error.in_file(&file.name));
+        self.sizes.insert(file.path.clone(), measured.clone());
+        measured
     }
 
     /// Notes that a file from [`Self::walk`] is a source.
@@ -285,10 +324,11 @@ impl Tree {
     pub fn respell(&mut self, path: &str) -> Option<String> {
         let (parent, name) = split(Some(path).filter(|path| !is_too_deep(path))?);
         match self.folder(parent) {
-            Ok(folder) => Some(join(
-                &folder.name,
-                nearest(name, folder.entries.iter().map(|entry| &*entry.name))?,
-            )),
+            Ok(folder) => {
+                let names = || NameIndex::new(folder.entries.iter().map(|entry| &entry.name));
+                let near = folder.spellings.get_or_init(names).near(name);
+                Some(join(&folder.name, nearest(name, near)?))
+            }
             Err(_) => Some(join(&self.respell(parent)?, name)),
         }
     }
@@ -334,6 +374,7 @@ impl Tree {
             holds_sources: Cell::new(false),
             is_searched: Cell::new(false),
             is_passed_over: Cell::new(false),
+            spellings: OnceCell::new(),
             names,
         });
         self.folders.insert(name, folder.clone());

@@ -123,11 +123,12 @@ fn matches(
             .map(|file| vec![file])
             .map_err(|miss| miss.explain(&text, || tree.respell(&text), hint));
     };
-    let folder = pattern::split(&text[..wildcard]).0;
+    let (folder, start) = pattern::split(&text[..wildcard]);
     let depth =
         if text.contains("**") { usize::MAX } else { text[wildcard..].matches('/').count() + 1 };
-    let files =
-        tree.walk(folder, depth).map_err(|miss| missing_folder(&text, folder, miss, tree))?;
+    let files = tree
+        .walk(folder, start, depth)
+        .map_err(|miss| missing_folder(&text, folder, miss, tree))?;
 
     let glob = pattern::glob(&lower_extension(&text), false)?;
     let (matched, others): (Vec<_>, Vec<_>) =

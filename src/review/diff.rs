@@ -100,6 +100,7 @@ pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<D
             ("frame", frame(a) != frame(b)),
             ("pivot", a.pivot != b.pivot),
             ("borders", a.borders != b.borders),
+            ("boxes", a.boxes != b.boxes),
             ("mesh", a.mesh != b.mesh),
             ("atlas", a.atlas != b.atlas),
         ])
@@ -145,6 +146,7 @@ pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<D
                 ("frames", a.frames != b.frames),
                 ("fps", a.fps != b.fps),
                 ("durations", a.durations != b.durations),
+                ("repeat", a.repeat != b.repeat),
             ])
         }),
         pages: Changes::between(&old_pages, &new_pages, |a, b| those([("files", a != b)])),

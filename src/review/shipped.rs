@@ -92,8 +92,8 @@ impl Shipped {
         if let Some(([width, _], texels)) = texture::decode::first_level(&bytes) {
             return Ok(Texture { width: width as usize, texels });
         }
-        let picture = import::picture::decode(&bytes, None)
-            .map_err(|fault| self.fault(name, &fault.message))?;
+        let picture =
+            import::picture::decode(&bytes).map_err(|fault| self.fault(name, &fault.message))?;
         let texels = picture.bytes().ok_or_else(|| self.fault(name, &"it has 16 bits"))?.to_vec();
         Ok(Texture { width: picture.width, texels })
     }

@@ -13,6 +13,7 @@ mod normal;
 mod picture;
 mod reduce;
 pub(crate) mod srgb;
+mod unpainted;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -55,6 +56,8 @@ pub struct Recipe {
     pub trim: bool,
     pub bleed: u32,
     pub layers: BTreeMap<String, Reading>,
+    /// The layers of the colour's own file that hold data, whether or not they are used.
+    pub data_layers: Vec<String>,
     /// Absent for a sprite that gives only colour.
     pub material: Option<Material>,
 }
@@ -64,24 +67,19 @@ pub struct Recipe {
 pub struct Reading {
     /// The one channel that is used. Colour and normals use them all.
     pub channel: Option<Channel>,
+    /// Whether the manifest names that channel, which marks its file as data in every channel.
+    pub is_picked: bool,
     /// The pass of an EXR or the layer of an Aseprite file, if it is not the usual one.
     pub pass: Option<String>,
     pub transfer: Transfer,
+    /// Whether a file's tag for linear or wide-gamut colour counts.
+    pub follows_color_tag: bool,
     pub axes: Option<Axes>,
     pub y_down: bool,
     /// How much of an AO is applied, or how many texels a height map rises.
     pub strength: f32,
-    /// The value everywhere, when there is no picture.
+    /// The value where there is no picture, or no paint.
     pub constant: f32,
-}
-
-impl Recipe {
-    /// The names of the layers of an Aseprite file that hold data, and no colour.
-    pub fn data_layers(&self) -> Vec<&str> {
-        let others = self.layers.iter().filter(|(name, _)| *name != COLOR);
-        let named = others.flat_map(|(name, reading)| [name].into_iter().chain(&reading.pass));
-        named.map(String::as_str).chain([NORMAL, AO, HEIGHT]).collect()
-    }
 }
 
 impl Reading {
@@ -89,12 +87,14 @@ impl Reading {
     pub fn usual(layer: &str) -> Self {
         Self {
             channel: (![COLOR, NORMAL].contains(&layer)).then_some(Channel::R),
+            is_picked: false,
             pass: None,
+            follows_color_tag: layer == COLOR,
             transfer: if layer == COLOR { Transfer::Srgb } else { Transfer::Linear },
             axes: None,
             y_down: false,
             strength: if layer == HEIGHT { 4.0 } else { 1.0 },
-            constant: 0.0,
+            constant: if layer == AO { 1.0 } else { 0.0 },
         }
     }
 
@@ -144,20 +144,54 @@ pub struct Tile {
     pub texels: Vec<Texel>,
 }
 
-/// Takes backgrounds out of the edges of maps, and makes normals from heights. Returns what looks
-/// wrong with a normal map that was given.
-pub fn prepare(recipe: &Recipe, layers: &mut Layers<'_>) -> Option<Doubt> {
+/// What the alpha of a layer's picture stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AlphaUse {
+    /// How much of each pixel is painted.
+    Paint,
+    /// Nothing sure, since other channels of the picture are picked as data.
+    Unknown,
+    /// A value of its own.
+    Data,
+}
+
+/// Takes backgrounds out of the edges of maps, fills in their unpainted parts, and makes normals
+/// from heights. Returns what looks wrong with a normal map that was given.
+pub fn prepare(
+    recipe: &Recipe,
+    layers: &mut Layers<'_>,
+    alpha_use: impl Fn(&str) -> AlphaUse,
+) -> Option<Doubt> {
     let color = layers[COLOR].clone();
-    for (name, map) in layers.iter_mut().filter(|(name, _)| **name != COLOR) {
-        let reading = &recipe.layers[*name];
-        if reading.channel != Some(Channel::A) && !map.has_transparency() {
-            *map = matte::unblend(map, reading.transfer, &color).unwrap_or_else(|| map.clone());
+    let mut doubt = None;
+    for (&name, map) in layers.iter_mut().filter(|(name, _)| **name != COLOR) {
+        let reading = &recipe.layers[name];
+        let alpha_use = alpha_use(name);
+        let is_opaque = !map.has_transparency();
+        if is_opaque
+            && reading.channel != Some(Channel::A)
+            && let Some(unblended) = matte::unblend(map, reading.transfer, &color)
+        {
+            *map = unblended;
+        }
+        if name == NORMAL {
+            if alpha_use == AlphaUse::Data {
+                map.make_opaque();
+            }
+            doubt = doubt::examine(map, reading, &color);
+        }
+        if !is_opaque
+            && alpha_use == AlphaUse::Paint
+            && let Some(filled) = unpainted::fill(map, reading, &color)
+        {
+            *map = filled;
         }
     }
-    if let Some(map) = layers.get(NORMAL) {
-        return doubt::examine(map, &recipe.layers[NORMAL], &color);
+    if layers.contains_key(NORMAL) {
+        return doubt;
     }
-    let (heights, reading) = (layers.get(HEIGHT)?, &recipe.layers[HEIGHT]);
+    let heights = layers.get(HEIGHT)?;
+    let reading = &recipe.layers[HEIGHT];
     let relief = reading.strength * recipe.supersample as f32;
     // Stored as the rule's own normal maps are, since it will be read as they are.
     let stored = |normal| recipe.layers.get(NORMAL).map_or(normal, |own| own.unturn(normal));

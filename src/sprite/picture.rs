@@ -12,8 +12,8 @@ pub struct Picture {
     pub height: usize,
     channels: usize,
     samples: Arc<Samples>,
-    /// Of one channel alone, whether the picture that it came from had any.
-    had_transparency: bool,
+    /// Of one channel alone, the alpha of the picture that it came from, unless that was opaque.
+    alpha: Option<Arc<Vec<u8>>>,
     /// Whether its values are known to be linear, whatever a layer's `transfer` says.
     is_linear: bool,
 }
@@ -31,14 +31,15 @@ impl Picture {
             height: height as usize,
             channels: 4,
             samples: samples.into(),
-            had_transparency: false,
+            alpha: None,
             is_linear: false,
         }
     }
 
-    /// One channel of a picture, in a quarter of the memory.
-    pub fn channel(width: u32, height: u32, samples: Samples, had_transparency: bool) -> Self {
-        Self { channels: 1, had_transparency, ..Self::rgba(width, height, samples) }
+    /// One channel of a picture and its alpha, in half the memory or less.
+    pub fn channel(width: u32, height: u32, samples: Vec<u8>, alpha: Vec<u8>) -> Self {
+        let alpha = alpha.iter().any(|&code| code < u8::MAX).then(|| alpha.into());
+        Self { channels: 1, alpha, ..Self::rgba(width, height, Samples::Eight(samples)) }
     }
 
     /// From linear values, which are held to the range from 0 to 1.
@@ -57,36 +58,103 @@ impl Picture {
         if width == 0 || height == 0 || x + width > self.width || y + height > self.height {
             return None;
         }
-        let rows = (y..y + height).map(|y| {
-            self.channels * (y * self.width + x)..self.channels * (y * self.width + x + width)
-        });
-        let samples = match &*self.samples {
-            Samples::Eight(samples) => {
-                Samples::Eight(Vec::from_iter(rows.map(|row| &samples[row])).concat())
-            }
-            Samples::Sixteen(samples) => {
-                Samples::Sixteen(Vec::from_iter(rows.map(|row| &samples[row])).concat())
-            }
-        };
-        Some(Self { width, height, samples: samples.into(), ..*self })
+        let run = |y: usize| y * self.width + x..y * self.width + x + width;
+        Some(self.gather(width, height, (y..y + height).map(run)))
     }
 
-    /// Makes every pixel of one colour transparent.
-    pub fn clear(&mut self, key: [u8; 3]) {
-        fn clear<T: Copy + Default + PartialEq>(samples: &mut [T], key: [T; 3]) {
-            let keyed = samples.chunks_exact_mut(4).filter(|pixel| pixel[..3] == key);
-            keyed.for_each(|pixel| pixel[3] = T::default());
+    /// The picture with each pixel repeated this many times across and down.
+    pub fn stretch(self, factors: [u32; 2]) -> Self {
+        if factors == [1, 1] {
+            return self;
         }
+        let [across, down] = factors.map(|factor| factor as usize);
+        let width = self.width * across;
+        let height = self.height * down;
+        let source = |at: usize| at / width / down * self.width + at % width / across;
+        self.gather(width, height, (0..width * height).map(source).map(|at| at..at + 1))
+    }
+
+    /// A picture that is made of these runs of this one's pixels.
+    fn gather(
+        &self,
+        width: usize,
+        height: usize,
+        runs: impl Iterator<Item = Range<usize>> + Clone,
+    ) -> Self {
+        fn copy<T: Copy>(
+            from: &[T],
+            channels: usize,
+            area: usize,
+            runs: impl Iterator<Item = Range<usize>>,
+        ) -> Vec<T> {
+            let mut samples = Vec::with_capacity(channels * area);
+            for run in runs {
+                samples.extend_from_slice(&from[channels * run.start..channels * run.end]);
+            }
+            samples
+        }
+        let area = width * height;
+        let alpha = self.alpha.as_ref().map(|alpha| copy(alpha, 1, area, runs.clone()).into());
+        let samples = match &*self.samples {
+            Samples::Eight(samples) => Samples::Eight(copy(samples, self.channels, area, runs)),
+            Samples::Sixteen(samples) => Samples::Sixteen(copy(samples, self.channels, area, runs)),
+        };
+        Self { width, height, samples: samples.into(), alpha, ..*self }
+    }
+
+    /// Makes every opaque pixel of one colour transparent.
+    pub fn clear(&mut self, [red, green, blue]: [u8; 3]) {
+        fn clear<T: Copy + Default + PartialEq>(samples: &mut [T], key: [T; 4]) {
+            for pixel in samples.chunks_exact_mut(4).filter(|pixel| *pixel == key) {
+                pixel[3] = T::default();
+            }
+        }
+        let key = [red, green, blue, u8::MAX];
         match Arc::make_mut(&mut self.samples) {
             Samples::Eight(samples) => clear(samples, key),
             Samples::Sixteen(samples) => clear(samples, key.map(|code| u16::from(code) * 257)),
         }
     }
 
+    /// Of an RGBA picture.
+    pub(super) fn make_opaque(&mut self) {
+        fn fill<T: Copy>(samples: &mut [T], opaque: T) {
+            for pixel in samples.chunks_exact_mut(4) {
+                pixel[3] = opaque;
+            }
+        }
+        match Arc::make_mut(&mut self.samples) {
+            Samples::Eight(samples) => fill(samples, u8::MAX),
+            Samples::Sixteen(samples) => fill(samples, u16::MAX),
+        }
+    }
+
     /// One pixel's alpha, from 0 to 1.
     #[inline]
     pub fn alpha(&self, x: usize, y: usize) -> f32 {
-        self.value(x, y, 3, Transfer::Linear) / 255.0
+        match &self.alpha {
+            Some(alpha) => f32::from(alpha[y * self.width + x]) / 255.0,
+            None if self.channels == 1 => 1.0,
+            None => self.value(x, y, 3, Transfer::Linear) / 255.0,
+        }
+    }
+
+    /// The alpha of a row, in 8 bits. `buffer` is as long as the row.
+    pub(super) fn alpha_row<'a>(&'a self, y: usize, buffer: &'a mut [u8]) -> &'a [u8] {
+        let row = y * self.width..(y + 1) * self.width;
+        match (&self.alpha, &*self.samples) {
+            (Some(alpha), _) => return &alpha[row],
+            (None, _) if self.channels == 1 => buffer.fill(u8::MAX),
+            (None, Samples::Eight(samples)) => {
+                kernel::extract(&samples.as_chunks().0[row], 3, buffer)
+            }
+            (None, Samples::Sixteen(samples)) => {
+                for (code, pixel) in buffer.iter_mut().zip(&samples.as_chunks::<4>().0[row]) {
+                    *code = ((u32::from(pixel[3]) + 128) / 257) as u8;
+                }
+            }
+        }
+        buffer
     }
 
     /// One pixel's linear values, from 0 to 255.
@@ -112,7 +180,7 @@ impl Picture {
 
     pub(super) fn has_transparency(&self) -> bool {
         match &*self.samples {
-            _ if self.channels == 1 => self.had_transparency,
+            _ if self.channels == 1 => self.alpha.is_some(),
             Samples::Eight(samples) => samples.chunks_exact(4).any(|pixel| pixel[3] < u8::MAX),
             Samples::Sixteen(samples) => samples.chunks_exact(4).any(|pixel| pixel[3] < u16::MAX),
         }

@@ -8,27 +8,31 @@ use crate::diagnostic::Diagnostic;
 use crate::import::picture::{check_size, damaged};
 use crate::sprite::{Picture, Samples, Texel};
 
-struct Patch {
+pub(super) struct Patch {
     at: [i32; 2],
     width: usize,
-    pixels: Vec<Texel>,
+    pub pixels: Vec<Texel>,
 }
 
 impl Document<'_> {
     /// The layers of this name, shown or not, with what is shown within them.
     pub fn draw_named(&self, frame: usize, name: &str) -> Result<Picture, Diagnostic> {
-        self.draw(frame, |layer| {
-            let within = self.lineage(layer).position(|layer| layer.is_named(name));
-            within
-                .is_some_and(|depth| self.lineage(layer).take(depth).all(|layer| layer.is_visible))
-        })
+        self.draw(frame, |layer| self.is_within(layer, name))
     }
 
     /// All that is shown, but for the layers of these names.
     pub fn draw_others(&self, frame: usize, names: &[&str]) -> Result<Picture, Diagnostic> {
-        let counts =
-            |layer: &Layer| layer.is_visible && !names.iter().any(|name| layer.is_named(name));
-        self.draw(frame, |layer| self.lineage(layer).all(counts))
+        self.draw(frame, |layer| self.is_shown_without(layer, names))
+    }
+
+    pub(super) fn is_within(&self, layer: usize, name: &str) -> bool {
+        let depth = self.lineage(layer).position(|layer| layer.is_named(name));
+        depth.is_some_and(|depth| self.lineage(layer).take(depth).all(|layer| layer.is_visible))
+    }
+
+    pub(super) fn is_shown_without(&self, layer: usize, names: &[&str]) -> bool {
+        self.lineage(layer)
+            .all(|layer| layer.is_visible && !names.iter().any(|name| layer.is_named(name)))
     }
 
     /// A layer, and then each group that it is in.
@@ -44,7 +48,8 @@ impl Document<'_> {
         let mut cels: Vec<_> = frame.cels.iter().filter(is_drawn).collect();
         cels.sort_by_key(|cel| (cel.layer as i32 + cel.z_index, cel.z_index));
         let pixels = self.compose(&cels, None)?.pixels.into_flattened();
-        Ok(Picture::rgba(self.size[0], self.size[1], Samples::Eight(pixels)))
+        Ok(Picture::rgba(self.size[0], self.size[1], Samples::Eight(pixels))
+            .stretch(self.pixel_size))
     }
 
     /// Draws the cels that are `within` a group. One with a mode or an opacity is drawn apart first.
@@ -70,7 +75,7 @@ impl Document<'_> {
         Ok(canvas)
     }
 
-    fn patch(&self, cel: &Cel<'_>) -> Result<Patch, Diagnostic> {
+    pub(super) fn patch(&self, cel: &Cel<'_>) -> Result<Patch, Diagnostic> {
         let layer = &self.layers[cel.layer];
         let (size, masks, data) = match cel.content {
             Content::Pixels { size, data, is_deflated } => {

@@ -1,15 +1,22 @@
 //! Aseprite files: frames of layered cels, with tags and slices.
 
 mod blend;
+mod data_layers;
 mod draw;
 mod parse;
+mod tags;
 
-use std::ops::RangeInclusive;
-
+pub use self::tags::Tag;
+use super::art::Measured;
+use super::color_space::ColorTag;
 use crate::diagnostic::Diagnostic;
 
 pub struct Document<'a> {
+    /// In stored pixels, as slices are.
     pub size: [u32; 2],
+    /// The width and height at which each stored pixel is shown.
+    pub pixel_size: [u32; 2],
+    pub(super) tag: ColorTag,
     pub frames: Vec<Frame<'a>>,
     /// From the bottom up, each group before what it holds.
     pub layers: Vec<Layer>,
@@ -76,14 +83,6 @@ struct Tileset<'a> {
     data: &'a [u8],
 }
 
-pub struct Tag {
-    pub name: String,
-    range: RangeInclusive<usize>,
-    direction: u8,
-    /// 0 stands for no end. Each way of a ping-pong counts as one.
-    repeat: u16,
-}
-
 pub struct Slice {
     pub name: String,
     /// Each holds from its frame until the next key's.
@@ -104,17 +103,37 @@ pub fn is_aseprite(bytes: &[u8]) -> bool {
     has(4, [0xE0, 0xA5]) && (bytes.len() < 134 || has(132, [0xFA, 0xF1]))
 }
 
-/// The size of the canvas, from the header alone.
-pub fn size(bytes: &[u8]) -> Option<[u32; 2]> {
-    let sides = bytes.get(8..12)?.as_chunks().0;
-    Some([0, 1].map(|axis| u16::from_le_bytes(sides[axis]).into()))
+/// The size of the canvas, from the header alone. None for any other kind of file.
+pub fn measure(bytes: &[u8]) -> Option<Measured> {
+    let header: &[u8; 128] = bytes.first_chunk().filter(|_| is_aseprite(bytes))?;
+    let stored = [8, 10].map(|at| u32::from(u16::from_le_bytes([header[at], header[at + 1]])));
+    let pixel = pixel_size(header);
+    let shown = [0, 1].map(|axis| stored[axis] * pixel[axis]);
+    Some(Measured { stored, shown, is_transformed: shown != stored })
+}
+
+/// None for any other kind of file.
+pub fn frame_count(bytes: &[u8]) -> Option<usize> {
+    let header: &[u8; 128] = bytes.first_chunk().filter(|_| is_aseprite(bytes))?;
+    Some(u16::from_le_bytes([header[6], header[7]]).into())
+}
+
+/// The pixel ratio in its lowest terms. Older files have zeros there.
+fn pixel_size(header: &[u8; 128]) -> [u32; 2] {
+    let [width, height] = [header[34], header[35]].map(u32::from);
+    match (1..=width.min(height)).rfind(|n| width % n == 0 && height % n == 0) {
+        Some(divisor) => [width / divisor, height / divisor],
+        None => [1, 1],
+    }
 }
 
 impl<'a> Document<'a> {
     /// Reads the structure. Pixels are inflated only when a frame is drawn.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
         let document = parse::document(bytes).map_err(super::picture::damaged)?;
-        super::picture::check_size(document.size)?;
+        super::picture::check_size(
+            [0, 1].map(|axis| document.size[axis] * document.pixel_size[axis]),
+        )?;
         Ok(document)
     }
 
@@ -127,40 +146,6 @@ impl<'a> Document<'a> {
 impl Layer {
     fn is_named(&self, name: &str) -> bool {
         self.name.trim().to_lowercase() == name.to_lowercase()
-    }
-}
-
-impl Tag {
-    /// The frames of one loop, and how many times that plays if it does not go on for ever.
-    pub fn playback(&self) -> (Vec<usize>, Option<u32>) {
-        let mut pass = Vec::from_iter(self.range.clone());
-        if self.direction % 2 == 1 {
-            pass.reverse();
-        }
-        let repeat = (self.repeat > 0).then_some(u32::from(self.repeat));
-        if !self.is_ping_pong() || pass.len() == 1 {
-            return (pass, repeat);
-        }
-        // A frame at which it turns is shown once.
-        let mut frames = pass.clone();
-        for _ in 1..repeat.unwrap_or(2) {
-            pass.reverse();
-            frames.extend(&pass[1..]);
-        }
-        if repeat.is_none() {
-            frames.pop();
-        }
-        (frames, repeat.map(|_| 1))
-    }
-
-    fn is_ping_pong(&self) -> bool {
-        self.direction >= 2
-    }
-
-    /// About how many frames [`Self::playback`] lists.
-    fn length(&self) -> usize {
-        let passes = if self.is_ping_pong() { usize::from(self.repeat).max(1) } else { 1 };
-        passes * self.range.clone().count()
     }
 }
 

@@ -1,6 +1,8 @@
 //! The chunks of an Aseprite file.
 
-use super::{Cel, Content, Document, Frame, Kind, Layer, Slice, SliceKey, Tag, Tileset};
+use super::tags::{self, StoredTag};
+use super::{Cel, Content, Document, Frame, Kind, Layer, Slice, SliceKey, Tileset};
+use crate::import::color_space::ColorTag;
 
 type Result<T> = std::result::Result<T, &'static str>;
 
@@ -56,7 +58,9 @@ impl<'a> Reader<'a> {
 
 pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     let mut file = Reader(bytes);
-    let mut header = Reader(file.take(128)?);
+    let header: [u8; 128] = file.array()?;
+    let pixel_size = super::pixel_size(&header);
+    let mut header = Reader(&header);
     header.take(6)?;
     let (frames, size, depth, flags) =
         (header.word()?, header.size()?, header.word()?, header.dword()?);
@@ -65,6 +69,8 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     }
     let mut document = Document {
         size,
+        pixel_size,
+        tag: ColorTag::default(),
         frames: Vec::new(),
         layers: Vec::new(),
         tags: Vec::new(),
@@ -75,6 +81,7 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
         tilesets: Vec::new(),
     };
     let mut has_new_palette = false;
+    let mut stored_tags = Vec::new();
     for number in 0..frames {
         let mut frame = file.block()?;
         let (_, old_count, milliseconds, _) =
@@ -86,7 +93,8 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
             match chunk.word()? {
                 0x2004 => document.layers.push(layer(chunk, flags, &document.layers)?),
                 0x2005 => cels.push(cel(chunk, &document)?),
-                0x2018 => document.tags.extend(tags(chunk, frames.into())?),
+                0x2007 => document.tag = color_profile(chunk)?,
+                0x2018 => stored_tags.extend(tags(chunk, frames.into())?),
                 0x2022 => document.slices.push(slice(chunk)?),
                 0x2023 => document.tilesets.extend(tileset(chunk)?),
                 0x0004 | 0x2019 if number > 0 && depth == 8 => {
@@ -105,10 +113,11 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     }
     // Each is a few bytes here, and is looked at for every frame.
     let keys: usize = document.slices.iter().map(|slice| 1 + slice.keys.len()).sum();
-    let tagged: usize = document.tags.iter().map(Tag::length).sum();
-    if tagged > 1 << 20 || keys * document.frames.len() > 1 << 28 {
-        return Err("its tags or slices span more frames than the limit");
+    let frames = document.frames.len();
+    if keys * frames > 1 << 28 || document.slices.len() * frames > 1 << 22 {
+        return Err("its slices span more frames than the limit");
     }
+    document.tags = tags::resolve(stored_tags)?;
     Ok(document)
 }
 
@@ -169,14 +178,27 @@ fn cel<'a>(mut chunk: Reader<'a>, document: &Document<'a>) -> Result<Cel<'a>> {
     Ok(Cel { layer, at, opacity, z_index, content })
 }
 
-fn tags(mut chunk: Reader<'_>, frames: usize) -> Result<Vec<Tag>> {
+fn color_profile(mut chunk: Reader<'_>) -> Result<ColorTag> {
+    const ICC: u16 = 2;
+    let kind = chunk.word()?;
+    let has_gamma = chunk.word()? & 1 != 0;
+    let gamma = f64::from(chunk.dword()?) / 65536.0;
+    if kind != ICC {
+        return Ok(ColorTag::Plain { primaries: None, gamma: has_gamma.then_some(gamma) });
+    }
+    chunk.take(8)?;
+    let length = chunk.dword()? as usize;
+    Ok(ColorTag::Icc(chunk.take(length)?.to_vec()))
+}
+
+fn tags(mut chunk: Reader<'_>, frames: usize) -> Result<Vec<StoredTag>> {
     let (count, _) = (chunk.word()?, chunk.take(8)?);
     let mut tags = Vec::new();
     for _ in 0..count {
         let ([from, to], direction, repeat) = (chunk.size()?, chunk.byte()?, chunk.word()?);
         chunk.take(10)?;
         let (name, range) = (chunk.text()?, from as usize..=(to as usize).min(frames - 1));
-        tags.extend((!range.is_empty()).then_some(Tag { name, range, direction, repeat }));
+        tags.extend((!range.is_empty()).then_some(StoredTag { name, range, direction, repeat }));
     }
     Ok(tags)
 }

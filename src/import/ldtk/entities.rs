@@ -135,10 +135,9 @@ impl Layer<'_> {
         if !tileset.has("relPath") {
             return Ok(None);
         }
-        let [width, height] = tileset.pair(["pxWid", "pxHei"])?;
         Ok(Some(Rc::new(Picture {
             file: tileset.path("relPath", self.files)?,
-            area: Some(area.map(|Whole(n)| n)).filter(|area| *area != [0, 0, width, height]),
+            area: area.map(|Whole(n)| n),
             number: None,
             color_key: None,
             pivot,

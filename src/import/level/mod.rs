@@ -11,7 +11,7 @@ pub use self::node::{Node, Scalar};
 pub use self::place::turned;
 pub use self::source::Place;
 use self::source::Source;
-use super::{ldtk, tiled};
+use super::{has_extension, ldtk, tiled};
 use crate::diagnostic::Diagnostic;
 use crate::world::Value;
 
@@ -25,6 +25,8 @@ pub trait Files {
     /// The name of the file that the file `from` refers to as `written`.
     fn name(&self, from: &str, written: &str) -> Result<String>;
     fn read(&mut self, name: &str) -> Result<Vec<u8>>;
+    /// The size of a picture as it is stored, if it can be read.
+    fn picture_size(&mut self, name: &str) -> Option<[u32; 2]>;
     /// The files in the same folder as this one.
     fn beside(&mut self, name: &str) -> Vec<String>;
 }
@@ -80,8 +82,8 @@ pub enum Form {
 /// A picture, or a part of one, that must become a sprite.
 pub struct Picture {
     pub file: String,
-    /// x, y, width and height; none for the whole.
-    pub area: Option<[u32; 4]>,
+    /// x, y, width and height.
+    pub area: [u32; 4],
     /// The number of the tile, in a sheet that numbers them.
     pub number: Option<u32>,
     pub color_key: Option<[u8; 3]>,
@@ -132,25 +134,8 @@ pub fn annotate<const N: usize>(properties: &mut Properties, notes: [(&str, Prop
     properties.extend(notes.map(|(name, note)| (format!("editor.{name}"), note)));
 }
 
-impl Picture {
-    /// An id that depends neither on the map nor on the order of its tilesets.
-    pub fn sprite_id(&self) -> String {
-        let stem = without_extension(self.file.rsplit('/').next().unwrap_or_default());
-        match (self.area, self.number) {
-            (None, _) => stem.to_owned(),
-            (Some(_), Some(number)) => format!("{stem}/{number}"),
-            (Some([x, y, width, height]), None) => format!("{stem}/{x}_{y}_{width}x{height}"),
-        }
-    }
-}
-
 pub fn without_extension(name: &str) -> &str {
     name.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(name, |(stem, _)| stem)
-}
-
-fn has_extension(name: &str, extensions: &[&str]) -> bool {
-    let (_, end) = name.rsplit_once('.').unwrap_or_default();
-    extensions.iter().any(|extension| end.eq_ignore_ascii_case(extension))
 }
 
 /// Whether a file of this name is for [`read`] to look at.

@@ -1,12 +1,12 @@
 //! The image of a tileset or of a tile, and the grid that cuts a sheet.
 
-use std::io::Cursor;
-
+use crate::diagnostic::Diagnostic;
 use crate::import::level::{Files, Node, Place, Result};
 
 pub struct Image {
     pub file: String,
-    pub size: [u32; 2],
+    /// What the size was when the tileset was saved; zeros if it does not say.
+    pub recorded_size: [u32; 2],
     pub color_key: Option<[u8; 3]>,
     pub place: Place,
 }
@@ -18,25 +18,26 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Like Tiled, this asks for no margin on the right or at the bottom.
+    /// How many tiles fit along an axis. Like Tiled, this asks for no margin on the right or at the bottom.
+    pub fn count(&self, axis: usize, image: [u32; 2]) -> Option<u32> {
+        let spare = image[axis].checked_sub(self.margin)?.checked_sub(self.tile[axis])?;
+        spare.checked_div(self.tile[axis].checked_add(self.spacing)?)?.checked_add(1)
+    }
+
     pub fn area(&self, id: u32, image: [u32; 2]) -> Option<[u32; 4]> {
-        let step = |axis: usize| self.tile[axis].checked_add(self.spacing);
-        let count = |axis: usize| {
-            let spare = image[axis].checked_sub(self.margin)?.checked_sub(self.tile[axis])?;
-            spare.checked_div(step(axis)?)?.checked_add(1)
-        };
-        let (column, row) = (id % count(0)?, id / count(0)?);
-        if row >= count(1)? {
+        let columns = self.count(0, image)?;
+        let cell = [id % columns, id / columns];
+        if cell[1] >= self.count(1, image)? {
             return None;
         }
-        let [x, y] = [column * step(0)?, row * step(1)?].map(|start| self.margin + start);
+        let [x, y] = [0, 1].map(|axis| self.margin + cell[axis] * (self.tile[axis] + self.spacing));
         Some([x, y, self.tile[0], self.tile[1]])
     }
 }
 
 impl Image {
     /// The image of a tileset or of a tile: an element in XML, and some keys in JSON.
-    pub fn of(owner: &Node<'_>, files: &mut dyn Files) -> Result<Option<Self>> {
+    pub fn of(owner: &Node<'_>, files: &dyn Files) -> Result<Option<Self>> {
         let element = if owner.is_xml() { owner.child("image")? } else { None };
         let (node, [source, width, height, key]) = match &element {
             Some(element) => (element, ["source", "width", "height", "trans"]),
@@ -47,12 +48,8 @@ impl Image {
             let hint = "save the picture as a file, and make the tileset use that";
             return Err(node.fault("this picture is stored inside the tileset", hint));
         }
-        let (file, mut size) = (node.path(source, files)?, node.pair([width, height])?);
-        if size.contains(&0) {
-            let unknown =
-                || node.fault(format!("cannot read `{file}`"), "check the picture's path");
-            size = measure(&file, files).ok_or_else(unknown)?;
-        }
+        let file = node.path(source, files)?;
+        let recorded_size = node.pair([width, height])?;
         let color = |text: String| {
             let fault =
                 || node.fault(format!("`{text:.40}` is not a colour"), "write it as ff00ff");
@@ -61,12 +58,21 @@ impl Image {
             number.map(u32::to_be_bytes).map(|[_, rgb @ ..]| rgb).ok_or_else(fault)
         };
         let color_key = node.get(key)?.map(color).transpose()?;
-        Ok(Some(Self { file, size, color_key, place: node.place() }))
+        Ok(Some(Self { file, recorded_size, color_key, place: node.place() }))
     }
-}
 
-/// The size of a picture, which a tileset need not state.
-fn measure(file: &str, files: &mut dyn Files) -> Option<[u32; 2]> {
-    let reader = image::ImageReader::new(Cursor::new(files.read(file).ok()?));
-    reader.with_guessed_format().ok()?.into_dimensions().ok().map(Into::into)
+    /// The size that the picture has now. One that cannot be read is reported later, with all the others.
+    pub fn size(&self, files: &mut dyn Files) -> Result<[u32; 2]> {
+        let size = files.picture_size(&self.file).unwrap_or(self.recorded_size);
+        if size.contains(&0) {
+            return Err(
+                self.error(format!("cannot read `{}`", self.file), "check the picture's path")
+            );
+        }
+        Ok(size)
+    }
+
+    pub fn error(&self, message: String, hint: &str) -> Diagnostic {
+        self.place.locate(Diagnostic::error("bad-level", message).hint(hint))
+    }
 }

@@ -20,7 +20,7 @@ fn members(owner: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Properti
         true => owner.child("properties")?.map(|list| list.list("", &["property"])).transpose()?,
         false => match owner.value("properties", "properties")? {
             // Before Tiled 1.2 they were the keys of an object.
-            Some(Json::Object(members)) => return Ok(untyped_members(members)),
+            Some(Json::Object(members)) => return Ok(Untyped { owner, files }.members(members)),
             _ => Some(owner.list("properties", &[])?),
         },
     };
@@ -37,23 +37,15 @@ fn property(node: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Property
         "bool" => Property::of(node.or_default::<bool>("value")?),
         "int" => Property::of(node.or_default::<i64>("value")?),
         "float" => Property::of(node.or_default::<f64>("value")?),
-        "object" => match node.or_default::<u32>("value")? {
-            0 => Property::Unset,
-            id => Property::Reference(id.to_string()),
-        },
-        // A path is relative to whichever map, template or tileset holds it, which a game cannot know.
-        "file" => match node.or_default::<String>("value")? {
-            path if path.is_empty() || path.contains(':') => Property::of(path),
-            path => Property::of(files.name(node.file(), &path).unwrap_or(path)),
-        },
+        "object" => reference(node.or_default::<u32>("value")?.into()),
+        "file" => path(node.or_default("value")?, node, files),
         "class" if node.is_xml() => Property::Group(members(node, files, depth + 1)?),
         "list" => {
             let item = |item: &Node<'_>| property(item, files, depth + 1);
             Property::list(node.list("value", &["item"])?.iter().map(item).collect::<Result<_>>()?)
         }
-        "" | "class" if !node.is_xml() => {
-            node.value("value", "a value")?.map_or(Property::Unset, untyped)
-        }
+        "" | "class" if !node.is_xml() => Untyped { owner: node, files }
+            .property(node.value("value", "a value")?.unwrap_or_default()),
         // XML holds text of several lines inside the element.
         "" | "string" | "color" => Property::of(node.get("value")?.unwrap_or(node.inner_text())),
         other => {
@@ -63,21 +55,58 @@ fn property(node: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Property
     })
 }
 
-/// In JSON the members of a class have no types. serde_json bounds their depth.
-fn untyped(value: Json) -> Property {
-    match value {
-        Json::Null => Property::Unset,
-        Json::Bool(truth) => Property::of(truth),
-        Json::Number(number) => match number.as_i64() {
-            Some(whole) => Property::of(whole),
-            None => number.as_f64().map_or(Property::Unset, Property::of),
-        },
-        Json::String(text) => Property::of(text),
-        Json::Array(items) => Property::list(items.into_iter().map(untyped).collect()),
-        Json::Object(members) => Property::Group(untyped_members(members)),
-    }
+fn reference(id: u64) -> Property {
+    if id == 0 { Property::Unset } else { Property::Reference(id.to_string()) }
 }
 
-fn untyped_members(members: serde_json::Map<String, Json>) -> Properties {
-    members.into_iter().map(|(name, member)| (name, untyped(member))).collect()
+/// A path is relative to whichever map, template or tileset holds it, which a game cannot know.
+fn path(path: String, owner: &Node<'_>, files: &dyn Files) -> Property {
+    if path.is_empty() || path.contains(':') {
+        return Property::of(path);
+    }
+    Property::of(files.name(owner.file(), &path).unwrap_or(path))
+}
+
+/// In JSON the members of a class have no types. serde_json bounds their depth.
+struct Untyped<'a> {
+    owner: &'a Node<'a>,
+    files: &'a dyn Files,
+}
+
+impl Untyped<'_> {
+    fn property(&self, value: Json) -> Property {
+        match value {
+            Json::Null => Property::Unset,
+            Json::Bool(truth) => Property::of(truth),
+            Json::Number(number) => match number.as_i64() {
+                Some(whole) => Property::of(whole),
+                None => number.as_f64().map_or(Property::Unset, Property::of),
+            },
+            Json::String(text) => Property::of(text),
+            Json::Array(items) => {
+                Property::list(items.into_iter().map(|item| self.item(item)).collect())
+            }
+            Json::Object(members) => Property::Group(self.members(members)),
+        }
+    }
+
+    fn members(&self, members: serde_json::Map<String, Json>) -> Properties {
+        members.into_iter().map(|(name, member)| (name, self.property(member))).collect()
+    }
+
+    /// The items of a list do have their types, even within a class.
+    fn item(&self, mut item: Json) -> Property {
+        let kind = item["type"].as_str().map(str::to_owned);
+        let (Some(kind), Some(value)) = (kind, item.get_mut("value")) else {
+            return self.property(item);
+        };
+        match (&*kind, value.take()) {
+            ("object", Json::Number(id)) => reference(id.as_u64().unwrap_or(0)),
+            ("float", Json::Number(number)) => {
+                number.as_f64().map_or(Property::Unset, Property::of)
+            }
+            ("file", Json::String(text)) => path(text, self.owner, self.files),
+            (_, value) => self.property(value),
+        }
+    }
 }

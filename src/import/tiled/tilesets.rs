@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::images::{Grid, Image};
 use super::objects::Library;
 use super::properties;
+use crate::diagnostic::counted;
 use crate::import::level::{Files, Node, Picture, Properties, Property, Result, annotate};
 
 /// The tilesets of a map or a template, by their first gids.
@@ -55,14 +56,15 @@ impl<'a> Tilesets<'a> {
             }
             None => tileset.insert(read(node, library.files)?),
         };
-        let tile = Rc::new(tileset.tile(gid - first).ok_or_else(unknown)?);
+        let tile = Rc::new(tileset.tile(gid - first, library.files)?.ok_or_else(unknown)?);
         self.tiles.insert(gid, tile.clone());
         Ok(tile)
     }
 }
 
 struct Tileset {
-    sheet: Option<(Image, Grid)>,
+    /// With its picture's size.
+    sheet: Option<(Image, Grid, [u32; 2])>,
     /// The tiles that say something of themselves.
     entries: BTreeMap<u32, Entry>,
     alignment: [f64; 2],
@@ -70,8 +72,11 @@ struct Tileset {
 }
 
 struct Entry {
-    /// In a collection of images, the tile's own and the part of it that is shown.
-    image: Option<(Image, [u32; 4])>,
+    /// In a collection of images, the tile's own.
+    image: Option<Image>,
+    /// Of the part of it that is shown. An absent side is the picture's.
+    corner: [u32; 2],
+    size: [Option<u32>; 2],
     class: String,
     properties: Properties,
     /// Each frame's tile and milliseconds.
@@ -82,7 +87,13 @@ impl Tileset {
     fn read(node: &Node<'_>, files: &mut dyn Files, is_isometric: bool) -> Result<Self> {
         let tile = [node.need("tilewidth")?, node.need("tileheight")?];
         let [margin, spacing] = node.pair(["margin", "spacing"])?;
-        let sheet = Image::of(node, files)?.map(|image| (image, Grid { tile, margin, spacing }));
+        let grid = Grid { tile, margin, spacing };
+        let mut sheet = None;
+        if let Some(image) = Image::of(node, files)? {
+            let size = image.size(files)?;
+            check_columns(node, &image, &grid, size)?;
+            sheet = Some((image, grid, size));
+        }
         let entry = |tile: &Node<'_>| Ok((tile.need("id")?, Entry::read(tile, files)?));
         let entries = node.list("tiles", &["tile"])?.iter().map(entry).collect::<Result<_>>()?;
         let alignment = match &*node.or_default::<String>("objectalignment")? {
@@ -105,61 +116,82 @@ impl Tileset {
         Ok(Self { sheet, entries, alignment, offset: offset.unwrap_or_default() })
     }
 
-    fn tile(&self, id: u32) -> Option<Tile> {
-        let (picture, size) = self.picture(id)?;
-        let Some(entry) = self.entries.get(&id) else {
-            return Some(Tile {
-                picture,
-                size,
-                class: String::new(),
-                properties: Properties::new(),
-            });
-        };
-        let frame = |&(id, ms): &(u32, u32)| {
-            let sprite = Property::Picture(self.picture(id)?.0);
-            Some(Property::group([("sprite", sprite), ("ms", Property::of(ms))]))
-        };
-        let frames: Vec<_> = entry.frames.iter().filter_map(frame).collect();
-        let mut properties = entry.properties.clone();
-        if !frames.is_empty() {
-            annotate(&mut properties, [("frames", Property::list(frames))]);
+    fn tile(&self, id: u32, files: &mut dyn Files) -> Result<Option<Tile>> {
+        let Some(picture) = self.picture(id, files)? else { return Ok(None) };
+        let size = size_of(picture.area);
+        let mut tile = Tile { picture, size, class: String::new(), properties: Properties::new() };
+        let Some(entry) = self.entries.get(&id) else { return Ok(Some(tile)) };
+        tile.class.clone_from(&entry.class);
+        tile.properties.clone_from(&entry.properties);
+        let mut frames = Vec::new();
+        for &(id, ms) in &entry.frames {
+            if let Some(picture) = self.picture(id, files)? {
+                frames.push(Property::group([
+                    ("sprite", Property::Picture(picture)),
+                    ("ms", Property::of(ms)),
+                ]));
+            }
         }
-        Some(Tile { picture, size, class: entry.class.clone(), properties })
+        if !frames.is_empty() {
+            annotate(&mut tile.properties, [("frames", Property::list(frames))]);
+        }
+        Ok(Some(tile))
     }
 
-    fn picture(&self, id: u32) -> Option<(Rc<Picture>, [f64; 2])> {
-        let own = self.entries.get(&id).and_then(|entry| entry.image.as_ref());
-        let (image, area, number) = match (own, &self.sheet) {
-            (Some((image, area)), _) => (image, *area, None),
-            (None, Some((image, grid))) => (image, grid.area(id, image.size)?, Some(id)),
-            (None, None) => return None,
+    fn picture(&self, id: u32, files: &mut dyn Files) -> Result<Option<Rc<Picture>>> {
+        let (image, area, number) = match (self.entries.get(&id), &self.sheet) {
+            (Some(Entry { image: Some(image), corner: [x, y], size, .. }), _) => {
+                let whole = image.size(files)?;
+                (image, [*x, *y, size[0].unwrap_or(whole[0]), size[1].unwrap_or(whole[1])], None)
+            }
+            (_, Some((image, grid, size))) => match grid.area(id, *size) {
+                Some(area) => (image, area, Some(id)),
+                None => return Ok(None),
+            },
+            _ => return Ok(None),
         };
-        let size = [area[2], area[3]].map(|side| f64::from(side.max(1)));
-        let picture = Picture {
+        let size = size_of(area);
+        Ok(Some(Rc::new(Picture {
             file: image.file.clone(),
-            area: Some(area).filter(|area| *area != [0, 0, image.size[0], image.size[1]]),
+            area,
             number,
             color_key: image.color_key,
             pivot: [0, 1].map(|axis| self.alignment[axis] - self.offset[axis] / size[axis]),
             place: image.place.clone(),
-        };
-        Some((Rc::new(picture), size))
+        })))
     }
+}
+
+fn size_of([_, _, width, height]: [u32; 4]) -> [f64; 2] {
+    [width, height].map(|side| f64::from(side.max(1)))
+}
+
+/// Tiles are numbered row by row, so in a picture of another width a number has two meanings.
+fn check_columns(tileset: &Node<'_>, image: &Image, grid: &Grid, size: [u32; 2]) -> Result<()> {
+    let recorded = match tileset.or_default::<u32>("columns")? {
+        0 => grid.count(0, image.recorded_size),
+        columns => Some(columns),
+    };
+    let columns = grid.count(0, size).unwrap_or(0);
+    let Some(recorded) = recorded.filter(|&recorded| recorded != columns) else { return Ok(()) };
+    let message = format!(
+        "`{}` has {} of tiles, but this tileset records {recorded}, so which tile a number means is ambiguous",
+        image.file,
+        counted(columns as usize, "column"),
+    );
+    let hint = "open the tileset and its maps in Tiled, let it adjust the tiles, and save them; or give the picture its old width";
+    Err(image.error(message, hint))
 }
 
 impl Entry {
     fn read(tile: &Node<'_>, files: &mut dyn Files) -> Result<Self> {
-        let with_area = |image: Image| -> Result<_> {
-            let [x, y] = tile.pair(["x", "y"])?;
-            let width = tile.get("width")?.unwrap_or(image.size[0]);
-            let height = tile.get("height")?.unwrap_or(image.size[1]);
-            Ok((image, [x, y, width, height]))
-        };
         let animation = if tile.is_xml() { tile.child("animation")? } else { None };
         let frames = animation.as_ref().unwrap_or(tile).list("animation", &["frame"])?;
         let frame = |frame: &Node<'_>| Ok((frame.need("tileid")?, frame.need("duration")?));
         Ok(Self {
-            image: Image::of(tile, files)?.map(with_area).transpose()?,
+            image: Image::of(tile, files)?,
+            corner: tile.pair(["x", "y"])?,
+            size: [tile.get("width")?, tile.get("height")?],
             class: properties::class(tile)?,
             properties: properties::read(tile, files)?,
             frames: frames.iter().map(frame).collect::<Result<_>>()?,

@@ -1,5 +1,7 @@
 //! A `.world` file: maps that are listed, and maps whose names say where they are.
 
+use std::collections::BTreeSet;
+
 use regex_lite::Regex;
 
 use crate::import::level::{Files, Member, Node, Result, Scalar, may_be_level};
@@ -10,6 +12,7 @@ pub fn read_world(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Member>>
         let (file, offset) = (map.path("fileName", files)?, map.pair(["x", "y"])?);
         members.push(Member { file, offset, place: map.place() });
     }
+    let mut placed = BTreeSet::from_iter(members.iter().map(|member| member.file.clone()));
     for pattern in root.list("patterns", &[])? {
         let hint = r"capture x and then y, as in `map_(\\d+)_(\\d+)\\.tmx`";
         let regex = Regex::new(&pattern.need::<String>("regexp")?)
@@ -30,7 +33,7 @@ pub fn read_world(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Member>>
             };
             let offset = [along(0)?, along(1)?];
             // As in Tiled, the first place that a map is given is its place.
-            if file != root.file() && members.iter().all(|member| member.file != file) {
+            if file != root.file() && placed.insert(file.clone()) {
                 members.push(Member { file, offset, place: pattern.place() });
             }
         }

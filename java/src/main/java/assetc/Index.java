@@ -51,11 +51,16 @@ public final class Index {
      * @param frameHeight the height before trimming
      * @param pivot the point that is drawn at an object's position, as fractions of the frame from its top left
      * @param borders those of a nine-slice
+     * @param boxes named rectangles, such as hitboxes
      * @param mesh a polygon to draw in place of its rectangle
      */
     public record Sprite(String atlas, int page, int x, int y, int width, int height, boolean rotated,
             int trimX, int trimY, int frameWidth, int frameHeight, Point pivot, Optional<Borders> borders,
-            Optional<Mesh> mesh) {
+            Map<String, FrameBox> boxes, Optional<Mesh> mesh) {
+    }
+
+    /** A rectangle in texels, from the top left of a sprite's untrimmed frame. */
+    public record FrameBox(double x, double y, double width, double height) {
     }
 
     /** The widths, in texels, of the edges that a nine-slice sprite does not stretch. */
@@ -64,9 +69,10 @@ public final class Index {
 
     /**
      * The ids of sprites that are shown one after another, and how many a second. If they are not all shown equally
-     * long, {@code durations} has the milliseconds of each; otherwise it is empty.
+     * long, {@code durations} has the milliseconds of each; otherwise it is empty. An animation that does not loop
+     * for ever plays {@code repeat} times, and stops on its last frame.
      */
-    public record Animation(List<String> frames, double fps, List<Integer> durations) {
+    public record Animation(List<String> frames, double fps, List<Integer> durations, Optional<Long> repeat) {
     }
 
     /** A built world's file, and how many objects it holds. */
@@ -104,10 +110,7 @@ public final class Index {
         material = new Material(json.get("material"));
         atlases = json.get("atlases").map(atlas -> new Atlas(atlas.get("pages").list(IndexEntries::page)));
         sprites = json.get("sprites").map(IndexEntries::sprite);
-        animations = json.get("animations").map(
-                animation -> new Animation(animation.get("frames").list(JsonValue::text),
-                        animation.get("fps").number(),
-                        animation.get("durations").optional(all -> all.list(JsonValue::count)).orElse(List.of())));
+        animations = json.get("animations").map(IndexEntries::animation);
         worlds = json.get("worlds").map(
                 world -> new WorldFile(world.get("file").text(), world.get("objects").whole(0, Long.MAX_VALUE)));
         shaders = IndexEntries.files(json.get("shaders"));

@@ -1,6 +1,8 @@
 package assetc;
 
+import assetc.Index.Animation;
 import assetc.Index.Borders;
+import assetc.Index.FrameBox;
 import assetc.Index.Page;
 import assetc.Index.Sprite;
 import java.util.List;
@@ -44,7 +46,19 @@ final class IndexEntries {
                 json.get("rotated").truth(), json.get("trim_x").count(), json.get("trim_y").count(),
                 json.get("frame_width").count(), json.get("frame_height").count(),
                 new Point(pivot.get(0), pivot.get(1)), json.get("borders").optional(IndexEntries::borders),
+                json.get("boxes").optional(all -> all.map(IndexEntries::box)).orElse(Map.of()),
                 json.get("mesh").optional(Mesh::read));
+    }
+
+    static Animation animation(JsonValue json) {
+        return new Animation(json.get("frames").list(JsonValue::text), json.get("fps").number(),
+                json.get("durations").optional(all -> all.list(JsonValue::count)).orElse(List.of()),
+                json.get("repeat").optional(count -> count.whole(1, Long.MAX_VALUE)));
+    }
+
+    private static FrameBox box(JsonValue json) {
+        return new FrameBox(json.get("x").number(), json.get("y").number(), json.get("width").number(),
+                json.get("height").number());
     }
 
     private static Borders borders(JsonValue json) {

@@ -1,0 +1,35 @@
+//! Where a layer is more transparent than the colour, the rest takes the layer's default.
+
+use super::{Picture, Reading, kernel};
+
+/// How far rounding may take one alpha from the same alpha at another depth.
+const ROUNDING: u8 = 1;
+/// Flat, but on the side of the half-way point that rounds to the codes of an absent normal map.
+const FLAT: [f32; 3] = [0.001, 0.001, 1.0];
+
+/// `map` with its unpainted parts filled in, if it has any.
+pub fn fill(map: &Picture, reading: &Reading, color: &Picture) -> Option<Picture> {
+    let mut map_row = vec![0; map.width];
+    let mut color_row = vec![0; map.width];
+    let has_gap = |y| {
+        kernel::max_shortfall(map.alpha_row(y, &mut map_row), color.alpha_row(y, &mut color_row))
+            > ROUNDING
+    };
+    if !(0..map.height).any(has_gap) {
+        return None;
+    }
+    let default = match reading.channel {
+        Some(_) => [reading.constant; 3],
+        None => reading.unturn(FLAT).map(|part| part * 0.5 + 0.5),
+    };
+    let pixel = |at: usize| {
+        let (x, y) = (at % map.width, at / map.width);
+        let own_alpha = map.alpha(x, y);
+        let alpha = own_alpha.max(color.alpha(x, y));
+        let painted = if alpha > 0.0 { own_alpha / alpha } else { 0.0 };
+        let values = map.rgb(x, y, reading.transfer);
+        let mix = |c: usize| painted * values[c] / 255.0 + (1.0 - painted) * default[c];
+        [mix(0), mix(1), mix(2), alpha]
+    };
+    Some(Picture::linear(map.width, map.height, (0..map.width * map.height).map(pixel)))
+}
