@@ -147,11 +147,16 @@ pub fn verify(path: &Path) -> Result<Summary, Vec<String>> {
     let index = index.map_err(fatal)?;
 
     let mut absent: BTreeSet<_> = index.files().chain([index::FILE_NAME]).collect();
-    let (files, mut faults) = (absent.len(), Vec::new());
+    let files = absent.len();
+    let mut faults = Vec::new();
+    let file = disk::open(path).map_err(fatal)?;
     for number in 0..archive.len() {
         let entry = archive.by_index(number).map_err(|error| fatal(error.into()))?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+        let is_consistent =
+            headers_agree(&file, entry.header_start(), entry.central_header_start());
         let trouble = match absent.remove(&*name) {
+            _ if !is_consistent.unwrap_or(false) => "is damaged: its two headers differ".to_owned(),
             false if name == CHECKSUMS => continue,
             false => "is not a file that the index names".to_owned(),
             true => match copy_and_hash(entry, io::sink()) {
@@ -164,4 +169,25 @@ pub fn verify(path: &Path) -> Result<Summary, Vec<String>> {
     }
     faults.extend(absent.iter().map(|name| format!("`{name}` is missing")));
     if faults.is_empty() { summarise(path, files).map_err(fatal) } else { Err(faults) }
+}
+
+/// A zip describes each file twice. The checks above read the directory at its end, but a program
+/// that unpacks it as a stream reads the header before each file.
+fn headers_agree(file: &File, local_start: u64, central_start: u64) -> io::Result<bool> {
+    let local = disk::read_at(file, local_start + 6, 22)?;
+    let central = disk::read_at(file, central_start + 8, 22)?;
+    let length = usize::from(u16::from_le_bytes([central[20], central[21]]));
+    let local_name = disk::read_at(file, local_start + 30, length)?;
+    let central_name = disk::read_at(file, central_start + 46, length)?;
+    // The checksum and the sizes may follow the data, and large sizes lie in an extra field.
+    let has_descriptor = local[0] & 8 != 0;
+    let number_agrees = |at: usize| {
+        let pair = [&local[at..at + 4], &central[at..at + 4]];
+        has_descriptor || pair[0] == pair[1] || pair.contains(&&[0xFF; 4][..])
+    };
+    // Flags, method and time come first, and the name's length last.
+    Ok(local[..8] == central[..8]
+        && [8, 12, 16].into_iter().all(number_agrees)
+        && local[20..] == central[20..]
+        && local_name == central_name)
 }

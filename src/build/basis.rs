@@ -31,7 +31,7 @@ impl Basis {
         let lock = project.settings.layout_lock.as_ref();
         let folders = project.listed.iter().map(|folder| {
             // A link may come to lead elsewhere, and leave its folder's stamp as it was.
-            let stamp = Stamp::settled(&folder.path, began).filter(|_| !folder.has_links);
+            let stamp = Stamp::settled(&folder.path, began).filter(|_| folder.links.is_empty());
             (folder.path.clone(), stamp, folder.names)
         });
         let mut folders = Vec::from_iter(folders);

@@ -1,9 +1,10 @@
 //! Building from a crate's `build.rs`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::inputs::Inputs;
 use super::{Mode, Options, Report, Session};
-use crate::cache;
+use crate::{cache, disk};
 
 /// Builds a project from a build script, and tells Cargo what went wrong and when to run it again.
 ///
@@ -14,7 +15,8 @@ use crate::cache;
 /// assetc::build::for_cargo(assetc::build::Options::new("assets.toml"));
 /// ```
 pub fn for_cargo(mut options: Options) -> Report {
-    if let Some(folder) = std::env::var_os("OUT_DIR").map(PathBuf::from) {
+    let out_dir = std::env::var_os("OUT_DIR").map(PathBuf::from);
+    if let Some(folder) = &out_dir {
         options.out.get_or_insert(folder.join("assets"));
         // A build script should write nowhere else.
         if options.cache == Some(cache::default_folder(&options.manifest)) {
@@ -31,10 +33,34 @@ pub fn for_cargo(mut options: Options) -> Report {
         let fails = session.options.fails(std::slice::from_ref(diagnostic));
         tell(if fails { "error" } else { "warning" }, diagnostic);
     }
-    session.inputs().iter().flatten().for_each(|input| tell("rerun-if-changed", &input.display()));
+    let Inputs { mut files, searched, on_the_way } = Inputs::of(&session);
+    let out_dir = out_dir.as_deref().map(disk::resolve).unwrap_or_default();
+    for folder in searched {
+        files.insert(if out_dir.starts_with(&folder) { without_contents(&folder) } else { folder });
+    }
+    files.extend(on_the_way.iter().map(|folder| without_contents(folder)));
+    for input in files {
+        tell("rerun-if-changed", &input.display());
+    }
+    if let Some(out) = &report.out {
+        tell("rustc-env=ASSETC_OUT", &disk::resolve(out).display());
+    }
     report
-        .out
-        .iter()
-        .for_each(|out| tell("rustc-env=ASSETC_OUT", &crate::disk::resolve(out).display()));
-    report
+}
+
+/// Cargo takes the newest time of all that lies under a folder, and the project's own folder usually
+/// holds `target`, which is always new. It passes over what it cannot reach, so a spelling of the
+/// greatest length that a path may have leaves it only the folder's own time. If that ever fails,
+/// the script runs too often, and never too seldom.
+fn without_contents(folder: &Path) -> PathBuf {
+    #[cfg(unix)]
+    {
+        let spare =
+            (libc::PATH_MAX as usize).saturating_sub(folder.as_os_str().len() + "/..\0".len());
+        let mut padded = std::ffi::OsString::from(format!("/..{}", "/".repeat(spare)));
+        padded.push(folder);
+        padded.into()
+    }
+    #[cfg(not(unix))]
+    folder.to_owned()
 }

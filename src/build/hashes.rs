@@ -93,6 +93,14 @@ impl<'a> Hashes<'a> {
         }
     }
 
+    /// The same for a file that is about to go, so that no note on it is kept.
+    pub fn peek(&self, path: &Path) -> io::Result<Digest> {
+        match path.to_str().and_then(|path| self.known.get(path)) {
+            Some((note, _)) if note.is_true() => Ok(note.digest),
+            _ => Ok(blake3::Hasher::new().update_reader(disk::open(path)?)?.finalize().into()),
+        }
+    }
+
     fn observe<T>(
         &self,
         path: &Path,

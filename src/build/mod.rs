@@ -23,6 +23,7 @@ mod explain;
 mod hashes;
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only watching keeps a history"))]
 pub(crate) mod history;
+pub(crate) mod inputs;
 mod layers;
 mod lines;
 mod links;

@@ -1,8 +1,8 @@
 //! Putting a build in the output folder, so that a reader sees all of the old one or all of the new.
 //!
-//! A ledger in the folder lists the files that assetc wrote. No other is replaced or deleted.
+//! A ledger in the folder lists the files that assetc wrote, with their hashes. Only a file that still
+//! has such a hash is ever replaced or deleted.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
@@ -11,21 +11,23 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 
 use super::output::{self, Output};
-use super::{Context, Stop};
+use super::{Context, Event, Stop};
 use crate::diagnostic::Diagnostic;
+use crate::disk::ledger::{self, Ledger};
 use crate::disk::{self, Draft, DraftName};
 use crate::export::{self, shaders::LANGUAGES};
-use crate::index::{self, Index};
-use crate::project::{FileNames, LEDGER};
+use crate::index;
+use crate::project::FileNames;
 use crate::texture::Format;
 
-const LOCK: &str = ".assetc-lock";
+/// Where a file goes that someone has put in the place of an output.
+const KEPT: &str = ".assetc-kept";
 
 /// Takes the sole right to write to `out`, until the file is dropped. Calls `waiting` if it must.
 pub fn lock(out: &Path, waiting: impl FnOnce()) -> Result<File, Diagnostic> {
     let lock = || {
         disk::create_folder(out)?;
-        let file = disk::lock_file(&out.join(LOCK))?;
+        let file = disk::lock_file(&out.join(ledger::LOCK_NAME))?;
         // Some file systems have no locks, which is no reason to refuse to build.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             waiting();
@@ -38,7 +40,7 @@ pub fn lock(out: &Path, waiting: impl FnOnce()) -> Result<File, Diagnostic> {
 
 /// Whether another build is writing to `out`.
 pub fn is_locked(out: &Path) -> bool {
-    disk::open(&out.join(LOCK))
+    disk::open(&out.join(ledger::LOCK_NAME))
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
@@ -46,10 +48,9 @@ pub fn is_locked(out: &Path) -> bool {
 pub struct Plan<'a> {
     output: &'a Output<'a>,
     /// The files that earlier builds wrote, as far as the folder tells.
-    owned: BTreeSet<String>,
-    ledger: Option<Vec<u8>>,
-    /// The line of the ledger that claims a folder outside the project.
-    claim: Option<String>,
+    owned: Ledger,
+    /// The ledger as it is on disk.
+    written: Option<Ledger>,
     stale: Vec<(&'a str, &'a output::File<'a>)>,
 }
 
@@ -57,31 +58,29 @@ impl<'a> Plan<'a> {
     /// Refuses a plan that would replace a file that assetc did not write.
     pub fn new(context: &Context<'_>, output: &'a Output<'a>) -> Result<Self, Stop> {
         let settings = &context.project.settings;
-        let ledger = disk::read(&settings.out.join(LEDGER)).ok();
+        let written = Ledger::read(&settings.out);
         let index_is_stale = || is_stale(context, index::FILE_NAME, output.index());
-        let mut owned: BTreeSet<_> = String::from_utf8_lossy(ledger.as_deref().unwrap_or_default())
-            .lines()
-            .map(str::to_owned)
-            .collect();
         let claim = claim(&settings.out, &context.options.manifest);
         // A stranger's manifest may name the output of any other project.
-        let must_claim = claim.as_ref().filter(|_| context.options.out.is_none());
-        if ledger.is_some() && must_claim.is_some_and(|claim| !owned.contains(claim)) {
+        let must_claim = claim.is_some() && context.options.out.is_none();
+        if must_claim && written.as_ref().is_some_and(|ledger| ledger.claim != claim) {
             let message = format!("{} holds the output of another project", settings.out.display());
             return Err(Diagnostic::error("bad-output", message)
                 .hint("to replace that, name the folder once with `--out`")
                 .into());
         }
+        let mut owned = Ledger { claim, ..written.clone().unwrap_or_default() };
         // A copy of the output may have lost its ledger, and then its index must do.
-        if !owned.contains(index::FILE_NAME)
-            && must_claim.is_none()
-            && let Ok(Ok(index)) =
-                disk::read(&settings.out.join(index::FILE_NAME)).map(|json| Index::from_json(&json))
+        if !owned.files.contains_key(index::FILE_NAME)
+            && !must_claim
+            && let Some(listed) = Ledger::from_index(&settings.out)
         {
-            owned.extend(index.files().chain([index::FILE_NAME]).map(str::to_owned));
+            owned.files.extend(listed.files);
         }
-        owned.retain(|name| is_output_name(name));
-        owned.extend(ledger.is_some().then(|| index::FILE_NAME.to_owned()));
+        owned.files.retain(|name, _| is_output_name(name));
+        if written.is_some() {
+            owned.files.entry(index::FILE_NAME.to_owned()).or_default();
+        }
 
         let mut stale: Vec<_> = output
             .files
@@ -100,7 +99,9 @@ impl<'a> Plan<'a> {
                 .is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
         };
         let is_repair = context.options.explain && !index_is_stale();
-        for (name, _) in stale.iter().filter(|(name, _)| is_repair && owned.contains(*name)) {
+        for (name, _) in
+            stale.iter().filter(|(name, _)| is_repair && owned.files.contains_key(*name))
+        {
             let reason = if exists(name) {
                 "the output file was not as it should be"
             } else {
@@ -109,14 +110,14 @@ impl<'a> Plan<'a> {
             context.journal.explain("output", name, reason.to_owned());
         }
 
-        // A file with a hash in its name is ours whatever the ledger says.
+        // A name with a hash in it is ours whatever the ledger says.
         let is_folder = |name: &str| settings.out.join(name).is_dir();
         let plain_names = stale.iter().map(|(name, _)| *name).filter(|name| {
             settings.file_names == FileNames::Fixed || export::is_file_name(name) || is_folder(name)
         });
         let foreign = plain_names
             .chain([index::FILE_NAME])
-            .filter(|name| is_folder(name) || (!owned.contains(*name) && exists(name)))
+            .filter(|name| is_folder(name) || (!owned.files.contains_key(*name) && exists(name)))
             .filter(|name| *name != index::FILE_NAME || index_is_stale());
         Stop::all(foreign.map(|name| {
             let message = format!(
@@ -129,18 +130,14 @@ impl<'a> Plan<'a> {
                     .into(),
             )
         }))?;
-        Ok(Self { output, owned, ledger, claim, stale })
+        Ok(Self { output, owned, written, stale })
     }
 
     /// Writes what is stale and deletes what is superseded. Returns the names of the files written.
     pub fn publish(mut self, context: &Context<'_>) -> Result<Vec<String>, Stop> {
         let out = &context.project.settings.out;
         let failed = |error: io::Error| Stop::from(cannot_write(out, &error));
-        let wanted: BTreeSet<_> =
-            self.output.files.keys().cloned().chain([index::FILE_NAME.to_owned()]).collect();
         Draft::sweep(out);
-        // Listed before they exist, so that the next build cleans up if this one is killed.
-        self.write_ledger(out, &(&self.owned | &wanted)).map_err(failed)?;
 
         // Nothing is renamed until all is on disk, so a full disk leaves even fixed names alone.
         let draft_files = || {
@@ -158,8 +155,25 @@ impl<'a> Plan<'a> {
         let (drafts, index) = rayon::join(draft_files, draft_index);
         let (drafts, index) = (drafts?, index?);
         let new_index = index.is_some().then_some(index::FILE_NAME);
+        let replaced = Vec::from_iter(self.stale.iter().map(|(name, _)| *name).chain(new_index));
+
+        // Listed before they are in place, so that the next build knows them if this one is killed.
+        let mut wanted = Ledger { claim: self.owned.claim.clone(), ..Ledger::default() };
+        let files = self.output.files.iter().map(|(name, file)| (&**name, file));
+        for (name, file) in files.chain([(index::FILE_NAME, self.output.index())]) {
+            wanted.files.insert(name.to_owned(), [file.digest().to_string()].into());
+        }
+        let mut both = self.owned.clone();
+        for (name, hashes) in &wanted.files {
+            both.files.entry(name.clone()).or_default().extend(hashes.iter().cloned());
+        }
+        self.write_ledger(out, both).map_err(failed)?;
+
         let install =
             |(draft, dated): (DraftName, SystemTime), name: &str, file: &output::File<'_>| {
+                if !self.is_expendable(context, name).map_err(failed)? {
+                    keep_aside(context, name).map_err(failed)?;
+                }
                 draft.rename(&out.join(name)).map_err(failed)?;
                 context.hashes.vouch(&out.join(name), dated, file.digest());
                 Ok::<_, Stop>(())
@@ -174,32 +188,85 @@ impl<'a> Plan<'a> {
             disk::sync_folder(out);
         }
 
-        // A file that a running game holds on Windows stays in the ledger, for a later build.
-        let is_left = |name: &&String| {
-            fs::remove_file(out.join(name))
-                .is_err_and(|error| error.kind() != io::ErrorKind::NotFound)
-                && !out.join(name).is_dir()
-        };
-        let left: BTreeSet<_> = self.owned.difference(&wanted).filter(is_left).cloned().collect();
+        let wanted_count = wanted.files.len();
+        for (name, hashes) in &self.owned.files {
+            // A file that a running game holds on Windows stays in the ledger, for a later build.
+            if !wanted.files.contains_key(name) && self.delete(context, name).is_err() {
+                wanted.files.insert(name.clone(), hashes.clone());
+            }
+        }
         // The build is out by now, and a ledger that lists too much does no harm.
-        if self.write_ledger(out, &(&wanted | &left)).is_err() || !left.is_empty() {
+        let is_tidy = wanted.files.len() == wanted_count;
+        if self.write_ledger(out, wanted).is_err() || !is_tidy {
             context.hashes.leave_gap();
         }
-        let written = self.stale.iter().map(|(name, _)| *name).chain(new_index);
-        Ok(written.map(str::to_owned).collect())
+        Ok(replaced.into_iter().map(str::to_owned).collect())
     }
 
-    fn write_ledger(&mut self, out: &Path, names: &BTreeSet<String>) -> io::Result<()> {
-        let text: Vec<u8> =
-            self.claim.iter().chain(names).flat_map(|name| name.bytes().chain([b'\n'])).collect();
-        if self.ledger.as_ref() != Some(&text) {
+    /// Deletes a superseded file, unless it has become someone else's.
+    fn delete(&self, context: &Context<'_>, name: &str) -> io::Result<()> {
+        if !self.is_expendable(context, name)? {
+            return Ok(());
+        }
+        match fs::remove_file(context.project.settings.out.join(name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// Whether nothing has this name, or else a file whose content a build wrote.
+    fn is_expendable(&self, context: &Context<'_>, name: &str) -> io::Result<bool> {
+        let out = &context.project.settings.out;
+        let path = out.join(name);
+        match path.symlink_metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
+            Err(error) => return Err(error),
+            Ok(metadata) if !metadata.is_file() => return Ok(false),
+            Ok(_) => {}
+        }
+        let hash = match context.hashes.peek(&path) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(false),
+            hash => hash?.to_string(),
+        };
+        Ok(match self.owned.files.get(name) {
+            Some(hashes) if hashes.contains(&hash) => true,
+            // Where the ledger has no hash, an index is known by its form and a page by its name.
+            Some(hashes) if hashes.is_empty() && name == index::FILE_NAME => {
+                Ledger::from_index(out).is_some()
+            }
+            _ => name.contains(&format!(".{hash:.16}.")),
+        })
+    }
+
+    fn write_ledger(&mut self, out: &Path, ledger: Ledger) -> io::Result<()> {
+        if self.written.as_ref() != Some(&ledger) {
             let mut draft = Draft::new(out)?;
-            draft.file.write_all(&text)?;
-            draft.rename(&out.join(LEDGER))?;
-            self.ledger = Some(text);
+            draft.file.write_all(ledger.to_text().as_bytes())?;
+            draft.rename(&out.join(ledger::FILE_NAME))?;
+            self.written = Some(ledger);
         }
         Ok(())
     }
+}
+
+fn keep_aside(context: &Context<'_>, name: &str) -> io::Result<()> {
+    let out = &context.project.settings.out;
+    let folder = out.join(KEPT);
+    disk::refuse_link(&folder)?;
+    disk::create_folder(&folder)?;
+    let mut kept = folder.join(name);
+    for number in 2.. {
+        match kept.symlink_metadata() {
+            Ok(_) => kept = folder.join(format!("{number}-{name}")),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => break,
+            Err(error) => return Err(error),
+        }
+    }
+    fs::rename(out.join(name), &kept)?;
+    let notice =
+        format!("{name} was not as assetc wrote it, and has been moved to {}", kept.display());
+    (context.observer)(Event::Notice(&notice));
+    Ok(())
 }
 
 /// Names a project by the way to it from its output, if that lies outside it.

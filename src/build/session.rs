@@ -2,7 +2,6 @@
 //!
 //! A single build is a session of one. What is kept is checked against the disk before it is used.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::num::NonZeroUsize;
@@ -83,17 +82,6 @@ impl Session {
     /// The project as it was last loaded.
     pub fn project(&self) -> Option<&Project> {
         self.loaded.as_ref()?.project.as_ref()
-    }
-
-    /// The files that the output depends on, and the folders in which a new file would matter.
-    pub fn inputs(&self) -> [Vec<PathBuf>; 2] {
-        let sources =
-            self.project().into_iter().flat_map(Project::sources).map(|file| file.path.clone());
-        let listed = self.project().into_iter().flat_map(|project| &project.listed);
-        let searched = listed.filter(|folder| folder.is_searched).map(|folder| folder.path.clone());
-        let linked = self.linked.iter().filter(|path| path.is_file()).cloned();
-        let files = sources.chain(linked).chain([crate::disk::as_listed(&self.options.manifest)]);
-        [Vec::from_iter(BTreeSet::from_iter(files)), Vec::from_iter(BTreeSet::from_iter(searched))]
     }
 
     /// Loads the project, unless the files that it reads and the folders that it looks in are as they were.

@@ -4,12 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::args::{BuildArgs, ProjectArgs};
-use super::destination::Destination;
 use super::{Failure, Outcome, depfile, github, print, progress, timings};
 use crate::build::{Mode, Options, PageSummary, Report, Session, Transfers, Work};
 use crate::cache::RemoteCache;
 use crate::diagnostic::{Diagnostic, counted};
-use crate::index;
 use crate::project::profile;
 
 pub fn run(args: &BuildArgs, mode: Mode, out: &mut impl Write) -> Outcome {
@@ -45,13 +43,7 @@ pub fn carry_out(
         let mut report = args.build(&mut session, mode);
         let finish = |folder: &Path| {
             if let Some(file) = &args.depfile {
-                let target = args.depfile_target.clone().unwrap_or(folder.join(index::FILE_NAME));
-                let text = depfile::text(&target, &session.inputs().concat());
-                // Looking through the sources takes time, and a depfile that is as it should be is none.
-                if !crate::disk::read(file).is_ok_and(|old| old == text.as_bytes()) {
-                    Destination::new(file, Some(&session.options.manifest))?
-                        .write(text.as_bytes())?;
-                }
+                depfile::write(file, args.depfile_target.as_deref(), &session, &report, folder)?;
             }
             then(folder)
         };

@@ -1,39 +1,101 @@
 //! What an output depends on, in the form that Make and Ninja read.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use super::destination::Destination;
+use crate::build::inputs::Inputs;
+use crate::build::{Report, Session};
+use crate::diagnostic::Diagnostic;
+use crate::{disk, index};
 
 /// A file that is never there, and so has the build run every time. It stands for a path that
 /// cannot be written here.
 const ALWAYS: &str = ".assetc-always";
 
-/// Paths are relative to the current folder where they are within it, as a build file has them.
-pub fn text(target: &Path, inputs: &[PathBuf]) -> String {
-    let here = crate::disk::resolve(Path::new("."));
-    let word = |path: &Path| {
-        let relative = path.strip_prefix(&here).unwrap_or(path).to_str()?;
-        let text = if relative.is_empty() {
-            ".".to_owned()
-        } else {
-            relative.replace(std::path::MAIN_SEPARATOR, "/")
-        };
-        // Neither program has an escape for these.
-        let is_unsayable = |c: char| c.is_control() || "\\;=|*?[]()<>^`'\"&%".contains(c);
-        let drive = if cfg!(windows) { text.find(":/") } else { None };
-        let escape = |(at, c): (usize, char)| match c {
-            ' ' | '#' | ':' if Some(at) != drive => format!("\\{c}"),
-            '$' => "$$".to_owned(),
-            _ => c.into(),
-        };
-        (!text.contains(is_unsayable)).then(|| String::from_iter(text.char_indices().map(escape)))
+/// Writes the depfile of a build that has published to `out`.
+pub fn write(
+    file: &Path,
+    target: Option<&Path>,
+    session: &Session,
+    report: &Report,
+    out: &Path,
+) -> Result<(), Diagnostic> {
+    let here = disk::resolve(Path::new("."));
+    let index = out.join(index::FILE_NAME);
+    // Make compares names as text, so what the user has spelt stays as it is.
+    let target = match target {
+        Some(target) => target.to_owned(),
+        None if session.options.out.is_some() => index.clone(),
+        None => as_from(&here, disk::parent(&session.options.manifest), &index),
     };
-    let words: BTreeSet<_> =
-        inputs.iter().map(|input| word(input).unwrap_or(ALWAYS.to_owned())).collect();
+    let Some(target) = word(&target) else {
+        let message = format!("a depfile has no way to name the target {}", target.display());
+        let hint = "give `--depfile-target` a plain name, such as that of a stamp file";
+        return Err(Diagnostic::error("bad-path", message).hint(hint));
+    };
+
+    let Inputs { files, searched, on_the_way } = Inputs::of(session);
+    let mut words = BTreeSet::new();
+    for input in files.iter().chain(&searched).chain(&on_the_way) {
+        words.insert(word(input.strip_prefix(&here).unwrap_or(input)).unwrap_or(ALWAYS.to_owned()));
+    }
     let listed: String = words.iter().map(|word| format!(" \\\n  {word}")).collect();
     // With a rule of its own, an input that has been deleted makes Make build and not fail.
     let rules: String = words.iter().map(|word| format!("{word}:\n")).collect();
-    format!(
-        "{}:{listed}\n\n{rules}",
-        word(&crate::disk::as_listed(target)).unwrap_or(ALWAYS.to_owned())
-    )
+    let text = format!("{target}:{listed}\n\n{rules}");
+
+    // Looking through the sources takes time, and a depfile that is as it should be is none.
+    if disk::read(file).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    Destination::new(file, Some(&session.options.manifest))?.write(text.as_bytes())?;
+    // The depfile's folder may be an input, and is now newer. At worst there is one more build.
+    if report.written.iter().any(|name| name == index::FILE_NAME) {
+        let _ = File::options()
+            .write(true)
+            .open(index)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+    }
+    Ok(())
+}
+
+/// A path that the manifest in `root` gives, as a build file in the folder `here` would spell it.
+fn as_from(here: &Path, root: &Path, path: &Path) -> PathBuf {
+    let mut spelt = PathBuf::new();
+    let mut rest = path;
+    if let Some(levels) = here.ancestors().position(|folder| folder == root)
+        && let Ok(within) = path.strip_prefix(root)
+    {
+        spelt.extend(std::iter::repeat_n("..", levels));
+        rest = within;
+    }
+    for part in rest.strip_prefix(here).unwrap_or(rest).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if spelt.file_name().is_some() => _ = spelt.pop(),
+            part => spelt.push(part),
+        }
+    }
+    spelt
+}
+
+/// None for a path with a character that neither program has an escape for.
+fn word(path: &Path) -> Option<String> {
+    let text = match path.to_str()? {
+        "" => ".".to_owned(),
+        text => text.replace(std::path::MAIN_SEPARATOR, "/"),
+    };
+    if text.contains(|c: char| c.is_control() || "\\;=|*?[]()<>^`'\"&%".contains(c)) {
+        return None;
+    }
+    let drive = if cfg!(windows) { text.find(":/") } else { None };
+    let escape = |(at, c): (usize, char)| match c {
+        ' ' | '#' | ':' if Some(at) != drive => format!("\\{c}"),
+        '$' => "$$".to_owned(),
+        _ => c.into(),
+    };
+    Some(text.char_indices().map(escape).collect())
 }

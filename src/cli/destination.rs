@@ -5,8 +5,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Diagnostic;
+use crate::disk::ledger::{self, Ledger};
 use crate::disk::{self, Draft};
-use crate::project::{LEDGER, Project, profile};
+use crate::project::{Project, profile};
 
 /// A file that may be written.
 pub struct Destination(PathBuf);
@@ -32,13 +33,12 @@ impl Destination {
             disk::open(&real).and_then(|mut file| file.read_exact(&mut start)).is_ok()
                 && start == magic
         };
-        let ledger = disk::read(&real.with_file_name(LEDGER)).unwrap_or_default();
+        let ledger = Ledger::read(disk::parent(&real)).unwrap_or_default();
         let trouble = if !metadata.is_file() {
             "not an ordinary file"
         } else if starts_with(b"SQLite format 3\0") {
             "a save, or some other database"
-        } else if starts_with(b"\x89WORLD")
-            || String::from_utf8_lossy(&ledger).lines().any(|name| real.ends_with(name))
+        } else if starts_with(b"\x89WORLD") || ledger.files.keys().any(|name| real.ends_with(name))
         {
             "part of a build's output"
         } else if manifest
@@ -66,7 +66,7 @@ impl Destination {
         let folder = disk::parent(&self.0);
         disk::create_folder(folder)?;
         // In an output folder, a build's drafts wait for their names without a lock.
-        if !folder.join(LEDGER).exists() {
+        if !folder.join(ledger::LOCK_NAME).exists() {
             Draft::sweep(folder);
         }
         let mut draft = Draft::seekable(folder)?;

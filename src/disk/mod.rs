@@ -1,5 +1,6 @@
 //! File operations that differ between systems, or that are easy to get wrong.
 
+pub mod ledger;
 mod stamp;
 
 use std::fs::{self, File, Metadata};
@@ -236,6 +237,38 @@ pub fn resolve(path: &Path) -> PathBuf {
         real = if real.has_root() { follow_links(&real) } else { real };
     }
     real
+}
+
+/// Every entry of a folder that the system looks up to follow a path, through any links. If one of
+/// them is replaced, the path may lead elsewhere.
+pub fn route(path: &Path) -> Vec<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut entries = Vec::new();
+    let mut links = 0;
+    let mut real = PathBuf::new();
+    let mut rest = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    loop {
+        let mut parts = rest.components();
+        let Some(part) = parts.next() else { return entries };
+        let mut after = parts.as_path().to_owned();
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => _ = real.pop(),
+            Component::Prefix(_) | Component::RootDir => real.push(part),
+            Component::Normal(name) => {
+                real.push(name);
+                entries.push(real.clone());
+                if links < MAX_LINKS
+                    && let Ok(target) = real.read_link()
+                {
+                    links += 1;
+                    real.pop();
+                    after = dunce::simplified(&target).join(after);
+                }
+            }
+        }
+        rest = after;
+    }
 }
 
 /// A path without links, if it leads anywhere. On Windows it has no `\\?\` unless it needs that,

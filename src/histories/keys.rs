@@ -22,6 +22,10 @@ const UNSEEN: &[&str] = &[
     "packing/cell_unit",
     "packing/page_unit",
     "packing/texel_unit",
+    "recipe/data_layers",
+    // These follow from a file's content, unless it is used in two ways at once.
+    "part/as_stored",
+    "part/has_guides",
     // A change of this moves the tiles too.
     "page/canvas/spec/mipmaps",
     // These matter only between tiles that mean different things and have the same bytes.

@@ -9,6 +9,7 @@ mod settings;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::process::Command;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -78,6 +79,41 @@ fn every_build_equals_a_clean_one() {
             successes += usize::from(found.1.is_some());
         }
         assert!(successes > HISTORY_LENGTH / 4, "seed {seed} tests little but failures");
+    });
+}
+
+#[test]
+#[ignore = "needs Make, Ninja and the assetc program"]
+fn every_run_of_make_or_ninja_leaves_what_a_clean_build_would() {
+    let test = env::current_exe().unwrap();
+    let program = test.parent().unwrap().with_file_name("assetc");
+    let command = format!(
+        "{} build --depfile assets.d --depfile-target stamp && touch stamp",
+        program.display()
+    );
+    let makefile = format!("stamp:\n\t{command}\n-include assets.d\n");
+    let ninja = format!(
+        "builddir = .ninja\nrule assets\n  command = {command}\n  depfile = assets.d\nbuild stamp: assets\n"
+    );
+    run_all(400, 10, |seed| {
+        let (tool, file, text) =
+            [("make", "Makefile", &makefile), ("ninja", "build.ninja", &ninja)][seed as usize % 2];
+        let mut model = Model::new(seed + 2_000_000);
+        model.hides_edits = false;
+        fs::write(model.path(file), text).unwrap();
+        let folder = model.path("");
+        let run = || Command::new(tool).current_dir(&folder).output().unwrap();
+        for _ in 0..HISTORY_LENGTH {
+            // They cannot order two writes in one tick of the file system's clock.
+            thread::sleep(Duration::from_millis(25));
+            model.edit();
+            let found = run().status.success().then(|| files(&model.out()));
+            assert_eq!(found, clean(&mut model).1, "{tool}, seed {seed}, after {:#?}", model.log);
+            if found.is_some() {
+                let again = String::from_utf8(run().stdout).unwrap();
+                assert!(!again.contains("cached"), "{tool}, seed {seed}: it ran again for nothing");
+            }
+        }
     });
 }
 

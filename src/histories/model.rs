@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Cursor;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use fastrand::Rng;
 use image::{ImageFormat, Rgba, RgbaImage};
@@ -24,11 +24,14 @@ pub struct Tree {
 pub struct Model {
     folder: tempfile::TempDir,
     rng: Rng,
-    /// What is on disk, and the states before it.
+    on_disk: BTreeMap<String, Vec<u8>>,
+    /// The current state, and those before it.
     trees: Vec<Tree>,
     /// The last of them that could be built.
     last_good: usize,
     profile: &'static str,
+    /// Whether a file may be edited and keep its time, which Make and Ninja cannot see.
+    pub hides_edits: bool,
     pub log: Vec<String>,
 }
 
@@ -38,9 +41,11 @@ impl Model {
         let mut model = Self {
             folder,
             rng,
+            on_disk: BTreeMap::new(),
             trees: vec![Tree::default()],
             last_good: 1,
             profile: "default",
+            hides_edits: true,
             log: Vec::new(),
         };
         let mut tree = Tree { choices: vec![0; SETTINGS.len()], ..Tree::default() };
@@ -66,7 +71,7 @@ impl Model {
         self.path(&format!("build-{}", self.profile).replace("-default", ""))
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
@@ -134,6 +139,7 @@ impl Model {
                         "b.csv",
                         "map.tmj",
                         "assets.lock",
+                        "glow/rig.png",
                         &picture,
                         &picture,
                         &picture,
@@ -144,7 +150,7 @@ impl Model {
                 format!("write {name}")
             }
             5 if !is_needed => {
-                let name = self.rng.choice([&picture, &picture, "b.csv"]).unwrap();
+                let name = self.rng.choice([&picture, &picture, "b.csv", "glow/rig.png"]).unwrap();
                 tree.files.remove(name);
                 format!("remove {name}")
             }
@@ -178,7 +184,38 @@ impl Model {
             }
         };
         self.log.push(deed);
+        if self.rng.usize(..8) == 0 {
+            self.swap_art(&tree);
+        }
         self.check_out(tree);
+    }
+
+    /// Puts another folder with old files in the place of `art`: by renaming it, or by a link to it.
+    fn swap_art(&mut self, tree: &Tree) {
+        let other = self.path(&format!(".art-{}", self.trees.len()));
+        self.on_disk.retain(|name, _| !name.starts_with("art/"));
+        let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000);
+        let backdate = |path: &Path| File::open(path).unwrap().set_modified(long_ago).unwrap();
+        for (name, bytes) in &tree.files {
+            let Some(within) = name.strip_prefix("art/") else { continue };
+            let path = other.join(within);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(&path, bytes).unwrap();
+            self.on_disk.insert(name.clone(), bytes.clone());
+            // Windows cannot open a folder as a file.
+            if cfg!(unix) {
+                [&path, path.parent().unwrap(), &other].into_iter().for_each(backdate);
+            }
+        }
+        fs::rename(self.path("art"), other.with_extension("old")).unwrap();
+        #[cfg(unix)]
+        if self.rng.bool() {
+            self.log.push("point art at another folder".to_owned());
+            return std::os::unix::fs::symlink(other.file_name().unwrap(), self.path("art"))
+                .unwrap();
+        }
+        self.log.push("swap art for another folder".to_owned());
+        fs::rename(other, self.path("art")).unwrap();
     }
 
     /// Some states, each with those that differ from it in one setting or one file.
@@ -216,12 +253,12 @@ impl Model {
 
     pub fn check_out(&mut self, mut tree: Tree) {
         tree.files.insert("assets.toml".to_owned(), manifest(&tree.choices).into_bytes());
-        let old = self.trees[self.trees.len() - 1].files.clone();
+        let old = std::mem::replace(&mut self.on_disk, tree.files.clone());
         old.keys()
             .filter(|name| !tree.files.contains_key(*name))
             .for_each(|name| fs::remove_file(self.path(name)).unwrap());
-        // It goes once it is empty.
-        let _ = fs::remove_dir(self.path("art/deep"));
+        // They go once they are empty.
+        let _ = ["art/deep", "glow"].map(|folder| fs::remove_dir(self.path(folder)));
         tree.files
             .iter()
             .filter(|(name, bytes)| old.get(*name) != Some(bytes))
@@ -237,7 +274,7 @@ impl Model {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&draft, bytes).unwrap();
         fs::rename(draft, &path).unwrap();
-        if let (Ok(time), 1) = (modified, way) {
+        if let (Ok(time), 1, true) = (modified, way, self.hides_edits) {
             File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
         }
     }
@@ -267,7 +304,7 @@ impl Model {
     fn content(&mut self, name: &str) -> Vec<u8> {
         let (x, y) = (self.rng.u32(..9), self.rng.u32(..9));
         match name.rsplit('.').next() {
-            Some("csv") => format!("sprite,x,y,hp\nrig,{x},{y},3\nrig,{y},0,{x}\n").into(),
+            Some("csv") => format!("sprite,x,y,hp\nrig,{x},{y},é\nrig,{y},0,{x}\n").into(),
             Some("lock") => {
                 let [x, y, width, height] =
                     [2, 2, 32, 32].map(|least| least + 4 * self.rng.u32(..2));
@@ -294,6 +331,7 @@ impl Model {
             _ if self.trees.len() > 1 && self.rng.usize(..40) == 0 && name != "art/rig.png" => {
                 b"damaged".into()
             }
+            _ if name == "art/rock.png" && x < 3 => self.animation(2 + y % 2),
             _ if self.trees.len() == 1 => {
                 self.picture(16, [4 * u32::from(name.contains("fan")), 0])
             }
@@ -302,6 +340,18 @@ impl Model {
                 [x / 3 * 4, y / 5 * 4],
             ),
         }
+    }
+
+    fn animation(&mut self, frames: u32) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, 16, 16);
+        encoder.set_animated(frames, 0).unwrap();
+        let mut writer = encoder.write_header().unwrap();
+        for _ in 0..frames {
+            writer.write_image_data(&[self.rng.u8(..); 256]).unwrap();
+        }
+        writer.finish().unwrap();
+        bytes
     }
 
     /// A few colours in a rectangle, some of them partly transparent.
@@ -329,12 +379,13 @@ fn two_passes(size: (usize, usize)) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// An Aseprite file of one pixel.
+/// An Aseprite file of one pixel, in linear colour.
 fn two_frames(red: u8) -> Vec<u8> {
     let block = |kind: u16, body: &[u8]| {
         [&(body.len() as u32 + 6).to_le_bytes()[..], &kind.to_le_bytes(), body].concat()
     };
-    let layer = block(0x2004, &[[1].as_slice(), &[0; 17]].concat());
+    let profile = block(0x2007, &[1, 0, 1, 0, 0, 0, 1, 0]);
+    let layer = [profile, block(0x2004, &[[1].as_slice(), &[0; 17]].concat())].concat();
     let frame = |layer: &[u8], green: u8| {
         let cel = block(
             0x2005,
@@ -342,7 +393,7 @@ fn two_frames(red: u8) -> Vec<u8> {
         );
         block(
             0xF1FA,
-            &[&[1 + u8::from(!layer.is_empty()), 0, 100, 0][..], &[0; 6], layer, &cel].concat(),
+            &[&[1 + 2 * u8::from(!layer.is_empty()), 0, 100, 0][..], &[0; 6], layer, &cel].concat(),
         )
     };
     [

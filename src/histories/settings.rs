@@ -35,6 +35,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
             "{ file = 'art/{id}_ao.png', default = 1 }",
             "{ file = 'art/{id}_ao.png', default = 1, strength = 0.5 }",
             "{ file = 'art/{id}_ao.png', default = 1, channel = 'g' }",
+            "{ file = 'art/{id}_ao.png', default = 1, channel = 'r' }",
         ],
     ),
     (
@@ -43,6 +44,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
         &["0.25", "0.5", "{ file = 'art/{id}_ao.png', default = 0, channel = 'b' }"],
     ),
     (LIT, "reflectivity", &["", "1"]),
+    (LIT, "translucency", &["{ file = 'glow/{id}.png', default = 0 }", ""]),
     (LIT, "supersample", &["2", "1"]),
     (LIT, "filter", &["", "'nearest'"]),
     (LIT, "pivot", &["", "[0, 1]"]),
@@ -54,7 +56,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     (SHEET, "color", &["'sheet.png'"]),
     (SHEET, "grid", &["[8, 8]", "[16, 8]", "{ size = [8, 8], count = 3 }", ""]),
     (SHEET, "prefix", &["", "'ui/'"]),
-    (SHEET, "atlas", &["", "'ui'"]),
+    (SHEET, "atlas", &["", "'ui'", "'{id}'"]),
     (
         PASSES,
         "color",
@@ -62,7 +64,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     ),
     (PASSES, "atlas", &["", "'passes'"]),
     (PASSES, "mesh", &["4"]),
-    ("[[sprites]]", "color", &["'blink.ase'"]),
+    ("[[sprites]]", "color", &["'blink.ase'", "{ file = 'blink.ase', transfer = 'srgb' }"]),
     ("[sprite.rig]", "borders", &["", "1"]),
     ("[atlas.main]", "max_size", &["40", "64", "512"]),
     ("[atlas.main]", "padding", &["", "0", "3"]),
@@ -73,6 +75,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     ("[atlas.main]", "power_of_two", &["", "true"]),
     ("[material]", "a", &["", "['reflectivity:4', 'translucency:4']"]),
     ("[world.w]", "placements", &["['*.csv', '*.tmj']", "'*.csv'"]),
+    ("[world.w]", "encoding", &["", "'windows-1252'"]),
     ("[world.w]", "y_axis", &["", "'up'"]),
     (
         "[world.w]",

@@ -44,7 +44,7 @@ pub use self::parts::Part;
 pub use self::profile::Profile;
 use self::rules::Shared;
 use self::tree::Tree;
-pub use self::tree::{LEDGER, Listed, Names, SourceFile};
+pub use self::tree::{Listed, Names, SourceFile};
 use crate::atlas::Packing;
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::disk;

@@ -18,12 +18,11 @@ use super::name_index::NameIndex;
 use super::pattern::{join, same_but_for_extension, split};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::disk;
+use crate::disk::ledger::{self, Ledger};
 use crate::import::art::{self, Measured};
 use crate::import::canonical;
-use crate::index::{self, Index};
+use crate::index;
 
-/// Bookkeeping that marks a folder as some build's output.
-pub const LEDGER: &str = ".assetc-files";
 const DEEPEST_FOLDER: usize = 256;
 /// A few links to links give a folder more names than could ever be listed.
 const MOST_NAMES: usize = 1000;
@@ -43,19 +42,16 @@ impl SourceFile {
 }
 
 /// A folder that was looked in, with symbolic links resolved.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only watching reads it all"))]
 pub struct Listed {
     pub path: PathBuf,
     /// Whether it was passed over as some program's output.
     pub is_passed_over: bool,
     /// Whether a new file in it could change the output.
     pub is_searched: bool,
-    /// The symbolic links to files that it holds.
+    /// The symbolic links that it holds.
     pub links: Vec<PathBuf>,
     /// The file whose content decided whether it was passed over.
     pub marker: Option<PathBuf>,
-    /// Whether it holds a symbolic link of any kind.
-    pub has_links: bool,
     pub names: Names,
 }
 
@@ -134,16 +130,14 @@ impl Folder {
     }
 
     /// The files that a build wrote here, if this is the output of any.
-    fn output_files(&self) -> Option<Vec<String>> {
-        let has = |name| !self.like(name).is_empty();
-        if has(LEDGER) {
-            let ledger = disk::read(&self.path.join(LEDGER)).unwrap_or_default();
-            return Some(String::from_utf8_lossy(&ledger).lines().map(str::to_owned).collect());
+    fn output_files(&self) -> Option<Ledger> {
+        if !self.like(ledger::FILE_NAME).is_empty() {
+            Some(Ledger::read(&self.path).unwrap_or_default())
+        } else if !self.like(index::FILE_NAME).is_empty() {
+            Ledger::from_index(&self.path)
+        } else {
+            None
         }
-        let index =
-            has(index::FILE_NAME).then(|| disk::read(&self.path.join(index::FILE_NAME)).ok())??;
-        let index = Index::from_json(&index).ok()?;
-        Some(index.files().chain([index::FILE_NAME]).map(str::to_owned).collect())
     }
 }
 
@@ -239,7 +233,7 @@ impl Tree {
                     let strays = inner.entries.iter().filter(|entry| {
                         !entry.is_folder
                             && !is_litter(&entry.name)
-                            && !written.contains(&entry.name)
+                            && !written.files.contains_key(&entry.name)
                     });
                     self.strays.extend(strays.map(|entry| inner.file(entry).name));
                 }
@@ -294,15 +288,14 @@ impl Tree {
 
     pub fn listed(&self) -> Vec<Listed> {
         let listed = |folder: &Rc<Folder>| {
-            let links = folder.entries.iter().filter(|entry| entry.is_link && !entry.is_folder);
+            let links = folder.entries.iter().filter(|entry| entry.is_link);
             Listed {
                 path: folder.path.clone(),
                 names: folder.names,
-                marker: [LEDGER, index::FILE_NAME]
+                marker: [ledger::FILE_NAME, index::FILE_NAME]
                     .into_iter()
                     .find(|name| !folder.like(name).is_empty())
                     .map(|name| folder.path.join(name)),
-                has_links: folder.entries.iter().any(|entry| entry.is_link),
                 is_searched: folder.is_searched.get(),
                 is_passed_over: folder.is_passed_over.get() && !folder.holds_sources.get(),
                 links: links.map(|entry| folder.path.join(&entry.on_disk)).collect(),

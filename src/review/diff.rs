@@ -24,7 +24,7 @@ pub struct Diff {
     pub pages: Changes,
     /// The objects of each world that differs.
     pub worlds: BTreeMap<String, ObjectCounts>,
-    /// The files whose content is new, and their size: what a patch must carry.
+    /// The files whose content is new, and their size as they are stored: what a patch must carry.
     pub patch_files: usize,
     pub patch_bytes: u64,
 }
@@ -90,9 +90,13 @@ pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<D
             pages.map(|(name, (number, page))| (format!("{name}/{number}"), contents(side, page))),
         )
     });
-    let known: BTreeSet<_> = files[0].values().map(|(hash, _)| hash.as_bytes()).collect();
-    let patch: Vec<_> =
-        files[1].values().filter(|(hash, _)| !known.contains(hash.as_bytes())).collect();
+    let mut known: BTreeSet<_> = files[0].values().map(|(hash, _)| hash.as_bytes()).collect();
+    let mut patch = Vec::new();
+    for (name, (hash, _)) in &files[1] {
+        if known.insert(hash.as_bytes()) {
+            patch.push(sides[1].stored_size(name)?);
+        }
+    }
 
     let mut sprites = Changes::between(&old.sprites, &new.sprites, |a, b| {
         let frame = |sprite: &Sprite| [sprite.frame_width, sprite.frame_height];
@@ -152,7 +156,7 @@ pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<D
         pages: Changes::between(&old_pages, &new_pages, |a, b| those([("files", a != b)])),
         worlds,
         patch_files: patch.len(),
-        patch_bytes: patch.iter().map(|(_, size)| size).sum(),
+        patch_bytes: patch.iter().sum(),
     })
 }
 

@@ -77,6 +77,13 @@ impl Shipped {
         }
     }
 
+    /// The bytes that a file takes: in a package, after compression.
+    pub fn stored_size(&self, name: &str) -> Result<u64, Diagnostic> {
+        let Some(archive) = &self.archive else { return self.size(name) };
+        let size = archive.borrow_mut().by_name(name).map(|entry| entry.compressed_size());
+        size.map_err(|error| self.fault(name, &error))
+    }
+
     /// A file's hash and size.
     pub fn identity(&self, name: &str) -> Result<(blake3::Hash, u64), Diagnostic> {
         self.with(name, |file| {

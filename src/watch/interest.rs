@@ -6,9 +6,14 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::build::Options;
-use crate::disk::{as_listed, parent, resolve};
+use crate::build::{Options, inputs};
+use crate::cache::CACHE_TAG;
+use crate::disk::{as_listed, ledger, parent, resolve};
+use crate::index;
 use crate::project::Project;
+
+/// The files that have patterns pass over a folder.
+const MARKERS: [&str; 3] = [CACHE_TAG.0, ledger::FILE_NAME, index::FILE_NAME];
 
 pub struct Interest {
     /// Folders are watched, never files, because editors save by replacing them.
@@ -16,6 +21,9 @@ pub struct Interest {
     /// Whether some file is known by two paths, only one of which hears of its changes.
     pub has_links: bool,
     sources: FxHashSet<OsString>,
+    /// Those of the folders that are watched only for some `entries` of theirs.
+    outskirts: BTreeSet<PathBuf>,
+    entries: BTreeSet<PathBuf>,
     out: Option<PathBuf>,
     cache: Option<PathBuf>,
 }
@@ -34,9 +42,9 @@ impl Interest {
             .flat_map(|folder| &folder.links)
             .chain([&manifest])
             .filter_map(target)
+            .filter(|target| !target.is_dir())
             .collect();
         let has_links = !files.is_empty();
-        let root = parent(&manifest).to_owned();
         files.push(manifest);
         files.extend(
             project.and_then(|project| Some(project.settings.layout_lock.as_ref()?.path.clone())),
@@ -45,25 +53,31 @@ impl Interest {
         let out = project.map(|project| resolve(&project.settings.out));
         let folders =
             listed.map(|folder| &*folder.path).chain(files.iter().map(|file| parent(file)));
+        let folders = BTreeSet::from_iter(folders.map(Path::to_owned));
+
+        let cache = options.cache.as_deref().map(resolve);
+        let mut entries = inputs::routes(options, project, linked);
+        for folder in project.iter().flat_map(|project| &project.listed) {
+            let is_own = [&out, &cache].contains(&&Some(folder.path.clone()));
+            if folder.is_passed_over && !is_own {
+                entries.extend(MARKERS.map(|name| folder.path.join(name)));
+            }
+        }
+        let outskirts = entries.iter().map(|entry| parent(entry));
+        let outskirts = outskirts.filter(|folder| !folders.contains(*folder) && folder.is_dir());
+        let outskirts = BTreeSet::from_iter(outskirts.map(Path::to_owned));
         let linked =
             Vec::from_iter(linked.iter().flat_map(|file| [as_listed(file), resolve(file)]));
-        // A missing folder of the project is watched for from above. Elsewhere that could be anywhere.
-        let linked_folders = linked.iter().filter_map(|file| {
-            let mut folders = file.ancestors().skip(1);
-            if file.starts_with(&root) {
-                folders.find(|folder| folder.is_dir())
-            } else {
-                folders.next().filter(|folder| folder.is_dir())
-            }
-        });
         let sources =
             project.into_iter().flat_map(Project::sources).map(|file| &file.path).chain(&files);
         Self {
-            folders: folders.chain(linked_folders).map(Path::to_owned).collect(),
+            folders: &folders | &outskirts,
             has_links,
             sources: sources.chain(&linked).map(|path| path.as_os_str().to_owned()).collect(),
+            outskirts,
+            entries,
             out,
-            cache: options.cache.as_deref().map(resolve),
+            cache,
         }
     }
 
@@ -77,6 +91,9 @@ impl Interest {
 
     /// Whether a name that came or went could change the project. The build's own writes cannot.
     pub fn could_matter(&self, path: &Path) -> bool {
+        if self.outskirts.contains(parent(path)) && !self.folders.contains(path) {
+            return self.entries.contains(path);
+        }
         let is_within = |folder: &Option<PathBuf>| {
             folder.as_ref().is_some_and(|folder| path.starts_with(folder))
         };

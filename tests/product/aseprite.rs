@@ -68,9 +68,10 @@ fn fill(layer: i32, color: [u8; 4]) -> Vec<u8> {
     cel([layer, 0, 0, 0], 255, &solid(8, 8, color))
 }
 
-fn tags(tags: &[(&str, [i32; 2], u8)]) -> Vec<u8> {
-    let tag = |&(name, range, direction): &(&str, [i32; 2], u8)| {
-        [words(&range), vec![direction], vec![0; 12], text(name)].concat()
+/// Each has a name, its first and last frames, a direction and a repeat count.
+fn tags(tags: &[(&str, [i32; 2], u8, i32)]) -> Vec<u8> {
+    let tag = |&(name, range, direction, repeat): &(&str, [i32; 2], u8, i32)| {
+        [words(&range), vec![direction], words(&[repeat]), vec![0; 10], text(name)].concat()
     };
     block(
         0x2018,
@@ -104,7 +105,7 @@ fn file(depth: i32, flags: i32, frames: &[(i32, Vec<Vec<u8>>)]) -> Vec<u8> {
 /// Blank frames, and tags that each span them all.
 pub fn with_tags(frames: usize, count: usize) -> Vec<u8> {
     let mut all = vec![(100, Vec::new()); frames];
-    all[0].1 = vec![plain("a"), tags(&vec![("all", [0, frames as i32 - 1], 0); count])];
+    all[0].1 = vec![plain("a"), tags(&vec![("all", [0, frames as i32 - 1], 0, 0); count])];
     file(32, 1, &all)
 }
 
@@ -242,10 +243,136 @@ fn layers_named_for_data_are_data_even_when_hidden() {
     project.fail().assert_reports(&["art/a.aseprite…no layer `ao`"]);
 }
 
+#[test]
+fn a_layer_that_only_has_the_name_of_data_stays_colour() {
+    let output = Project::case("ase-layer-named-normal").built_output();
+    output.assert_shows("button", &solid(64, 32, RED));
+    assert!(output.index.atlases["main"].pages[0].material.is_none());
+
+    let over_blue = |name, color| {
+        built(&file(
+            32,
+            1,
+            &[(100, vec![plain("back"), plain(name), fill(0, BLUE), fill(1, color)])],
+        ))
+    };
+    let skin = [240, 190, 150, 255];
+    for (name, color) in [
+        ("Normal", RED),
+        ("normal", [200, 200, 200, 255]),
+        ("Normal", skin),
+        ("AO", RED),
+        ("Height", skin),
+    ] {
+        over_blue(name, color).assert_shows("a", &solid(8, 8, color));
+    }
+    // Nothing else shows, so each of these is the picture.
+    for (name, color) in
+        [("Normal", [128, 128, 255, 255]), ("ao", [9, 9, 9, 255]), ("shininess", RED)]
+    {
+        let alone = file(32, 1, &[(100, vec![plain(name), plain("empty"), fill(0, color)])]);
+        built(&alone).assert_shows("a", &solid(8, 8, color));
+    }
+}
+
+#[test]
+fn pixels_are_as_wide_or_tall_as_their_ratio() {
+    let output = Project::case("ase-pixel-ratio").built_output();
+    output.assert_shows("a", &solid(8, 4, RED));
+    output.assert_shows("b", &solid(4, 4, RED));
+
+    let chunks =
+        vec![plain("l"), cel([0; 4], 255, &noise(8, 8, 1)), slice("hit", 0, &[&[0, 1, 2, 3, 4]])];
+    let mut tall = file(32, 1, &[(100, chunks)]);
+    tall[34..36].copy_from_slice(&[2, 4]);
+    let stretched = |seed| RgbaImage::from_fn(8, 16, |x, y| noise(8, 8, seed)[(x, y / 2)]);
+    let project = Project::new(&format!("{RULE}shininess = 'shine.png'"));
+    project.write("art/a.aseprite", &tall);
+    project.paint("shine.png", &noise(8, 8, 2));
+    let output = project.built_output();
+    output.assert_shows("a", &stretched(1));
+    assert_eq!(output.material("a")[(5, 13)][2], stretched(2)[(5, 13)][0]);
+    assert_eq!(boxes(&output, "a"), ["hit 1 4 3 8"]);
+
+    project.manifest(&format!("{RULE}grid = [8, 4]"));
+    let lower = image::imageops::crop_imm(&stretched(1), 0, 8, 8, 8).to_image();
+    project.built_output().assert_shows("a_0002", &lower);
+}
+
+fn boxes(output: &Output, id: &str) -> Vec<String> {
+    let boxes = output.index.sprites[id].boxes.iter();
+    boxes.map(|(name, b)| format!("{name} {} {} {} {}", b.x, b.y, b.width, b.height)).collect()
+}
+
+#[test]
+fn plain_slices_are_boxes_frame_by_frame() {
+    let output = Project::case("ase-plain-slices").built_output();
+    assert_eq!(boxes(&output, "a"), ["shield 4 0 4 8", "sword 0 0 4 8"]);
+
+    let first = vec![
+        plain("l"),
+        fill(0, RED),
+        slice("hit", 0, &[&[1, -2, 1, 3, 4], &[2, 0, 0, 0, 0]]),
+        slice("hit", 0, &[&[0, 4, 4, 2, 2]]),
+    ];
+    let project = Project::new(&format!("{RULE}[profile.half]\nscale = 0.5"));
+    project.write("art/a.aseprite", file(32, 1, &[(100, first), (100, vec![]), (100, vec![])]));
+    let output = project.built_output();
+    let expected = [&["hit~2 4 4 2 2"][..], &["hit -2 1 3 4", "hit~2 4 4 2 2"], &["hit~2 4 4 2 2"]];
+    assert_eq!(["a_0001", "a_0002", "a_0003"].map(|id| boxes(&output, id)), expected);
+    assert_eq!(boxes(&project.profile("half"), "a_0002"), ["hit -1 0.5 1.5 2", "hit~2 2 2 1 1"]);
+}
+
+/// Each tag's name, the numbers of its frames, and its repeat count.
+fn playback(output: &Output) -> Vec<String> {
+    let tags = output.index.animations.iter().filter(|(name, _)| name.contains('/'));
+    let line = |(name, animation): (&String, &assetc::index::Animation)| {
+        let frames = String::from_iter(animation.frames.iter().map(|id| &id[id.len() - 1..]));
+        format!("{name} {frames} {:?}", animation.repeat)
+    };
+    tags.map(line).collect()
+}
+
+#[test]
+fn tags_repeat_and_nest_as_aseprite_plays_them() {
+    assert_eq!(
+        playback(&Project::case("ase-tag-repeat").built_output()),
+        ["a/back 3212 None", "a/die 123 Some(1)", "a/once 123 Some(1)", "a/one 2 None"]
+    );
+    assert_eq!(
+        playback(&Project::case("ase-same-tag-twice").built_output()),
+        ["a/sit 34 None", "a/sit/idle 34 None", "a/stand 12 None", "a/stand/idle 12 None"]
+    );
+    let mut frames = vec![(100, Vec::new()); 7];
+    let nested = [
+        ("attack", [0, 6], 0, 2),
+        ("undo", [0, 6], 1, 0),
+        ("spin", [1, 2], 0, 3),
+        ("sway", [3, 5], 2, 0),
+    ];
+    frames[0].1 = vec![plain("l"), tags(&nested)];
+    assert_eq!(
+        playback(&built(&file(32, 1, &frames))),
+        [
+            "a/attack 1232323456547 Some(2)",
+            "a/spin 23 Some(3)",
+            "a/sway 4565 None",
+            "a/undo 7456543232321 None"
+        ]
+    );
+}
+
+#[test]
+fn a_linear_aseprite_file_is_converted() {
+    let profile = block(0x2007, &[&words(&[1, 1]), &longs(&[1 << 16, 0, 0])]);
+    let bytes = file(32, 1, &[(100, vec![profile, plain("l"), fill(0, [128, 55, 0, 255])])]);
+    built(&bytes).assert_shows("a", &solid(8, 8, [188, 128, 0, 255]));
+}
+
 fn hero() -> Vec<u8> {
     let first = vec![
         plain("l"),
-        tags(&[("walk", [0, 2], 2), ("fall", [2, 3], 1)]),
+        tags(&[("walk", [0, 2], 2, 0), ("fall", [2, 3], 1, 0)]),
         slice("feet", 2, &[&[0, 2, 4, 4, 4, 2, 4], &[2, 0, 0, 4, 4, 2, 2]]),
         slice("panel", 1, &[&[0, 1, 1, 6, 7, 1, 2, 3, 1]]),
         cel([0; 4], 255, &noise(8, 8, 0)),

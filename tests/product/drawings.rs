@@ -20,6 +20,44 @@ fn tga_bmp_and_qoi_are_read_by_content_and_refused_when_cut_short() {
 }
 
 #[test]
+fn a_tga_has_the_alpha_that_it_declares() {
+    Project::case("tga-zero-alpha").built_output().assert_shows("a", &solid(4, 4, RED));
+    let half_red = solid(4, 4, [255, 0, 0, 128]);
+    Project::case("tga-premultiplied").built_output().assert_shows("a", &half_red);
+
+    let tga = |depth: u8, alpha_bits: u8, pixels: &[u8], attributes: Option<u8>| {
+        let mut bytes =
+            [&[0, 0, 2][..], &[0; 9], &[2, 0, 1, 0, depth, alpha_bits], pixels].concat();
+        if let Some(attributes) = attributes {
+            let start = (bytes.len() as u32).to_le_bytes();
+            bytes.extend(
+                [&[0xEF, 1][..], &[0; 492], &[attributes], &start, &[0; 4], b"TRUEVISION-XFILE.\0"]
+                    .concat(),
+            );
+        }
+        bytes
+    };
+    let bgra = [0, 0, 255, 128, 255, 0, 0, 0];
+    let project = Project::new(PLAIN);
+    for (bytes, expected) in [
+        (tga(32, 8, &bgra, Some(2)), [RED, BLUE]),
+        (tga(32, 8, &bgra, Some(3)), [[255, 0, 0, 128], CLEAR]),
+        (tga(32, 0, &bgra, None), [[255, 0, 0, 128], CLEAR]),
+        (tga(16, 1, &[0, 0xFC, 0x1F, 0], None), [RED, CLEAR]),
+        (tga(16, 1, &[0, 0x7C, 0x1F, 0], None), [RED, BLUE]),
+        (tga(16, 0, &[0, 0xFC, 0x1F, 0], None), [RED, BLUE]),
+    ] {
+        project.write("art/a.png", bytes);
+        project.built_output().assert_shows("a", &picture(2, &expected));
+    }
+}
+
+#[test]
+fn a_painting_programs_own_file_is_named_with_what_to_export() {
+    Project::case("psd").fail().assert_reports(&["art/a.psd…Photoshop file…export a PNG"]);
+}
+
+#[test]
 fn a_rule_passes_over_what_it_excludes() {
     let project = Project::new(&format!("{PLAIN}exclude = ['art/old', 'art/*_sketch.png']"));
     for name in ["a", "a_sketch", "old/deep/b", "older/c_sketch"] {

@@ -53,8 +53,9 @@ fn make_and_ninja_run_the_build_just_when_an_input_changes() {
     let command =
         format!("{PROGRAM} build --depfile assets.d --depfile-target stamp && touch stamp");
     let makefile = format!("stamp:\n\t{command}\n-include assets.d\n");
-    let ninja =
-        format!("rule assets\n  command = {command}\n  depfile = assets.d\nbuild stamp: assets\n");
+    let ninja = format!(
+        "builddir = .ninja\nrule assets\n  command = {command}\n  depfile = assets.d\nbuild stamp: assets\n"
+    );
     for (tool, file, text) in [("make", "Makefile", makefile), ("ninja", "build.ninja", ninja)] {
         let project = Project::new(&format!("{PLAIN}[world.w]\nplacements = 'levels/*.csv'"));
         project.write(file, text);
@@ -87,9 +88,53 @@ fn make_and_ninja_run_the_build_just_when_an_input_changes() {
 }
 
 #[test]
+#[cfg(unix)]
+#[ignore = "needs Make"]
+fn make_rebuilds_a_target_however_it_is_spelt() {
+    let stamp = "--depfile-target $@ && touch $@";
+    for (out, target, flags) in [
+        ("build", "$(CURDIR)/stamp", stamp),
+        ("build", "../stamp", stamp),
+        ("build", "link/stamp", stamp),
+        ("build", "build/index.json", ""),
+        ("../out", "../out/index.json", ""),
+        ("link/out", "link/out/index.json", ""),
+        ("build", "$(CURDIR)/other/index.json", "--out $(CURDIR)/other"),
+    ] {
+        let home = Project::new("");
+        home.write("game/assets.toml", format!("[project]\nout = '{out}'\n{PLAIN}"));
+        home.write("elsewhere/notes", "");
+        std::os::unix::fs::symlink("../elsewhere", home.path("game/link")).unwrap();
+        let recipe =
+            format!("{target}:\n\t{PROGRAM} build --depfile assets.d {flags}\n-include assets.d\n");
+        home.write("game/Makefile", recipe);
+        let runs = || {
+            let run = Run::of(&mut home.command("make", &["-C", "game"]));
+            assert_eq!(run.code, 0, "{target}: {}", run.stderr);
+            settle();
+            run.stdout.contains(" cached")
+        };
+        for seed in 0..2 {
+            home.paint("game/art/a.png", &noise(2, 2, seed));
+            settle();
+            assert_eq!([runs(), runs()], [true, false], "{target}");
+        }
+    }
+}
+
+#[test]
+fn a_target_that_a_depfile_cannot_name_is_refused() {
+    let project = Project::new("");
+    let run = project.line("build --json --depfile a.d --depfile-target a;b");
+    run.assert_reports(&["bad-path…a;b…`--depfile-target`"]);
+}
+
+#[test]
+#[cfg(unix)]
 #[ignore = "needs Cargo, and minutes the first time"]
 fn a_build_script_makes_ids_and_runs_again_when_the_art_changes() {
-    let project = Project::new(&format!("{PLAIN}[profile.default]\nexports = ['rust']"));
+    let layer = "ao = { file = 'shade/{id}.png', default = 1 }";
+    let project = Project::new(&format!("{PLAIN}{layer}\n[profile.default]\nexports = ['rust']"));
     let dependency = format!(
         "assetc = {{ path = {REPOSITORY:?}, default-features = false, features = ['build'] }}"
     );
@@ -101,7 +146,15 @@ fn a_build_script_makes_ids_and_runs_again_when_the_art_changes() {
     );
     project.write("src/main.rs", r#"include!(concat!(env!("ASSETC_OUT"), "/ids.rs")); fn main() { println!("{} of {}", SpriteId::RIG.as_str(), SpriteId::all().len()); }"#);
     project.paint("art/rig.png", &solid(2, 2, RED));
+    for (folder, count) in [("three", 3), ("four", 4)] {
+        for name in &["rig", "a", "b", "c"][..count] {
+            project.paint(&format!("old/{folder}/{name}.png"), &solid(2, 2, RED));
+        }
+    }
+    // As usual, the project's folder holds Cargo's, which changes with every run.
     let target = format!("{}/build-script", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::create_dir_all(&target).unwrap();
+    std::os::unix::fs::symlink(&target, project.path("target")).unwrap();
     let run = || {
         Run::of(
             project.command(env!("CARGO"), &["run", "--offline"]).env("CARGO_TARGET_DIR", &target),
@@ -112,6 +165,24 @@ fn a_build_script_makes_ids_and_runs_again_when_the_art_changes() {
     assert!(!run().stderr.contains("Compiling") && !project.path(".assetc").exists());
     project.paint("art/new/tank.png", &solid(2, 2, BLUE));
     assert_eq!(run().stdout, "rig of 2\n");
+    project.write("shade/rig.png", "broken");
+    assert!(run().stderr.contains("shade/rig.png"));
+    project.remove("shade");
+    assert_eq!(run().stdout, "rig of 2\n");
+
+    // These folders and their files are older than the last run.
+    let rename = |from, to| std::fs::rename(project.path(from), project.path(to)).unwrap();
+    rename("art", "old/two");
+    rename("old/three", "art");
+    assert_eq!(run().stdout, "rig of 3\n");
+    project.remove("art");
+    for (folder, expected) in [("old/two", "rig of 2\n"), ("old/four", "rig of 4\n")] {
+        std::os::unix::fs::symlink(folder, project.path("link")).unwrap();
+        rename("link", "art");
+        assert_eq!(run().stdout, expected);
+    }
+    assert!(!run().stderr.contains("Compiling"));
+
     project.write("art/rig.png", "broken");
     assert!(run().stderr.contains("art/rig.png"));
     project.remove("art/rig.png");

@@ -263,3 +263,28 @@ fn a_link_on_the_way_to_the_layout_lock_is_followed_anew() {
     link("two");
     project.fail().assert_reports(&["bad-lock"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_source_that_keeps_changing_is_never_taken_for_a_damaged_cache() {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    let project =
+        Project::new(&format!("{PLAIN}ao = 'art/{{id}}.png'\nshininess = 'art/{{id}}.png'"));
+    let paint = |seed| {
+        project.paint("draft", &noise(8, 8, seed));
+        std::fs::rename(project.path("draft"), project.path("art/a.png")).unwrap();
+    };
+    project.paint("art/a.png", &noise(8, 8, 0));
+    let is_done = AtomicBool::new(false);
+    let runs = std::thread::scope(|scope| {
+        scope.spawn(|| (1..).take_while(|_| !is_done.load(Relaxed)).for_each(paint));
+        let runs = [(); 60].map(|()| project.command(PROGRAM, &["build"]).output());
+        is_done.store(true, Relaxed);
+        runs
+    });
+    for run in runs.map(Result::unwrap) {
+        assert_eq!((run.status.code(), &*String::from_utf8_lossy(&run.stderr)), (Some(0), ""));
+    }
+    project.build();
+    project.assert_equals_clean_build();
+}

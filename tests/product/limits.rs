@@ -49,6 +49,25 @@ fn large_files_and_pictures() {
 }
 
 #[test]
+fn a_legal_picture_that_does_not_fit_in_memory_is_named() {
+    let project = Project::new(PLAIN);
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 16_384, 16_384);
+    encoder.set_depth(png::BitDepth::One);
+    encoder.set_compression(png::Compression::Fastest);
+    encoder.write_header().unwrap().write_image_data(&vec![0; 16_384 * 16_384 / 8]).unwrap();
+    for name in ["art/huge.png", "art/huge.9.png"] {
+        project.write(name, &bytes);
+        assert_refused(&project, "MiB of memory");
+        assert_refused(&project, name);
+        project.remove(name);
+    }
+    project.write("art/long.png", "");
+    grow(&project, "art/long.png", 2 << 30);
+    assert_refused(&project, "art/long.png");
+}
+
+#[test]
 fn many_frames_and_sprites() {
     let project = Project::new(&format!("{PLAIN}grid = [1, 1]"));
     project.paint("art/0.png", &solid(257, 256, RED));
@@ -59,6 +78,11 @@ fn many_frames_and_sprites() {
     project.write("a.blend", "");
     project.manifest("[[sprites]]\nblend = 'a.blend'\nframes = [0, 1000]\ndirections = 360");
     assert_refused(&project, "over 65,536 sprites");
+    let mut long = crate::animated::apng(&vec![(solid(1, 1, RED), [1, 1]); 2], 0);
+    long[16..24].copy_from_slice([16_384u32; 2].map(u32::to_be_bytes).as_flattened());
+    project.write("a.apng", long);
+    project.manifest("[[sprites]]\ncolor = 'a.apng'");
+    assert_refused(&project, "limit of 268 million pixels");
     project.write("a.aseprite", crate::aseprite::with_tags(2000, 1000));
     project.manifest("[[sprites]]\ncolor = 'a.aseprite'");
     assert_refused(&project, "span more frames than the limit");

@@ -1,11 +1,13 @@
 //! The product as its users meet it: each test writes a small project and runs the real program.
 #![cfg(feature = "cli")]
 
+mod animated;
 mod aseprite;
 mod atlases;
 #[cfg(unix)]
 mod blender;
 mod cache;
+mod color_tags;
 mod command_line;
 mod drawings;
 mod example;
@@ -24,6 +26,8 @@ mod manifest;
 mod meshes;
 #[cfg(unix)]
 mod models;
+mod names;
+mod nine_patches;
 mod output;
 mod outside;
 mod packages;
@@ -45,5 +49,6 @@ mod spreadsheets;
 mod strangers;
 mod support;
 mod textures;
+mod unpainted;
 mod watching;
 mod worlds;

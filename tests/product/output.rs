@@ -55,6 +55,67 @@ fn an_edited_ledger_cannot_delete_outside_the_folder() {
 }
 
 #[test]
+fn a_file_that_the_ledger_merely_lists_is_not_deleted() {
+    let project = built_project();
+    let ledger = String::from_utf8(project.read("build/.assetc-files")).unwrap();
+    let theirs = ["logo.png", "town.world", "main-9.0123456789abcdef.png"];
+    for name in theirs {
+        project.write(format!("build/{name}"), "mine");
+    }
+    let [plain, with_hash, hashed] = theirs;
+    project.write(
+        "build/.assetc-files",
+        format!("{ledger}{plain}\n{with_hash} {}\n{hashed}\n", "0".repeat(64)),
+    );
+    project.remove("art/tank.png");
+    project.build();
+    assert!(theirs.iter().all(|name| project.read(format!("build/{name}")) == b"mine"));
+}
+
+#[test]
+fn a_file_that_is_put_in_place_of_an_output_is_never_lost() {
+    for file_names in ["hashed", "fixed"] {
+        let manifest =
+            |rest: &str| format!("[project]\nfile_names = '{file_names}'\n{PLAIN}{rest}");
+        let project = Project::new(&manifest("[sprite.b]\natlas = 'old'"));
+        project.paint("art/a.png", &solid(1, 1, RED));
+        project.paint("art/b.png", &solid(1, 1, BLUE));
+        project.build();
+        let [main, old] =
+            ["main", "old"].map(|name| project.index().atlases[name].pages[0].color.clone());
+
+        // One that is still wanted is moved aside, each time.
+        for (name, kept) in [
+            (&*main, main.clone()),
+            (&main, format!("2-{main}")),
+            ("index.json", "index.json".to_owned()),
+        ] {
+            project.write(format!("build/{name}"), &kept);
+            assert!(project.build().stderr.contains(".assetc-kept"));
+            assert_eq!(project.read(format!("build/.assetc-kept/{kept}")), kept.as_bytes());
+            project.assert_equals_clean_build();
+        }
+
+        // One that is superseded stays where it is.
+        project.write(format!("build/{old}"), "retouched");
+        project.manifest(&manifest(""));
+        for _ in 0..2 {
+            assert_eq!(project.build().stderr, "");
+            assert_eq!(project.read(format!("build/{old}")), b"retouched");
+        }
+    }
+}
+
+#[test]
+fn a_ledger_of_names_alone_still_has_its_pages_cleaned_up() {
+    let project = built_project();
+    project.write("build/.assetc-files", Vec::from_iter(project.snapshot().into_keys()).join("\n"));
+    project.remove("art/tank.png");
+    assert_eq!(project.build().stderr, "");
+    project.assert_equals_clean_build();
+}
+
+#[test]
 fn a_file_that_assetc_did_not_write_is_not_replaced() {
     for name in ["build/index.json", "build/main-0.png"] {
         let project = Project::new(&format!("[project]\nfile_names = 'fixed'\n{PLAIN}"));

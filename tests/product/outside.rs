@@ -9,7 +9,7 @@ use crate::save_commands::project_to_export;
 use crate::support::*;
 use crate::textures::example_in_every_format;
 
-fn python(project: &Project, script: &str, arguments: &[&str]) -> Run {
+pub fn python(project: &Project, script: &str, arguments: &[&str]) -> Run {
     let interpreter = std::env::var("ASSETC_PYTHON").unwrap_or("python3".to_owned());
     Run::of(
         project.command(&interpreter, &["-B", &format!("{REPOSITORY}/{script}")]).args(arguments),
@@ -50,6 +50,21 @@ fn with_nothing_changed_no_image_is_opened_and_nothing_is_written() {
     let others: Vec<_> =
         calls.iter().filter(|call| !is_harmless(call) && !call.contains(".assetc-lock")).collect();
     assert!(others.is_empty(), "{others:#?}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_file_that_feeds_many_layers_is_opened_once() {
+    let layers = [("ao", 'r'), ("shininess", 'g'), ("translucency", 'b'), ("reflectivity", 'a')]
+        .map(|(layer, channel)| {
+            format!("{layer} = {{ file = 'packed.png', channel = '{channel}' }}\n")
+        });
+    let project = Project::new(&format!("{PLAIN}{}", layers.concat()));
+    project.paint("art/a.png", &noise(4, 4, 1));
+    project.paint("packed.png", &noise(4, 4, 2));
+    settle();
+    let calls = traced(&project, "openat,open");
+    assert_eq!(calls.iter().filter(|call| call.contains("packed.png")).count(), 1);
 }
 
 #[test]

@@ -69,6 +69,40 @@ fn verify_names_each_file_that_is_changed_missing_or_extra() {
 }
 
 #[test]
+fn verify_notices_damage_to_the_header_before_each_file() {
+    let project = Project::new(PLAIN);
+    project.paint("art/a.png", &solid(2, 2, RED));
+    project.line("package --to a.zip");
+    let good = project.read("a.zip");
+    let mut archive = ZipArchive::new(Cursor::new(&good)).unwrap();
+    for number in 0..archive.len() {
+        let start = archive.by_index(number).unwrap().header_start() as usize;
+        // The flags, the method, the checksum, both sizes, and the name.
+        for offset in [6, 8, 14, 18, 22, 30, 35] {
+            let mut damaged = good.clone();
+            damaged[start + offset] ^= 1;
+            project.write("b.zip", damaged);
+            project.line("package --json --verify b.zip").assert_reports(&["damaged"]);
+        }
+    }
+}
+
+#[test]
+fn a_patch_is_never_larger_than_its_package() {
+    let project =
+        Project::new(&format!("{PLAIN}atlas = '{{id}}'\n[profile.release]\nformat = 'dds'"));
+    for (color, package) in [(RED, "a.zip"), (BLUE, "b.zip")] {
+        project.paint("art/one.png", &solid(256, 256, color));
+        project.paint("art/twin.png", &solid(256, 256, color));
+        project.line(&format!("package --to {package}"));
+    }
+    let diff = project.line("diff a.zip b.zip --json").json();
+    let bytes = diff["patch_bytes"].as_u64().unwrap() as usize;
+    assert!((500..project.read("b.zip").len()).contains(&bytes), "{bytes}");
+    assert_eq!(diff["patch_files"], 2);
+}
+
+#[test]
 fn a_failed_build_leaves_the_last_package_and_no_source_is_replaced() {
     let project = Project::new(PLAIN);
     project.paint("art/a.png", &solid(2, 2, RED));

@@ -3,6 +3,7 @@
 use assetc::world::{Rect, Value};
 
 use crate::placements::project;
+use crate::support::Project;
 
 const SHEET: &str = "sprite|x|y|flip_x|name|litres|count|open\n\
                      box|1200.5|-0.25|TRUE|Café € Müller|2.5|1500|TRUE\n\

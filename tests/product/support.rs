@@ -87,6 +87,20 @@ impl Project {
         project
     }
 
+    /// A copy of one of the small projects in `tests/data/cases`.
+    pub fn case(name: &str) -> Self {
+        let project = Self::new("");
+        project.copy_in(&Path::new(REPOSITORY).join("tests/data/cases").join(name), "");
+        project
+    }
+
+    /// Builds, and expects neither errors nor warnings.
+    #[track_caller]
+    pub fn built_output(&self) -> Output {
+        self.build();
+        self.output()
+    }
+
     pub fn copy_in(&self, from: &Path, to: &str) {
         for file in files_under(from) {
             self.write(Path::new(to).join(&file), fs::read(from.join(file)).unwrap());

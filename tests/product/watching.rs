@@ -373,3 +373,34 @@ fn a_log_that_is_being_written_holds_nothing_up() {
     });
     assert!(built);
 }
+
+#[test]
+fn a_folder_counts_again_once_its_cache_tag_is_removed() {
+    for flags in BOTH_WAYS {
+        let project = built_project();
+        project.paint("art/old/new.png", &solid(1, 1, RED));
+        project.write("art/old/CACHEDIR.TAG", "");
+        let watch = Watch::ready(&project, flags);
+        project.remove("art/old/CACHEDIR.TAG");
+        watch.until_sprites(&project, 4);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_in_the_middle_of_a_chain_may_be_pointed_elsewhere() {
+    use std::os::unix::fs::symlink;
+    for flags in BOTH_WAYS {
+        let project = Project::new(PLAIN);
+        let shared = Project::new("");
+        for name in ["v1/a.png", "v2/a.png", "v2/b.png"] {
+            shared.paint(name, &solid(1, 1, RED));
+        }
+        symlink("v1", shared.path("latest")).unwrap();
+        symlink(shared.path("latest"), project.path("art")).unwrap();
+        let watch = Watch::ready(&project, flags);
+        symlink("v2", shared.path("next")).unwrap();
+        fs::rename(shared.path("next"), shared.path("latest")).unwrap();
+        watch.until_sprites(&project, 2);
+    }
+}

@@ -32,24 +32,30 @@ pub fn resolve(mut stored: Vec<StoredTag>) -> Result<Vec<Tag>, &'static str> {
     {
         return Err(TOO_LONG);
     }
-    // A tag then comes before those within it.
-    stored.sort_by_key(|tag| (*tag.range.start(), Reverse(*tag.range.end())));
-    let mut counts = BTreeMap::<&str, usize>::new();
+    let mut counts = BTreeMap::<String, usize>::new();
     for tag in &stored {
-        *counts.entry(&tag.name).or_default() += 1;
+        *counts.entry(tag.name.clone()).or_default() += 1;
     }
+    // A tag then comes before those within it. Of two on the same frames, a shared name is the inner.
+    stored
+        .sort_by_key(|tag| (*tag.range.start(), Reverse(*tag.range.end()), counts[&tag.name] > 1));
     let mut tags = Vec::new();
+    // Tags on the same frames play apart from each other, and the first of them stands for all.
+    let mut firsts = Vec::new();
     let mut children = vec![Vec::new(); stored.len()];
     let mut around: Vec<usize> = Vec::new();
     for (number, tag) in stored.iter().enumerate() {
-        while around.last().is_some_and(|&outer| !stored[outer].contains(tag)) {
+        while around.last().is_some_and(|&outer| stored[outer].range.end() < tag.range.end()) {
             around.pop();
         }
-        if let Some(&parent) = around.last() {
-            children[parent].push(number);
+        firsts.push(number);
+        match around.last() {
+            Some(&outer) if stored[outer].range == tag.range => firsts[number] = firsts[outer],
+            Some(&outer) => children[firsts[outer]].push(number),
+            None => {}
         }
         around.push(number);
-        let shown = if counts[&*tag.name] > 1 { &around[..] } else { &[number] };
+        let shown = if counts[&tag.name] > 1 { &around[..] } else { &[number] };
         if shown.len() > 32 {
             return Err("tags of one name are nested more than 32 deep");
         }
@@ -61,7 +67,7 @@ pub fn resolve(mut stored: Vec<StoredTag>) -> Result<Vec<Tag>, &'static str> {
     for (number, tag) in stored.iter().enumerate().rev() {
         let mut pass = Vec::new();
         let mut next = *tag.range.start();
-        for &child in &children[number] {
+        for &child in &children[firsts[number]] {
             let range = &stored[child].range;
             if *range.start() >= next {
                 pass.extend(next..*range.start());
@@ -95,12 +101,6 @@ fn play_within(
 }
 
 impl StoredTag {
-    fn contains(&self, inner: &Self) -> bool {
-        self.range != inner.range
-            && self.range.contains(inner.range.start())
-            && self.range.contains(inner.range.end())
-    }
-
     fn is_ping_pong(&self) -> bool {
         self.direction >= 2
     }

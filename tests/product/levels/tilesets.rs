@@ -130,3 +130,57 @@ fn boxes_are_where_tiled_draws_on_every_kind_of_map() {
         }
     }
 }
+
+#[test]
+fn tiles_are_cut_from_the_picture_as_it_is() {
+    let project = Project::case("tiled-sheet-taller");
+    let sheet = image::load_from_memory(&project.read("t.png")).unwrap().into_rgba8();
+    let tile = image::imageops::crop_imm(&sheet, 0, 32, 16, 16).to_image();
+    project.built_output().assert_shows("t/4", &tile);
+
+    // Pixels to spare, short of a column, change no number.
+    let mut wider = crate::support::noise(47, 48, 1);
+    image::imageops::replace(&mut wider, &sheet, 0, 0);
+    project.paint("t.png", &wider);
+    project.built_output().assert_shows("t/4", &tile);
+    project.paint("t.png", &crate::support::noise(48, 48, 1));
+    project.fail().assert_reports(&["m.tmx:3 …3 columns…records 2…ambiguous…Tiled"]);
+    replace(&project, "m.tmx", r#"columns="2""#, "");
+    project.fail().assert_reports(&["m.tmx:3 …3 columns…records 2"]);
+}
+
+#[test]
+fn a_colour_key_takes_only_opaque_pixels() {
+    let color = Project::case("tiled-trans-half-alpha").built_output().color("t/0");
+    assert_eq!(color[(9, 13)].0, [0, 0, 0, 128]);
+    assert!(color.pixels().all(|texel| texel.0 != [0, 0, 0, 255]));
+}
+
+#[test]
+fn a_tile_is_as_stored_whatever_its_exif_says() {
+    let project = Project::case("tiled-exif");
+    let stored = image::load_from_memory(&project.read("t.jpg")).unwrap().into_rgba8();
+    assert_eq!(stored.dimensions(), (32, 16));
+    project.built_output().assert_shows("t", &stored);
+
+    // A rule's sprite of the same file is upright, and so is another picture.
+    project.manifest("[[sprites]]\ncolor = 't.jpg'\n[world.w]\nplacements = 'm.tmx'");
+    let output = project.built_output();
+    output.assert_shows("t.jpg", &stored);
+    assert_eq!(output.color("t").dimensions(), (16, 32));
+}
+
+#[test]
+fn a_list_within_a_class_is_the_same_in_json_as_in_xml() {
+    let project = Project::case("tiled-list-in-class");
+    project.build();
+    let lines = project.line("world export w --format jsonl").stdout;
+    assert_eq!(lines.lines().count(), 2);
+    for line in lines.lines() {
+        let object: serde_json::Value = serde_json::from_str(line).unwrap();
+        let expected = serde_json::json!({
+            "chest.loot.0": "gold", "chest.loot.1": object["id"], "chest.loot.count": 2, "editor.id": 1
+        });
+        assert_eq!(object["properties"], expected);
+    }
+}
