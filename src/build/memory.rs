@@ -185,6 +185,7 @@ impl Memory {
         if self.builds.len() == 1 {
             remote.upload(&keys, &self.store);
         }
+        remote.check_denials(&keys);
         self.state.work.shared = remote.marks(&keys);
         self.remote_failed = remote.has_failed().then(Instant::now);
         let [downloaded, uploaded] =

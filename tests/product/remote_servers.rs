@@ -5,7 +5,10 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
+
 use crate::remote::checkout;
+use crate::remote_mock::{Server, build_with, one_sprite};
 use crate::support::*;
 
 struct Running(Child);
@@ -92,15 +95,16 @@ fn exercise(
     run.assert_reports(&["remote-cache…answered 40"]);
     assert_eq!(output, expected);
 
-    let (run, output) = build(settings(kill_after(server, port, 12_000), "warm"), &[]);
+    let mut dying = settings(kill_after(server, port, 12_000), "warm");
+    // A short time-out shortens the retries too.
+    dying.push(("ASSETC_REMOTE_TIMEOUT", "2".to_owned()));
+    let (run, output) = build(dying, &[]);
     run.assert_reports(&["remote-cache…given up"]);
     assert!((1..60).contains(&run.built()[0]) && output == expected, "{:?}", run.built());
 }
 
-#[test]
-#[ignore = "needs nginx"]
-fn nginx_serves_as_a_cache() {
-    let (home, port) = (Project::new(""), free_port());
+/// Starts nginx with the recipe from the docs.
+fn start_nginx(home: &Project, port: u16) -> Running {
     let recipe = std::fs::read_to_string(format!("{REPOSITORY}/docs/remote-cache.md")).unwrap();
     let location = recipe.split("```").find_map(|block| block.strip_prefix("nginx")).unwrap();
     let location = location.replace("/srv", home.path("").to_str().unwrap());
@@ -112,65 +116,133 @@ fn nginx_serves_as_a_cache() {
         format!("daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {folders} server {{ listen 127.0.0.1:{port}; {location} }} }}"),
     );
     let mut nginx = home.command("/usr/sbin/nginx", &["-p", ".", "-c", "nginx.conf", "-e", "log"]);
-    let server = start(&mut nginx, || TcpStream::connect(("127.0.0.1", port)).is_ok());
+    start(&mut nginx, || TcpStream::connect(("127.0.0.1", port)).is_ok())
+}
+
+#[test]
+#[ignore = "needs nginx"]
+fn nginx_serves_as_a_cache() {
+    let home = Project::new("");
+    let port = free_port();
     let settings = |port, folder: &str| {
         vec![
             ("ASSETC_REMOTE_CACHE", format!("http://127.0.0.1:{port}/assetc/{folder}")),
             ("ASSETC_REMOTE_TOKEN", "YOUR_TOKEN".to_owned()),
         ]
     };
-    exercise(server, port, settings, "ASSETC_REMOTE_TOKEN");
+    exercise(start_nginx(&home, port), port, settings, "ASSETC_REMOTE_TOKEN");
+}
+
+#[test]
+#[ignore = "needs nginx"]
+fn nginx_understands_requests_that_are_meant_for_a_proxy() {
+    let home = Project::new("");
+    let port = free_port();
+    let _nginx = start_nginx(&home, port);
+    // nginx answers for any host itself, so this server hears nothing.
+    let server = Server::start();
+    let variables = [
+        ("ASSETC_REMOTE_CACHE", &*format!("http://{}/assetc", server.host)),
+        ("ASSETC_REMOTE_TOKEN", "YOUR_TOKEN"),
+        ("http_proxy", &format!("127.0.0.1:{port}")),
+    ];
+    for built in [[60, 5, 1], [0; 3]] {
+        let run = build_with(&checkout(1000), "", &variables);
+        run.assert_reports(&[]);
+        assert_eq!(run.built(), built);
+    }
+    assert_eq!(server.state().connections, 0);
+}
+
+const MINIO_USER: &str = "tester";
+const MINIO_PASSWORD: &str = "test/pass+word";
+const MINIO_REGION: &str = "eu-west-2";
+
+/// Creates the bucket `assets`, or sets its policy. Returns whether that worked.
+fn put_bucket(port: u16, policy: Option<&str>) -> bool {
+    let endpoint = format!("http://127.0.0.1:{port}").parse().unwrap();
+    let bucket = Bucket::new(endpoint, UrlStyle::Path, "assets", MINIO_REGION).unwrap();
+    let credentials = Credentials::new(MINIO_USER, MINIO_PASSWORD);
+    let mut action = bucket.create_bucket(&credentials);
+    if policy.is_some() {
+        action.query_mut().insert("policy", "");
+    }
+    let url = action.sign(Duration::from_secs(600));
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    agent.put(url.as_str()).send(policy.unwrap_or_default()).is_ok()
+}
+
+fn start_minio(home: &Project, port: u16) -> Running {
+    let mut minio = home.command("minio", &["server", "data", "--quiet", "--certs-dir", "certs"]);
+    minio.args(["--address", &format!("127.0.0.1:{port}")]);
+    minio.args(["--console-address", &format!("127.0.0.1:{}", free_port())]);
+    minio.envs([
+        ("MINIO_ROOT_USER", MINIO_USER),
+        ("MINIO_ROOT_PASSWORD", MINIO_PASSWORD),
+        ("MINIO_SITE_REGION", MINIO_REGION),
+        ("MINIO_BROWSER", "off"),
+        ("MINIO_UPDATE", "off"),
+    ]);
+    start(&mut minio, || put_bucket(port, None))
+}
+
+fn minio_settings(port: u16, folder: &str) -> Vec<(&'static str, String)> {
+    vec![
+        ("ASSETC_REMOTE_CACHE", format!("s3://assets/game/{folder}")),
+        ("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{port}")),
+        ("AWS_REGION", MINIO_REGION.to_owned()),
+        ("AWS_ACCESS_KEY_ID", MINIO_USER.to_owned()),
+        ("AWS_SECRET_ACCESS_KEY", MINIO_PASSWORD.to_owned()),
+    ]
 }
 
 #[test]
 #[ignore = "needs MinIO"]
 fn minio_serves_as_a_cache() {
-    use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
-    let (home, port) = (Project::new(""), free_port());
-    let [address, console] = [port, free_port()].map(|port| format!("127.0.0.1:{port}"));
-    let mut minio = home.command(
-        "minio",
-        &[
-            "server",
-            "data",
-            "--quiet",
-            "--certs-dir",
-            "certs",
-            "--address",
-            &address,
-            "--console-address",
-            &console,
-        ],
-    );
-    minio.envs([
-        ("MINIO_ROOT_USER", "tester"),
-        ("MINIO_ROOT_PASSWORD", "test/pass+word"),
-        ("MINIO_BROWSER", "off"),
-        ("MINIO_UPDATE", "off"),
-    ]);
-    let bucket = Bucket::new(
-        format!("http://{address}").parse().unwrap(),
-        UrlStyle::Path,
-        "assets",
-        "us-east-1",
-    )
-    .unwrap();
-    let create = bucket
-        .create_bucket(&Credentials::new("tester", "test/pass+word"))
-        .sign(Duration::from_secs(600));
-    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-    let server = start(&mut minio, || agent.put(create.as_str()).send_empty().is_ok());
-    let settings = |port, folder: &str| {
-        let fixed = [("AWS_ACCESS_KEY_ID", "tester"), ("AWS_SECRET_ACCESS_KEY", "test/pass+word")]
-            .map(|(name, value)| (name, value.to_owned()));
-        [
-            fixed,
-            [
-                ("ASSETC_REMOTE_CACHE", format!("s3://assets/game/{folder}")),
-                ("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{port}")),
-            ],
-        ]
-        .concat()
+    let home = Project::new("");
+    let port = free_port();
+    exercise(start_minio(&home, port), port, minio_settings, "AWS_SECRET_ACCESS_KEY");
+}
+
+#[test]
+#[ignore = "needs MinIO"]
+fn minios_refusals_give_their_fixes() {
+    let home = Project::new("");
+    let port = free_port();
+    let _minio = start_minio(&home, port);
+    let settings = minio_settings(port, "");
+    let build = |flags: &str, change: (&str, &str)| {
+        let mut variables = Vec::from_iter(settings.iter().map(|(name, value)| (*name, &**value)));
+        variables.push(change);
+        build_with(&one_sprite(), flags, &variables)
     };
-    exercise(server, port, settings, "AWS_SECRET_ACCESS_KEY");
+    for (change, expected) in [
+        (("AWS_REGION", ""), "not in us-east-1…set `AWS_REGION` to eu-west-2"),
+        (("AWS_ACCESS_KEY_ID", "nobody"), "does not know the access key"),
+        (("AWS_SECRET_ACCESS_KEY", "wrong"), "the signature is wrong"),
+        (("ASSETC_REMOTE_CACHE", "s3://absent"), "no such bucket"),
+    ] {
+        build("", change).assert_reports(&[expected]);
+    }
+
+    let anonymous = ("AWS_ACCESS_KEY_ID", "");
+    let cases: [(&[&str], &str, &[&str]); 4] = [
+        (&["s3:GetObject"], "", &["writing is denied…`s3:PutObject`"]),
+        (&["s3:GetObject", "s3:PutObject"], "", &[]),
+        (&["s3:PutObject"], "", &["reading is denied…`s3:GetObject`"]),
+        (&["s3:PutObject"], "--remote-read-only", &["denied 3 reads…`s3:GetObject`"]),
+    ];
+    for (rights, flags, expected) in cases {
+        let policy = serde_json::json!({
+            "Version": "2012-10-17",
+            "Statement": [{
+                "Effect": "Allow",
+                "Principal": "*",
+                "Action": rights,
+                "Resource": "arn:aws:s3:::assets/*",
+            }],
+        });
+        assert!(put_bucket(port, Some(&policy.to_string())));
+        build(flags, anonymous).assert_reports(expected);
+    }
 }

@@ -50,8 +50,12 @@ fn few<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<ByteBuf>, D::Error> {
     input.deserialize_seq(Few)
 }
 
+/// Always 64 hex digits, since bazel-remote takes no other name.
 pub fn name(key: Digest, number: usize) -> String {
-    if number == 0 { key.to_string() } else { format!("{key}-{number}") }
+    if number == 0 {
+        return key.to_string();
+    }
+    Digest::of(format!("{key}-{number}").as_bytes()).to_string()
 }
 
 /// Each object of an entry with its number, made as it is asked for. None if it is damaged or too large.

@@ -3,8 +3,15 @@
 //! It only ever fills or copies the local store. Whatever goes wrong with it, the build does the
 //! work itself.
 
+mod absolute_form;
+mod client;
 pub(crate) mod entry;
+mod failure;
+mod proxy;
+mod retry;
+mod s3;
 mod server;
+mod settings;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
@@ -12,8 +19,10 @@ use std::sync::{Mutex, OnceLock};
 use rustc_hash::FxHashSet;
 
 use self::entry::Piece;
-pub use self::server::RemoteCache;
+use self::failure::Failure;
 use self::server::Server;
+use self::settings::Place;
+pub use self::settings::RemoteCache;
 use super::{Digest, Store};
 use crate::diagnostic::{Diagnostic, counted};
 
@@ -23,12 +32,13 @@ const TRANSFERS: usize = 16;
 /// One build's use of a shared cache.
 pub struct Remote {
     server: Server,
-    is_read_only: bool,
     /// Set by the first request that fails for good. No other is then made.
-    failure: OnceLock<String>,
+    failure: OnceLock<Failure>,
     asked: Mutex<FxHashSet<Digest>>,
     /// The marks of the entries that the server is known to have.
     held: Mutex<FxHashSet<Digest>>,
+    /// An entry that this build has sent, and that the server therefore has.
+    first_upload: OnceLock<Digest>,
     pub downloaded: AtomicUsize,
     pub uploaded: AtomicUsize,
     damaged: AtomicUsize,
@@ -37,17 +47,15 @@ pub struct Remote {
 impl Remote {
     /// `held` is what [`Self::marks`] gave after an earlier build.
     pub fn new(cache: &RemoteCache, held: &[Digest]) -> Self {
-        let (failure, asked, downloaded, uploaded, damaged) = Default::default();
-        let (server, held) = (Server::new(cache), Mutex::new(held.iter().copied().collect()));
         Self {
-            server,
-            is_read_only: cache.read_only,
-            failure,
-            asked,
-            held,
-            downloaded,
-            uploaded,
-            damaged,
+            server: Server::new(cache),
+            failure: OnceLock::new(),
+            asked: Mutex::default(),
+            held: Mutex::new(held.iter().copied().collect()),
+            first_upload: OnceLock::new(),
+            downloaded: AtomicUsize::new(0),
+            uploaded: AtomicUsize::new(0),
+            damaged: AtomicUsize::new(0),
         }
     }
 
@@ -67,7 +75,7 @@ impl Remote {
         });
     }
 
-    fn download_one(&self, key: Digest, store: &Store) -> Result<bool, String> {
+    fn download_one(&self, key: Digest, store: &Store) -> Result<bool, Failure> {
         let (mut first, mut number, mut size) = (None::<Piece>, 0, 0);
         while first.as_ref().is_none_or(|first| number < first.pieces) {
             let bytes = self.server.get(&entry::name(key, number))?;
@@ -77,12 +85,14 @@ impl Remote {
             };
             size += piece.contents.iter().map(|blob| blob.len() as u64).sum::<u64>();
             if size > entry::LARGEST_ENTRY {
-                return Err("it sent an entry of more than 16 GiB".to_owned());
+                let reason = "it sent an entry of more than 16 GiB";
+                return Err(Failure::new(reason, "check the address"));
             }
             for blob in piece.contents.drain(..) {
-                store
-                    .put(&blob)
-                    .map_err(|error| format!("what it sent cannot be kept: {error}"))?;
+                store.put(&blob).map_err(|error| {
+                    let reason = format!("what it sent cannot be kept: {error}");
+                    Failure::new(reason, "check that the local cache can be written")
+                })?;
             }
             first.get_or_insert(piece);
             number += 1;
@@ -93,23 +103,65 @@ impl Remote {
 
     /// Sends the entries that the server is not known to have.
     pub fn upload(&self, keys: &[Digest], store: &Store) {
-        let is_wanted =
-            |key: &Digest| !self.is_read_only && !lock(&self.held).contains(&self.mark(*key));
-        self.each(&Vec::from_iter(keys.iter().copied().filter(is_wanted)), |key| {
-            // The first piece goes last, so that nobody finds an entry before it is whole.
-            for (number, piece) in entry::pieces(key, store).into_iter().flatten().rev() {
-                let Some(piece) = piece else { return Ok(()) };
-                self.server.put(&entry::name(key, number), &piece)?;
-                if number == 0 {
-                    self.uploaded.fetch_add(1, Relaxed);
-                    lock(&self.held).insert(self.mark(key));
-                }
-            }
-            Ok(())
-        });
+        if self.server.cache.read_only {
+            return;
+        }
+        let wanted: Vec<Digest> = keys.iter().copied().filter(|&key| !self.is_held(key)).collect();
+        // An upload has long to finish, so a quicker request finds out whether the server is dead.
+        if !wanted.is_empty() && !self.server.has_answered() {
+            self.probe(Digest::of(b""));
+        }
+        self.each(&wanted, |key| self.upload_one(key, store));
     }
 
-    fn each(&self, keys: &[Digest], transfer: impl Fn(Digest) -> Result<(), String> + Sync) {
+    fn upload_one(&self, key: Digest, store: &Store) -> Result<(), Failure> {
+        // The first piece goes last, so that nobody finds an entry before it is whole.
+        for (number, piece) in entry::pieces(key, store).into_iter().flatten().rev() {
+            let Some(piece) = piece else { return Ok(()) };
+            self.server.put(&entry::name(key, number), &piece)?;
+            if number == 0 {
+                self.uploaded.fetch_add(1, Relaxed);
+                self.first_upload.get_or_init(|| key);
+                lock(&self.held).insert(self.mark(key));
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds out whether S3's denials were only misses, by asking for an entry that it should have.
+    pub fn check_denials(&self, keys: &[Digest]) {
+        if self.server.unexplained_denials() == 0 {
+            return;
+        }
+        if let Some(&key) = self.first_upload.get() {
+            self.each(&[key], |key| self.read_back(key));
+        } else if let Some(&key) = keys.iter().find(|&&key| self.is_held(key)) {
+            // It may have expired since, so one more denial proves nothing.
+            self.probe(key);
+        }
+    }
+
+    /// Asks for an object, only to see how the server answers.
+    fn probe(&self, key: Digest) {
+        self.each(&[key], |key| self.server.get(&entry::name(key, 0)).map(drop));
+    }
+
+    /// Fails if S3 will not give an entry that this build has sent it.
+    fn read_back(&self, key: Digest) -> Result<(), Failure> {
+        match (self.server.get(&entry::name(key, 0))?, &self.server.cache.place) {
+            (None, Place::S3(folder)) => Err(Failure::new(
+                "reading is denied, even of an object that it had just taken",
+                folder.read_hint(),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn is_held(&self, key: Digest) -> bool {
+        lock(&self.held).contains(&self.mark(key))
+    }
+
+    fn each(&self, keys: &[Digest], transfer: impl Fn(Digest) -> Result<(), Failure> + Sync) {
         let next = AtomicUsize::new(0);
         let work = || {
             while let Some(&key) =
@@ -127,7 +179,7 @@ impl Remote {
 
     /// Stands for an entry on this server, so that a change of server sends everything again.
     fn mark(&self, key: Digest) -> Digest {
-        Digest::of(&[self.server.address.as_bytes(), &key.0].concat())
+        Digest::of(&[self.server.cache.address.as_bytes(), &key.0].concat())
     }
 
     /// What to remember of these keys for the next build.
@@ -140,20 +192,39 @@ impl Remote {
         self.failure.get().is_some()
     }
 
-    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        let (address, damaged) = (&self.server.address, self.damaged.load(Relaxed));
-        let failed = self.failure.get().map(|failure| {
-            let hint = "the output is right without it; check the address and the credentials, or use `--remote-read-only` if it may not be written";
-            (format!("the remote cache {address} was given up on: {failure}"), hint)
-        });
-        let damaged = (damaged > 0).then(|| {
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let cache = &self.server.cache;
+        let mut name = format!("the remote cache {}", cache.address);
+        let mut proxy_hint = "";
+        if let Ok(Some(proxy)) = &cache.proxy {
+            name += &format!(", through {proxy},");
+            proxy_hint = "; to bypass the proxy, list the cache's host in `no_proxy`";
+        }
+        let mut warnings = Vec::new();
+        let mut warn = |what: String, hint: &str| {
+            warnings.push(Diagnostic::warning(WARNING, format!("{name} {what}")).hint(hint));
+        };
+        let denials = self.server.unexplained_denials();
+        if let Some(Failure { reason, hint }) = self.failure.get() {
+            let hint = format!("the output is right without it; {hint}{proxy_hint}");
+            warn(format!("was given up on: {reason}"), &hint);
+        } else if let Place::S3(folder) = &cache.place
+            && denials > 0
+        {
+            let reads = counted(denials, "read");
+            let what = format!("denied {reads}: the objects are absent, or may not be read");
+            warn(what, &folder.read_hint());
+        } else if let Some(skew) = self.server.clock_skew() {
+            let minutes = (skew.as_secs() + 30) / 60;
+            let what = format!("has a clock that is {minutes} minutes from this machine's");
+            warn(what, "requests were signed with the server's time; set the clock that is wrong");
+        }
+        let damaged = self.damaged.load(Relaxed);
+        if damaged > 0 {
             let hint = "they were built here, and a build that may write replaces them";
-            (format!("the remote cache {address} had {}", counted(damaged, "damaged object")), hint)
-        });
-        failed
-            .into_iter()
-            .chain(damaged)
-            .map(|(message, hint)| Diagnostic::warning(WARNING, message).hint(hint))
+            warn(format!("had {}", counted(damaged, "damaged object")), hint);
+        }
+        warnings
     }
 }
 
