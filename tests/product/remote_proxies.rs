@@ -69,6 +69,7 @@ fn a_failure_names_the_proxy_and_not_its_password() {
         ("http", reply("502 hunter2", "", ""), "502"),
         ("http", "hunter2\r\n\r\n".to_owned(), "does not speak HTTP"),
         ("https", reply("407 hunter2", "", "hunter2"), "407…to CONNECT…USER:PASSWORD"),
+        ("https", reply("401 hunter2", "", ""), "401…to CONNECT…USER:PASSWORD"),
         ("https", reply("403 hunter2", "", ""), "403…to CONNECT…the proxy allows"),
         ("https", HANG.to_owned(), "in time"),
     ] {

@@ -4,6 +4,8 @@
 
 use ureq::http::{Method, StatusCode};
 
+const CHECK_CERTIFICATES: &str =
+    "check that the system trusts the certificate, and that this machine's clock is right";
 const CHECK_PROXY_LOGIN: &str = "give the proxy's address as http://USER:PASSWORD@HOST:PORT";
 pub const RAISE_TIMEOUT: &str = "raise `ASSETC_REMOTE_TIMEOUT` if the link or the server is slow";
 
@@ -41,7 +43,9 @@ impl Failure {
     pub fn of_error(error: &ureq::Error, address_hint: &str) -> Self {
         if let Some(status) = tunnel_status(error) {
             let hint = match status {
-                StatusCode::PROXY_AUTHENTICATION_REQUIRED => CHECK_PROXY_LOGIN,
+                StatusCode::UNAUTHORIZED | StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
+                    CHECK_PROXY_LOGIN
+                }
                 StatusCode::FORBIDDEN => "check that the proxy allows this host and port",
                 _ => address_hint,
             };
@@ -49,10 +53,11 @@ impl Failure {
         }
         match error {
             ureq::Error::Timeout(_) => Self::new("it did not answer in time", RAISE_TIMEOUT),
-            ureq::Error::Io(error) => Self::new(error.to_string(), address_hint),
-            ureq::Error::Rustls(error) => {
-                Self::new(error.to_string(), "check the system's certificates")
+            ureq::Error::Io(error) if is_bad_certificate(error) => {
+                Self::new(error.to_string(), CHECK_CERTIFICATES)
             }
+            ureq::Error::Io(error) => Self::new(error.to_string(), address_hint),
+            ureq::Error::Rustls(error) => Self::new(error.to_string(), CHECK_CERTIFICATES),
             ureq::Error::HostNotFound => Self::new("its host was not found", address_hint),
             ureq::Error::BodyExceedsLimit(_) => {
                 Self::new("it sent an object of more than 128 MiB", address_hint)
@@ -66,8 +71,29 @@ impl Failure {
     }
 }
 
+fn is_bad_certificate(error: &std::io::Error) -> bool {
+    let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
+    matches!(cause, Some(rustls::Error::InvalidCertificate(_)))
+}
+
 /// The status with which a proxy refused a tunnel. ureq gives it only as text.
 pub fn tunnel_status(error: &ureq::Error) -> Option<StatusCode> {
     let ureq::Error::ConnectProxyFailed(text) = error else { return None };
     text.split([' ', '/']).find_map(|word| word.parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+
+    use super::*;
+    use crate::cache::remote::retry::is_transient;
+
+    #[test]
+    fn a_refused_certificate_has_its_own_fix_and_is_not_retried() {
+        let cause = rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer);
+        let error = ureq::Error::Io(io::Error::new(io::ErrorKind::InvalidData, cause));
+        assert_eq!(Failure::of_error(&error, "check the address").hint, CHECK_CERTIFICATES);
+        assert!(!is_transient(&Err(error)));
+    }
 }
