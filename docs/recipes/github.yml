@@ -10,6 +10,8 @@ permissions:
   contents: read
 
 env:
+  # Only a project with models needs this file.
+  ASSETC_BLENDER: ci/blender.sh
   ASSETC_REMOTE_CACHE: ${{ vars.ASSETC_REMOTE_CACHE }}
   ASSETC_REMOTE_READ_ONLY: ${{ github.event_name == 'pull_request' }}
   AWS_REGION: ${{ vars.AWS_REGION }}

@@ -6,6 +6,10 @@ workflow:
         ASSETC_REMOTE_READ_ONLY: "true"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
 
+variables:
+  # Only a project with models needs this file.
+  ASSETC_BLENDER: ci/blender.sh
+
 stages: [install, shard, package]
 
 # The runner fetches Git LFS files as it checks out, whatever the image.

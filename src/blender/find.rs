@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::flatpak;
 use crate::diagnostic::Diagnostic;
 
 const HINT: &str = "install Blender 3.4 or later, or set ASSETC_BLENDER to the `blender` program or to a Python that has `bpy`";
@@ -11,8 +12,7 @@ pub fn program() -> Result<PathBuf, Diagnostic> {
     let absent = |message: String| Diagnostic::error("no-blender", message).hint(HINT);
     let Some(chosen) = env::var_os("ASSETC_BLENDER").filter(|chosen| !chosen.is_empty()) else {
         let found = on_path(Path::new("blender")).or_else(installed);
-        return found
-            .ok_or_else(|| absent("Blender is needed to render this, and was not found".into()));
+        return found.ok_or_else(|| absent("no Blender was found to render with".into()));
     };
     let chosen = Path::new(&chosen);
     // Links are not resolved, as a Python finds its packages by the path that it was started by.
@@ -31,7 +31,7 @@ pub fn is_python(program: &Path) -> bool {
         .is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with("python"))
 }
 
-fn on_path(name: &Path) -> Option<PathBuf> {
+pub fn on_path(name: &Path) -> Option<PathBuf> {
     // A relative folder would be the project's own.
     let path = env::var_os("PATH")?;
     let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
@@ -55,7 +55,7 @@ fn installed() -> Option<PathBuf> {
         let app = "Applications/Blender.app/Contents/MacOS/Blender";
         [Some(Path::new("/").join(app)), under("HOME", app)]
     } else {
-        [None, None]
+        flatpak::launchers()
     };
     places.into_iter().flatten().find(|path| path.is_file())
 }

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
+import survey
 from fault import Fault
 from mathutils import Matrix, Vector
 
@@ -13,7 +14,6 @@ DEFAULT_SIZE = 128
 # Empty texels around a fitted model.
 MARGIN = 1
 LONGEST_SIDE = 8192
-SHAPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD")
 
 
 class Camera:
@@ -113,7 +113,6 @@ def fitted(
 def measure(scene: Any, views: list[Any], frames: list[int], tick: Callable[[], None]) -> tuple[Any, Any]:
     """The corners of a box, in the camera's space, that holds the model in every view and frame."""
     low, high = Vector((math.inf,) * 3), Vector((-math.inf,) * 3)
-    errors = []
 
     def include(thing: Any, matrix: Any) -> None:
         corners = [matrix @ Vector(corner) for corner in thing.bound_box]
@@ -125,35 +124,12 @@ def measure(scene: Any, views: list[Any], frames: list[int], tick: Callable[[], 
         for axis in range(3) if points else []:
             low[axis], high[axis] = min(low[axis], *points[axis::3]), max(high[axis], *points[axis::3])
 
-    # Only a render engine is shown the scene as it renders, which the viewport's may be far from.
-    class Surveyor(bpy.types.RenderEngine):  # type: ignore[misc]
-        bl_idname = bl_label = "ASSETC_SURVEYOR"
+    def visit(instance: Any) -> None:
+        for view in views:
+            include(instance.object, view @ instance.matrix_world)
 
-        def render(self, graph: Any) -> None:
-            try:
-                for frame in frames:
-                    self.frame_set(frame, 0.0)
-                    for instance in filter(is_seen, graph.object_instances):
-                        for view in views:
-                            include(instance.object, view @ instance.matrix_world)
-                    tick()
-            except Exception as error:  # noqa: BLE001 (Blender would print it, and go on)
-                errors.append(error)
-
-    bpy.utils.register_class(Surveyor)
-    Camera(scene, bpy.data.cameras.new("assetc"), Matrix)
-    scene.render.engine = Surveyor.bl_idname
-    scene.render.resolution_x = scene.render.resolution_y = 4
-    bpy.ops.render.render()
-    if errors:
-        raise errors[0]
+    survey.visit_seen(scene, frames, visit, tick)
     return low, high
-
-
-def is_seen(instance: Any) -> bool:
-    owners = [instance.object, instance.parent] if instance.is_instance else [instance.object]
-    is_shown = all(owner.visible_camera and not owner.is_holdout for owner in owners)
-    return bool(instance.show_self and instance.object.type in SHAPES and is_shown)
 
 
 def vertices(thing: Any, matrix: Any) -> "array[float]":

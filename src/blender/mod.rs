@@ -1,6 +1,7 @@
 //! Running the user's Blender, without a window, on a script that is built in.
 
 mod find;
+mod flatpak;
 mod passes;
 mod process;
 
@@ -10,19 +11,23 @@ use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::find::program;
 pub use self::passes::Layers;
 use self::process::{Message, Process, Task};
 use crate::cache::{Digest, encode};
 use crate::diagnostic::Diagnostic;
 
 /// The first is run, and imports the others.
-const SCRIPT: [(&str, &str); 6] = [
+const SCRIPT: [(&str, &str); 9] = [
     ("render.py", include_str!("render.py")),
     ("fault.py", include_str!("fault.py")),
     ("framing.py", include_str!("framing.py")),
+    ("inlining.py", include_str!("inlining.py")),
     ("links.py", include_str!("links.py")),
     ("materials.py", include_str!("materials.py")),
     ("nodes.py", include_str!("nodes.py")),
+    ("supported.py", include_str!("supported.py")),
+    ("survey.py", include_str!("survey.py")),
 ];
 
 pub static SCRIPT_DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::of(&encode(&SCRIPT)));
@@ -54,9 +59,18 @@ impl Settings {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Identity {
+    /// With the hash of its build.
     pub version: String,
-    /// The file that is really run, which a wrapper or a Python may hide.
-    pub binary: PathBuf,
+    /// As a manifest pins it: `4.5.3`, or `5.1.0 Alpha`, which no manifest can.
+    pub release: String,
+    /// The file that is really run, which a wrapper or a Python may hide, and any that could take its place.
+    pub files: Vec<PathBuf>,
+}
+
+/// Whether a version is three numbers, as Blender writes them.
+pub fn is_release(version: &str) -> bool {
+    let is_number = |part: &str| part.parse::<u32>().is_ok_and(|number| number.to_string() == part);
+    version.split('.').count() == 3 && version.split('.').all(is_number)
 }
 
 /// The files that one .blend file names, as it spells them.
@@ -92,28 +106,32 @@ pub struct Blender<'a> {
 impl<'a> Blender<'a> {
     /// Once `cancelled` is set, Blender is killed and the call that started it fails.
     pub fn find(cancelled: &'a AtomicBool) -> Result<Self, Diagnostic> {
-        Ok(Self { program: find::program()?, version: None, cancelled })
+        Ok(Self { program: program()?, version: None, cancelled })
     }
 
     pub fn identify(&self) -> Result<Identity, Diagnostic> {
-        let (mut process, identity) = self.start(Task { model: None, settings: None })?;
+        let (mut process, identity) =
+            self.start(Task { model: None, settings: None, links: &[] })?;
         process.finish().map(|()| identity)
     }
 
     pub fn links(&self, model: &Path) -> Result<Links, Diagnostic> {
-        let (mut process, _) = self.start(Task { model: Some(model), settings: None })?;
+        let (mut process, _) =
+            self.start(Task { model: Some(model), settings: None, links: &[] })?;
         let Message::Links(links) = process.next()? else { return Err(process::confused()) };
         process.finish().map(|()| links)
     }
 
-    /// Gives each picture to `keep` as soon as it is rendered.
+    /// Gives each picture to `keep` as soon as it is rendered. `links` are the files that the model needs.
     pub fn render<T, E: From<Diagnostic>>(
         &self,
         model: &Path,
+        links: &[&Path],
         settings: &Settings,
         mut keep: impl FnMut(Layers) -> Result<T, E>,
     ) -> Result<Vec<T>, E> {
-        let (mut process, _) = self.start(Task { model: Some(model), settings: Some(settings) })?;
+        let (mut process, _) =
+            self.start(Task { model: Some(model), settings: Some(settings), links })?;
         let mut kept = Vec::new();
         for _ in 0..settings.pictures() {
             let Message::Picture { file, axes } = process.next()? else {

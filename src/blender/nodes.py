@@ -17,8 +17,8 @@ def follow_animation() -> None:
 
 
 def source(socket: Any) -> Any:
-    """The output that feeds an input, past reroutes and muted nodes."""
-    link = next((link for link in socket.links if not link.is_muted), None)
+    """The output that feeds an input, past reroutes and muted nodes. As in Blender, a red link feeds nothing."""
+    link = next((link for link in socket.links if link.is_valid and not link.is_muted), None)
     if link is None:
         return None
     if link.from_node.type == "REROUTE":
@@ -29,6 +29,14 @@ def source(socket: Any) -> Any:
     return link.from_socket
 
 
+def with_identifier(sockets: Any, identifier: str) -> Any:
+    return next(socket for socket in sockets if socket.identifier == identifier)
+
+
+def is_constant(value: Value, number: float) -> bool:
+    return isinstance(value, float) and value == number
+
+
 class Nodes:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
@@ -36,18 +44,32 @@ class Nodes:
     def value(self, socket: Any) -> Value:
         """An input's value. One that may be animated is held by a node that follows it."""
         if origin := source(socket):
-            return origin
+            # A colour that is given for a number counts by its luminance.
+            is_converted = socket.type == "VALUE" and origin.type == "RGBA"
+            return self.math("ADD", origin, 0.0) if is_converted else origin
         if not self.tree.animation_data:
             return socket.default_value if socket.type == "VALUE" else socket.default_value[:]
+        if socket.type == "VECTOR":
+            holder = self.node("VectorMath", {0: socket.default_value[:], 1: 0.0}, operation="ADD")
+            followers.append((holder.inputs[0], socket))
+            return holder.outputs[0]
         holder = self.tree.nodes.new("ShaderNodeRGB" if socket.type == "RGBA" else "ShaderNodeValue").outputs[0]
         holder.default_value = socket.default_value
         followers.append((holder, socket))
         return holder
 
     def times(self, first: Value, second: Value) -> Value:
+        if is_constant(first, 0.0) or is_constant(second, 1.0):
+            return first
+        if is_constant(first, 1.0) or is_constant(second, 0.0):
+            return second
         return self.node("VectorMath", {0: first, 1: second}, operation="MULTIPLY").outputs[0]
 
     def plus(self, first: Value, second: Value) -> Value:
+        if is_constant(first, 0.0):
+            return second
+        if is_constant(second, 0.0):
+            return first
         return self.node("VectorMath", {0: first, 1: second}, operation="ADD").outputs[0]
 
     def math(self, operation: str, first: Value, second: Value) -> Value:
@@ -69,6 +91,18 @@ class Nodes:
         else:
             triple = (given,) * 3 if isinstance(given, float) else given[:3]
             socket.default_value = (*triple, 1.0) if socket.type == "RGBA" else triple
+
+    def material_output(self) -> Any:
+        """The output that Cycles uses, or else EEVEE's."""
+        output = self.tree.get_output_node("CYCLES") or self.tree.get_output_node("EEVEE")
+        return output or self.node("OutputMaterial", {})
+
+    def set_surface(self, output: Any, shader: Any) -> None:
+        """Makes a shader all that Cycles renders of the material."""
+        self.connect(shader, output.inputs["Surface"])
+        output.target = "ALL"
+        for link in output.inputs["Volume"].links:
+            self.tree.links.remove(link)
 
     def group_output(self) -> Any:
         outputs = [node for node in self.tree.nodes if node.type == "GROUP_OUTPUT"]

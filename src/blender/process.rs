@@ -11,21 +11,31 @@ use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, Links, SCRIPT, Settings, find};
+use super::{Identity, Links, SCRIPT, Settings, find, flatpak};
 use crate::diagnostic::Diagnostic;
 
 const USUAL_PATIENCE: Duration = Duration::from_secs(300);
 const GLANCE: Duration = Duration::from_millis(50);
 /// How many of Blender's own last lines are quoted when it fails.
 const LAST_WORDS: usize = 4;
-const FAULT_CODES: [&str; 6] =
-    ["bad-model", "empty-model", "missing-link", "no-camera", "old-blender", "render-size"];
+const FAULT_CODES: [&str; 7] = [
+    "bad-model",
+    "empty-model",
+    "missing-link",
+    "no-camera",
+    "old-blender",
+    "render-size",
+    "unsupported-node",
+];
 
 /// With no model, Blender only says what it is. With no settings, it tells the model's links.
 #[derive(Serialize)]
 pub struct Task<'a> {
     pub model: Option<&'a Path>,
     pub settings: Option<&'a Settings>,
+    /// The other files that Blender will read.
+    #[serde(skip)]
+    pub links: &'a [&'a Path],
 }
 
 #[derive(Deserialize)]
@@ -49,8 +59,8 @@ pub enum Message {
 
 /// Dropping it kills Blender.
 pub struct Process<'a> {
-    /// Its standard input stays open: the script leaves when that closes, as when assetc is killed.
     child: Child,
+    /// The script leaves once nothing reads its lines, as when assetc is killed, or only a wrapper was.
     lines: Receiver<String>,
     last_words: VecDeque<String>,
     patience: Duration,
@@ -71,7 +81,7 @@ impl<'a> Process<'a> {
                 format!("cannot write Blender's script to {}: {error}", env::temp_dir().display());
             Diagnostic::error("cannot-write", message).hint("make room or allow writing there")
         })?;
-        let (child, lines) = spawn(program, folder.path()).map_err(|error| {
+        let (child, lines) = spawn(program, task, folder.path()).map_err(|error| {
             Diagnostic::error(
                 "no-blender",
                 format!("cannot start `{}`: {error}", program.display()),
@@ -188,15 +198,23 @@ fn lay_out(task: &Task<'_>) -> io::Result<tempfile::TempDir> {
     Ok(folder)
 }
 
-fn spawn(program: &Path, folder: &Path) -> io::Result<(Child, Receiver<String>)> {
-    let (script, mut command) = (folder.join(SCRIPT[0].0), Command::new(program));
-    match find::is_python(program) {
-        true => command.arg("-I").arg(script),
-        false => command
+fn spawn(program: &Path, task: &Task<'_>, folder: &Path) -> io::Result<(Child, Receiver<String>)> {
+    let script = folder.join(SCRIPT[0].0);
+    let mut command = if flatpak::is_launcher(program) {
+        flatpak::command(folder, task.model.iter().chain(task.links).copied())?
+    } else {
+        Command::new(program)
+    };
+    if find::is_python(program) {
+        // Not `-I`, which would hide the user's own packages. The project still cannot supply a module:
+        // the script's folder is also the working folder, so a relative PYTHONPATH leads nowhere.
+        command.arg(script);
+    } else {
+        command
             .args(["--background", "--factory-startup", "--disable-autoexec", "-noaudio"])
             .args(["--python-exit-code", "1", "--python"])
-            .args([script.as_os_str(), "--".as_ref()]),
-    };
+            .args([script.as_os_str(), "--".as_ref()]);
+    }
     let (output, writer) = io::pipe()?;
     let (sender, lines) = mpsc::channel();
     thread::Builder::new().spawn(move || {
@@ -211,7 +229,7 @@ fn spawn(program: &Path, folder: &Path) -> io::Result<(Child, Receiver<String>)>
         // Another colour configuration would change the pictures, and no key would show it.
         .env_remove("OCIO")
         .env_remove("BLENDER_OCIO")
-        .stdin(Stdio::piped())
+        .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer);
     Ok((command.spawn()?, lines))

@@ -5,8 +5,10 @@ It answers in lines of JSON, which `process.rs` reads, and in multilayer EXR fil
 
 import json
 import os
+import site
 import sys
 import threading
+import time
 import traceback
 from pathlib import Path
 from typing import Any
@@ -18,22 +20,49 @@ sys.path.insert(0, str(Path(__file__).parent))
 import framing
 import links
 import materials
-import nodes
 from fault import Fault
 
+FOLDER = Path(__file__).resolve().parent
 OLDEST = (3, 4)
 SRGB_PRIMARIES = "Linear Rec.709"
+HEARTBEAT_SECONDS = 0.2
+# A graph of shaders is followed by recursion, and a repeat zone makes a deep one.
+MAX_RECURSION = 10_000
+
+output_lock = threading.Lock()
 
 
 def say(kind: str, value: object = None) -> None:
     # Blender may have left a line of its own unfinished.
-    os.write(1, f"\nassetc: {json.dumps({kind: value})}\n".encode())
+    with output_lock:
+        os.write(1, f"\nassetc: {json.dumps({kind: value})}\n".encode())
 
 
 def leave_with_assetc() -> None:
-    """Standard input closes when assetc ends, however it ends."""
-    os.read(0, 1)
-    os._exit(1)
+    """Writes empty lines until that fails, as it does once assetc has ended, however it ended.
+
+    It must not wait on standard input instead: on Windows, a blocked read can deadlock the loading of a DLL.
+    """
+    while True:
+        time.sleep(HEARTBEAT_SECONDS)
+        try:
+            with output_lock:
+                os.write(1, b"\n")
+        except OSError:
+            os._exit(1)
+
+
+def identity() -> dict[str, object]:
+    files = [bpy.app.binary_path or bpy.__file__]
+    if not bpy.app.binary_path:
+        # A `bpy` that is installed later may hide this one.
+        folders = [Path(folder) for folder in [site.getusersitepackages(), *sys.path]]
+        files += [str(folder / "bpy") for folder in folders if not folder.resolve().is_relative_to(FOLDER)]
+    return {
+        "version": f"{bpy.app.version_string} {bpy.app.build_hash.decode()}",
+        "release": bpy.app.version_string.removesuffix(" LTS"),
+        "files": files,
+    }
 
 
 def open_model(path: str) -> None:
@@ -146,8 +175,8 @@ def render(settings: dict[str, Any], folder: Path) -> None:
     links.check(scene)
     reset_scene(scene, settings)
     reset_view_layer(scene, settings["fields"])
-    materials.rewrite(settings["fields"])
     frames = settings["frames"] or [scene.frame_current]
+    rewritten = materials.Materials(scene, settings["fields"])
     camera = framing.set_up(scene, settings, frames, lambda: say("working"))
     scene.render.engine = "CYCLES"
     bpy.app.handlers.render_stats.append(lambda *_: say("working"))
@@ -155,7 +184,7 @@ def render(settings: dict[str, Any], folder: Path) -> None:
     for turn, degrees in enumerate(settings["turns"]):
         for step, frame in enumerate(frames):
             scene.frame_set(frame)
-            nodes.follow_animation()
+            rewritten.update()
             axes = camera.turn(degrees)
             if bpy.ops.render.render() != {"FINISHED"}:
                 raise RuntimeError("the render was cancelled")
@@ -168,8 +197,8 @@ def main() -> None:
     threading.Thread(target=leave_with_assetc, daemon=True).start()
     request = Path(sys.argv[-1])
     task = json.loads(request.read_text(encoding="utf-8"))
-    version = f"{bpy.app.version_string} {bpy.app.build_hash.decode()}"
-    say("identity", {"version": version, "binary": bpy.app.binary_path or bpy.__file__})
+    sys.setrecursionlimit(MAX_RECURSION)
+    say("identity", identity())
     try:
         if bpy.app.version < OLDEST:
             message = f"Blender {bpy.app.version_string} is too old"

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::explain::Change;
 use super::memo::{Label, Step};
+use super::version::Renderer;
 use super::{Context, Stop};
-use crate::blender::{self, Blender, Links, SCRIPT_DIGEST};
+use crate::blender::{self, Links, SCRIPT_DIGEST};
 use crate::cache::Digest;
 use crate::disk;
 use crate::import::{canonical, refuse_lfs_pointer};
@@ -46,9 +47,9 @@ impl Linked {
 }
 
 /// Adds a model to `found`, and then all that it links, through any number of libraries.
-pub fn gather(
-    context: &Context<'_>,
-    blender: &Blender<'_>,
+pub fn gather<'a>(
+    context: &Context<'a>,
+    renderer: &Renderer<'a>,
     model: &SourceFile,
     found: &mut Vec<Linked>,
 ) -> Result<(), Stop> {
@@ -56,7 +57,7 @@ pub fn gather(
     found.push(Linked { file: model.clone(), digest: Some(digest) });
     let (root, mut unopened) = (disk::resolve(disk::parent(&context.options.manifest)), vec![0]);
     while let Some(place) = unopened.pop() {
-        let Some(Links { files, libraries }) = direct(context, blender, &found[place])? else {
+        let Some(Links { files, libraries }) = direct(context, renderer, &found[place])? else {
             continue;
         };
         let owner = found[place].file.path.clone();
@@ -78,17 +79,14 @@ fn named(path: PathBuf, root: &Path) -> SourceFile {
     SourceFile { name, path }
 }
 
-fn direct(
-    context: &Context<'_>,
-    blender: &Blender<'_>,
+fn direct<'a>(
+    context: &Context<'a>,
+    renderer: &Renderer<'a>,
     linked: &Linked,
 ) -> Result<Option<Links>, Stop> {
     let Linked { file, digest: Some(digest) } = linked else { return Ok(None) };
-    let inputs = Inputs {
-        file: *digest,
-        script: *SCRIPT_DIGEST,
-        blender: blender.version.clone().unwrap_or_default(),
-    };
+    let inputs =
+        Inputs { file: *digest, script: *SCRIPT_DIGEST, blender: renderer.version.clone() };
     let describe = |change: &Change| match change.path()[..] {
         ["file"] => "it changed".to_owned(),
         ["script"] => "assetc was updated".to_owned(),
@@ -100,8 +98,10 @@ fn direct(
         &inputs,
         || {
             let start = disk::open(&file.path).and_then(|file| disk::read_at(&file, 0, 32));
-            let links = refuse_lfs_pointer(&start.unwrap_or_default())
-                .and_then(|()| blender.links(&file.path));
+            let links = match refuse_lfs_pointer(&start.unwrap_or_default()) {
+                Ok(()) => renderer.blender(context)?.links(&file.path),
+                Err(error) => Err(error),
+            };
             linked.confirm(context)?;
             Ok(links.map_err(|fault| fault.in_file(&file.name))?)
         },

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::explain::Change;
 use super::links::{self, Linked};
 use super::memo::{Done, Label, Step};
-use super::{Context, Event, Stage, Stop, Work, version};
-use crate::blender::{Blender, Layers, SCRIPT_DIGEST, Settings};
+use super::version::Renderer;
+use super::{Context, Event, Stage, Stop, Work};
+use crate::blender::{Layers, SCRIPT_DIGEST, Settings};
 use crate::cache::{Digest, Store};
 use crate::diagnostic::Diagnostic;
 use crate::project::{SourceFile, Sprite};
@@ -33,7 +34,7 @@ type Pictures = Vec<BTreeMap<String, Digest>>;
 
 impl Step for Inputs {
     const STAGE: &'static str = "render";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const IS_SHARED: bool = true;
     type Output = Pictures;
 
@@ -76,13 +77,14 @@ pub fn build(context: &Context<'_>, sprites: &[&Sprite]) -> Result<Renders, Stop
     models.sort_by_key(|shots| &shots[0].0.id);
     let mut renders = Renders::default();
     let Some(first) = models.first() else { return Ok(renders) };
-    let Some(blender) = renders.note(context, first[0].0, version::find(context))? else {
+    let Some(renderer) = renders.note(context, first[0].0, Renderer::new(context))? else {
         return Ok(renders);
     };
     let mut built = Vec::new();
     for shots in &models {
         let (first, shot) = shots[0];
-        let outcome = render_settled(context, &blender, first, &shot.settings, &mut renders.linked);
+        let outcome =
+            render_settled(context, &renderer, first, &shot.settings, &mut renders.linked);
         let Some(pictures) = renders.note(context, first, outcome)? else { continue };
         built.push(pictures.built);
         renders.sprites.extend(shots.iter().map(|(sprite, shot)| {
@@ -103,10 +105,13 @@ impl Renders {
         match outcome {
             Err(_) if context.cancelled.load(Relaxed) => Err(Stop::Cancelled),
             Err(Stop::Faults(faults)) => {
-                self.faults.extend(faults.into_iter().map(|fault| match fault.file {
-                    Some(_) => fault,
-                    None => fault.in_file(&sprite.files[0].1.name),
-                }));
+                for mut error in faults {
+                    error.file.get_or_insert_with(|| sprite.files[0].1.name.clone());
+                    // Every model that misses the cache finds the same wrong Blender.
+                    if !self.faults.contains(&error) {
+                        self.faults.push(error);
+                    }
+                }
                 Ok(None)
             }
             outcome => outcome.map(Some),
@@ -130,17 +135,17 @@ impl Rendered {
     }
 }
 
-fn render_settled(
-    context: &Context<'_>,
-    blender: &Blender<'_>,
+fn render_settled<'a>(
+    context: &Context<'a>,
+    renderer: &Renderer<'a>,
     sprite: &Sprite,
     settings: &Arc<Settings>,
     all_linked: &mut BTreeSet<PathBuf>,
 ) -> Result<Done<Pictures>, Stop> {
     for _ in 0..ATTEMPTS {
         let mut files = Vec::new();
-        let outcome = links::gather(context, blender, &sprite.files[0].1, &mut files)
-            .and_then(|()| render(context, blender, &sprite.id, settings, &files));
+        let outcome = links::gather(context, renderer, &sprite.files[0].1, &mut files)
+            .and_then(|()| render(context, renderer, &sprite.id, settings, &files));
         all_linked.extend(files.into_iter().skip(1).map(|linked| linked.file.path));
         if !matches!(outcome, Err(Stop::SourceChanged)) {
             return outcome;
@@ -150,9 +155,9 @@ fn render_settled(
     Err(Diagnostic::error("unreadable", message).hint("build again when it is saved").into())
 }
 
-fn render(
-    context: &Context<'_>,
-    blender: &Blender<'_>,
+fn render<'a>(
+    context: &Context<'a>,
+    renderer: &Renderer<'a>,
     id: &str,
     settings: &Arc<Settings>,
     files: &[Linked],
@@ -161,19 +166,21 @@ fn render(
         files: files.iter().map(|linked| linked.digest).collect(),
         settings: settings.clone(),
         script: *SCRIPT_DIGEST,
-        blender: blender.version.clone().unwrap_or_default(),
+        blender: renderer.version.clone(),
     };
     let describe =
         |changes: &[Change]| changes.iter().map(|change| describe(files, change)).collect();
     let name = &format!("render of {id}");
     context.memo(Some(Label { name, describe: &describe }), &inputs, || {
+        let blender = renderer.blender(context)?;
         (context.observer)(Event::Began(Stage::Renders, settings.pictures()));
         let keep = |layers: Layers| {
             (context.observer)(Event::Advanced(Stage::Renders));
             let put = |(layer, png): (String, Vec<u8>)| Ok((layer, context.store.put(&png)?));
             layers.into_iter().map(put).collect::<Result<_, Stop>>()
         };
-        let pictures = blender.render(&files[0].file.path, settings, keep);
+        let links = Vec::from_iter(files[1..].iter().map(|linked| linked.file.path.as_path()));
+        let pictures = blender.render(&files[0].file.path, &links, settings, keep);
         // Blender read the files itself, so only this shows that it read what the key says.
         files.iter().try_for_each(|linked| linked.confirm(context)).and(pictures)
     })

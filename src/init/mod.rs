@@ -117,16 +117,9 @@ impl Models {
         (!models.is_empty()).then(|| Self {
             count: models.len(),
             pattern: format!("{}{{id}}.blend", names::common_folder(models.iter().copied())),
-            are_rendered: are_alone && has_blender(),
+            are_rendered: are_alone && crate::blender::program().is_ok(),
         })
     }
-}
-
-fn has_blender() -> bool {
-    let program = format!("blender{}", std::env::consts::EXE_SUFFIX);
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::var_os("ASSETC_BLENDER").is_some()
-        || std::env::split_paths(&path).any(|folder| folder.join(&program).is_file())
 }
 
 fn is_foreign(name: &str) -> bool {

@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::values::{
-    AxesText, BorderWidths, ByteSize, Depth, EncodingName, Fps, Fraction, JavaPackage, Layer,
-    Mipmaps, OneOrMore, Pair, Pivot, Property, RowLengths, Scale, Sheet, Whole, Word,
+    AxesText, BlenderVersion, BorderWidths, ByteSize, Depth, EncodingName, Fps, Fraction,
+    JavaPackage, Layer, Mipmaps, OneOrMore, Pair, Pivot, Property, RowLengths, Scale, Sheet, Whole,
+    Word,
 };
 use crate::export::Export;
 
@@ -62,8 +63,8 @@ pub struct Project {
     pub layout_lock: Option<String>,
     /// The package of the `java` export's classes, such as "com.example.game". The default is "assets".
     pub java_package: Option<JavaPackage>,
-    /// The version of Blender that renders the models, such as "5.0.1". With it, cached renders need no Blender.
-    pub blender_version: Option<String>,
+    /// The Blender that renders the models, as `blender --version` prints it, such as "5.0.1". With it, cached renders need no Blender.
+    pub blender_version: Option<BlenderVersion>,
 }
 
 #[derive(Deserialize, JsonSchema)]

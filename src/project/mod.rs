@@ -284,7 +284,7 @@ impl Settings {
                 .as_ref()
                 .map_or("assets", |package| &package.0)
                 .to_owned(),
-            blender_version: table.blender_version.clone(),
+            blender_version: table.blender_version.as_ref().map(|version| version.0.clone()),
             file_names: table.file_names.unwrap_or_default(),
             cache_size: table.cache_size.map_or(crate::cache::DEFAULT_SIZE, |size| size.0),
         }

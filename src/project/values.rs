@@ -350,6 +350,23 @@ value!(
     |_| {"type": "string"}
 );
 
+/// One release of Blender, such as `5.0.1`.
+pub struct BlenderVersion(pub String);
+
+value!(
+    BlenderVersion,
+    |value| {
+        let text = value.as_str().unwrap_or_default();
+        // `blender --version` prints this after some releases.
+        let version = text.strip_suffix(" LTS").unwrap_or(text);
+        if !crate::blender::is_release(version) {
+            return Err(expected("three numbers with dots between, in quotes"));
+        }
+        Ok(Self(version.to_owned()))
+    },
+    |_| {"type": "string", "pattern": r"^(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){2}( LTS)?$"}
+);
+
 pub struct JavaPackage(pub String);
 
 fn is_java_word(word: &str) -> bool {

@@ -1,14 +1,17 @@
 """Makes those models of the Blender tests that follow `--`, in the current folder. It runs inside Blender."""
 
+import itertools
 import math
 import os
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 FOLDER = Path.cwd()
+RED, GREEN, BLUE = (1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1)
 # It would leave this file behind, if it ran.
 TRAP = f"open({str(FOLDER / 'trap')!r}, 'w').close()"
 
@@ -31,10 +34,17 @@ def node(tree: Any, kind: str, inputs: dict[Any, Any] | None = None, **propertie
     made = tree.nodes.new(kind if kind.startswith(("Node", "Comp", "Geom")) else f"ShaderNode{kind}")
     for name, value in properties.items():
         setattr(made, name, value)
-    for key, value in (inputs or {}).items():
+    return feed(made, inputs or {})
+
+
+def feed(made: Any, inputs: dict[Any, Any]) -> Any:
+    """Gives each input a node, one output of a node, or a constant."""
+    for key, value in inputs.items():
         socket = made.inputs[key] if isinstance(key, int) or key in made.inputs else made.inputs[f"{key} Weight"]
         if isinstance(value, bpy.types.Node):
-            tree.links.new(value.outputs[0], socket)
+            value = value.outputs[0]
+        if isinstance(value, bpy.types.NodeSocket):
+            made.id_data.links.new(value, socket)
         else:
             socket.default_value = value
     return made
@@ -139,47 +149,46 @@ def spoilt() -> None:
 def swatches() -> None:
     """Eight cards in a row, from x = -4 to 4, each made in another way."""
     start()
-    red, green, blue = (1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1)
 
     def painted(place: int, y: float = 0) -> Any:
         card(place - 3.5, y)
         return new_material()
 
     tree = painted(0)
-    finish(tree, principled(tree, red, Transmission=1.0, Roughness=0.0))
+    finish(tree, principled(tree, RED, Transmission=1.0, Roughness=0.0))
     tree = painted(1)
     finish(tree, principled(tree, (0, 0, 0, 1), Roughness=0.4, **{"Emission Strength": 20.0}))
     shader = tree.nodes["Principled BSDF"]
-    shader.inputs["Emission Color" if "Emission Color" in shader.inputs else "Emission"].default_value = green
+    shader.inputs["Emission Color" if "Emission Color" in shader.inputs else "Emission"].default_value = GREEN
     tree = painted(2)
-    finish(tree, principled(tree, blue, Alpha=0.25, Roughness=0.6))
+    finish(tree, principled(tree, BLUE, Alpha=0.25, Roughness=0.6))
 
     tree = painted(3)
     tilted = node(tree, "NormalMap", {"Color": (0.8, 0.5, 0.9, 1)})
-    finish(tree, principled(tree, red, Normal=tilted))
+    finish(tree, principled(tree, RED, Normal=tilted))
     aov(tree, "shininess", 0.2)
 
     # A hole in a card shows the card behind it, and nothing of its own.
     tree = painted(4, y=-0.1)
-    finish(tree, principled(tree, red, Alpha=0.0, Metallic=1.0))
+    finish(tree, principled(tree, RED, Alpha=0.0, Metallic=1.0))
     aov(tree, "heat", 1.0)
     tree = painted(4)
-    finish(tree, node(tree, "Emission", {"Color": blue}))
+    finish(tree, node(tree, "Emission", {"Color": BLUE}))
 
     group = bpy.data.node_groups.new("coat", "ShaderNodeTree")
     port(group, "INPUT", "Shader")
     port(group, "OUTPUT", "Shader")
-    mixed = node(group, "MixShader", {1: node(group, "NodeGroupInput"), 2: principled(group, green, Roughness=0.2)})
-    node(group, "NodeGroupOutput", {0: mixed})
+    both = node(group, "MixShader", {1: node(group, "NodeGroupInput"), 2: principled(group, GREEN, Roughness=0.2)})
+    node(group, "NodeGroupOutput", {0: both})
     aov(group, "heat", 0.6)
     tree = painted(5)
-    finish(tree, node(tree, "Group", {0: node(tree, "BsdfDiffuse", {"Color": red})}, node_tree=group))
+    finish(tree, node(tree, "Group", {0: node(tree, "BsdfDiffuse", {"Color": RED})}, node_tree=group))
 
     card(2.5)
     tree = painted(7)
-    shader = principled(tree, red)
+    shader = principled(tree, RED)
     finish(tree, shader)
-    for frame, color in ((1, red), (2, blue)):
+    for frame, color in ((1, RED), (2, BLUE)):
         shader.inputs["Base Color"].default_value = color
         shader.inputs["Base Color"].keyframe_insert("default_value", frame=frame)
 
@@ -191,6 +200,210 @@ def swatches() -> None:
     for thing in bpy.data.objects:
         kit.objects.link(thing)
     save("models/swatches.blend")
+
+
+def row() -> Iterator[Any]:
+    """Starts a scene. Each step adds a card to the right of the last, from x = 0, and gives its material's tree."""
+    start()
+    for place in itertools.count():
+        card(place + 0.5)
+        yield new_material()
+
+
+def new_group(*inputs: str) -> Any:
+    """A group that gives a shader, and has no nodes yet."""
+    group = bpy.data.node_groups.new("coat", "ShaderNodeTree")
+    for kind in inputs:
+        port(group, "INPUT", kind)
+    port(group, "OUTPUT", "Shader")
+    return group
+
+
+def animate(socket: Any, *values: Any) -> None:
+    for frame, value in enumerate(values, 1):
+        socket.default_value = value
+        socket.keyframe_insert("default_value", frame=frame)
+
+
+def routes() -> None:
+    """Cards whose shaders take the detours that every Blender has."""
+    cards = row()
+    tree = next(cards)
+    color = node(tree, "NodeReroute", {0: node(tree, "MixRGB", {0: 0.0, 1: RED})})
+    finish(tree, node(tree, "NodeReroute", {0: node(tree, "NodeReroute", {0: principled(tree, color)})}))
+
+    tree = next(cards)
+    finish(tree, node(tree, "MixShader", {0: 1.0, 1: principled(tree, RED), 2: principled(tree, BLUE)}, mute=True))
+
+    tree = next(cards)
+    inverted = node(tree, "Invert", {"Color": node(tree, "MixRGB", {0: 0.0, 1: RED})}, mute=True)
+    finish(tree, principled(tree, inverted))
+
+    inner, outer = new_group("Shader"), new_group("Shader")
+    node(inner, "NodeGroupOutput", {0: node(inner, "NodeGroupInput")})
+    node(outer, "NodeGroupOutput", {0: node(outer, "Group", {0: node(outer, "NodeGroupInput")}, node_tree=inner)})
+    tree = next(cards)
+    finish(tree, node(tree, "Group", {0: principled(tree, RED)}, node_tree=outer))
+
+    adder = new_group("Shader")
+    added = node(adder, "AddShader", {0: node(adder, "NodeGroupInput"), 1: principled(adder, BLUE, Alpha=0.25)})
+    node(adder, "NodeGroupOutput", {0: added})
+    tree = next(cards)
+    finish(tree, node(tree, "Group", node_tree=adder))
+
+    tree = next(cards)
+    finish(tree, node(tree, "Group", {0: principled(tree, RED)}, node_tree=adder, mute=True))
+
+    tree = next(cards)
+    shader = principled(tree, RED)
+    finish(tree, shader)
+    animate(shader.inputs["Base Color"], RED, BLUE)
+    bpy.context.object.hide_viewport = True
+    save("models/routes.blend")
+
+
+def menu_switch(tree: Any, kind: str, choice: Any, first: Any, second: Any) -> Any:
+    """A Menu Switch whose items are A and B."""
+    return node(tree, "GeometryNodeMenuSwitch", {1: first, 2: second, 0: choice}, data_type=kind)
+
+
+def bundled(tree: Any, kind: str, wanted: Any, other: Any) -> Any:
+    """`wanted`, after a trip through a bundle whose items are taken out in another order."""
+    combine, separate = node(tree, "NodeCombineBundle"), node(tree, "NodeSeparateBundle")
+    for made, names in ((combine, ("other", "wanted")), (separate, ("wanted", "other"))):
+        for name in names:
+            made.bundle_items.new(kind, name)
+    return feed(separate, {0: feed(combine, {"wanted": wanted, "other": other})})
+
+
+def zone(tree: Any, kind: str) -> tuple[Any, Any]:
+    first, last = node(tree, f"{kind}Input"), node(tree, f"{kind}Output")
+    first.pair_with_output(last)
+    return first, last
+
+
+def repeated(tree: Any, times: int, shader: Any, step: Callable[[Any], Any]) -> Any:
+    first, last = zone(tree, "GeometryNodeRepeat")
+    last.repeat_items.clear()
+    last.repeat_items.new("SHADER", "paint")
+    feed(first, {"Iterations": times, "paint": shader})
+    return feed(last, {"paint": step(first.outputs["paint"])})
+
+
+def zones() -> None:
+    """Cards whose shaders take the detours that came with Blender 5."""
+    cards = row()
+    tree = next(cards)
+    shader = principled(tree, RED, Roughness=0.2, Normal=node(tree, "NormalMap", {"Color": (0.8, 0.5, 0.9, 1)}))
+    finish(tree, menu_switch(tree, "SHADER", "B", toon(tree), shader))
+    aov(tree, "heat", 0.6)
+
+    tree = next(cards)
+    texture = node(tree, "TexImage", image=bpy.data.images.load(str(FOLDER / "textures/paint.png")))
+    finish(tree, principled(tree, menu_switch(tree, "RGBA", "A", texture, BLUE), Roughness=1.0))
+
+    tree = next(cards)
+    finish(tree, bundled(tree, "SHADER", matte(tree, RED), matte(tree, BLUE)))
+
+    for times in (2, 0):
+        tree = next(cards)
+        blue = matte(tree, BLUE)
+        finish(tree, repeated(tree, times, matte(tree, RED), lambda so_far: mixed(so_far, blue)))  # noqa: B023
+
+    # Each step uses the last one twice, so following every path would never end.
+    tree = next(cards)
+    finish(tree, repeated(tree, 30, matte(tree, RED), lambda so_far: mixed(so_far, so_far)))
+
+    tree = next(cards)
+    first, last = zone(tree, "NodeClosure")
+    call = node(tree, "NodeEvaluateClosure")
+    for made in (last, call):
+        made.input_items.new("RGBA", "color")
+        made.output_items.new("SHADER", "paint")
+    feed(last, {"paint": matte(tree, first.outputs["color"])})
+    finish(tree, feed(call, {0: last, "color": GREEN}))
+
+    # Two users of one group, which choose differently.
+    group = new_group("Menu")
+    choice = menu_switch(group, "SHADER", node(group, "NodeGroupInput"), matte(group, RED), matte(group, BLUE))
+    node(group, "NodeGroupOutput", {0: choice})
+    aov(group, "heat", 0.2)
+    for item in "AB":
+        tree = next(cards)
+        finish(tree, node(tree, "Group", {0: item}, node_tree=group))
+
+    tree = next(cards)
+    shader = matte(tree, RED)
+    animate(shader.inputs["Color"], RED, GREEN)
+    finish(tree, bundled(tree, "SHADER", shader, matte(tree, BLUE)))
+
+    tree = next(cards)
+    blue = matte(tree, BLUE)
+    finish(tree, repeated(tree, 0, matte(tree, RED), lambda so_far: mixed(so_far, blue)))
+    animate(tree.nodes["Repeat Input"].inputs["Iterations"], 0, 2)
+
+    tree = next(cards)
+    metal = node(tree, "BsdfMetallic", {"IOR": (3, 1, 1), "Extinction": (0, 0, 2)}, fresnel_type="PHYSICAL_CONDUCTOR")
+    finish(tree, feed(metal, {"Roughness": 1.0}))
+    save("models/zones.blend")
+
+
+def matte(tree: Any, color: Any) -> Any:
+    return node(tree, "BsdfDiffuse", {"Color": color})
+
+
+def mixed(first: Any, second: Any) -> Any:
+    return node(first.id_data, "MixShader", {0: 0.5, 1: first, 2: second})
+
+
+def toon(tree: Any) -> Any:
+    return node(tree, "Emission", {"Color": node(tree, "ShaderToRGB", {0: matte(tree, RED)}, label="Bands")})
+
+
+def unsupported() -> None:
+    """Models that depend on a node whose colour cannot be known, and one that only has such nodes lying about."""
+    tree = next(row())
+    group = new_group()
+    node(group, "NodeGroupOutput", {0: toon(group)})
+    finish(tree, node(tree, "Group", node_tree=group))
+    save("models/toon.blend")
+
+    tree = next(row())
+    finish(tree, node(tree, "VolumeScatter"))
+    save("models/fog.blend")
+
+    tree = next(row())
+    hair = node(tree, "BsdfHairPrincipled", parametrization="MELANIN")
+    finish(tree, mixed(matte(tree, RED), hair))
+    save("models/hair.blend")
+
+    class AddOn(bpy.types.Node):  # type: ignore[misc]
+        bl_idname, bl_label = "NodeOfAnAddOn", "Velour"
+
+    bpy.utils.register_class(AddOn)
+    tree = next(row())
+    velour = node(tree, AddOn.bl_idname)
+    finish(tree, matte(tree, velour.outputs.new("NodeSocketColor", "Color")))
+    save("models/add_on.blend")
+
+    cards = row()
+    tree = next(cards)
+    finish(tree, matte(tree, RED))
+    toon(tree)
+    unused_slot = new_material()
+    finish(unused_slot, toon(unused_slot))
+    for flag, value in (("hide_render", True), ("visible_camera", False)):
+        tree = next(cards)
+        finish(tree, toon(tree))
+        setattr(bpy.context.object, flag, value)
+    save("models/spare.blend")
+
+
+def switched() -> None:
+    """A card whose Menu Switch chooses a volume for its surface."""
+    tree = next(row())
+    finish(tree, menu_switch(tree, "SHADER", "B", matte(tree, RED), node(tree, "VolumeScatter", name="Mist")))
+    save("models/switched.blend")
 
 
 def linking(name: str, library: str) -> None:
@@ -244,4 +457,5 @@ def borrowed() -> None:
 
 for model in sys.argv[sys.argv.index("--") + 1 :]:
     globals()[model]()
+(FOLDER / "version").write_text(".".join(str(number) for number in bpy.app.version))
 os._exit(0)

@@ -8,8 +8,9 @@ use crate::support::*;
 use crate::watching::Watch;
 
 const PAINT: [u8; 4] = [200, 100, 50, 255];
+const GREEN: [u8; 4] = [0, 255, 0, 255];
 const SPHERE: &str = "[[sprites]]\nblend = \"models/sphere.blend\"\nsize = 64\nsamples = 4\n";
-const TINY: &str = "size = 8\nsupersample = 1\nsamples = 1\n";
+pub const TINY: &str = "size = 8\nsupersample = 1\nsamples = 1\n";
 
 /// A project whose Blender is a shell script.
 pub struct Studio {
@@ -20,14 +21,22 @@ pub struct Studio {
 impl Studio {
     pub fn new(name: &'static str, script: &str) -> Self {
         let studio = Self { project: Project::new(SPHERE), name };
-        let path = studio.project.path(format!("tools/{name}"));
         let log = studio.project.path("tools/starts");
         studio.project.write(&log, "");
+        studio.tool(name, &format!("echo $$ >>'{}'\n{script}", log.display()));
         studio
-            .project
-            .write(&path, format!("#!/bin/sh\necho $$ >>'{}'\n{script}\n", log.display()));
+    }
+
+    /// Writes a shell script in `tools`.
+    pub fn tool(&self, name: &str, script: &str) {
+        let path = self.project.path("tools").join(name);
+        self.project.write(&path, format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-        studio
+    }
+
+    /// The release of the Blender that made the models.
+    pub fn version(&self) -> String {
+        String::from_utf8(self.project.read("version")).unwrap()
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
@@ -50,7 +59,7 @@ impl Studio {
     }
 
     #[track_caller]
-    fn build(&self, manifest: &str) -> Run {
+    pub fn build(&self, manifest: &str) -> Run {
         self.project.manifest(manifest);
         let run = self.run();
         assert_eq!(run.code, 0, "{}: {}", self.name, run.stderr);
@@ -58,22 +67,64 @@ impl Studio {
     }
 }
 
-/// Runs a test with each Blender, on the models of `make_models.py` as that Blender saves them.
-fn with_each_blender(models: &[&str], test: impl Fn(&Studio)) {
+fn programs() -> Vec<String> {
     let programs = std::env::var("ASSETC_TEST_BLENDERS").unwrap_or("blender".to_owned());
-    for program in programs.split(':') {
-        let (name, flags): (_, &[_]) = match program.ends_with("python") {
-            true => ("python", &["-I"]),
-            false => ("blender", &["-b", "--factory-startup", "--python-exit-code", "1", "-P"]),
-        };
-        let studio = Studio::new(name, &format!("exec '{program}' \"$@\""));
-        let (project, scratch) = (&studio.project, tempfile::tempdir().unwrap());
-        project.paint("textures/paint.png", &solid(4, 4, PAINT));
-        let mut command = project.command(program, flags);
-        command.arg(format!("{REPOSITORY}/tests/outside/make_models.py")).arg("--").args(models);
-        let made = Run::of(command.env("TMPDIR", scratch.path()));
-        assert_eq!(made.code, 0, "{}{}", made.stdout, made.stderr);
-        test(&studio);
+    programs.split(':').map(str::to_owned).collect()
+}
+
+/// Has a Blender make and save these models of `make_models.py`.
+fn make_models(program: &str, models: &[&str]) -> Studio {
+    let (name, flags): (_, &[_]) = match program.ends_with("python") {
+        true => ("python", &["-I"]),
+        false => ("blender", &["-b", "--factory-startup", "--python-exit-code", "1", "-P"]),
+    };
+    let studio = Studio::new(name, &format!("exec '{program}' \"$@\""));
+    let scratch = tempfile::tempdir().unwrap();
+    studio.project.paint("textures/paint.png", &solid(4, 4, PAINT));
+    let mut command = studio.project.command(program, flags);
+    command.arg(format!("{REPOSITORY}/tests/outside/make_models.py")).arg("--").args(models);
+    let made = Run::of(command.env("TMPDIR", scratch.path()));
+    assert_eq!(made.code, 0, "{}{}", made.stdout, made.stderr);
+    studio
+}
+
+/// Runs a test with each Blender, on the models as that Blender saves them.
+pub fn with_each_blender(models: &[&str], test: impl Fn(&Studio)) {
+    for program in programs() {
+        test(&make_models(&program, models));
+    }
+}
+
+fn with_blender_5(models: &[&str]) -> Studio {
+    let is_5 = |program: &String| {
+        let version = make_models(program, &[]).version();
+        version.split('.').next().unwrap().parse::<u32>().unwrap() >= 5
+    };
+    let program = programs().into_iter().rfind(is_5);
+    make_models(&program.expect("ASSETC_TEST_BLENDERS should name a Blender 5"), models)
+}
+
+/// A rule for the models that are rows of cards, which start at the origin.
+fn cards(models: &str) -> String {
+    format!(
+        "[material]\nb = [\"shininess:4\", \"heat:4\"]\n[[sprites]]\nblend = \"models/{models}.blend\"\n\
+         pixels_per_unit = 4\nframes = [1, 2]\nao = 1\nsupersample = 2\n"
+    )
+}
+
+/// A texel inside a card of a row.
+fn on_card(picture: &image::RgbaImage, place: u32) -> [u8; 4] {
+    picture[(picture.width() / 2 + 4 * place + 2, 3)].0
+}
+
+/// Expects each card's colour in frames 1 and 2.
+#[track_caller]
+fn assert_cards(output: &Output, model: &str, expected: &[(&str, [u8; 4], [u8; 4])]) {
+    let frames = [1, 2].map(|frame| output.color(&format!("{model}_000{frame}")));
+    assert_eq!(frames[0].width() as usize, 8 * expected.len() + 2);
+    for (&(card, first, second), place) in expected.iter().zip(0..) {
+        let found = [on_card(&frames[0], place), on_card(&frames[1], place)];
+        assert!(is_near(found[0], first) && is_near(found[1], second), "{card}: {found:?}");
     }
 }
 
@@ -98,12 +149,13 @@ fn sphere_error(output: &Output, id: &str) -> f64 {
     errors.iter().sum::<f64>() / errors.len() as f64
 }
 
+fn is_near(found: [u8; 4], expected: [u8; 4]) -> bool {
+    found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2)
+}
+
 #[track_caller]
 fn assert_near(found: [u8; 4], expected: [u8; 4]) {
-    assert!(
-        found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2),
-        "{found:?} is not {expected:?}"
-    );
+    assert!(is_near(found, expected), "{found:?} is not {expected:?}");
 }
 
 #[test]
@@ -172,7 +224,7 @@ fn every_kind_of_material_gives_its_albedo_and_fields_through_a_library() {
         let flat = [0.0, 0.0, 1.0];
         let cards = [
             ("glass", RED, flat, [0xF0, 0xF0]),
-            ("glow", [0, 255, 0, 255], flat, [0x90, 0]),
+            ("glow", GREEN, flat, [0x90, 0]),
             ("faint", [0, 0, 255, 64], flat, [0x60, 0]),
             ("normal map and AOV", RED, [0.6, 0.0, 0.8], [0x30, 0]),
             ("behind a hole", BLUE, flat, [0, 0]),
@@ -187,6 +239,77 @@ fn every_kind_of_material_gives_its_albedo_and_fields_through_a_library() {
         }
         assert_near(color[(31, 3)].0, RED);
         assert_near(output.color("borrowed_0002")[(31, 3)].0, BLUE);
+    });
+}
+
+#[test]
+#[ignore = "needs Blender"]
+fn shaders_are_followed_through_reroutes_muted_nodes_and_groups() {
+    with_each_blender(&["routes"], |studio| {
+        studio.build(&cards("routes"));
+        let faint = [0, 0, 255, 64];
+        let expected = [
+            ("reroutes", RED, RED),
+            ("a muted Mix Shader", RED, RED),
+            ("a muted Invert", RED, RED),
+            ("a group in a group", RED, RED),
+            ("added to a group's unlinked input", faint, faint),
+            ("a muted group", RED, RED),
+            ("animated, and hidden from the viewport", RED, BLUE),
+        ];
+        assert_cards(&studio.project.output(), "routes", &expected);
+    });
+}
+
+#[test]
+#[ignore = "needs Blender 5"]
+fn shaders_are_followed_through_switches_bundles_closures_and_repeat_zones() {
+    let studio = with_blender_5(&["zones", "switched"]);
+    studio.build(&cards("zones"));
+    let output = studio.project.output();
+    // In sRGB, a quarter is 137, a half 188 and three quarters 225.
+    let twice_mixed = [137, 0, 225, 255];
+    let metal = [137, 0, 188, 255];
+    let expected = [
+        ("a switch of shaders", RED, RED),
+        ("a switch of colours", PAINT, PAINT),
+        ("a bundle", RED, RED),
+        ("two repeats", twice_mixed, twice_mixed),
+        ("no repeats", RED, RED),
+        ("thirty repeats", RED, RED),
+        ("a closure", GREEN, GREEN),
+        ("a group's menu", RED, RED),
+        ("the same group's other item", BLUE, BLUE),
+        ("an animated colour in a bundle", RED, GREEN),
+        ("an animated number of repeats", RED, twice_mixed),
+        ("a physical conductor", metal, metal),
+    ];
+    assert_cards(&output, "zones", &expected);
+    for frame in ["zones_0001", "zones_0002"] {
+        let material = output.material(frame);
+        assert!(degrees(normal(on_card(&material, 0)), [0.6, 0.0, 0.8]) < 0.7);
+        assert_eq!(on_card(&material, 0)[2], 0xC9, "roughness, and an AOV");
+        assert_eq!(on_card(&material, 7)[2], 0x03, "an AOV in a group");
+        assert!(degrees(normal(on_card(&material, 9)), [0.0, 0.0, 1.0]) < 0.7);
+    }
+
+    studio.project.manifest(&cards("switched"));
+    studio.run().assert_reports(&["models/switched.blend…unsupported-node…the node `Mist` in"]);
+}
+
+#[test]
+#[ignore = "needs Blender"]
+fn a_node_that_is_not_understood_is_an_error_if_the_picture_depends_on_it() {
+    with_each_blender(&["unsupported"], |studio| {
+        studio.project.manifest(&cards("{id}"));
+        studio.run().assert_reports(&[
+            "models/add_on.blend…unsupported-node…`Velour` in the material `paint`…add-on",
+            "models/fog.blend…unsupported-node…`Volume Scatter` in the material `paint`",
+            "models/hair.blend…unsupported-node…`Principled Hair BSDF`…Direct Coloring",
+            "models/toon.blend…unsupported-node…`Bands` in the group `coat` of the material `paint` is a Shader to RGB",
+        ]);
+        studio.build(&cards("spare"));
+        assert_cards(&studio.project.output(), "spare", &[("the one that is seen", RED, RED)]);
     });
 }
 

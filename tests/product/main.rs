@@ -6,6 +6,8 @@ mod aseprite;
 mod atlases;
 #[cfg(unix)]
 mod blender;
+#[cfg(unix)]
+mod blender_setup;
 mod cache;
 mod color_tags;
 mod command_line;

@@ -59,7 +59,7 @@ fn an_interrupted_watch_kills_blender() {
 #[test]
 fn the_version_is_asked_again_only_when_the_binary_behind_a_wrapper_changes() {
     let studio = studio(
-        r#"echo "assetc: {\"identity\": {\"version\": \"9\", \"binary\": \"$0.real\"}}"; echo 'assetc: {"done": null}'"#,
+        r#"echo "assetc: {\"identity\": {\"version\": \"9\", \"release\": \"9\", \"files\": [\"$0.real\"]}}"; echo 'assetc: {"done": null}'"#,
     );
     studio.project.write("models/sphere.blend", "version https://git-lfs.github.com/spec/v1\n");
     for (binary, starts) in [(Some("old"), 1), (None, 1), (Some("newer"), 2), (None, 2)] {
