@@ -1,5 +1,6 @@
 """Building graphs of shader nodes, in any version of Blender."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -16,16 +17,16 @@ def follow_animation() -> None:
         holder.default_value = socket.default_value
 
 
-def source(socket: Any) -> Any:
+def source(socket: Any, links_to: Callable[[Any], Any] = lambda socket: socket.links) -> Any:
     """The output that feeds an input, past reroutes and muted nodes. As in Blender, a red link feeds nothing."""
-    link = next((link for link in socket.links if link.is_valid and not link.is_muted), None)
+    link = next((link for link in links_to(socket) if link.is_valid and not link.is_muted), None)
     if link is None:
         return None
     if link.from_node.type == "REROUTE":
-        return source(link.from_node.inputs[0])
+        return source(link.from_node.inputs[0], links_to)
     if link.from_node.mute:
         through = (inner for inner in link.from_node.internal_links if inner.to_socket == link.from_socket)
-        return next((source(inner.from_socket) for inner in through), None)
+        return next((source(inner.from_socket, links_to) for inner in through), None)
     return link.from_socket
 
 
@@ -100,7 +101,8 @@ class Nodes:
     def set_surface(self, output: Any, shader: Any) -> None:
         """Makes a shader all that Cycles renders of the material."""
         self.connect(shader, output.inputs["Surface"])
-        output.target = "ALL"
+        # This wins over any output whose target is All.
+        output.target = "CYCLES"
         for link in output.inputs["Volume"].links:
             self.tree.links.remove(link)
 

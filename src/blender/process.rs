@@ -122,6 +122,7 @@ impl<'a> Process<'a> {
                 Some(message) => return Ok(message),
                 None if line.is_empty() => {}
                 None => {
+                    refuse_large_shader(&line)?;
                     self.last_words.push_front(line.chars().take(300).collect());
                     self.last_words.truncate(LAST_WORDS);
                 }
@@ -172,6 +173,17 @@ impl Drop for Process<'_> {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// Cycles renders such a material black, and tells of it only in its log.
+fn refuse_large_shader(line: &str) -> Result<(), Diagnostic> {
+    let Some((_, rest)) = line.split_once("out of SVM stack space, shader \"") else {
+        return Ok(());
+    };
+    let material = rest.rsplit_once('"').map_or(rest, |(name, _)| name);
+    let message = format!("the material `{material}` has too many nodes for Cycles");
+    Err(Diagnostic::error("material-too-large", message)
+        .hint("mix fewer shaders and textures, or bake some of them to a texture"))
 }
 
 pub fn confused() -> Diagnostic {

@@ -1,5 +1,6 @@
 """Refuses the nodes whose colour cannot be known, which would otherwise come out grey or black."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -72,12 +73,21 @@ def problem_of(origin: Any) -> tuple[str, str] | None:
 
 def upstream(inputs: list[Any]) -> Iterator[Any]:
     """Every output that feeds these inputs, through any number of nodes and groups."""
+
+    # `socket.links` searches the whole tree, and a repeat zone may have become thousands of nodes.
+    @functools.cache
+    def links_in(tree: Any) -> dict[Any, list[Any]]:
+        return {link.to_socket: [link] for link in tree.links}
+
+    def links_to(socket: Any) -> list[Any]:
+        return links_in(socket.id_data).get(socket, [])
+
     # Each input has the group nodes that it is inside, outermost first.
     waiting: list[tuple[Any, tuple[Any, ...]]] = [(socket, ()) for socket in inputs]
     visited = set()
     while waiting:
         socket, groups = waiting.pop()
-        origin = source(socket)
+        origin = source(socket, links_to)
         if origin is None or (origin, groups) in visited:
             continue
         visited.add((origin, groups))

@@ -259,6 +259,10 @@ def routes() -> None:
     finish(tree, shader)
     animate(shader.inputs["Base Color"], RED, BLUE)
     bpy.context.object.hide_viewport = True
+
+    tree = next(cards)
+    finish(tree, toon(tree))
+    node(tree, "OutputMaterial", {"Surface": matte(tree, RED)}, target="CYCLES")
     save("models/routes.blend")
 
 
@@ -361,7 +365,7 @@ def toon(tree: Any) -> Any:
 
 
 def unsupported() -> None:
-    """Models that depend on a node whose colour cannot be known, and one that only has such nodes lying about."""
+    """Models whose colour cannot be known, and one that only has such nodes lying about."""
     tree = next(row())
     group = new_group()
     node(group, "NodeGroupOutput", {0: toon(group)})
@@ -376,6 +380,18 @@ def unsupported() -> None:
     hair = node(tree, "BsdfHairPrincipled", parametrization="MELANIN")
     finish(tree, mixed(matte(tree, RED), hair))
     save("models/hair.blend")
+
+    tree = next(row())
+    finish(tree, node(tree, "Script").outputs.new("NodeSocketShader", "BSDF"))
+    save("models/script.blend")
+
+    # Cycles keeps all these colours at once, and has room for 85.
+    tree = next(row())
+    total = node(tree, "TexNoise")
+    for scale in range(100):
+        total = node(tree, "VectorMath", {0: total, 1: node(tree, "TexNoise", {"Scale": scale}).outputs["Color"]})
+    finish(tree, matte(tree, total))
+    save("models/large.blend")
 
     class AddOn(bpy.types.Node):  # type: ignore[misc]
         bl_idname, bl_label = "NodeOfAnAddOn", "Velour"

@@ -256,6 +256,7 @@ fn shaders_are_followed_through_reroutes_muted_nodes_and_groups() {
             ("added to a group's unlinked input", faint, faint),
             ("a muted group", RED, RED),
             ("animated, and hidden from the viewport", RED, BLUE),
+            ("an output for Cycles, beside one for all", RED, RED),
         ];
         assert_cards(&studio.project.output(), "routes", &expected);
     });
@@ -306,6 +307,8 @@ fn a_node_that_is_not_understood_is_an_error_if_the_picture_depends_on_it() {
             "models/add_on.blend…unsupported-node…`Velour` in the material `paint`…add-on",
             "models/fog.blend…unsupported-node…`Volume Scatter` in the material `paint`",
             "models/hair.blend…unsupported-node…`Principled Hair BSDF`…Direct Coloring",
+            "models/large.blend…material-too-large…the material `paint` has",
+            "models/script.blend…unsupported-node…`Script`…never run",
             "models/toon.blend…unsupported-node…`Bands` in the group `coat` of the material `paint` is a Shader to RGB",
         ]);
         studio.build(&cards("spare"));
