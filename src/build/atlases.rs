@@ -192,7 +192,6 @@ fn spec(project: &Project, members: &[(&Sprite, Tile)]) -> Spec {
         format: profile.format,
         codec: profile.codec,
         effort: profile.effort,
-        encoder: profile.encoder(),
         premultiplied: profile.premultiplied,
         mipmaps: profile.mipmaps,
         material: (planes.len() > 1).then(|| project.material.clone()),

@@ -17,7 +17,7 @@ use crate::texture::png::{self, Checksum};
 use crate::texture::{Effort, Format, Plane, Spec};
 
 /// Of both steps, because a page is made of bands.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 #[derive(Serialize, Deserialize)]
 pub struct Page {

@@ -26,12 +26,12 @@ struct Compression {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Target {
     Picture(Format),
-    Blocks { encoding: Encoding, is_srgb: bool, encoder: u32 },
+    Blocks { encoding: Encoding, is_srgb: bool },
 }
 
 impl Step for Compression {
     const STAGE: &'static str = "compression";
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
     type Output = Digest;
 
     fn blobs(blob: &Digest) -> Vec<Digest> {
@@ -46,7 +46,7 @@ pub fn build(context: &Context<'_>, page: &Page) -> Result<Textures, Stop> {
         let work = || {
             Ok(context.store.put(&match target {
                 Target::Picture(format) => texture::encode_picture(format, effort, texels, width),
-                Target::Blocks { encoding, is_srgb, .. } => {
+                Target::Blocks { encoding, is_srgb } => {
                     encoding.encode(texels, width, effort, is_srgb)
                 }
             })?)
@@ -70,10 +70,8 @@ pub fn build(context: &Context<'_>, page: &Page) -> Result<Textures, Stop> {
         let container @ Container { encoding, is_srgb, .. } =
             spec.container(plane, [page.canvas.width, page.height]);
         let (head, order) = container.head(spec.format);
-        let (mut parts, target) = (
-            vec![context.store.put(&head)?],
-            Target::Blocks { encoding, is_srgb, encoder: spec.encoder },
-        );
+        let mut parts = vec![context.store.put(&head)?];
+        let target = Target::Blocks { encoding, is_srgb };
         for (texels, width) in order.into_iter().map(texels) {
             let strips = texels.par_chunks(STRIP_ROWS * width as usize).with_max_len(1);
             parts.extend(

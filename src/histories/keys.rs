@@ -11,8 +11,7 @@ use crate::build::blinding::{Blinding, Sighting};
 
 /// Inputs whose loss no history here can show, by the ends of their names.
 const UNSEEN: &[&str] = &[
-    // These have one value in any one build of assetc, or in every band.
-    "encoder",
+    // These have one value in every band.
     "band/canvas/spec/codec",
     "band/canvas/spec/format",
     "band/canvas/spec/mipmaps",

@@ -7,7 +7,7 @@ use super::document::{Faults, Spot};
 use super::manifest::{self, Filter};
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::export::Export;
-use crate::texture::{self, Codec, Effort, Format};
+use crate::texture::{Codec, Effort, Format};
 
 pub const DEFAULT: &str = "default";
 pub const RELEASE: &str = "release";
@@ -148,16 +148,7 @@ pub fn check<'a>(
         faults.found.extend((!names(tables).any(|name| name == wanted)).then_some(fault));
         Lineage(vec![(DEFAULT, None, spot.clone())])
     });
-    let profile = lineage.profile();
-    if profile.encoder() != texture::REFERENCE_FINGERPRINT {
-        let message = "this copy of assetc may encode ASTC differently on other processors";
-        let hint = "use a released binary, or install it with `cargo install --locked --path .` and no CXXFLAGS of your own";
-        faults.add(
-            &lineage.span(&["codec"]),
-            Diagnostic::warning("variable-encoder", message).hint(hint),
-        );
-    }
-    profile
+    lineage.profile()
 }
 
 impl Profile {
@@ -170,15 +161,6 @@ impl Profile {
         (!fits).then(|| {
             fault.hint("set `format = \"ktx2\"` in the same profile, or `codec = \"none\"`")
         })
-    }
-
-    /// See [`texture::Spec::encoder`].
-    pub fn encoder(&self) -> u32 {
-        if self.codec == Codec::Astc {
-            texture::astc_fingerprint()
-        } else {
-            texture::REFERENCE_FINGERPRINT
-        }
     }
 
     /// The side of a block of texels.

@@ -14,7 +14,6 @@ mod plane;
 pub mod png;
 mod spec;
 
-pub use self::astc::{REFERENCE_FINGERPRINT, fingerprint as astc_fingerprint};
 pub use self::blocks::Encoding;
 pub use self::plane::Plane;
 pub use self::spec::{Codec, Effort, Format, Spec};

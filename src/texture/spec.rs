@@ -67,8 +67,6 @@ pub struct Spec {
     pub format: Format,
     pub codec: Codec,
     pub effort: Effort,
-    /// Differs where this program's encoder would give other bytes than another's.
-    pub encoder: u32,
     pub premultiplied: bool,
     /// The levels after the first.
     pub mipmaps: u32,
