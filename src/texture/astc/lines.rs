@@ -37,10 +37,9 @@ pub fn project(block: &Block, shape: Shape, ends: &[[f32x4; 2]; 3]) -> (Position
     for channel in 0..if block.is_opaque { 3 } else { 4 } {
         let mut start = f32x16::splat(ends[0][0].as_array()[channel]);
         let mut end = f32x16::splat(ends[0][1].as_array()[channel]);
-        for part in 1..partitioning.count {
-            let mask = partitioning.lanes[part - 1];
-            start = mask.select(f32x16::splat(ends[part][0].as_array()[channel]), start);
-            end = mask.select(f32x16::splat(ends[part][1].as_array()[channel]), end);
+        for (pair, mask) in ends[1..partitioning.count].iter().zip(partitioning.lanes) {
+            start = mask.select(f32x16::splat(pair[0].as_array()[channel]), start);
+            end = mask.select(f32x16::splat(pair[1].as_array()[channel]), end);
         }
         let plane = usize::from(shape.dual == Some(channel));
         let step = (end - start) * block.channel_importance[channel];

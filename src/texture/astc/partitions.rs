@@ -153,12 +153,12 @@ impl Ranking {
         let distance = |a: f32x4, b: f32x4| sum((a - b) * (a - b));
         let mut centres = [f32x4::ZERO; 3];
         let mut gaps = self.points.map(|point| distance(point, f32x4::ZERO));
-        for part in 0..count {
+        for (part, centre) in centres[..count].iter_mut().enumerate() {
             let farthest =
                 (0..16).fold(0, |best, at| if gaps[at] > gaps[best] { at } else { best });
-            centres[part] = self.points[farthest];
+            *centre = self.points[farthest];
             for (gap, point) in gaps.iter_mut().zip(self.points) {
-                let to_centre = distance(point, centres[part]);
+                let to_centre = distance(point, *centre);
                 *gap = if part == 0 { to_centre } else { gap.min(to_centre) };
             }
         }
