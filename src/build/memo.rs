@@ -1,21 +1,21 @@
 //! The one way that work is cached. A step's inputs are one value, which is also its key.
 
 use std::hash::BuildHasher;
-use std::sync::RwLock;
+use std::sync::{LazyLock, RwLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::explain::{self, Change};
-use super::{Explanation, Gathered, Options, Stop};
+use super::{Explanation, Gathered, Options, Stop, pinned};
 use crate::cache::remote::Remote;
 use crate::cache::{Digest, StepNote, Store, encode};
 
 /// All that a stage's result depends on.
 pub trait Step: Serialize + DeserializeOwned {
     const STAGE: &'static str;
-    /// Raise it whenever the same inputs would give another result.
+    /// Raise it whenever the same inputs would give another result. `histories/versions.rs` checks that.
     const VERSION: u32;
     /// Whether its results are worth a trip to a remote cache.
     const IS_SHARED: bool = false;
@@ -31,8 +31,11 @@ pub trait Step: Serialize + DeserializeOwned {
 }
 
 pub fn key<S: Step>(encoded_inputs: &[u8]) -> Digest {
+    static PROGRAM: LazyLock<Digest> = LazyLock::new(|| {
+        Digest::of([env!("CARGO_PKG_VERSION"), pinned::VERSIONS].join("\n").as_bytes())
+    });
     let mut hasher = blake3::Hasher::new();
-    hasher.update(concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes()).update(S::STAGE.as_bytes());
+    hasher.update(&PROGRAM.0).update(S::STAGE.as_bytes());
     hasher.update(&S::VERSION.to_le_bytes()).update(encoded_inputs).finalize().into()
 }
 

@@ -33,6 +33,7 @@ mod memory;
 mod meshes;
 mod output;
 mod pages;
+mod pinned;
 mod pipeline;
 mod placements;
 mod publish;

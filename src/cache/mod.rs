@@ -1,7 +1,7 @@
 //! The cache: content-addressed, checksummed, and safe to share, prune or delete at any time.
 
 mod digest;
-mod pack;
+pub(crate) mod pack;
 pub(crate) mod remote;
 mod state;
 mod store;

@@ -1,5 +1,6 @@
 //! What `fuzz/run` feeds to the parsers. A target may refuse its input, but must not panic or hang.
 
+mod art;
 mod binary;
 mod text;
 
@@ -8,6 +9,7 @@ pub fn run(target: &str, input: &[u8]) {
     match target {
         "world" => binary::world(input),
         "save" => binary::save(input),
+        "art" => art::picture(input),
         "cache" => binary::cache(input),
         "patterns" => text::patterns(input),
         "csv" => text::placements(input),
@@ -35,6 +37,11 @@ fn every_target_survives_some_random_inputs() {
         ("tiled", "levels/tiled/harbour.tmx"),
         ("tiled", "levels/tiled/drift.tmj"),
         ("ldtk", "levels/ldtk/keep.ldtk"),
+        ("art", "cases/apng-first-frame/art/a.png"),
+        ("art", "cases/ase-same-tag-twice/art/a.aseprite"),
+        ("art", "cases/gif/art/a.gif"),
+        ("art", "cases/png-display-p3/art/a.png"),
+        ("art", "cases/tga-premultiplied/art/a.tga"),
     ] {
         let sample = std::fs::read(data(sample)).unwrap();
         for _ in 0..150 {

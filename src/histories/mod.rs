@@ -5,6 +5,7 @@
 mod keys;
 mod model;
 mod settings;
+mod versions;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
