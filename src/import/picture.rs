@@ -68,14 +68,15 @@ pub fn timing(bytes: &[u8]) -> Result<Option<Timing>, Diagnostic> {
     Ok(Some(timing))
 }
 
-/// About how many bytes it takes to decode one pixel of the canvas, over all frames.
+/// About how many bytes it takes to decode one pixel of the canvas, over all frames. 0 for a
+/// file that will be refused.
 pub fn bytes_per_pixel(bytes: &[u8]) -> u64 {
-    let frames = timing(bytes).ok().flatten().map(|timing| timing.milliseconds.len() as u64);
     // Beside the result there is the decoder's own buffer, except in an 8-bit PNG.
-    match (format(bytes), frames) {
-        (_, Some(frames)) => 4 * frames + 24,
-        (Ok(ImageFormat::Png), None) if png::has_sixteen_bits(bytes) => 16,
-        (Ok(ImageFormat::Png), None) => 4,
+    match (format(bytes), timing(bytes)) {
+        (_, Err(_)) => 0,
+        (_, Ok(Some(timing))) => 4 * timing.milliseconds.len() as u64 + 24,
+        (Ok(ImageFormat::Png), _) if png::has_sixteen_bits(bytes) => 16,
+        (Ok(ImageFormat::Png), _) => 4,
         _ => 8,
     }
 }

@@ -27,11 +27,11 @@ fn three_bad_files_are_all_named() {
         "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n",
     );
     project.write("art/b.png", "");
-    project.write("art/c.png", b"GIF89a\x01\x00\x01\x00");
+    project.write("art/c.png", b"II*\x00\x08\x00\x00\x00");
     project.fail().assert_reports(&[
         "art/a.png…`git lfs pull`",
         "art/b.png…empty",
-        "art/c.png…GIF",
+        "art/c.png…does not read TIFF",
     ]);
     assert!(project.snapshot().is_empty());
 }

@@ -124,7 +124,7 @@ fn layer_tables_change_how_a_file_is_read() {
 }
 
 #[test]
-fn a_normal_maps_own_alpha_weighs_it_only_if_it_has_transparency() {
+fn an_opaque_normal_map_is_weighed_by_colour_and_an_unpainted_one_is_flat() {
     let (right, up) = ([218, 128, 218, 255], [128, 218, 218, 255]);
     let stored = |color: &[[u8; 4]], normal: &[[u8; 4]]| {
         first(
@@ -133,7 +133,8 @@ fn a_normal_maps_own_alpha_weighs_it_only_if_it_has_transparency() {
         )
     };
     assert_eq!(stored(&[RED, CLEAR], &[right, up])[..2], [218, 128]);
-    assert_eq!(stored(&[RED, RED], &[[218, 128, 218, 0], up])[..2], [128, 218]);
+    // Half-way between flat and 45° up: 127.5 + 127.5 × sin 22.5°.
+    assert_eq!(stored(&[RED, RED], &[[218, 128, 218, 0], up])[..2], [128, 176]);
     assert_eq!(stored(&[RED, RED], &[CLEAR, CLEAR])[..2], [128, 128]);
 }
 
@@ -311,10 +312,7 @@ fn every_kind_of_png_gives_the_result_of_plain_rgba() {
         png_of(0, 16, false, &[(b"tRNS", &[0; 2])], |x, y| vec![level(x, y) * 85 * 257]),
     ];
     let opaque_kinds = [
-        encode(
-            &RgbaImage::from_fn(8, 8, |x, y| Rgba([85 * level(x as usize, y as usize) as u8; 4])),
-            ImageFormat::Png,
-        ),
+        png_of(6, 8, false, &[], |x, y| [vec![level(x, y) * 85; 3], vec![255]].concat()),
         png_of(0, 8, false, &[], |x, y| vec![level(x, y) * 85]),
         png_of(0, 16, false, &[], |x, y| vec![level(x, y) * 85 * 257]),
         png_of(2, 8, false, &[], |x, y| rgba(x, y, 1)[..3].to_vec()),
