@@ -62,11 +62,14 @@ class IndexTest {
     void unknownFieldsArePassedOverAndOptionalOnesAreRead() throws IOException {
         Index index = changed("\"rotated\"", """
                 "later": [null, {"\\u00e9\\n\\ud83d\\ude00": -1.5E+400}, 99999999999999999999],
-                "borders": {"left": 1, "top": 2, "right": 3, "bottom": 4}, "rotated\"""");
+                "borders": {"left": 1, "top": 2, "right": 3, "bottom": 4},
+                "boxes": {"hit": {"x": -1, "y": 0.5, "width": 3, "height": 4}}, "rotated\"""");
+        assertEquals(Map.of("hit", new Index.FrameBox(-1, 0.5, 3, 4)), index.sprites().get("crate").boxes());
         assertEquals(Optional.of(new Index.Borders(1, 2, 3, 4)), index.sprites().get("crate").borders());
         index = changed("\"animations\":{}",
-                "\"animations\":{\"\\u00e9\\t\":{\"frames\":[\"crate\"],\"fps\":2,\"durations\":[500]}}");
-        assertEquals(Map.of("\u00e9\t", new Index.Animation(List.of("crate"), 2, List.of(500))), index.animations());
+                "\"animations\":{\"\\u00e9\\t\":{\"frames\":[\"crate\"],\"fps\":2,\"durations\":[500],\"repeat\":3}}");
+        Index.Animation thrice = new Index.Animation(List.of("crate"), 2, List.of(500), Optional.of(3L));
+        assertEquals(Map.of("\u00e9\t", thrice), index.animations());
         assertEquals(index.frame("crate"), index.frame("\u00e9\t"));
         index = changed("\"rotated\"", "\"world_frame\": [-8.5, -9, 8.5, 0], \"rotated\"");
         assertEquals(Optional.of(new Rect(-8.5, -9, 8.5, 0)), index.frame("crate"));
