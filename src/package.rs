@@ -10,6 +10,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
 use crate::disk;
+use crate::export::sidecars::{self, Sidecar};
 use crate::index::{self, Index};
 
 /// The last entry, in the form that `sha256sum --check` reads.
@@ -32,7 +33,14 @@ pub fn write(folder: &Path, to: &mut File) -> io::Result<usize> {
         Vec::from_iter([index::FILE_NAME].into_iter().chain(BTreeSet::from_iter(index.files())));
     let mut sink = Sink { file: BufWriter::new(to), at: 0, end: 0, error: None };
     let (mut zip, mut checksums) = (ZipWriter::new(&mut sink), String::new());
+    let sidecars = sidecars::of(&index);
     for name in &names {
+        // The one on disk may have Godot's edits, which belong to one Godot project.
+        if let Some(Sidecar { text, .. }) = sidecars.get(*name) {
+            zip.start_file(name, options(name, 0))?;
+            checksums += &format!("{}  {name}\n", copy_and_hash(text.as_bytes(), &mut zip)?);
+            continue;
+        }
         let file = disk::open(&folder.join(name))?;
         zip.start_file(name, options(name, file.metadata()?.len()))?;
         checksums += &format!("{}  {name}\n", copy_and_hash(file, &mut zip)?);

@@ -1,6 +1,7 @@
 //! What a build's results are called, and the index that names them.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::atlases::Atlas;
@@ -13,8 +14,9 @@ use super::sprites::Tile;
 use super::worlds::Built;
 use crate::atlas::Place;
 use crate::cache::Digest;
-use crate::export::Wishes;
+use crate::disk;
 use crate::export::shaders::LANGUAGES;
+use crate::export::{Wishes, sidecars};
 use crate::index::{self, Borders, Index};
 use crate::project::{FileNames, Filter, Project, Sprite};
 use crate::texture::Plane;
@@ -130,7 +132,20 @@ impl<'a> Output<'a> {
                 written.into_iter().map(|(name, text)| (name, File::fresh(text.into_bytes()))),
             );
         }
+        for (name, sidecar) in sidecars::of(&index) {
+            index.exports.entry(sidecar.export.to_owned()).or_default().push(name.clone());
+            files.insert(name, File::fresh(sidecar.text.into_bytes()));
+        }
         Self { files, index, index_file: OnceLock::new() }
+    }
+
+    /// Takes in what Godot has added to the sidecars in `out`, so that publishing loses none of it.
+    pub fn merge_sidecars(&mut self, out: &Path) {
+        for (name, sidecar) in sidecars::of(&self.index) {
+            if let Ok(Ok(found)) = disk::read(&out.join(&name)).map(String::from_utf8) {
+                self.files.insert(name, File::fresh(sidecar.merge(&found).into_bytes()));
+            }
+        }
     }
 
     pub fn index(&self) -> &File<'a> {

@@ -112,11 +112,12 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     let named = all_worlds.iter().zip(&worlds).map(|(world, built)| (&*world.name, &built.output));
     let shaders = shaders::build(context, &atlases)?;
     let meshes = trace.phase("meshes", || meshes::build(context, &atlases))?;
-    let output =
+    let mut output =
         trace.phase("index", || Output::new(project, &atlases, meshes, &shaders, named.clone()));
     if !context.takes_inventory {
         faults.extend(budget::check(project, &report.layout, &output));
     }
+    output.merge_sidecars(&project.settings.out);
     let is_wanted = mode == Mode::Build && !context.options.fails(faults);
     let publish = |plan: Plan<'_>| is_wanted.then(|| plan.publish(context)).transpose();
     if let Some(written) =

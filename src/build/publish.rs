@@ -15,7 +15,7 @@ use super::{Context, Event, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::disk::ledger::{self, Ledger};
 use crate::disk::{self, Draft, DraftName};
-use crate::export::{self, shaders::LANGUAGES};
+use crate::export::{self, shaders::LANGUAGES, sidecars};
 use crate::index;
 use crate::project::FileNames;
 use crate::texture::Format;
@@ -90,7 +90,14 @@ impl<'a> Plan<'a> {
             .collect();
         // An export names pages, so it follows them. On Windows a game's open world cannot be
         // replaced, so that is tried before anything has changed.
-        stale.sort_by_key(|(name, _)| (export::is_file_name(name), !name.ends_with(".world")));
+        // A sidecar goes before its page, which an open editor may import at once.
+        stale.sort_by_key(|(name, _)| {
+            (
+                export::is_file_name(name),
+                !name.ends_with(".world"),
+                sidecars::subject(name).is_none(),
+            )
+        });
         let exists = |name: &str| {
             !settings
                 .out
@@ -118,6 +125,7 @@ impl<'a> Plan<'a> {
         let foreign = plain_names
             .chain([index::FILE_NAME])
             .filter(|name| is_folder(name) || (!owned.files.contains_key(*name) && exists(name)))
+            .filter(|name| is_folder(name) || sidecars::subject(name).is_none())
             .filter(|name| *name != index::FILE_NAME || index_is_stale());
         Stop::all(foreign.map(|name| {
             let message = format!(
@@ -311,6 +319,7 @@ fn draft(
 
 /// Whether a name from a ledger or an index, which anyone may have edited, could be one of ours.
 pub fn is_output_name(name: &str) -> bool {
+    let name = sidecars::subject(name).unwrap_or(name);
     let mut extensions = LANGUAGES
         .iter()
         .map(|language| language.extension)

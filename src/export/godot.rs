@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Exporter, Names, quoted, sheet_numbers, sheets};
-use crate::index::{Index, Sprite};
+use crate::index::{Animation, Index, Sprite};
 use crate::texture::{Format, Plane};
 
 /// Godot 3 takes an animation with this after its name as the normal map of the one without.
 const NORMAL_SUFFIX: &str = "_normal";
+
+/// An animation that would repeat for longer, which is hours at usual rates, loops instead.
+const MAX_REPEATED_FRAMES: usize = 100_000;
 
 const FORMATS: &[Format] = &[Format::Png, Format::Webp];
 const NO_ROTATION: Option<&str> = Some("has no rotation in an AtlasTexture");
@@ -61,22 +64,37 @@ fn check_names(names: &Names<'_>) -> Vec<String> {
     }
 }
 
-/// A name, frames a second, and the ids of the frames.
-type Reel<'a> = (&'a str, f64, &'a [String]);
+/// One animation of a `SpriteFrames`.
+struct Clip<'a> {
+    name: &'a str,
+    fps: f64,
+    frames: &'a [String],
+    repeat: Option<u32>,
+}
+
+impl Clip<'_> {
+    /// How many times its frames are listed, if it stops. Godot either loops or plays once.
+    fn plays(&self) -> Option<usize> {
+        let plays = self.repeat? as usize;
+        let fits = plays == 1 || plays.saturating_mul(self.frames.len()) <= MAX_REPEATED_FRAMES;
+        fits.then_some(plays)
+    }
+}
 
 fn write(index: &Index, version: Version) -> Vec<(String, String)> {
-    let sprites = index.sprites.keys().map(|id| (&**id, 1.0, std::slice::from_ref(id))).collect();
-    let animations = index
-        .animations
-        .iter()
-        .map(|(name, animation)| (&**name, animation.fps, &*animation.frames))
-        .collect();
+    let mut sprites = Vec::new();
+    for id in index.sprites.keys() {
+        sprites.push(Clip { name: id, fps: 1.0, frames: std::slice::from_ref(id), repeat: None });
+    }
+    let mut animations = Vec::new();
+    for (name, Animation { frames, fps, repeat, .. }) in &index.animations {
+        animations.push(Clip { name, fps: *fps, frames, repeat: *repeat });
+    }
     let files = if version == Version::Three { THREE.files } else { FOUR.files };
-    let lists: [Vec<Reel<'_>>; 2] = [sprites, animations];
     files
         .iter()
-        .zip(lists)
-        .map(|(name, reels)| ((*name).to_owned(), resource(index, &reels, version)))
+        .zip([sprites, animations])
+        .map(|(name, clips)| ((*name).to_owned(), resource(index, &clips, version)))
         .collect()
 }
 
@@ -110,11 +128,11 @@ impl Resources {
     }
 }
 
-fn resource(index: &Index, reels: &[Reel<'_>], version: Version) -> String {
+fn resource(index: &Index, clips: &[Clip<'_>], version: Version) -> String {
     let (sheets, number_of) = (sheets(index), sheet_numbers(index));
     let mut resources = Resources { version, external: Vec::new(), inner: Vec::new() };
     let used: BTreeSet<_> =
-        reels.iter().flat_map(|reel| reel.2).map(|id| number_of(&index.sprites[id])).collect();
+        clips.iter().flat_map(|clip| clip.frames).map(|id| number_of(&index.sprites[id])).collect();
     // For each page, what its sprites are cut from, and in Godot 3 what their normals are cut from.
     let mut pages = BTreeMap::new();
     for number in used {
@@ -134,7 +152,9 @@ fn resource(index: &Index, reels: &[Reel<'_>], version: Version) -> String {
         pages.insert(number, textures);
     }
     let mut entries = Vec::new();
-    for &(name, fps, ids) in reels {
+    for clip in clips {
+        let &Clip { name, fps, frames: ids, .. } = clip;
+        let loops = clip.plays().is_none();
         for (plane, suffix) in ["", NORMAL_SUFFIX].into_iter().enumerate() {
             let frame = |id: &String| {
                 let sprite = &index.sprites[id];
@@ -149,9 +169,10 @@ fn resource(index: &Index, reels: &[Reel<'_>], version: Version) -> String {
                 })
             };
             let Some(frames) = ids.iter().map(frame).collect::<Option<Vec<_>>>() else { continue };
-            let (frames, name) = (frames.join(", "), quoted(&format!("{name}{suffix}")));
+            let frames = vec![frames.join(", "); clip.plays().unwrap_or(1)].join(", ");
+            let name = quoted(&format!("{name}{suffix}"));
             let mark = if version == Version::Three { "" } else { "&" };
-            entries.push(format!("{{\"frames\": [{frames}], \"loop\": true, \"name\": {mark}{name}, \"speed\": {fps:?}}}"));
+            entries.push(format!("{{\"frames\": [{frames}], \"loop\": {loops}, \"name\": {mark}{name}, \"speed\": {fps:?}}}"));
         }
     }
     // It must be set after the animations, since it runs at once.

@@ -48,11 +48,9 @@ fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
     for (name, animation) in &index.animations {
         let name =
             if index.sprites.contains_key(name) { format!("{name}{SUFFIX}") } else { name.clone() };
-        animation
-            .frames
-            .iter()
-            .zip(0..)
-            .for_each(|(id, number)| frame_of.entry(id).or_default().push((name.clone(), number)));
+        for (id, number) in animation.frames.iter().zip(0..) {
+            frame_of.entry(id).or_default().push((name.clone(), number, animation.repeat));
+        }
     }
     let filter = if wishes.nearest { "Nearest" } else { "Linear" };
     let page = |Sheet { page, sprites }: &Sheet<'_>| {
@@ -62,11 +60,13 @@ fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
         );
         for (id, sprite) in sprites {
             text += &region(id, -1, sprite);
-            frame_of
-                .get(id)
-                .into_iter()
-                .flatten()
-                .for_each(|(name, number)| text += &region(name, *number, sprite));
+            for (name, number, repeat) in frame_of.get(id).into_iter().flatten() {
+                text += &region(name, *number, sprite);
+                // `repeat` is the name of a page's field.
+                if let Some(plays) = repeat {
+                    text += &format!("plays:{plays}\n");
+                }
+            }
         }
         text
     };

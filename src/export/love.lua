@@ -15,10 +15,15 @@ function M.load(folder)
   return M
 end
 
---- The id of the frame that a looping animation shows after some seconds.
+--- The id of the frame that an animation shows after some seconds. One with `plays` stops on its last.
 function M.frame(name, seconds)
   local animation = M.animations[name] or error("there is no animation " .. tostring(name), 2)
-  return animation.frames[math.floor(seconds * animation.fps) % #animation.frames + 1]
+  local count = #animation.frames
+  local step = math.floor(seconds * animation.fps)
+  if animation.plays then
+    step = math.max(0, math.min(step, animation.plays * count - 1))
+  end
+  return animation.frames[step % count + 1]
 end
 
 --- Draws a sprite with its pivot at (x, y), in world units, as `love.graphics.draw` would.

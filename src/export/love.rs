@@ -46,10 +46,12 @@ fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
             borders.unwrap_or_default()
         )
     };
-    let animation = |(name, Animation { frames, fps, .. }): (&String, &Animation)| {
+    let animation = |(name, Animation { frames, fps, repeat, .. }): (&String, &Animation)| {
         let frames: Vec<_> = frames.iter().map(|id| text(id)).collect();
+        // `repeat` is a keyword in Lua.
+        let plays = repeat.map_or(String::new(), |plays| format!(", plays = {plays}"));
         format!(
-            "M.animations[{}] = {{fps = {fps}, frames = {{{}}}}}",
+            "M.animations[{}] = {{fps = {fps}{plays}, frames = {{{}}}}}",
             text(name),
             frames.join(", ")
         )

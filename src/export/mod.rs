@@ -9,6 +9,7 @@ mod phaser;
 mod pixi;
 mod rust;
 pub mod shaders;
+pub mod sidecars;
 mod typescript;
 
 use schemars::JsonSchema;

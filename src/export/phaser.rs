@@ -1,4 +1,4 @@
-//! Phaser 3: one multi-atlas, and its animations.
+//! Phaser 3 and 4: one multi-atlas, and its animations.
 
 use serde_json::{Value, json};
 
@@ -37,10 +37,12 @@ fn write(index: &Index, _: &Wishes<'_>) -> Vec<(String, String)> {
         page.normal.iter().for_each(|normal| texture["normalMap"] = json!(normal));
         texture
     };
-    let animation = |(name, Animation { frames, fps, .. }): (&String, &Animation)| {
+    let animation = |(name, Animation { frames, fps, repeat, .. }): (&String, &Animation)| {
         let frames: Vec<_> =
             frames.iter().map(|id| json!({"key": TEXTURE_KEY, "frame": id})).collect();
-        json!({"key": name, "type": "frame", "frames": frames, "frameRate": fps, "repeat": -1})
+        // Phaser counts the plays after the first.
+        let repeat = repeat.map_or(-1, |plays| i64::from(plays) - 1);
+        json!({"key": name, "type": "frame", "frames": frames, "frameRate": fps, "repeat": repeat})
     };
     let atlas = json!({"textures": Vec::from_iter(sheets(index).iter().map(texture)), "meta": {"app": "assetc"}});
     let animations = json!({"anims": Vec::from_iter(index.animations.iter().map(animation)), "globalTimeScale": 1});

@@ -1,10 +1,12 @@
 //! A build's output, in a folder or in a package.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use crate::build::is_output_name;
 use crate::diagnostic::Diagnostic;
+use crate::export::sidecars::{self, Sidecar};
 use crate::index::{self, Index};
 use crate::package::{self, Archive};
 use crate::sprite::Texel;
@@ -14,6 +16,8 @@ use crate::{disk, import, texture};
 pub struct Shipped {
     path: PathBuf,
     archive: Option<std::cell::RefCell<Archive>>,
+    /// As they are packaged, without the edits that Godot makes in a folder.
+    sidecars: BTreeMap<String, Sidecar>,
     pub index: Index,
 }
 
@@ -32,7 +36,8 @@ impl Shipped {
                 None => disk::read(&path.join(index::FILE_NAME))?,
             };
             let index = Index::from_json(&json).map_err(io::Error::other)?;
-            Ok(Self { path: path.to_owned(), archive: archive.map(Into::into), index })
+            let sidecars = sidecars::of(&index);
+            Ok(Self { path: path.to_owned(), archive: archive.map(Into::into), sidecars, index })
         };
         open().map_err(|error| {
             if let Some(newer @ index::Error::Newer(_)) =
@@ -60,7 +65,10 @@ impl Shipped {
         let open_and_read = || match &self.archive {
             _ if !is_output_name(name) => Err(io::Error::other("no build writes such a name")),
             Some(archive) => read(&mut archive.borrow_mut().by_name(name)?),
-            None => read(&mut disk::open(&self.path.join(name))?),
+            None => match self.sidecars.get(name) {
+                Some(sidecar) => read(&mut sidecar.text.as_bytes()),
+                None => read(&mut disk::open(&self.path.join(name))?),
+            },
         };
         open_and_read().map_err(|error| self.fault(name, &error))
     }

@@ -14,10 +14,11 @@ for (const [heading, game] of [
   ["PixiJS", "pixi.js"],
   ["Phaser", "phaser.js"],
   ["LÖVE", "love/main.lua"],
-  ["Godot", "godot3/draw.gd"],
+  ["Godot 4", "godot4/draw.gd"],
+  ["Godot 3", "godot3/draw.gd"],
 ]) {
   test(`the lines for ${heading} are those of its game`, () => {
-    const [, code] = read("docs/engines.md").match(RegExp(`^## ${heading}\\n.*?^\`\`\`\\w+\\n(.+?)^\`\`\``, "ms"));
+    const [, code] = read("docs/engines.md").match(RegExp(`^##+ ${heading}\\n.*?^\`\`\`\\w+\\n(.+?)^\`\`\``, "ms"));
     const known = lines(read(`tests/engines/games/${game}`));
     const strangers = lines(code).filter((line) => !known.includes(line) && !/^(\/\/|--|#) /.test(line));
     assert.deepEqual(strangers, []);

@@ -9,6 +9,7 @@ import { dirname, join } from "node:path";
 import { PNG } from "pngjs";
 
 import { program } from "../browser/support.js";
+import { aseprite } from "./aseprite.js";
 
 export const FPS = 8;
 
@@ -48,7 +49,7 @@ export function paint(width, height, colorAt) {
 export const pixel = ({ width, data }, x, y) => [...data.subarray(4 * (y * width + x), 4 * (y * width + x + 1))];
 
 let seed = 1;
-const random = () => (seed = (seed * 48271) % 2147483647) % 256;
+export const random = () => (seed = (seed * 48271) % 2147483647) % 256;
 
 /** Noise inside transparent margins. A quarter of it is translucent. */
 function noise(width, height, [left, top, right, bottom] = [0, 0, 0, 0]) {
@@ -104,13 +105,21 @@ export const SPRITES = {
   sphere: { ...sphere(32), atlas: "ui" },
   orb1: sphere(32),
   orb2: sphere(32),
+  hit_0001: { picture: noise(6, 6), isAseprite: true },
+  hit_0002: { picture: noise(6, 6), isAseprite: true },
 };
 
 export const ANIMATIONS = {
   orb: ["orb1", "orb2"],
   "ui/blink": ["ui/blink 1", "ui/blink 2"],
   walk: ["walk_1", "walk_2", "walk_10"],
+  hit: ["hit_0001", "hit_0002"],
+  "hit/once": ["hit_0001", "hit_0002"],
+  "hit/thrice": ["hit_0001", "hit_0002"],
 };
+
+/** How many times an animation plays, if it does not loop. */
+export const REPEATS = { "hit/once": 1, "hit/thrice": 3 };
 
 const PROFILES = `
 [profile.plain]
@@ -128,7 +137,14 @@ export function project(exports, { sprites = SPRITES, rotate = false, settings =
   const files = {};
   let manifest = `${settings}\n[profile.default]\nexports = ${JSON.stringify(exports)}\n${PROFILES}
 [[sprites]]\ncolor = "art/{id}.png"\nfps = ${FPS}\n`;
-  for (const [id, { picture, normal, pivot, atlas, borders }] of Object.entries(sprites)) {
+  if (sprites.hit_0001) {
+    const pictures = ANIMATIONS.hit.map((id) => sprites[id].picture);
+    const tags = { once: REPEATS["hit/once"], thrice: REPEATS["hit/thrice"] };
+    files["art/hit.aseprite"] = aseprite(pictures, tags, 1000 / FPS);
+    manifest += `[[sprites]]\ncolor = "art/{id}.aseprite"\n`;
+  }
+  for (const [id, { picture, normal, pivot, atlas, borders, isAseprite }] of Object.entries(sprites)) {
+    if (isAseprite) continue;
     files[`art/${id}.png`] = picture instanceof Buffer ? picture : PNG.sync.write(picture);
     if (normal) files[`normals/${id}.png`] = PNG.sync.write(normal);
     if (normal || pivot || atlas || borders) manifest += `[sprite.${JSON.stringify(id)}]\n`;

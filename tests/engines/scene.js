@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { ANIMATIONS, FPS, SPRITES, paint, pixel } from "./project.js";
+import { ANIMATIONS, FPS, REPEATS, SPRITES, paint, pixel } from "./project.js";
 
 const SIZE = 384;
 const CELL = 48;
@@ -22,11 +22,13 @@ function stretched({ picture, borders }) {
   return paint(columns.length, rows.length, (x, y) => pixel(picture, columns[x], rows[y]));
 }
 
-/** In a cell each: every sprite, a few mirrored, and every animation at each frame and after it has looped. */
+/** In a cell each: every sprite, a few mirrored, and every animation at each frame and after it has looped or stopped. */
 export function gallery({ nineSlice = false } = {}) {
   const entries = Object.entries(SPRITES).map(([id, sprite]) => [{ id }, sprite]);
   for (const [animation, frames] of Object.entries(ANIMATIONS)) {
-    [...frames, frames[0]].forEach((id, at) => entries.push([{ animation, seconds: (at + 0.5) / FPS }, SPRITES[id]]));
+    const plays = REPEATS[animation];
+    const shown = plays ? [...Array(plays).fill(frames).flat(), frames.at(-1)] : [...frames, frames[0]];
+    shown.forEach((id, at) => entries.push([{ animation, seconds: (at + 0.5) / FPS }, SPRITES[id]]));
   }
   for (const id of ["trimmed", "askew", "wide"]) {
     const { picture, pivot } = SPRITES[id];

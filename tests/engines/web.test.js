@@ -1,4 +1,4 @@
-// PixiJS and Phaser, with WebGL in headless Chromium.
+// PixiJS, and Phaser 3 and 4, with WebGL in headless Chromium.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -14,14 +14,16 @@ import { project } from "./project.js";
 import { assertIsHard, gallery, lamp } from "./scene.js";
 
 const TYPES = { ".js": "text/javascript", ".mjs": "text/javascript", ".png": "image/png", ".webp": "image/webp" };
+/** The export that each engine loads. */
+const EXPORTS = { pixi: "pixi", phaser: "phaser", phaser4: "phaser" };
 const browser = await launch();
 after(() => browser.close());
 
 async function draw(t, engine, folder, scene) {
   const scripts = {
-    "/game.js": join(repository, `tests/engines/games/${engine}.js`),
+    "/game.js": join(repository, `tests/engines/games/${EXPORTS[engine]}.js`),
     "/pixi.mjs": join(repository, "node_modules/pixi.js/dist/pixi.min.mjs"),
-    "/phaser.js": join(repository, "node_modules/phaser/dist/phaser.esm.min.js"),
+    "/phaser.js": join(repository, `node_modules/${engine}/dist/phaser.esm.min.js`),
   };
   const server = createServer(async ({ url }, response) => {
     if (url === "/") return response.setHeader("content-type", "text/html").end("<link rel=icon href=data:,>");
@@ -51,9 +53,12 @@ for (const [engine, profile, rotate] of [
   ["phaser", "plain", false],
   ["phaser", "double", false],
   ["phaser", "webp", false],
+  ["phaser4", "plain", false],
+  ["phaser4", "double", false],
+  ["phaser4", "webp", false],
 ]) {
   test(`${engine} draws the source pictures: ${profile}${rotate ? ", rotated" : ""}`, async (t) => {
-    const { folder, build } = project([engine], { rotate });
+    const { folder, build } = project([EXPORTS[engine]], { rotate });
     build(profile);
     assertIsHard(join(folder, "assets"), { rotated: rotate });
     const { scene, check } = gallery({ nineSlice: true });
@@ -61,9 +66,11 @@ for (const [engine, profile, rotate] of [
   });
 }
 
-test("phaser lights a sphere on the side of the light", async (t) => {
-  const { folder, build } = project(["phaser"]);
-  build();
-  const { scene, check } = lamp();
-  check(await draw(t, "phaser", folder, scene));
-});
+for (const engine of ["phaser", "phaser4"]) {
+  test(`${engine} lights a sphere on the side of the light`, async (t) => {
+    const { folder, build } = project(["phaser"]);
+    build();
+    const { scene, check } = lamp();
+    check(await draw(t, engine, folder, scene));
+  });
+}

@@ -18,6 +18,7 @@ mod faults;
 mod files;
 mod formats;
 mod gates;
+mod godot;
 mod incremental;
 mod init;
 mod levels;

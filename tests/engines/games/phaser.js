@@ -1,5 +1,11 @@
 import * as Phaser from "/phaser.js";
 
+/** @param {Phaser.GameObjects.Sprite} sprite */
+function enableLighting(sprite) {
+  if (sprite.setLighting) sprite.setLighting(true);
+  else sprite.setPipeline("Light2D");
+}
+
 export function draw({ size, background, items, light }) {
   function preload() {
     this.load.multiatlas("sprites", "assets/phaser.json", "assets");
@@ -14,13 +20,13 @@ export function draw({ size, background, items, light }) {
     }
     if (id) {
       const sprite = this.add.sprite(x, y, "sprites", id).setScale(1 / scale);
-      if (light) sprite.setPipeline("Light2D");
+      if (light) enableLighting(sprite);
       return sprite.setFlipX(Boolean(isMirrored));
     }
     const walker = this.add.sprite(x, y, "sprites").play(animation);
     for (let time = 0; time < 1000 * seconds; time++) walker.anims.update(time, 1);
     walker.anims.pause();
-    if (light) walker.setPipeline("Light2D");
+    if (light) enableLighting(walker);
     return walker.setScale(1 / scale);
   }
 

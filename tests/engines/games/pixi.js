@@ -16,9 +16,11 @@ export async function draw({ size, background, items }) {
       if (isMirrored) sprite.scale.x = -1;
       return sprite;
     }
-    const { frames, fps } = sheet.data.meta.animations[animation];
-    const textures = frames.map((id) => Assets.get(id));
+    const { frames, fps, repeat } = sheet.data.meta.animations[animation];
+    const ids = Array.from({ length: repeat ?? 1 }, () => frames).flat();
+    const textures = ids.map((id) => Assets.get(id));
     const walker = new AnimatedSprite({ textures, animationSpeed: fps / 60, updateAnchor: true, autoPlay: true });
+    walker.loop = !repeat;
     walker.update({ deltaTime: seconds * 60 });
     return walker;
   }

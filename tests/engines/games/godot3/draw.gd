@@ -1,5 +1,7 @@
 extends SceneTree
 
+const TICKS_A_SECOND := 48
+
 
 func _initialize():
 	var file = File.new()
@@ -9,7 +11,7 @@ func _initialize():
 	view.size = Vector2(scene.size, scene.size)
 	view.usage = Viewport.USAGE_2D
 	view.render_target_v_flip = true
-	view.render_target_update_mode = Viewport.UPDATE_ALWAYS
+	view.render_target_update_mode = Viewport.UPDATE_DISABLED
 	root.add_child(view)
 	var ground = ColorRect.new()
 	ground.rect_size = view.size
@@ -18,6 +20,8 @@ func _initialize():
 	view.add_child(ground)
 	if scene.has("light"):
 		view.add_child(light(scene.light))
+	yield(self, "idle_frame")
+	var stops := {}
 	for item in scene.items:
 		var node = make(scene.folder, item)
 		node.position = Vector2(item.x, item.y)
@@ -27,9 +31,16 @@ func _initialize():
 			node.material = CanvasItemMaterial.new()
 			node.material.light_mode = CanvasItemMaterial.LIGHT_MODE_LIGHT_ONLY
 		view.add_child(node)
+		stops[node] = int(round(item.get("seconds", 0) * TICKS_A_SECOND))
+	for tick in stops.values().max() + 1:
+		for node in stops:
+			if stops[node] == tick:
+				node.stop()
+		yield(self, "idle_frame")
+	view.render_target_update_mode = Viewport.UPDATE_ALWAYS
 	for _frame in 3:
 		yield(self, "idle_frame")
-	view.get_texture().get_data().save_png("res://drawn.png")
+	view.get_texture().get_data().save_png("res://.drawn.png")
 	quit()
 
 
@@ -44,11 +55,6 @@ func make(folder, item):
 	var walker = AnimatedSprite.new()
 	walker.frames = load(folder + "/godot3-animations.tres")
 	walker.play(animation)
-	walker.stop()
-	var frame = int(item.seconds * walker.frames.get_animation_speed(animation))
-	if walker.frames.get_animation_loop(animation):
-		frame %= walker.frames.get_frame_count(animation)
-	walker.frame = frame
 	return walker
 
 

@@ -1,4 +1,4 @@
-// libGDX and Godot 4 are not run. These tests read their files by the rules of the engines' own parsers.
+// libGDX is not run. This reads its file by the rules of the engine's own parser.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -7,9 +7,9 @@ import { test } from "node:test";
 
 import { PNG } from "pngjs";
 
-import { ANIMATIONS, FPS, SPRITES, paint, pixel, project } from "./project.js";
+import { ANIMATIONS, REPEATS, SPRITES, paint, pixel, project } from "./project.js";
 
-const { folder, build } = project(["libgdx", "godot4"]);
+const { folder, build } = project(["libgdx"]);
 build();
 const text = (file) => readFileSync(join(folder, "assets", file), "utf8");
 const page = (file) => PNG.sync.read(readFileSync(join(folder, "assets", file)));
@@ -63,58 +63,8 @@ test("libgdx: regions count from the bottom left, and an animation's are numbere
     assertShows(id, region.sheet, bounds, [left, height - bottom - bounds[3]]);
     const [[x, y], origin] = [pivotOf(SPRITES[id]), numbers(region.origin)];
     assert.ok(Math.abs(origin[0] - x) <= 0.5 && Math.abs(origin[1] - (height - y)) <= 0.5, id);
+    assert.equal(region.plays, REPEATS[name]?.toString());
     const { borders } = SPRITES[id];
     assert.equal(region.split, borders && `${[borders.left, borders.right, borders.top, borders.bottom]}`);
   }
 });
-
-/** A resource may name only those above it. */
-function godotAnimations(file) {
-  const [head, ...blocks] = text(file).split(/^(?=\[(?:ext_|sub_)?resource)/m);
-  assert.equal(head, `[gd_resource type="SpriteFrames" load_steps=${blocks.length} format=3]\n\n`);
-  const known = { Ext: {}, Sub: {} };
-  const value = (source) => {
-    const [, kind, id] = source.match(/^(Ext|Sub)Resource\("(\w+)"\)$/) ?? [];
-    return kind ? (known[kind][id] ?? assert.fail(source)) : numbers(source.match(/^Rect2\((.*)\)$/)[1]);
-  };
-  for (const block of blocks.slice(0, -1)) {
-    const [tag, ...lines] = block.trim().split("\n");
-    const [, kind, type, path, id] = tag.match(/^\[(ext|sub)_resource type="(\w+)"(?: path="(.+)")? id="(\w+)"\]$/);
-    const properties = lines.map((line) => line.split(" = ")).map(([key, source]) => [key, value(source)]);
-    known[kind === "ext" ? "Ext" : "Sub"][id] = { type, path, ...Object.fromEntries(properties) };
-  }
-  const json = blocks.at(-1).replace("[resource]\nanimations = ", "").replaceAll('"name": &"', '"name": "');
-  const list = JSON.parse(json.replace(/SubResource\("(\w+)"\)/g, '"$1"'), (key, item) =>
-    key === "texture" ? known.Sub[item] : item,
-  );
-  return Object.fromEntries(list.map(({ name, ...animation }) => [name, animation]));
-}
-
-for (const [file, reels, speed] of [
-  ["godot4-sprites.tres", Object.fromEntries(Object.keys(SPRITES).map((id) => [id, [id]])), 1],
-  ["godot4-animations.tres", ANIMATIONS, FPS],
-]) {
-  test(`${file}: each frame is cut from a lit page, and has its pivot at its centre`, () => {
-    const animations = godotAnimations(file);
-    assert.deepEqual(Object.keys(animations).sort(), Object.keys(reels).sort());
-    for (const [name, ids] of Object.entries(reels)) {
-      const { frames, ...rest } = animations[name];
-      assert.deepEqual([frames.length, rest], [ids.length, { loop: true, speed }]);
-      frames.forEach(({ duration, texture: { type, atlas, region, margin } }, at) => {
-        assert.deepEqual([duration, type, atlas.type], [1, "AtlasTexture", "CanvasTexture"]);
-        const corner = pivotOf(SPRITES[ids[at]]).map((pivot, axis) => {
-          const place = pivot + margin[axis] - (region[axis + 2] + margin[axis + 2]) / 2;
-          assert.ok(
-            Math.abs(place - Math.round(place)) < 1e-3 && margin[axis] >= 0 && margin[axis] <= margin[axis + 2],
-          );
-          return Math.round(place);
-        });
-        assertShows(ids[at], page(atlas.diffuse_texture.path), region, corner);
-        if (name === "sphere") {
-          const [, green] = pixel(page(atlas.normal_texture.path), region[0] + 16, region[1] + 2);
-          assert.ok(green > 200, "green points up");
-        }
-      });
-    }
-  });
-}

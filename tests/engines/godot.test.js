@@ -1,0 +1,165 @@
+// Godot 3 and 4, under Xvfb. Their editors import the output, as they would for a user.
+
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { before, describe, test } from "node:test";
+
+import { PNG } from "pngjs";
+
+import { program } from "../browser/support.js";
+import { game, runOnDisplay } from "./desktop.js";
+import { paint, pixel, project, random, run, scratch, write } from "./project.js";
+import { assertIsHard, gallery, lamp } from "./scene.js";
+
+const SCALES = { plain: 1, double: 2, webp: 1 };
+const SIZE = 16;
+const PAGES = ["main-0.png", "main-0.material.png"];
+const ENGINES = {
+  godot3: { command: "godot3", imports: ["--video-driver", "GLES2", "--editor"] },
+  godot4: {
+    command: process.env.GODOT4 ?? "godot4",
+    imports: ["--headless", "--import"],
+  },
+};
+
+/** Noise in every channel, of which some has next to no alpha. */
+const color = paint(SIZE, SIZE, () => [random(), random(), random(), random() < 128 ? 9 : 255]);
+const normal = paint(SIZE, SIZE, () => [96 + (random() % 64), 96 + (random() % 64), 250, 255]);
+const reflectivity = paint(SIZE, SIZE, () => [...Array(3).fill(random() < 128 ? 0 : 255), 255]);
+
+/**
+ * A project with every kind of file that a build writes.
+ * @param {string} engine
+ * @returns {(profile: string, out: string) => string[]} Builds it, and gives the files that were written.
+ */
+function dataProject(engine) {
+  const folder = write(scratch(), {
+    "color.png": PNG.sync.write(color),
+    "normal.png": PNG.sync.write(normal),
+    "reflectivity.png": PNG.sync.write(reflectivity),
+    "assets.toml": `
+      project = { file_names = "fixed" }
+      material = { r = "normal.x:8", g = "normal.y:8", b = [], a = "reflectivity:8" }
+      sprite.a = { color = "color.png", normal = "normal.png", reflectivity = "reflectivity.png" }
+      world.yard.objects = [{ sprite = "a", x = 0, y = 0 }]
+      profile.default.exports = ["${engine}"]
+      profile.webp.format = "webp"
+      profile.mipmaps.mipmaps = 1`,
+  });
+  return (profile, out) => {
+    const output = run(folder, [program, "build", "--json", "--profile", profile, "--out", out]);
+    return JSON.parse(output.split("\n")[0]).written;
+  };
+}
+
+for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
+  describe(engine, () => {
+    const folder = game(engine);
+    const assets = (...names) => join(folder, "assets", ...names);
+    const picture = (file) => PNG.sync.read(readFileSync(file));
+    const buildData = dataProject(engine);
+
+    function godot(...args) {
+      const output = runOnDisplay(folder, [command, "--audio-driver", "Dummy", ...args]);
+      assert.doesNotMatch(output.replace(/WARNING: Could not set V-Sync/, ""), /ERROR|WARNING/);
+    }
+
+    function drawWith(script, ...args) {
+      rmSync(join(folder, ".drawn.png"), { force: true });
+      godot(...args, "--fixed-fps", "48", "--resolution", "64x64", "--script", script);
+      return picture(join(folder, ".drawn.png"));
+    }
+
+    function draw(profile, scene, ...args) {
+      const place = { folder: `res://assets/${profile}`, scale: SCALES[profile] };
+      write(folder, { "scene.json": JSON.stringify({ ...scene, ...place }) });
+      return drawWith("draw.gd", ...args);
+    }
+
+    /** Of some files under `assets`, those that the game does not get as they were built. */
+    function changed(files) {
+      write(folder, { "files.json": JSON.stringify(files.map((file) => `res://assets/${file}`)) });
+      godot("--script", "read.gd");
+      return files.filter((file, number) => {
+        const png = file.replace(/^data-webp(.*)webp$/, "data$1png");
+        const built = file.endsWith(".world") ? readFileSync(assets(file)) : picture(assets(png)).data;
+        return !readFileSync(join(folder, `${number}.bytes`)).equals(built);
+      });
+    }
+
+    before(() => {
+      const { build } = project([engine]);
+      for (const profile of Object.keys(SCALES)) build(profile, assets(profile));
+      buildData("default", assets("data"));
+      buildData("webp", assets("data-webp"));
+      buildData("mipmaps", assets("data-mipmaps"));
+      buildData("default", assets("bare"));
+      for (const page of PAGES) rmSync(assets("bare", `${page}.import`));
+      godot(...imports);
+    });
+
+    for (const profile of Object.keys(SCALES)) {
+      test(`draws the source pictures: ${profile}`, () => {
+        assertIsHard(assets(profile));
+        const { scene, check } = gallery();
+        check(draw(profile, scene));
+      });
+    }
+
+    for (const args of engine === "godot3" ? [["--video-driver", "GLES2"], []] : [[]]) {
+      test(`lights a sphere on the side of the light ${args.join(" ")}`, () => {
+        const { scene, check } = lamp();
+        check(draw("plain", scene, ...args));
+      });
+    }
+
+    test("gets pages and worlds as they were built, which its default import would not", () => {
+      const files = ["data", "data-webp", "data-mipmaps", "bare"].flatMap((output) =>
+        readdirSync(assets(output))
+          .filter((file) => /\.(png|webp|world)$/.test(file))
+          .map((file) => `${output}/${file}`),
+      );
+      assert.equal(files.length, 19);
+      assert.deepEqual(changed(files).sort(), ["bare/main-0.material.png", "bare/main-0.png"]);
+    });
+
+    // Godot drops the settings that it does not know, and a build would put them back.
+    test("keeps our import settings, and a build keeps its edits", () => {
+      assert.match(readFileSync(assets("data/main-0.material.png.import"), "utf8"), /^dest_files=/m);
+      assert.deepEqual(buildData("default", assets("data")), []);
+    });
+
+    test("imports again the pages that it had imported with its own settings", () => {
+      const sidecars = PAGES.map((page) => `${page}.import`);
+      assert.deepEqual(buildData("default", assets("bare")).sort(), sidecars.sort());
+      godot(...imports);
+      assert.deepEqual(changed(PAGES.map((page) => `bare/${page}`)), []);
+    });
+
+    if (engine === "godot3") {
+      test("applies the project's import defaults to a colour page", () => {
+        assert.match(readFileSync(assets("data/main-0.png.import"), "utf8"), /^flags\/anisotropic=true$/m);
+      });
+    } else {
+      test("decodes a material with the included functions", () => {
+        const drawn = drawWith("decode.gd");
+        const { x, y } = JSON.parse(readFileSync(assets("data/index.json"))).sprites.a;
+        for (let v = 0; v < SIZE; v++) {
+          for (let u = 0; u < SIZE; u++) {
+            const direction = pixel(normal, u, v)
+              .slice(0, 3)
+              .map((code) => code / 127.5 - 1);
+            const [right, up] = direction.map((part) => 127.5 * (1 + part / Math.hypot(...direction)));
+            const wanted = [right, up, pixel(reflectivity, u, v)[0]];
+            const found = pixel(drawn, x + u, y + v);
+            assert.ok(
+              wanted.every((code, at) => Math.abs(code - found[at]) <= 2),
+              `${found} is not ${wanted}`,
+            );
+          }
+        }
+      });
+    }
+  });
+}
