@@ -71,7 +71,7 @@ pub fn of(index: &Index) -> BTreeMap<String, Sidecar> {
         let text = format!("[remap]\n\n{line}\n");
         sidecars.insert(name, Sidecar { export, text, params: Vec::new() });
     };
-    // Godot 4 would take it for a whole shader, and fail to compile it.
+    // Godot 4 would take it for a whole shader, and show an error.
     if for_4 && let Some(glsl) = index.shaders.get("glsl") {
         add(format!("{glsl}{IMPORT}"), godot::FOUR.key, "importer=\"keep\"");
     }

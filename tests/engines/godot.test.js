@@ -16,11 +16,9 @@ const SCALES = { plain: 1, double: 2, webp: 1 };
 const SIZE = 16;
 const PAGES = ["main-0.png", "main-0.material.png"];
 const ENGINES = {
-  godot3: { command: "godot3", imports: ["--video-driver", "GLES2", "--editor"] },
-  godot4: {
-    command: process.env.GODOT4 ?? "godot4",
-    imports: ["--headless", "--import"],
-  },
+  // Godot 3 has no `--import`, but imports before it exports.
+  godot3: { command: "godot3", imports: ["--video-driver", "GLES2", "--export-pack", "pack", "game.pck"] },
+  godot4: { command: process.env.GODOT4 ?? "godot4", imports: ["--headless", "--import"] },
 };
 
 /** Noise in every channel, of which some has next to no alpha. */
@@ -35,13 +33,13 @@ const reflectivity = paint(SIZE, SIZE, () => [...Array(3).fill(random() < 128 ? 
  */
 function dataProject(engine) {
   const folder = write(scratch(), {
-    "color.png": PNG.sync.write(color),
+    "art/a.png": PNG.sync.write(color),
     "normal.png": PNG.sync.write(normal),
     "reflectivity.png": PNG.sync.write(reflectivity),
     "assets.toml": `
       project = { file_names = "fixed" }
       material = { r = "normal.x:8", g = "normal.y:8", b = [], a = "reflectivity:8" }
-      sprite.a = { color = "color.png", normal = "normal.png", reflectivity = "reflectivity.png" }
+      sprites = [{ color = "art/{id}.png", normal = "normal.png", reflectivity = "reflectivity.png" }]
       world.yard.objects = [{ sprite = "a", x = 0, y = 0 }]
       profile.default.exports = ["${engine}"]
       profile.webp.format = "webp"
@@ -108,7 +106,7 @@ for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
     }
 
     for (const args of engine === "godot3" ? [["--video-driver", "GLES2"], []] : [[]]) {
-      test(`lights a sphere on the side of the light ${args.join(" ")}`, () => {
+      test(`lights a sphere on the side of the light${args.length ? `: ${args[1]}` : ""}`, () => {
         const { scene, check } = lamp();
         check(draw("plain", scene, ...args));
       });
@@ -139,9 +137,18 @@ for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
 
     if (engine === "godot3") {
       test("applies the project's import defaults to a colour page", () => {
-        assert.match(readFileSync(assets("data/main-0.png.import"), "utf8"), /^flags\/anisotropic=true$/m);
+        assert.match(readFileSync(assets("data/main-0.png.import"), "utf8"), /^compress\/lossy_quality=0.5$/m);
       });
     } else {
+      // Its error would be in a dialog, and is not printed.
+      test("does not compile the GLSL functions as a shader", () => {
+        const imported = readdirSync(join(folder, ".godot/imported"));
+        assert.deepEqual(
+          imported.filter((file) => file.includes(".glsl")),
+          [],
+        );
+      });
+
       test("decodes a material with the included functions", () => {
         const drawn = drawWith("decode.gd");
         const { x, y } = JSON.parse(readFileSync(assets("data/index.json"))).sprites.a;

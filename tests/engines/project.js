@@ -119,7 +119,7 @@ export const ANIMATIONS = {
 };
 
 /** How many times an animation plays, if it does not loop. */
-export const REPEATS = { "hit/once": 1, "hit/thrice": 3 };
+export const REPEATS = { __proto__: null, "hit/once": 1, "hit/thrice": 3 };
 
 const PROFILES = `
 [profile.plain]
