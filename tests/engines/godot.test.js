@@ -60,7 +60,8 @@ for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
 
     function godot(...args) {
       const output = runOnDisplay(folder, [command, "--audio-driver", "Dummy", ...args]);
-      assert.doesNotMatch(output.replace(/WARNING: Could not set V-Sync/, ""), /ERROR|WARNING/);
+      const errors = output.split("\n").filter((line) => /ERROR|WARNING/.test(line) && !line.includes("V-Sync"));
+      assert.deepEqual(errors, []);
     }
 
     function drawWith(script, ...args) {
