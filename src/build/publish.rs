@@ -179,7 +179,7 @@ impl<'a> Plan<'a> {
 
         let install =
             |(draft, dated): (DraftName, SystemTime), name: &str, file: &output::File<'_>| {
-                if !self.is_expendable(context, name).map_err(failed)? {
+                if !is_godots(out, name) && !self.is_expendable(context, name).map_err(failed)? {
                     keep_aside(context, name).map_err(failed)?;
                 }
                 draft.rename(&out.join(name)).map_err(failed)?;
@@ -213,10 +213,16 @@ impl<'a> Plan<'a> {
 
     /// Deletes a superseded file, unless it has become someone else's.
     fn delete(&self, context: &Context<'_>, name: &str) -> io::Result<()> {
-        if !self.is_expendable(context, name)? {
+        let out = &context.project.settings.out;
+        let may_go = match sidecars::subject(name) {
+            // Godot's settings for a page go with that page, whose name sorts first.
+            Some(subject) if is_godots(out, name) => !out.join(subject).exists(),
+            _ => self.is_expendable(context, name)?,
+        };
+        if !may_go {
             return Ok(());
         }
-        match fs::remove_file(context.project.settings.out.join(name)) {
+        match fs::remove_file(out.join(name)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             outcome => outcome,
         }
@@ -255,6 +261,12 @@ impl<'a> Plan<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether this is a sidecar as Godot has rewritten it. What takes its place has its settings merged in.
+fn is_godots(out: &Path, name: &str) -> bool {
+    let is_imported = |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(sidecars::is_imported);
+    sidecars::subject(name).is_some() && disk::read(&out.join(name)).is_ok_and(is_imported)
 }
 
 fn keep_aside(context: &Context<'_>, name: &str) -> io::Result<()> {

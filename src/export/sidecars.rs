@@ -11,6 +11,9 @@ use crate::index::Index;
 const IMPORT: &str = ".import";
 const REMAP: &str = ".remap";
 
+/// The importers that leave a file as it is.
+const KEEP: [&str; 2] = ["importer=\"keep\"", "importer=\"skip\""];
+
 /// Godot 3 does not notice changed settings, but imports again a file that seems to have moved.
 const REIMPORT: &str = "source_file=\"not-imported-yet\"";
 
@@ -89,15 +92,19 @@ pub fn subject(name: &str) -> Option<&str> {
     name.strip_suffix(IMPORT).or_else(|| name.strip_suffix(REMAP))
 }
 
+/// Whether Godot has written this text, on importing a file or on keeping it as it is.
+pub fn is_imported(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("dest_files=") || KEEP.contains(&line))
+}
+
 impl Sidecar {
     /// What the file should say, given what it says now.
     pub fn merge(&self, found: &str) -> String {
         let has = |wanted: &str| found.lines().any(|line| line == wanted);
-        if has("importer=\"keep\"") || has("importer=\"skip\"") {
+        if KEEP.into_iter().any(has) {
             return found.to_owned();
         }
-        let is_imported = found.lines().any(|line| line.starts_with("dest_files="));
-        if !is_imported || self.params.is_empty() {
+        if !is_imported(found) || self.params.is_empty() {
             return self.text.clone();
         }
         // Another importer is the user's choice, and has none of these settings.

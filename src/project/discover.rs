@@ -1,5 +1,7 @@
 //! The colour files that rules match, and the ids that they get.
 
+use std::collections::BTreeSet;
+
 use super::document::Faults;
 use super::name_index::NameIndex;
 use super::parts::{Numbering, Traits};
@@ -157,21 +159,25 @@ fn files_of(
     Ok(sprites)
 }
 
-fn without_excluded(files: Vec<SourceFile>, exclude: &[String]) -> Vec<SourceFile> {
+fn without_excluded(mut files: Vec<SourceFile>, exclude: &[String]) -> Vec<SourceFile> {
     if exclude.is_empty() {
         return files;
     }
-    let names = NameIndex::new(files.iter().map(|file| &file.name));
-    let mut files = Vec::from_iter(files.into_iter().map(Some));
-    for path in exclude {
-        // A folder's name stands for all that it holds.
-        for glob in [path, &format!("{path}/**")] {
-            for number in names.matching(glob, false) {
-                files[number] = None;
-            }
-        }
+    // A folder's name stands for all that it holds.
+    let mut names = BTreeSet::new();
+    for file in &files {
+        names.extend(with_folders(&file.name));
     }
-    files.into_iter().flatten().collect()
+    let names = NameIndex::new(names);
+    let matches = exclude.iter().flat_map(|glob| names.matching(glob, false));
+    let excluded = BTreeSet::from_iter(matches.map(|number| names.name(number)));
+    files.retain(|file| !with_folders(&file.name).any(|name| excluded.contains(name)));
+    files
+}
+
+/// A path, and those of the folders above it.
+fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end]).chain([path])
 }
 
 pub fn matches_nothing(pattern: &Pattern, tree: &mut Tree) -> Diagnostic {

@@ -18,8 +18,8 @@ pub struct NameIndex {
 }
 
 impl NameIndex {
-    pub fn new<'a>(names: impl IntoIterator<Item = &'a String>) -> Self {
-        let names = Vec::from_iter(names.into_iter().cloned());
+    pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let names = Vec::from_iter(names.into_iter().map(Into::into));
         let mut by_start = Vec::from_iter(0..names.len());
         let mut by_end = by_start.clone();
         by_start.sort_by_key(|&number| &names[number]);

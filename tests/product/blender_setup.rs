@@ -1,13 +1,11 @@
 //! Which Blender is run, and how: a pinned version, a Python's `bpy`, Flatpak, and the CI recipe's script.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::symlink;
 use std::process::{Command, Stdio};
 
 use crate::blender::{Studio, TINY, with_each_blender};
+use crate::remote_mock::Server;
 use crate::support::*;
 
 const UNPINNED: &str = "[[sprites]]\nblend = \"models/a.blend\"";
@@ -40,50 +38,16 @@ fn path_with_tools(studio: &Studio) -> String {
     format!("{}:{}", studio.project.path("tools").display(), std::env::var("PATH").unwrap())
 }
 
-/// Starts an HTTP cache, and returns its address.
-fn remote_cache() -> String {
-    fn answer(mut stream: &TcpStream, objects: &mut BTreeMap<String, Vec<u8>>) -> Option<()> {
-        let mut input = BufReader::new(stream);
-        let lines = (&mut input).lines().map_while(Result::ok);
-        let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
-        let path = head.first()?.split(' ').nth(1)?;
-        if head[0].starts_with("PUT") {
-            let length = head.iter().find_map(|line| {
-                line.to_lowercase().strip_prefix("content-length: ")?.parse().ok()
-            });
-            let mut body = vec![0; length?];
-            input.read_exact(&mut body).ok()?;
-            objects.insert(path.to_owned(), body);
-        }
-        let (status, body) = objects.get(path).map_or((404, &[][..]), |body| (200, body));
-        let length = body.len();
-        write!(
-            stream,
-            "HTTP/1.1 {status} -\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
-        )
-        .ok()?;
-        stream.write_all(body).ok()
-    }
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/cache", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        let mut objects = BTreeMap::new();
-        for stream in listener.incoming().flatten() {
-            answer(&stream, &mut objects);
-        }
-    });
-    url
-}
-
 #[test]
 #[ignore = "needs Blender"]
 fn with_a_pin_a_local_or_remote_hit_needs_no_blender() {
     with_each_blender(&["library", "linked"], |studio| {
         let artist = &studio.project;
         let version = studio.version();
-        let url = remote_cache();
+        let server = Server::start();
+        let url = &server.url;
         artist.manifest(&pinned(&version));
-        let run = Run::of(studio.command(&["build", "--json"]).env("ASSETC_REMOTE_CACHE", &url));
+        let run = Run::of(studio.command(&["build", "--json"]).env("ASSETC_REMOTE_CACHE", url));
         assert_eq!(run.json()["renders"]["built"], 1, "{}", run.stdout);
 
         let programmer = Project::new(&pinned(&format!("{version} LTS")));
@@ -97,7 +61,7 @@ fn with_a_pin_a_local_or_remote_hit_needs_no_blender() {
         };
         let missing = format!("assets.toml:2 no-blender…needs Blender {version}…remote cache");
         Run::of(&mut without_blender(&programmer)).assert_reports(&[&missing]);
-        Run::of(without_blender(&programmer).env("ASSETC_REMOTE_CACHE", &url)).assert_reports(&[]);
+        Run::of(without_blender(&programmer).env("ASSETC_REMOTE_CACHE", url)).assert_reports(&[]);
         assert_eq!(programmer.snapshot(), artist.snapshot());
 
         programmer.remove("build");

@@ -1,6 +1,6 @@
 //! What each texel is made of.
 
-use image::{ImageFormat, Rgba, RgbaImage};
+use image::RgbaImage;
 
 use crate::support::*;
 
