@@ -228,10 +228,10 @@ fn a_space_before_a_quote_never_splits_a_cell_unnoticed() {
 
 #[test]
 fn stray_quotes_and_look_alike_signs_are_named() {
-    let csv = "sprite,x,y,name\nbox,1,2,\"big\nbox,3,4,b\nbox,5,6,\"small\nbox,\u{2212}4,0\nbox,0,0,6\" nail\nbox,0,0,\"last";
+    let csv = "sprite,x,y,name\nbox,1,2,\"big\nbox,3,4,b\nbox,5,6,\"small\nbox,\u{2013}4,0\nbox,0,0,6\" nail\nbox,0,0,\"last";
     project("", csv).fail().assert_reports(&[
         "a.csv:2 …never closes",
-        "a.csv:5 …U+2212",
+        "a.csv:5 …U+2013",
         "a.csv:7 …never closes",
     ]);
 }

@@ -7,7 +7,7 @@ use crate::support::Project;
 
 const SHEET: &str = "sprite|x|y|flip_x|name|litres|count|open\n\
                      box|1200.5|-0.25|TRUE|Café € Müller|2.5|1500|TRUE\n\
-                     box|12.125|7|FALSE|\"two\nlines\"|1.125|3|FALSE\n";
+                     box|12.125|7|FALSE|\"two\nlines\"|1.125|-3|FALSE\n";
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()
@@ -48,6 +48,7 @@ fn every_form_of_a_sheet_gives_the_same_world() {
         with("|"),
         with("\t").replace('.', ","),
         german.clone(),
+        german.replace('-', "−"),
         german.replace("1200,5", "1.200,5").replace("1500", "1\u{a0}500"),
         with(";").replace("1200.5", "1,200.5"),
         quoted.collect::<String>().replace('~', "\n"),

@@ -76,6 +76,7 @@ impl Numbers {
     /// The cell of a column that must hold numbers.
     #[inline]
     pub fn float(&mut self, name: &str, text: &str) -> Result<Option<f64>, Complaint> {
+        let text = &*with_plain_minus(text);
         match finite(text) {
             Some(number) if self.decimal == Decimal::Point || !may_be_thousands(text) => {
                 note_point(text, &mut self.evidence.in_numbers, &mut self.evidence.matters);
@@ -91,6 +92,7 @@ impl Numbers {
         name: &str,
         text: &str,
     ) -> Result<Option<T>, Complaint> {
+        let text = &*with_plain_minus(text);
         if let Ok(number) = text.parse() {
             return Ok(Some(number));
         }
@@ -105,6 +107,13 @@ impl Numbers {
     /// The type that a cell's spelling shows. What a number would not keep, such as `007`, is text.
     pub fn infer<'a>(&mut self, name: &str, text: &'a str) -> Result<Value<'a>, Complaint> {
         let as_text = Value::Text(text.into());
+        if let Cow::Owned(plain) = with_plain_minus(text) {
+            return Ok(match self.infer(name, &plain)? {
+                Value::Int(number) => Value::Int(number),
+                Value::Float(number) => Value::Float(number),
+                _ => as_text,
+            });
+        }
         let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
         if !matches!(digits, [b'0'] | [b'0', b'.' | b',', ..] | [b'.', ..] | [b'1'..=b'9', ..]) {
             return Ok(as_text);
@@ -167,6 +176,11 @@ impl Numbers {
             (a, b) => Ok(a.or(b).map_or(text.into(), Cow::from)),
         }
     }
+}
+
+/// Swedish, Norwegian and Finnish spreadsheets write U+2212.
+fn with_plain_minus(text: &str) -> Cow<'_, str> {
+    text.strip_prefix('−').map_or(text.into(), |rest| format!("-{rest}").into())
 }
 
 pub fn finite(text: &str) -> Option<f64> {
