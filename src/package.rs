@@ -175,6 +175,10 @@ pub fn verify(path: &Path) -> Result<Summary, Vec<String>> {
         };
         faults.push(format!("`{name}` {trouble}"));
     }
+    if !directory_is_whole(&file, archive.central_directory_start(), archive.len()).unwrap_or(false)
+    {
+        faults.push("its directory of files is damaged".to_owned());
+    }
     faults.extend(absent.iter().map(|name| format!("`{name}` is missing")));
     if faults.is_empty() { summarise(path, files).map_err(fatal) } else { Err(faults) }
 }
@@ -198,4 +202,25 @@ fn headers_agree(file: &File, local_start: u64, central_start: u64) -> io::Resul
         && [8, 12, 16].into_iter().all(number_agrees)
         && local[20..] == central[20..]
         && local_name == central_name)
+}
+
+/// Whether the directory's entries end just where the record that follows them says.
+fn directory_is_whole(file: &File, start: u64, entries: usize) -> io::Result<bool> {
+    let mut end = start;
+    for _ in 0..entries {
+        // Of the name, the extra field and the comment.
+        let lengths = disk::read_at(file, end + 28, 6)?;
+        end += 46
+            + lengths
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&pair| u64::from(u16::from_le_bytes(pair)))
+                .sum::<u64>();
+    }
+    let record = disk::read_at(file, end, 16)?;
+    let is_zip64 = record.starts_with(b"PK\x06\x06");
+    Ok(is_zip64
+        || (record.starts_with(b"PK\x05\x06")
+            && record[12..] == ((end - start) as u32).to_le_bytes()))
 }

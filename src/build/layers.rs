@@ -76,7 +76,7 @@ impl Files {
 }
 
 pub struct Opened<'a> {
-    files: &'a Files,
+    pub files: &'a Files,
     /// None where an earlier layer has the same file.
     art: Vec<Option<Result<Art<'a>, Diagnostic>>>,
     /// The whole pictures that were last cut from, and the sprite that they were drawn for.
@@ -112,17 +112,13 @@ impl<'a> Opened<'a> {
 
     pub fn alpha_use(&self, sprite: &Sprite, name: &str) -> AlphaUse {
         let layer = sprite.files.iter().position(|(own, _)| **own == *name).unwrap_or(0);
-        // The layers and passes of a file are pictures of their own.
-        let is_one_picture = matches!(self.art(layer), Ok(Art::Plain(_)));
-        let mut alpha_use = AlphaUse::Paint;
-        for other in self.files.sharing(layer).filter(|&other| is_one_picture || other == layer) {
-            if reading(sprite, other).channel == Some(Channel::A) {
-                return AlphaUse::Data;
-            } else if reading(sprite, other).is_picked && is_one_picture {
-                alpha_use = AlphaUse::Unknown;
-            }
+        let reading = reading(sprite, layer);
+        match self.art(layer) {
+            Ok(Art::Plain(_)) => reading.alpha_use,
+            // The layers and passes of a file are pictures of their own.
+            _ if reading.channel == Some(Channel::A) => AlphaUse::Data,
+            _ => AlphaUse::Paint,
         }
-        alpha_use
     }
 
     fn art(&self, layer: usize) -> Result<&Art<'a>, Diagnostic> {

@@ -60,6 +60,10 @@ impl Memory {
         })
     }
 
+    pub fn is_behind(&self) -> bool {
+        self.store.is_behind()
+    }
+
     pub fn run(
         &mut self,
         session: &mut Session,

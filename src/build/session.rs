@@ -167,8 +167,10 @@ impl Session {
             || trace.phase("loading the project", || self.load_and_lock(mode, observer)),
             || survey.map(open),
         );
-        // The build that was waited for has changed the cache and the output.
-        if matches!(locked, Ok((_, true))) && opened.is_some() {
+        // A build that ended before this one had the lock has changed the cache and the output.
+        if let (Ok((_, has_waited)), Some(Ok(memory))) = (&locked, &opened)
+            && (*has_waited || memory.is_behind())
+        {
             opened = Some(open(Survey::take(&options)));
         }
         self.trace = trace;

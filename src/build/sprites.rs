@@ -231,13 +231,10 @@ fn check_ready(sprite: &Sprite, files: &Files, is_open: bool, max_bytes: u64) ->
     if files.memory.max(plane) > max_bytes {
         return Err(Stop::Deferred(files.memory.max(plane)));
     }
-    let copies = if sprite.style.recipe.material.is_some() {
-        COPIES_OF_A_TEXEL
-    } else {
-        COPIES_OF_A_TEXEL / 2
-    };
-    let needed = copies * plane + if is_open { 0 } else { files.memory };
-    Ok(art::check_memory(needed).map_err(|error| error.in_file(&color.name))?)
+    if !is_open {
+        art::check_memory(files.memory).map_err(|error| error.in_file(&color.name))?;
+    }
+    Ok(())
 }
 
 fn bake<'a>(
@@ -245,8 +242,15 @@ fn bake<'a>(
     sprite: &'a Sprite,
     opened: &mut Opened<'a>,
 ) -> Result<Tile, Stop> {
-    let (recipe, mut layers) = (&sprite.style.recipe, opened.layers(sprite)?);
-    let doubt = sprite::prepare(recipe, &mut layers, |layer| opened.alpha_use(sprite, layer));
+    let recipe = &sprite.style.recipe;
+    let out_of_memory = || art::out_of_memory().in_file(&sprite.files[0].1.name);
+    let mut layers = opened.layers(sprite)?;
+    let alpha_use = |layer: &str| opened.alpha_use(sprite, layer);
+    let doubt = sprite::prepare(recipe, &mut layers, alpha_use).map_err(|_| out_of_memory())?;
+    let copies = if recipe.material.is_some() { COPIES_OF_A_TEXEL } else { COPIES_OF_A_TEXEL / 2 };
+    if !art::fits_in_memory(4 * copies * opened.files.texels(sprite)?) {
+        return Err(out_of_memory().into());
+    }
     let tile = sprite::bake(recipe, &layers);
     Ok(Tile {
         outline: tile.outline,
@@ -286,8 +290,8 @@ fn describe(sprite: &Sprite, change: &Change) -> String {
         },
         ["part", ..] => "its place in its file changed".to_owned(),
         ["recipe", "data_layers", ..] => "the layers of its file changed".to_owned(),
-        ["recipe", "layers", layer, "is_picked"] => {
-            format!("{layer}'s channel was given or left out")
+        ["recipe", "layers", layer, "alpha_use"] => {
+            format!("the channels picked from {layer}'s file changed")
         }
         ["recipe", "layers", layer, "follows_color_tag"] => {
             format!("{layer}'s transfer was given or left out")

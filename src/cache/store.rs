@@ -60,6 +60,11 @@ impl Store {
         }
     }
 
+    /// Whether another build has changed the cache since it was opened.
+    pub fn is_behind(&self) -> bool {
+        Pack::list(&self.cache) != self.paths
+    }
+
     /// Reads the value under `key`, if it and all its blobs are here.
     pub fn recall<T>(&self, key: Digest, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let entries = self.entries.read().expect(UNPOISONED);

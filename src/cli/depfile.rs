@@ -39,8 +39,16 @@ pub fn write(
 
     let Inputs { files, searched, on_the_way } = Inputs::of(session);
     let mut words = BTreeSet::new();
-    for input in files.iter().chain(&searched).chain(&on_the_way) {
-        words.insert(word(input.strip_prefix(&here).unwrap_or(input)).unwrap_or(ALWAYS.to_owned()));
+    let relative = |path: &PathBuf| path.strip_prefix(&here).unwrap_or(path).to_owned();
+    words.extend(files.iter().map(|file| word(&relative(file)).unwrap_or(ALWAYS.to_owned())));
+    // A target may have a folder's name, such as `assets`. To Make `assets/.` is another name, and to
+    // Ninja only a whole path is.
+    let is_for_ninja = Path::new("build.ninja").exists();
+    for folder in searched.iter().chain(&on_the_way) {
+        let whole = if is_for_ninja { word(folder) } else { None };
+        words.insert(
+            whole.or_else(|| word(&relative(folder).join("."))).unwrap_or(ALWAYS.to_owned()),
+        );
     }
     let listed: String = words.iter().map(|word| format!(" \\\n  {word}")).collect();
     // With a rule of its own, an input that has been deleted makes Make build and not fail.
@@ -84,10 +92,7 @@ fn as_from(here: &Path, root: &Path, path: &Path) -> PathBuf {
 
 /// None for a path with a character that neither program has an escape for.
 fn word(path: &Path) -> Option<String> {
-    let text = match path.to_str()? {
-        "" => ".".to_owned(),
-        text => text.replace(std::path::MAIN_SEPARATOR, "/"),
-    };
+    let text = path.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
     if text.contains(|c: char| c.is_control() || "\\;=|*?[]()<>^`'\"&%".contains(c)) {
         return None;
     }

@@ -87,13 +87,12 @@ pub fn fits_in_memory(bytes: u64) -> bool {
 }
 
 pub fn check_memory(bytes: u64) -> Result<(), Diagnostic> {
-    if fits_in_memory(bytes) {
-        return Ok(());
-    }
-    let message =
-        format!("this picture needs about {} MiB of memory, which is not to be had", bytes >> 20);
-    Err(Diagnostic::error("out-of-memory", message)
-        .hint("make it smaller, or give the build more memory"))
+    if fits_in_memory(bytes) { Ok(()) } else { Err(out_of_memory()) }
+}
+
+pub fn out_of_memory() -> Diagnostic {
+    Diagnostic::error("out-of-memory", "there is not enough memory for this picture")
+        .hint("make it smaller, or give the build more memory")
 }
 
 impl<'a> Art<'a> {

@@ -3,8 +3,11 @@
 //! All other colour keeps its codes. Near-sRGB profiles and old gamma tags are mostly left by
 //! accident, and games match the colours of such art exactly.
 
+use std::collections::TryReserveError;
+
 use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
 
+use super::art::out_of_memory;
 use crate::diagnostic::Diagnostic;
 use crate::sprite::{Picture, Transfer};
 
@@ -62,12 +65,12 @@ enum Curve {
 }
 
 impl ColorTag {
-    pub const LINEAR: Self = Self::Plain { primaries: None, gamma: Some(1.0) };
-
     /// The picture in sRGB's gamut and with a known curve. It is the same picture if it needs no change.
     pub fn convert(&self, picture: Picture) -> Result<Picture, Diagnostic> {
         Ok(match self.color_space()? {
-            Some(space) if space.to_srgb.is_some() || space.is_linear() => space.convert(&picture),
+            Some(space) if space.to_srgb.is_some() || space.is_linear() => {
+                space.convert(&picture).map_err(|_| out_of_memory())?
+            }
             _ => picture,
         })
     }
@@ -134,7 +137,7 @@ impl ColorSpace {
         self.curves.iter().all(|curve| (curve.at(0.5) - 0.5).abs() < 0.05)
     }
 
-    fn convert(&self, picture: &Picture) -> Picture {
+    fn convert(&self, picture: &Picture) -> Result<Picture, TryReserveError> {
         let max_code: u16 = if picture.bytes().is_some() { 255 } else { 65535 };
         let tables = self.curves.each_ref().map(|curve| {
             Vec::from_iter(

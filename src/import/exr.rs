@@ -7,6 +7,7 @@ use ::exr::meta::MetaData;
 use ::exr::prelude::traits::{ReadChannels, ReadLayers, read};
 use ::exr::prelude::{FlatImage, FlatSamples, IntegerBounds};
 
+use super::art::out_of_memory;
 use super::color_space::{self, Matrix};
 use super::picture::{MAX_PIXELS, check_size, damaged};
 use crate::diagnostic::{Diagnostic, suggest};
@@ -135,7 +136,7 @@ impl Document {
             };
             [x, y, z, alpha]
         };
-        Ok(Picture::linear(width, height, (0..width * height).map(code)))
+        Picture::linear(width, height, (0..width * height).map(code)).map_err(|_| out_of_memory())
     }
 
     fn choose(&self, layer: &str, asked: Option<&str>) -> Result<&str, Diagnostic> {

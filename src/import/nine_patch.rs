@@ -47,10 +47,14 @@ pub fn read(picture: &Picture) -> Result<Option<NinePatch>, Diagnostic> {
     let guide = |&(x, y): &(usize, usize)| guide(picture, x, y);
 
     let frame = edges.concat();
-    let count = |kind| frame.iter().filter(|pixel| guide(pixel) == kind).count();
+    let is_dark = |&(x, y): &(usize, usize)| {
+        picture.alpha(x, y) > 0.5
+            && picture.rgb(x, y, Transfer::Linear).iter().all(|&code| code < 16.0)
+    };
     let corners = [(0, 0), (right, 0), (0, bottom), (right, bottom)];
-    let has_empty_corners = corners.iter().all(|pixel| guide(pixel) == Guide::Empty);
-    if !has_empty_corners || count(Guide::Mark) == 0 || count(Guide::Invalid) > frame.len() / 4 {
+    let empty_corners = corners.iter().filter(|pixel| guide(pixel) == Guide::Empty).count();
+    let art = frame.iter().filter(|pixel| guide(pixel) == Guide::Invalid && !is_dark(pixel));
+    if empty_corners < 3 || !frame.iter().any(is_dark) || art.count() > frame.len() / 4 {
         return Ok(None);
     }
     if let Some((x, y)) = frame.iter().find(|pixel| guide(pixel) == Guide::Invalid) {

@@ -102,7 +102,7 @@ pub fn open(bytes: &[u8], request: Request) -> Result<Frames, Diagnostic> {
     let orientation = decoder.orientation().map_err(damaged)?;
     let tag = match decoder.icc_profile() {
         Ok(Some(profile)) => ColorTag::Icc(profile),
-        _ if format == ImageFormat::Qoi && bytes.get(13) == Some(&1) => ColorTag::LINEAR,
+        // QOI has a flag for linear colour, but Pillow sets it on every file.
         _ => ColorTag::default(),
     };
     let images = match frames {

@@ -12,7 +12,7 @@ use super::text::{
 };
 use crate::world::write::Batch;
 
-const ENCODING_FIXES: &str = "save the file as UTF-8, or give its world the `encoding` that it has, \
+const ENCODING_FIXES: &str = "save the file as UTF-8, or give its world the `encoding` that all its CSV files have, \
                               such as \"windows-1252\", \"windows-1251\" or \"shift_jis\"";
 
 pub struct Reading<T> {

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Plan, cannot_write, manifest, names};
 use crate::diagnostic::Diagnostic;
 use crate::import::placements;
-use crate::import::text::UTF_8;
+use crate::import::text::{UTF_8, encoding_named};
 use crate::project::{Catalogue, Project, SourceFile, profile};
 
 /// Of one map in several forms, the first is taken.
@@ -91,19 +91,24 @@ pub fn tables(root: &Path, files: &[&SourceFile], plan: &Plan) -> Result<Vec<Wor
 }
 
 fn table(file: &SourceFile, catalogue: &Catalogue) -> Option<World> {
-    let read = |decimal| {
+    let read = |encoding, decimal| {
         let input = crate::disk::open(&file.path).ok()?;
-        placements::read(input, UTF_8, decimal, |batch| (batch.len(), batch.sprites())).ok()
+        placements::read(input, encoding, decimal, |batch| (batch.len(), batch.sprites())).ok()
     };
-    let first = read(None)?;
-    let reading = if first.again_with.is_some() { read(first.again_with)? } else { first };
+    let first = read(UTF_8, None)?;
+    let reading = if first.again_with.is_some() { read(UTF_8, first.again_with)? } else { first };
+    // Any bytes are text in this encoding, which shows whether a file in another one has objects.
+    let has_objects = |kept: &[(usize, _)]| kept.iter().any(|(objects, _)| *objects > 0);
+    if !has_objects(&reading.kept) && !has_objects(&read(encoding_named("latin1")?, None)?.kept) {
+        return None;
+    }
     let mut placed = reading.kept.iter().flat_map(|(_, sprites)| sprites);
     let unknown = placed.find(|(sprite, _)| catalogue.frames_of(sprite).is_empty());
     let unknown = unknown.map(|(sprite, line)| (*line, format!("no sprite has the id `{sprite}`")));
     let bad_row =
         reading.faults.into_errors().into_iter().next().map(|row| (row.line, row.message));
     let fault = bad_row.or(unknown).map(|(line, why)| format!("on line {line}, {why}"));
-    reading.kept.iter().any(|(objects, _)| *objects > 0).then(|| World { fault, ..World::of(file) })
+    Some(World { fault, ..World::of(file) })
 }
 
 /// Loads a manifest that is not written yet, to learn what a build would make of it.

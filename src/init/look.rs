@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::names::{self, Role};
 use crate::diagnostic::Diagnostic;
 use crate::import::art::{self, Art, Request};
-use crate::import::picture;
+use crate::import::{nine_patch, picture};
 use crate::project::SourceFile;
 use crate::sprite::{COLOR, Picture, Reading, Transfer};
 
@@ -19,6 +19,8 @@ const SAMPLES: usize = 128;
 pub struct Look {
     pub size: [usize; 2],
     pub is_grey: bool,
+    pub is_animated: bool,
+    pub is_nine_patch: bool,
     /// How it is encoded, if it is a normal map.
     pub normals: Option<Transfer>,
 }
@@ -58,12 +60,20 @@ fn at(file: &SourceFile) -> Result<Look, Diagnostic> {
         let message = format!("it is {width}×{height}, and no page is larger than {LARGEST_PAGE}");
         return Err(Diagnostic::error("sprite-too-large", message));
     }
+    let is_nine_patch =
+        nine_patch::split_name(&file.name).is_some() && nine_patch::read(&picture)?.is_some();
     let stored = visible(&picture, Transfer::Linear);
     let is_grey = most(&stored, |[r, g, b]| r.max(g).max(b) - r.min(g).min(b) < 0.03, 0.98);
     let fits = |transfer: &Transfer| {
         role == Some(Role::Normal) && are_normals(visible(&picture, *transfer))
     };
-    Ok(Look { size, is_grey, normals: [Transfer::Linear, Transfer::Srgb].into_iter().find(fits) })
+    Ok(Look {
+        size,
+        is_grey,
+        is_animated: art.frame_count() > 1,
+        is_nine_patch,
+        normals: [Transfer::Linear, Transfer::Srgb].into_iter().find(fits),
+    })
 }
 
 /// The colours, from 0 to 1, of a sample of the visible pixels.

@@ -61,7 +61,7 @@ pub fn gather(
         }
         again.base == first.base
     });
-    leave_out_exported(&mut sprites, left_out);
+    leave_out_twins(&mut sprites, looks, left_out);
     let root = names::common_folder(sprites.iter().map(|sprite| &*sprite.base)).len();
     sprites.iter_mut().for_each(|sprite| sprite.id = sprite.base[root..].to_owned());
     sprites
@@ -124,17 +124,32 @@ fn find_layers<'a>(
     (found, taken)
 }
 
-/// The frames of `run.aseprite` would have the ids of `run_0001.png` and so on.
-fn leave_out_exported(sprites: &mut Vec<Sprite>, left_out: &mut BTreeMap<String, String>) {
-    let exported: BTreeSet<_> = sprites
-        .iter()
-        .filter_map(|sprite| Some(sprite.base.strip_suffix("_0001")?.to_owned()))
-        .collect();
-    let is_source = |sprite: &mut Sprite| {
-        names::extension(&sprite.color).starts_with("ase") && exported.contains(&sprite.base)
-    };
-    let sources = sprites.extract_if(.., is_source);
-    left_out.extend(sources.map(|source| (source.color, "its frames lie beside it".to_owned())));
+/// The frames of `run.aseprite` would have the ids of `run_0001.png` and so on, and `panel.9.png`
+/// that of `panel.png`.
+fn leave_out_twins(
+    sprites: &mut Vec<Sprite>,
+    looks: &BTreeMap<&str, Look>,
+    left_out: &mut BTreeMap<String, String>,
+) {
+    let mut exported = BTreeSet::new();
+    let mut nine_patches = BTreeSet::new();
+    for sprite in &*sprites {
+        exported.extend(sprite.base.strip_suffix("_0001").map(str::to_owned));
+        if looks[&*sprite.color].is_nine_patch {
+            nine_patches.extend(sprite.base.strip_suffix(".9").map(str::to_owned));
+        }
+    }
+    sprites.retain(|sprite| {
+        let reason = if looks[&*sprite.color].is_animated && exported.contains(&sprite.base) {
+            "its frames lie beside it"
+        } else if nine_patches.contains(&sprite.base) {
+            "a nine-patch has the same name"
+        } else {
+            return true;
+        };
+        left_out.insert(sprite.color.clone(), reason.to_owned());
+        false
+    });
 }
 
 fn as_color(name: &str) -> Option<Suffixed<'_>> {

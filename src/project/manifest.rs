@@ -256,7 +256,7 @@ pub struct Material {
 pub struct World {
     /// Placement files, as paths or globs, such as ["world/*.csv"].
     pub placements: Option<OneOrMore>,
-    /// The encoding of its CSV files, such as "windows-1252". The default is UTF-8, or what a BOM says.
+    /// The encoding of its CSV files, such as "windows-1252" or "shift_jis". The default is UTF-8, or what a BOM says.
     pub encoding: Option<EncodingName>,
     /// Which way y grows on the screen: "down" (the default) or "up".
     pub y_axis: Option<YAxis>,

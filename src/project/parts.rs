@@ -171,6 +171,7 @@ pub fn of(
         Parts::one(Traits::of_frame(0))
     };
     if let Some(document) = document {
+        art::check_memory(art::memory_needed(&bytes))?;
         let fields = material.fields().iter().map(|field| &*field.name);
         let layers = document.data_layers([NORMAL, AO, HEIGHT].into_iter().chain(fields))?;
         for (_, traits) in &mut parts.sprites {

@@ -56,7 +56,7 @@ pub fn same_but_for_extension(a: &str, b: &str) -> bool {
 }
 
 /// A path with any number of `{id}`s, which all stand for the same text. Nothing else is special.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Pattern {
     /// The text around the holes.
     literals: Vec<String>,

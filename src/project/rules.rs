@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::import::canonical;
 use crate::index::Borders;
 use crate::material::{Channel, Material, NORMAL_X};
-use crate::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading, Recipe};
+use crate::sprite::{AO, AlphaUse, COLOR, HEIGHT, NORMAL, Reading, Recipe};
 use crate::world::YAxis;
 
 #[derive(Clone)]
@@ -221,6 +221,15 @@ fn unknown_key<T: schemars::JsonSchema>(key: &str, material: &Material) -> Diagn
 }
 
 impl Layer {
+    /// A channel that one layer picks makes its file data for all the layers that read it.
+    fn reading_among(&self, layers: &BTreeMap<&str, &Self>) -> Reading {
+        let mut reading = self.reading.clone();
+        for other in layers.values().filter(|other| other.pattern == self.pattern) {
+            reading.alpha_use = reading.alpha_use.max(other.reading.alpha_use);
+        }
+        reading
+    }
+
     fn check(
         name: &str,
         table: &LayerTable,
@@ -271,7 +280,11 @@ impl Layer {
             .ok()?;
         let reading = Reading {
             channel: usual.channel.map(|usual| channel.unwrap_or(usual)),
-            is_picked: channel.is_some(),
+            alpha_use: match channel {
+                None => AlphaUse::Paint,
+                Some(Channel::A) => AlphaUse::Data,
+                Some(_) => AlphaUse::Unknown,
+            },
             follows_color_tag: usual.follows_color_tag && table.transfer.is_none(),
             pass: table
                 .channel
@@ -359,7 +372,9 @@ impl<'s, 'a> Stack<'s, 'a> {
         let given = self.layers();
         let held = traits.layers.iter().map(|name| (name.clone(), Reading::usual(name)));
         let mut layers: BTreeMap<_, _> = held
-            .chain(given.iter().map(|(name, layer)| ((*name).to_owned(), layer.reading.clone())))
+            .chain(
+                given.iter().map(|(name, layer)| ((*name).to_owned(), layer.reading_among(&given))),
+            )
             .collect();
         if layers.contains_key(HEIGHT) {
             layers.entry(NORMAL.to_owned()).or_insert_with(|| Reading::usual(NORMAL));

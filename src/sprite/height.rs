@@ -1,5 +1,7 @@
 //! Normals from a height map.
 
+use std::collections::TryReserveError;
+
 use super::{Picture, Reading};
 
 /// The normals of a surface that rises `relief` pixels from black to white. Only where `color` is
@@ -10,7 +12,7 @@ pub fn normals(
     relief: f32,
     color: &Picture,
     stored: impl Fn([f32; 3]) -> [f32; 3],
-) -> Picture {
+) -> Result<Picture, TryReserveError> {
     let (width, height) = (heights.width, heights.height);
     let level = |x: usize, y: usize| {
         let is_there = x < width && y < height && color.alpha(x, y) > 0.0;

@@ -1,6 +1,7 @@
 //! A map without alpha, whose edges were blended with a background, gets its own values back.
 
 use std::cmp::Reverse;
+use std::collections::TryReserveError;
 
 use super::{Picture, Transfer};
 
@@ -11,7 +12,11 @@ const NOISE: f32 = 4.0;
 ///
 /// A map that was painted or dilated has no background in its edges, and must be left alone. The
 /// two are told apart by which better predicts an edge pixel from the most opaque one near it.
-pub fn unblend(map: &Picture, transfer: Transfer, color: &Picture) -> Option<Picture> {
+pub fn unblend(
+    map: &Picture,
+    transfer: Transfer,
+    color: &Picture,
+) -> Option<Result<Picture, TryReserveError>> {
     let (width, height) = (map.width, map.height);
     let alpha = |x: usize, y: usize| color.alpha(x, y);
     let value = |x, y| map.rgb(x, y, transfer);

@@ -15,7 +15,7 @@ mod reduce;
 pub(crate) mod srgb;
 mod unpainted;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, TryReserveError};
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -67,8 +67,8 @@ pub struct Recipe {
 pub struct Reading {
     /// The one channel that is used. Colour and normals use them all.
     pub channel: Option<Channel>,
-    /// Whether the manifest names that channel, which marks its file as data in every channel.
-    pub is_picked: bool,
+    /// What alpha stands for, if the file is a plain picture.
+    pub alpha_use: AlphaUse,
     /// The pass of an EXR or the layer of an Aseprite file, if it is not the usual one.
     pub pass: Option<String>,
     pub transfer: Transfer,
@@ -87,7 +87,7 @@ impl Reading {
     pub fn usual(layer: &str) -> Self {
         Self {
             channel: (![COLOR, NORMAL].contains(&layer)).then_some(Channel::R),
-            is_picked: false,
+            alpha_use: AlphaUse::Paint,
             pass: None,
             follows_color_tag: layer == COLOR,
             transfer: if layer == COLOR { Transfer::Srgb } else { Transfer::Linear },
@@ -145,7 +145,7 @@ pub struct Tile {
 }
 
 /// What the alpha of a layer's picture stands for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum AlphaUse {
     /// How much of each pixel is painted.
     Paint,
@@ -161,7 +161,7 @@ pub fn prepare(
     recipe: &Recipe,
     layers: &mut Layers<'_>,
     alpha_use: impl Fn(&str) -> AlphaUse,
-) -> Option<Doubt> {
+) -> Result<Option<Doubt>, TryReserveError> {
     let color = layers[COLOR].clone();
     let mut doubt = None;
     for (&name, map) in layers.iter_mut().filter(|(name, _)| **name != COLOR) {
@@ -172,7 +172,7 @@ pub fn prepare(
             && reading.channel != Some(Channel::A)
             && let Some(unblended) = matte::unblend(map, reading.transfer, &color)
         {
-            *map = unblended;
+            *map = unblended?;
         }
         if name == NORMAL {
             if alpha_use == AlphaUse::Data {
@@ -184,19 +184,19 @@ pub fn prepare(
             && alpha_use == AlphaUse::Paint
             && let Some(filled) = unpainted::fill(map, reading, &color)
         {
-            *map = filled;
+            *map = filled?;
         }
     }
     if layers.contains_key(NORMAL) {
-        return doubt;
+        return Ok(doubt);
     }
-    let heights = layers.get(HEIGHT)?;
+    let Some(heights) = layers.get(HEIGHT) else { return Ok(None) };
     let reading = &recipe.layers[HEIGHT];
     let relief = reading.strength * recipe.supersample as f32;
     // Stored as the rule's own normal maps are, since it will be read as they are.
     let stored = |normal| recipe.layers.get(NORMAL).map_or(normal, |own| own.unturn(normal));
-    layers.insert(NORMAL, height::normals(heights, reading, relief, &color, stored));
-    None
+    layers.insert(NORMAL, height::normals(heights, reading, relief, &color, stored)?);
+    Ok(None)
 }
 
 pub fn bake(recipe: &Recipe, layers: &Layers<'_>) -> Tile {

@@ -1,5 +1,6 @@
 //! A decoded source picture.
 
+use std::collections::TryReserveError;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -43,13 +44,16 @@ impl Picture {
     }
 
     /// From linear values, which are held to the range from 0 to 1.
-    pub fn linear(width: usize, height: usize, pixels: impl Iterator<Item = [f32; 4]>) -> Self {
-        let mut codes = Vec::with_capacity(width * height);
+    pub fn linear(
+        width: usize,
+        height: usize,
+        pixels: impl Iterator<Item = [f32; 4]>,
+    ) -> Result<Self, TryReserveError> {
+        let mut codes = Vec::new();
+        codes.try_reserve_exact(width * height)?;
         codes.extend(pixels.map(|pixel| pixel.map(|value| (value * 65535.0 + 0.5) as u16)));
-        Self {
-            is_linear: true,
-            ..Self::rgba(width as u32, height as u32, Samples::Sixteen(codes.into_flattened()))
-        }
+        let samples = Samples::Sixteen(codes.into_flattened());
+        Ok(Self { is_linear: true, ..Self::rgba(width as u32, height as u32, samples) })
     }
 
     /// The part at x and y of a width and a height, if all of it is within the picture.

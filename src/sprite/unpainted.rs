@@ -1,5 +1,7 @@
 //! Where a layer is more transparent than the colour, the rest takes the layer's default.
 
+use std::collections::TryReserveError;
+
 use super::{Picture, Reading, kernel};
 
 /// How far rounding may take one alpha from the same alpha at another depth.
@@ -8,7 +10,11 @@ const ROUNDING: u8 = 1;
 const FLAT: [f32; 3] = [0.001, 0.001, 1.0];
 
 /// `map` with its unpainted parts filled in, if it has any.
-pub fn fill(map: &Picture, reading: &Reading, color: &Picture) -> Option<Picture> {
+pub fn fill(
+    map: &Picture,
+    reading: &Reading,
+    color: &Picture,
+) -> Option<Result<Picture, TryReserveError>> {
     let mut map_row = vec![0; map.width];
     let mut color_row = vec![0; map.width];
     let has_gap = |y| {

@@ -276,6 +276,40 @@ fn a_layer_that_only_has_the_name_of_data_stays_colour() {
 }
 
 #[test]
+fn a_blue_layer_named_normal_is_colour_unless_it_lies_on_the_art() {
+    let blue = [66, 133, 244, 255];
+    let dot = |layer| cel([layer, 3, 3, 0], 255, &solid(1, 1, WHITE));
+    let mut button = solid(8, 8, blue);
+    button[(3, 3)].0 = WHITE;
+    let labelled = vec![plain("Normal"), plain("Label"), fill(0, blue), dot(1)];
+    built(&file(32, 1, &[(100, labelled)])).assert_shows("a", &button);
+    let states =
+        [(100, vec![plain("Normal"), plain("Hover"), fill(0, blue)]), (100, vec![fill(1, RED)])];
+    built(&file(32, 1, &states)).assert_shows("a_0001", &solid(8, 8, blue));
+
+    let covered = vec![plain("body"), plain("Normal"), dot(0), fill(1, blue)];
+    let output = built(&file(32, 1, &[(100, covered)]));
+    assert_eq!((output.color("a")[(3, 3)].0, output.material("a")[(3, 3)][0] < 70), (WHITE, true));
+}
+
+#[test]
+fn data_that_is_painted_by_hand_need_not_be_exact() {
+    let half_grey =
+        RgbaImage::from_fn(8, 8, |x, _| [128, 128, if x < 3 { 255 } else { 128 }, 255].into());
+    for (name, paint, red) in [
+        ("normal", solid(8, 8, [255, 128, 255, 255]), 255),
+        ("normal", half_grey, 255),
+        ("AO", solid(8, 8, [60, 50, 80, 255]), 133),
+    ] {
+        let project = Project::new(RULE);
+        let chunks = vec![plain("body"), plain(name), fill(0, RED), cel([1, 0, 0, 0], 255, &paint)];
+        project.write("art/a.aseprite", file(32, 1, &[(100, chunks)]));
+        assert_eq!(project.line("build").code, 0);
+        project.output().assert_shows("a", &solid(8, 8, [red, 0, 0, 255]));
+    }
+}
+
+#[test]
 fn pixels_are_as_wide_or_tall_as_their_ratio() {
     let output = Project::case("ase-pixel-ratio").built_output();
     output.assert_shows("a", &solid(8, 4, RED));

@@ -70,11 +70,9 @@ fn linear_colour_is_converted_however_it_is_tagged() {
     for curve in [&mut profile.red_trc, &mut profile.green_trc, &mut profile.blue_trc] {
         *curve = Some(ToneReprCurve::Lut(vec![0, 32768, 65535]));
     }
-    let mut qoi = encode(&picture(1, &linear), ImageFormat::Qoi);
-    qoi[13] = 1;
     let gamma = png(&linear, &[(b"gAMA", numbers(&[100_000]))]);
     for bytes in
-        [profiled_png(&profile, &linear), png(&linear, &[(b"cICP", vec![1, 8, 0, 1])]), gamma, qoi]
+        [profiled_png(&profile, &linear), png(&linear, &[(b"cICP", vec![1, 8, 0, 1])]), gamma]
     {
         assert_becomes(&bytes, &expected, 0);
     }
@@ -86,7 +84,10 @@ fn near_srgb_profiles_old_gamma_tags_and_damaged_profiles_keep_their_codes() {
     let mut monitor = ColorProfile::new_srgb();
     monitor.red_colorant.x += 0.01;
     monitor.red_trc = Some(moxcms::curve_from_gamma(1.8));
+    let mut qoi = encode(&picture(2, &codes), ImageFormat::Qoi);
+    qoi[13] = 1;
     for bytes in [
+        qoi,
         profiled_png(&ColorProfile::new_srgb(), &codes),
         profiled_png(&monitor, &codes),
         png(&codes, &[(b"gAMA", numbers(&[55_000]))]),

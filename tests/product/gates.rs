@@ -52,9 +52,15 @@ fn on_github_each_diagnostic_is_also_an_annotation_with_its_text_kept_as_text() 
 fn make_and_ninja_run_the_build_just_when_an_input_changes() {
     let command =
         format!("{PROGRAM} build --depfile assets.d --depfile-target stamp && touch stamp");
-    let makefile = format!("stamp:\n\t{command}\n-include assets.d\n");
+    // The first target has the name of the art's folder, and the program is made anew beside it.
+    let link = "rm -f game && echo linked | tee game";
+    let makefile = format!(
+        ".PHONY: art\nart: game\ngame: build/index.json\n\t@{link}\nbuild/index.json: stamp ;\n\
+         stamp:\n\t{command}\n-include assets.d\n"
+    );
     let ninja = format!(
-        "builddir = .ninja\nrule assets\n  command = {command}\n  depfile = assets.d\nbuild stamp: assets\n"
+        "builddir = .ninja\nrule assets\n  command = {command}\n  depfile = assets.d\n\
+         build stamp: assets\nbuild art: phony stamp\n"
     );
     for (tool, file, text) in [("make", "Makefile", makefile), ("ninja", "build.ninja", ninja)] {
         let project = Project::new(&format!("{PLAIN}[world.w]\nplacements = 'levels/*.csv'"));
@@ -68,6 +74,11 @@ fn make_and_ninja_run_the_build_just_when_an_input_changes() {
             let run = Run::of(&mut project.command(tool, &[]));
             assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
             settle();
+            // A new file in the project's folder costs one build with nothing to do, and no link.
+            if run.stdout.contains("linked") {
+                assert!(!Run::of(&mut project.command(tool, &[])).stdout.contains("linked"));
+                settle();
+            }
             run.stdout.contains(" cached")
         };
         assert_eq!([runs(), runs()], [true, false], "{tool}");

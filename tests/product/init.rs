@@ -188,3 +188,26 @@ fn each_map_is_taken_once_and_a_tiled_world_joins_its_maps() {
     assert_eq!(Vec::from_iter(project.index().worlds.into_keys()), ["coast"]);
     assert_eq!(project.world("coast").len(), objects);
 }
+
+#[test]
+fn what_would_fail_the_first_build_is_left_out_and_named() {
+    let project = Project::case("nine-patch");
+    project.remove("assets.toml");
+    project.write("art/walk.gif", Project::case("gif").read("art/a.gif"));
+    for name in ["walk_0001", "walk_0002", "panel"] {
+        project.paint(&format!("art/{name}.png"), &solid(2, 2, RED));
+    }
+    let mut split = solid(7, 7, CLEAR);
+    (split[(1, 0)].0, split[(4, 0)].0) = (BLACK, BLACK);
+    project.paint("art/split.9.png", &split);
+    project.write("town.csv", b"sprite,x,y,name\npanel,1,2,Zo\xEB\n");
+    let run = project.line("init");
+    let said = run.stdout + &run.stderr + &String::from_utf8(project.read("assets.toml")).unwrap();
+    for words in
+        ["its frames lie beside it", "a nine-patch has the same name", "second mark", "not UTF-8"]
+    {
+        assert!(said.contains(words), "{words}: {said}");
+    }
+    project.build();
+    assert_eq!(project.ids(), ["panel", "walk_0001", "walk_0002"]);
+}

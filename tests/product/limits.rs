@@ -58,11 +58,22 @@ fn a_legal_picture_that_does_not_fit_in_memory_is_named() {
     encoder.write_header().unwrap().write_image_data(&vec![0; 16_384 * 16_384 / 8]).unwrap();
     for name in ["art/huge.png", "art/huge.9.png"] {
         project.write(name, &bytes);
-        assert_refused(&project, "MiB of memory");
+        assert_refused(&project, "not enough memory");
         assert_refused(&project, name);
         project.remove(name);
     }
-    project.write("art/long.png", "");
+    // This one can be decoded, but not also converted from linear light.
+    let mut linear = Vec::new();
+    let mut encoder = png::Encoder::new(&mut linear, 10_000, 10_000);
+    encoder.set_depth(png::BitDepth::One);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(&[0; 3][..]);
+    encoder.set_source_gamma(png::ScaledFloat::new(1.0));
+    encoder.set_compression(png::Compression::Fastest);
+    encoder.write_header().unwrap().write_image_data(&vec![0; 10_000 * 10_000 / 8]).unwrap();
+    project.write("art/long.png", linear);
+    assert_refused(&project, "not enough memory");
+
     grow(&project, "art/long.png", 2 << 30);
     assert_refused(&project, "art/long.png");
 }

@@ -28,8 +28,10 @@ fn guides_give_borders_and_a_content_box_and_are_no_art() {
     assert_eq!(borders(&output, "panel"), [3; 4]);
 
     let project = Project::new(&format!("{PLAIN}[sprite.panel]\npivot = [0, 0]"));
-    project
-        .paint("art/panel.9.png", &framed(1, &[&STRETCH[..], &[(2, 9), (3, 9), (4, 9)]].concat()));
+    project.paint(
+        "art/panel.9.png",
+        &framed(1, &[&STRETCH[..], &[(0, 0), (2, 9), (3, 9), (4, 9)]].concat()),
+    );
     let output = project.built_output();
     output.assert_shows("panel", &noise(10, 8, 1));
     assert_eq!(borders(&output, "panel"), [2, 1, 6, 6]);
@@ -74,7 +76,10 @@ fn a_bad_guide_is_named_by_its_pixel() {
     let project = Project::new(PLAIN);
     let mut smudged = framed(1, &STRETCH);
     smudged[(7, 0)].0 = [0, 0, 0, 200];
+    let mut off_black = framed(1, &[]);
+    off_black[(0, 4)].0 = [1, 1, 1, 255];
     for (picture, expected) in [
+        (off_black, "art/a.9.png…bad-borders…(0, 4)"),
         (smudged, "art/a.9.png…bad-borders…(7, 0)…opaque black"),
         (framed(1, &[(2, 0), (5, 0)]), "art/a.9.png…bad-borders…second mark starts at (5, 0)"),
     ] {

@@ -85,6 +85,14 @@ fn verify_notices_damage_to_the_header_before_each_file() {
             project.line("package --json --verify b.zip").assert_reports(&["damaged"]);
         }
     }
+    // The directory's size, and the length of its last entry's comment.
+    let last = archive.by_index(archive.len() - 1).unwrap().central_header_start() as usize;
+    for at in [good.len() - 10, last + 32] {
+        let mut damaged = good.clone();
+        damaged[at] ^= 1;
+        project.write("b.zip", damaged);
+        assert_eq!(project.line("package --verify b.zip").code, 1);
+    }
 }
 
 #[test]

@@ -89,3 +89,14 @@ fn a_layer_with_the_alpha_of_its_colour_is_wholly_painted() {
     project.paint("layer.png", &faint([200; 3]));
     assert_eq!(channel(&project.built_output().material("a"), 2), [200; 3]);
 }
+
+#[test]
+fn another_file_with_the_same_bytes_is_no_packed_data() {
+    let project = Project::new(
+        "[[sprites]]\ncolor = 'a.png'\nao = 'ao.png'\nshininess = { file = 's.png', channel = 'r' }",
+    );
+    for (name, color) in [("a.png", RED), ("ao.png", CLEAR), ("s.png", CLEAR)] {
+        project.paint(name, &solid(2, 2, color));
+    }
+    project.built_output().assert_shows("a", &solid(2, 2, RED));
+}
