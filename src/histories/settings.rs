@@ -36,6 +36,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
             "{ file = 'art/{id}_ao.png', default = 1, strength = 0.5 }",
             "{ file = 'art/{id}_ao.png', default = 1, channel = 'g' }",
             "{ file = 'art/{id}_ao.png', default = 1, channel = 'r' }",
+            "{ file = 'art/{id}_ao.png', default = 1, transfer = 'srgb' }",
         ],
     ),
     (
