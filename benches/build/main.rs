@@ -6,15 +6,6 @@ mod generate;
 mod peers;
 mod project;
 
-// The floor is measured with the program's own encoder, which is no part of the library's interface.
-#[path = "../../src/texture/deflate.rs"]
-#[allow(unused_imports, reason = "its tests are not built here")]
-mod deflate;
-#[path = "../../src/texture/filter.rs"]
-mod filter;
-#[path = "../../src/texture/huffman.rs"]
-mod huffman;
-
 use std::path::Path;
 use std::{env, fs};
 

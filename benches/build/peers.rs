@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use assetc_image::texture::{deflate, filter};
 use rayon::prelude::*;
 
 use crate::generate::Result;
 use crate::project::{Project, run, timed};
-use crate::{deflate, filter};
 
 fn script(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers").join(name)

@@ -4,11 +4,11 @@ use std::net::IpAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use assetc_pipeline::build::Mode;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::world::WorldCommand;
-use crate::build::Mode;
 use crate::preview::light;
 
 const EXAMPLES: &str = "\
@@ -163,6 +163,9 @@ pub struct BuildArgs {
     /// Say where the time went, and write a trace for Perfetto [default: assetc-trace.json in the cache]
     #[arg(long, value_name = "FILE")]
     pub timings: Option<Option<PathBuf>>,
+    /// Write each step's key and inputs to this file, to see why two machines do not share a result
+    #[arg(long, value_name = "FILE")]
+    pub step_log: Option<PathBuf>,
     /// Print the result as one line of JSON, also on failure
     #[arg(long)]
     pub json: bool,
@@ -280,7 +283,7 @@ pub enum CacheCommand {
         #[command(flatten)]
         cache: CacheArgs,
         /// Shrink to this size instead, such as 500MiB, unused entries first; 0 empties the cache
-        #[arg(long, value_name = "SIZE", value_parser = crate::cache::parse_size)]
+        #[arg(long, value_name = "SIZE", value_parser = assetc_pipeline::cache::parse_size)]
         max_size: Option<u64>,
     },
     /// Check every byte, and remove what is damaged

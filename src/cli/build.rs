@@ -1,14 +1,18 @@
 //! `assetc build` and `assetc check`.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 
+use assetc_pipeline::build::{Mode, Options, PageSummary, Report, Session, Transfers, Work};
+use assetc_pipeline::cache::RemoteCache;
+use assetc_pipeline::hints::counted;
+use assetc_pipeline::project::profile;
+use assetc_runtime::diagnostic::Diagnostic;
+
 use super::args::{BuildArgs, ProjectArgs};
+use super::destination::Destination;
 use super::{Failure, Outcome, depfile, github, print, progress, timings};
-use crate::build::{Mode, Options, PageSummary, Report, Session, Transfers, Work};
-use crate::cache::RemoteCache;
-use crate::diagnostic::{Diagnostic, counted};
-use crate::project::profile;
 
 pub fn run(args: &BuildArgs, mode: Mode, out: &mut impl Write) -> Outcome {
     let session = args.session(profile::DEFAULT).and_then(|session| match (mode, &session.options) {
@@ -58,8 +62,7 @@ pub fn carry_out(
     };
     let manifest =
         session.as_ref().map(|session| session.options.manifest.clone()).unwrap_or_default();
-    let report =
-        session.map_or_else(|fault| Report { diagnostics: vec![fault], ..Report::default() }, run);
+    let report = session.map_or_else(Report::from, run);
     report.diagnostics.iter().for_each(print::diagnostic);
     github::annotate(&report.diagnostics, &manifest);
     report
@@ -87,12 +90,10 @@ pub fn failure(report: &Report) -> String {
 
 impl ProjectArgs {
     pub fn options(&self, profile: &str) -> Result<Options, Diagnostic> {
-        let defaults = Options::new(self.manifest.find()?);
-        Ok(Options {
-            profile: profile.to_owned(),
-            cache: self.cache.cache.clone().or(defaults.cache),
-            ..defaults
-        })
+        let mut options = Options::new(self.manifest.find()?);
+        options.profile = profile.to_owned();
+        options.cache = self.cache.cache.clone().or(options.cache);
+        Ok(options)
     }
 }
 
@@ -100,20 +101,22 @@ impl BuildArgs {
     /// Runs one build, and shows its progress and its timings.
     pub fn build(&self, session: &mut Session, mode: Mode) -> Report {
         session.is_timed = self.timings.is_some();
+        session.logs_steps = self.step_log.is_some();
         let mut report = progress::show(|observer| session.run(mode, observer));
-        if let Some(Err(fault)) = self
-            .timings
-            .as_ref()
-            .map(|file| timings::show(&report, &session.options, file.as_deref()))
-        {
-            report.ok = false;
-            report.diagnostics.push(fault);
+        let mut errors = Vec::new();
+        if let Some(file) = &self.timings {
+            errors.extend(timings::show(&report, &session.options, file.as_deref()).err());
         }
+        if let Some(file) = &self.step_log {
+            errors.extend(write_step_log(file, &report, &session.options).err());
+        }
+        report.ok &= errors.is_empty();
+        report.diagnostics.append(&mut errors);
         report
     }
 
     pub fn session(&self, usual_profile: &str) -> Result<Session, Diagnostic> {
-        let project =
+        let mut options =
             self.project.options(self.profile.profile.as_deref().unwrap_or(usual_profile))?;
         // An empty address is what an unset secret of a CI system becomes.
         let mut remote = match self.remote_cache.as_deref().map(str::trim) {
@@ -122,18 +125,28 @@ impl BuildArgs {
             None if self.no_cache => None,
             None => RemoteCache::from_environment()?,
         };
-        remote.iter_mut().for_each(|remote| remote.read_only |= self.remote_read_only);
-        let (&Self { jobs, explain, deny_warnings, .. }, out) = (self, self.out.out.clone());
-        Ok(Session::new(Options {
-            out,
-            cache: project.cache.filter(|_| !self.no_cache),
-            remote,
-            jobs,
-            explain,
-            deny_warnings,
-            ..project
-        }))
+        if let Some(remote) = &mut remote {
+            remote.read_only |= self.remote_read_only;
+        }
+        if self.no_cache {
+            options.cache = None;
+        }
+        options.out = self.out.out.clone();
+        options.remote = remote;
+        options.jobs = self.jobs;
+        options.explain = self.explain;
+        options.deny_warnings = self.deny_warnings;
+        Ok(Session::new(options))
     }
+}
+
+/// A line of JSON for each step, in an order that two machines share.
+fn write_step_log(file: &Path, report: &Report, options: &Options) -> Result<(), Diagnostic> {
+    let mut lines = Vec::new();
+    for step in &report.steps {
+        print::json(&mut lines, step).expect("memory can always be written");
+    }
+    Destination::new(file, Some(&options.manifest))?.write(&lines)
 }
 
 pub fn explain(report: &Report, out: &mut impl Write) -> io::Result<()> {
@@ -161,7 +174,7 @@ pub fn summarise(report: &Report, mode: Mode, out: &mut impl Write) -> io::Resul
         format!("{:>16}  {} built, {} cached", all(work, noun), work.built, work.cached)
     };
     writeln!(out, "{}", tally(report.sprites, "sprite"))?;
-    if let Some(Transfers { downloaded, uploaded }) = report.remote {
+    if let Some(Transfers { downloaded, uploaded, .. }) = report.remote {
         writeln!(out, "{:>16}  {downloaded} downloaded, {uploaded} uploaded", "remote cache")?;
     }
     if let Mode::Shard { number, count } = mode {

@@ -1,12 +1,15 @@
 //! `assetc cache`.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
+
+use assetc_pipeline::cache;
+use assetc_pipeline::hints::counted;
+use assetc_runtime::diagnostic::Diagnostic;
 
 use super::args::{CacheArgs, CacheCommand};
 use super::{Failure, Outcome, print};
-use crate::cache;
-use crate::diagnostic::{Diagnostic, counted};
 
 pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
     let (CacheCommand::Stats(args)

@@ -5,11 +5,13 @@ use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
+use assetc_pipeline::build::engine::inputs::Inputs;
+use assetc_pipeline::build::{Report, Session};
+use assetc_pipeline::disk;
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index;
+
 use super::destination::Destination;
-use crate::build::inputs::Inputs;
-use crate::build::{Report, Session};
-use crate::diagnostic::Diagnostic;
-use crate::{disk, index};
 
 /// A file that is never there, and so has the build run every time. It stands for a path that
 /// cannot be written here.

@@ -1,13 +1,14 @@
 //! Writing a file that the user has named, and nothing that they did not mean.
 
-use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use crate::diagnostic::Diagnostic;
-use crate::disk::ledger::{self, Ledger};
-use crate::disk::{self, Draft};
-use crate::project::{Project, profile};
+use assetc_pipeline::disk;
+use assetc_pipeline::disk::ledger::Ledger;
+use assetc_pipeline::disk::{Draft, ledger};
+use assetc_pipeline::project::{Project, profile};
+use assetc_runtime::diagnostic::Diagnostic;
 
 /// A file that may be written.
 pub struct Destination(PathBuf);

@@ -1,15 +1,17 @@
 //! `assetc diff`.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
+
+use assetc_pipeline::build::output::file_stem;
+use assetc_pipeline::cache::CACHE_TAG;
+use assetc_pipeline::hints::counted;
 
 use super::args::DiffArgs;
 use super::destination::Destination;
 use super::{Outcome, print};
-use crate::build::file_stem;
-use crate::cache::CACHE_TAG;
-use crate::diagnostic::counted;
-use crate::review::diff::{Changes, Diff, ObjectCounts, OnPicture, diff};
-use crate::review::shipped::Shipped;
+use crate::inspect::diff::{Changes, Diff, ObjectCounts, OnPicture, diff};
+use crate::inspect::shipped::Shipped;
 
 const MOST_LINES: usize = 40;
 

@@ -1,10 +1,11 @@
 //! Diagnostics as GitHub Actions shows them beside a pull request's files.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 
-use crate::diagnostic::Diagnostic;
-use crate::disk;
+use assetc_pipeline::disk;
+use assetc_runtime::diagnostic::Diagnostic;
 
 /// Does nothing elsewhere. The runner reads standard error too, so results stay clean.
 pub fn annotate(diagnostics: &[Diagnostic], manifest: &Path) {

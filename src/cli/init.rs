@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
+use assetc_pipeline::hints::counted;
+use assetc_pipeline::project::MANIFEST_NAME;
+
 use super::{Outcome, print};
-use crate::diagnostic::counted;
-use crate::project::MANIFEST_NAME;
 
 const MOST_LISTED: usize = 10;
 

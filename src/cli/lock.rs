@@ -2,14 +2,16 @@
 
 use std::io::Write;
 
+use assetc_pipeline::build::output::lock::Lock;
+use assetc_pipeline::build::{Mode, Session};
+use assetc_pipeline::disk;
+use assetc_pipeline::hints::counted;
+use assetc_pipeline::project::profile;
+use assetc_runtime::diagnostic::Diagnostic;
+
 use super::args::LockArgs;
 use super::destination::Destination;
 use super::{Outcome, build, print, progress};
-use crate::build::lock::Lock;
-use crate::build::{Mode, Options, Session};
-use crate::diagnostic::{Diagnostic, counted};
-use crate::disk;
-use crate::project::profile;
 
 pub fn run(args: &LockArgs, out: &mut impl Write) -> Outcome {
     let options = args.project.options(profile::DEFAULT)?;
@@ -18,7 +20,8 @@ pub fn run(args: &LockArgs, out: &mut impl Write) -> Outcome {
     let mut done = 0;
     while let Some(profile) = profiles.get(done).cloned() {
         done += 1;
-        let mut session = Session::new(Options { profile, ..options.clone() });
+        let mut session = Session::new(options.clone());
+        session.options.profile = profile;
         session.takes_inventory = true;
         session.load();
         let geometry = session.project().map(|project| project.profile.geometry());

@@ -19,16 +19,17 @@ mod timings;
 mod watch;
 mod world;
 
-use std::io::{self, BufWriter, Write};
+use std::io;
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use assetc_pipeline::build::Mode;
+use assetc_pipeline::project;
+use assetc_runtime::diagnostic::Diagnostic;
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, ManifestArg, SchemaOf};
-use crate::build::Mode;
-use crate::diagnostic::Diagnostic;
-use crate::project;
 
 /// Why a command did not succeed.
 enum Failure {
@@ -98,10 +99,10 @@ fn run(command: Command, out: &mut impl Write) -> Outcome {
         Command::World(command) => world::run(&command, out),
         Command::Cache(command) => cache::run(&command, out),
         Command::Schema { of: SchemaOf::Manifest } => {
-            Ok(writeln!(out, "{:#}", project::manifest_schema())?)
+            Ok(writeln!(out, "{:#}", assetc_pipeline::manifest::schema())?)
         }
         Command::Schema { of: SchemaOf::Index } => {
-            Ok(writeln!(out, "{:#}", crate::index::schema())?)
+            Ok(writeln!(out, "{:#}", assetc_runtime::index::schema())?)
         }
         Command::Completions { shell } => {
             // clap panics if its writer fails.

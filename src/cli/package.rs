@@ -3,15 +3,17 @@
 use std::io::Write;
 use std::path::Path;
 
+use assetc_pipeline::build::Mode;
+use assetc_pipeline::hints::counted;
+use assetc_pipeline::project::profile;
+use assetc_runtime::diagnostic::Diagnostic;
 use serde_json::json;
 
 use super::args::PackageArgs;
 use super::destination::{Destination, cannot_write};
 use super::{Failure, Outcome, build, print};
-use crate::build::Mode;
-use crate::diagnostic::{Diagnostic, counted};
-use crate::package::{self, Summary};
-use crate::project::profile;
+use crate::inspect::package;
+use crate::inspect::package::Summary;
 
 pub fn run(args: &PackageArgs, out: &mut impl Write) -> Outcome {
     let Some(to) = &args.to else {

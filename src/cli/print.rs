@@ -1,11 +1,11 @@
 //! Text for people: diagnostics, sizes and times.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-
-use crate::diagnostic::Diagnostic;
+use assetc_runtime::diagnostic::Diagnostic;
 
 /// Prints to standard error, in colour if that is a terminal and `NO_COLOR` is not set.
 pub fn diagnostic(diagnostic: &Diagnostic) {

@@ -1,14 +1,17 @@
 //! Progress: bars on a terminal, and plain lines elsewhere. A quick build shows neither.
 
-use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::io;
+use std::io::IsTerminal;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc;
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
+use assetc_pipeline::build::{Event, Observer};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::print;
-use crate::build::{Event, Observer};
 
 const STAGES: [&str; 4] = ["renders", "sprites", "pages", "worlds"];
 
@@ -28,6 +31,7 @@ pub fn show<T>(work: impl FnOnce(Observer<'_>) -> T) -> T {
         }
         Event::Advanced(stage) => _ = counts[stage as usize].done.fetch_add(1, Relaxed),
         Event::Notice(text) => display.suspend(|| print::notice(text)),
+        _ => {}
     };
     let (running, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {

@@ -3,13 +3,15 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use assetc_pipeline::build::{Mode, Session};
+use assetc_pipeline::hints::counted;
+use assetc_pipeline::project::profile;
+use assetc_runtime::diagnostic::Diagnostic;
+
 use super::args::RenderArgs;
-use super::destination::{self, Destination};
-use super::{Failure, Outcome, build, print, progress};
-use crate::build::{Mode, Options, Session};
-use crate::diagnostic::{Diagnostic, counted};
+use super::destination::Destination;
+use super::{Failure, Outcome, build, destination, print, progress};
 use crate::preview::render::{Shot, render};
-use crate::project::profile;
 
 pub fn run(args: &RenderArgs, out: &mut impl Write) -> Outcome {
     let is_plain = |c: char| c.is_alphanumeric() || "_- ".contains(c);
@@ -24,10 +26,9 @@ pub fn run(args: &RenderArgs, out: &mut impl Write) -> Outcome {
             .hint("end the name in `.png`")
             .into());
     }
-    let options = Options {
-        out: args.out.out.clone(),
-        ..args.project.options(args.profile.profile.as_deref().unwrap_or(profile::DEFAULT))?
-    };
+    let mut options =
+        args.project.options(args.profile.profile.as_deref().unwrap_or(profile::DEFAULT))?;
+    options.out = args.out.out.clone();
     let destination = if args.to.is_some() { Destination::new } else { Destination::usual }(
         &to,
         Some(&options.manifest),

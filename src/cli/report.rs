@@ -1,14 +1,16 @@
 //! `assetc report`.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
+
+use assetc_pipeline::build::{Mode, Session};
+use assetc_pipeline::hints::counted;
+use assetc_pipeline::project::profile;
 
 use super::args::ReportArgs;
 use super::{Outcome, build, destination, print, progress};
-use crate::build::{Mode, Options, Session};
-use crate::diagnostic::counted;
-use crate::project::profile;
-use crate::review::shipped::Shipped;
-use crate::review::usage::{MeshUsage, Usage, usage};
+use crate::inspect::shipped::Shipped;
+use crate::inspect::usage::{MeshUsage, Usage, usage};
 
 const MOST_LINES: usize = 10;
 
@@ -18,7 +20,8 @@ pub fn run(args: &ReportArgs, out: &mut impl Write) -> Outcome {
         .map_err(|error| destination::cannot_write(&std::env::temp_dir(), &error))?;
     let options =
         args.project.options(args.profile.profile.as_deref().unwrap_or(profile::DEFAULT))?;
-    let mut session = Session::new(Options { out: Some(folder.path().to_owned()), ..options });
+    let mut session = Session::new(options);
+    session.options.out = Some(folder.path().to_owned());
     session.takes_inventory = true;
     let report = progress::show(|observer| session.run(Mode::Build, observer));
     report.diagnostics.iter().for_each(print::diagnostic);

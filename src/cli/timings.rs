@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+use assetc_pipeline::build::engine::trace::Span;
+use assetc_pipeline::build::{Options, Report};
+use assetc_pipeline::hints::counted;
+use assetc_runtime::diagnostic::Diagnostic;
 use serde_json::json;
 
 use super::destination::Destination;
 use super::print;
-use crate::build::{Options, Report, Span};
-use crate::diagnostic::{Diagnostic, counted};
 
 /// Prints the table, and writes the trace to `file`, or else into the cache.
 pub fn show(report: &Report, options: &Options, file: Option<&Path>) -> Result<(), Diagnostic> {

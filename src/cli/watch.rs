@@ -1,17 +1,20 @@
 //! `assetc watch`.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
+use assetc_pipeline::build::engine::history::History;
+use assetc_pipeline::build::{Mode, Report, Session};
+use assetc_pipeline::disk;
+use assetc_pipeline::hints::counted;
+use assetc_pipeline::project::profile;
+use assetc_runtime::diagnostic::Diagnostic;
+
 use super::args::WatchArgs;
 use super::{Outcome, build, print};
-use crate::build::history::History;
-use crate::build::{Mode, Report, Session};
-use crate::diagnostic::{Diagnostic, counted};
-use crate::disk;
 use crate::preview::Preview;
-use crate::project::profile;
 use crate::watch::{Watcher, watch};
 
 pub fn run(args: &WatchArgs, out: &mut impl Write) -> Outcome {

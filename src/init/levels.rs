@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
+use assetc_pipeline::import::placements;
+use assetc_pipeline::import::text::{UTF_8, encoding_named};
+use assetc_pipeline::project::{Catalogue, Project, SourceFile, profile};
+use assetc_runtime::diagnostic::Diagnostic;
+
 use super::{Plan, cannot_write, manifest, names};
-use crate::diagnostic::Diagnostic;
-use crate::import::placements;
-use crate::import::text::{UTF_8, encoding_named};
-use crate::project::{Catalogue, Project, SourceFile, profile};
 
 /// Of one map in several forms, the first is taken.
 const MAPS: [&str; 5] = ["world", "ldtk", "tmx", "tmj", "json"];
@@ -76,7 +77,7 @@ pub fn maps(
 
 /// Of the JSON that a game holds, only Tiled's maps have both these keys.
 fn is_tiled_map(file: &SourceFile) -> bool {
-    let bytes = crate::disk::read(&file.path).unwrap_or_default();
+    let bytes = assetc_pipeline::disk::read(&file.path).unwrap_or_default();
     let has = |key: &str| memchr::memmem::find(&bytes, key.as_bytes()).is_some();
     has("\"tiledversion\"") && has("\"tilesets\"")
 }
@@ -92,7 +93,7 @@ pub fn tables(root: &Path, files: &[&SourceFile], plan: &Plan) -> Result<Vec<Wor
 
 fn table(file: &SourceFile, catalogue: &Catalogue) -> Option<World> {
     let read = |encoding, decimal| {
-        let input = crate::disk::open(&file.path).ok()?;
+        let input = assetc_pipeline::disk::open(&file.path).ok()?;
         placements::read(input, encoding, decimal, |batch| (batch.len(), batch.sprites())).ok()
     };
     let first = read(UTF_8, None)?;

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use assetc_image::sprite::{COLOR, Picture, Reading, Transfer};
+use assetc_pipeline::import::art::{Art, Request};
+use assetc_pipeline::import::{art, nine_patch, picture};
+use assetc_pipeline::project::SourceFile;
+use assetc_runtime::diagnostic::Diagnostic;
 use rayon::prelude::*;
 
-use super::names::{self, Role};
-use crate::diagnostic::Diagnostic;
-use crate::import::art::{self, Art, Request};
-use crate::import::{nine_patch, picture};
-use crate::project::SourceFile;
-use crate::sprite::{COLOR, Picture, Reading, Transfer};
+use super::names;
+use super::names::Role;
 
 /// The longest side of any page.
 const LARGEST_PAGE: usize = 16_384;
@@ -44,8 +45,9 @@ pub fn at_all<'a>(
 }
 
 fn at(file: &SourceFile) -> Result<Look, Diagnostic> {
-    let bytes = crate::disk::read(&file.path)
-        .map_err(|error| Diagnostic { file: None, ..file.unreadable(&error) })?;
+    let bytes = assetc_pipeline::disk::read(&file.path).map_err(|error| {
+        Diagnostic::error("unreadable", format!("cannot read this file: {error}"))
+    })?;
     let role = names::suffixed(&file.name).map(|name| name.role);
     art::check_memory(art::memory_needed(&bytes))?;
     let art = Art::open(&bytes, Request::default())?;

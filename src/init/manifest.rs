@@ -1,9 +1,10 @@
 //! A plan as the text of a manifest.
 
+use assetc_pipeline::hints::counted;
+
 use super::names::Role;
 use super::rules::{Layer, Rule, literal};
 use super::{Models, Plan, World};
-use crate::diagnostic::counted;
 
 const USUAL_PAGE: usize = 2048;
 

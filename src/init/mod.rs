@@ -9,16 +9,18 @@ mod sprites;
 mod starter;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
+use std::{fs, io};
+
+use assetc_pipeline::project::tree::Tree;
+use assetc_pipeline::project::{MANIFEST_NAME, SourceFile};
+use assetc_runtime::diagnostic::Diagnostic;
 
 pub use self::levels::World;
 use self::rules::Rule;
 pub use self::sprites::Sprite;
-use crate::diagnostic::Diagnostic;
-use crate::project::tree::Tree;
-use crate::project::{MANIFEST_NAME, SourceFile};
 
 /// A folder of other people's files, which patterns would otherwise search.
 const FOREIGN: &str = "node_modules";
@@ -83,8 +85,9 @@ impl Plan {
             })
         };
         let spare = || (1..).map(|n| "assets-".repeat(n) + "build").find(|out| !is_taken(out));
-        let name =
-            crate::disk::resolve(root).file_name().map(|name| name.to_string_lossy().into_owned());
+        let name = assetc_pipeline::disk::resolve(root)
+            .file_name()
+            .map(|name| name.to_string_lossy().into_owned());
         let mut plan = Self {
             name: name.unwrap_or_default(),
             out: is_taken("build").then(spare).flatten(),
@@ -117,7 +120,7 @@ impl Models {
         (!models.is_empty()).then(|| Self {
             count: models.len(),
             pattern: format!("{}{{id}}.blend", names::common_folder(models.iter().copied())),
-            are_rendered: are_alone && crate::blender::program().is_ok(),
+            are_rendered: are_alone && assetc_pipeline::blender::program().is_ok(),
         })
     }
 }
@@ -129,7 +132,7 @@ fn is_foreign(name: &str) -> bool {
 /// Writes a new file, and never one that is there.
 fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let write = || {
-        fs::create_dir_all(crate::disk::parent(path))?;
+        fs::create_dir_all(assetc_pipeline::disk::parent(path))?;
         File::create_new(path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(path))
     };
     write().map_err(|error| cannot_write(path, &error))

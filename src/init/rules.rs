@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::names::{self, Role};
-use super::{FOREIGN, Sprite, is_foreign};
-use crate::project::SourceFile;
-use crate::project::pattern::Pattern;
+use assetc_pipeline::project::SourceFile;
+use assetc_pipeline::project::pattern::Pattern;
+
+use super::names::Role;
+use super::{FOREIGN, Sprite, is_foreign, names};
 
 #[derive(Default)]
 pub struct Rule {

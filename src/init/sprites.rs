@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use assetc_image::sprite::Transfer;
+
 use super::look::Look;
-use super::names::{self, Role, Suffixed};
-use crate::sprite::Transfer;
+use super::names;
+use super::names::{Role, Suffixed};
 
 pub struct Sprite {
     /// The path that its files start with.

@@ -3,9 +3,8 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use assetc_runtime::diagnostic::Diagnostic;
 use image::{ImageFormat, Rgba, RgbaImage};
-
-use crate::diagnostic::Diagnostic;
 
 const SIDE: u32 = 48;
 const PLACEMENTS: &str =

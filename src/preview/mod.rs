@@ -9,15 +9,15 @@ mod worlds;
 use std::collections::{BTreeSet, VecDeque};
 use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::mpsc::{Receiver, SyncSender};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, mpsc};
 
+use assetc_pipeline::build::Report;
+use assetc_pipeline::build::engine::history::{MOST_REPAINTS, OnRepaint, Repaint, Texels};
+use assetc_pipeline::build::output::publish::is_output_name;
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index::Index;
 use serde_json::json;
-
-use crate::build::Report;
-use crate::build::history::{MOST_REPAINTS, OnRepaint, Repaint, Texels};
-use crate::diagnostic::Diagnostic;
-use crate::index::Index;
 
 const USUAL_PORTS: std::ops::Range<u16> = 7420..7440;
 /// The most that the tiles of past repaints may take.
@@ -83,7 +83,8 @@ impl Preview {
 
     pub fn built(&self, report: &Report) {
         let open = |folder: &PathBuf| {
-            let json = crate::disk::read(&folder.join(crate::index::FILE_NAME)).ok()?;
+            let json =
+                assetc_pipeline::disk::read(&folder.join(assetc_runtime::index::FILE_NAME)).ok()?;
             Some(Arc::new(Output { folder: folder.clone(), index: OnceLock::new(), json }))
         };
         let (output, status) = (report.out.as_ref().and_then(open), event("build", report));
@@ -160,7 +161,7 @@ impl Output {
     /// The path of a file that the index names. An old index is anyone's text, so it is not trusted.
     fn path_of(&self, name: &str) -> Option<PathBuf> {
         let path = self.folder.join(name);
-        let is_plain = crate::build::is_output_name(name) && !path.is_symlink();
+        let is_plain = is_output_name(name) && !path.is_symlink();
         (is_plain && self.index()?.files().any(|file| file == name)).then_some(path)
     }
 }

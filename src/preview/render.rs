@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use assetc_image::sprite::{Picture, Texel, empty_material, srgb};
+use assetc_pipeline::hints::suggest;
+use assetc_pipeline::import::{canonical, picture};
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index::{Index, Sprite};
+use assetc_runtime::world::Rect;
 use rayon::prelude::*;
 
 use super::light::{Daylight, Surface, mix};
-use crate::diagnostic::{Diagnostic, suggest};
-use crate::import::{canonical, picture};
-use crate::index::{Index, Sprite};
-use crate::sprite::{Picture, Texel, empty_material, srgb};
-use crate::world::Rect;
 
 /// A day and a night take this long, at this rate unless an animation has its own.
 const CYCLE_SECONDS: f64 = 6.0;
@@ -44,7 +45,7 @@ pub fn render(folder: &Path, name: &str, shot: &Shot) -> Result<(Vec<u8>, usize)
     let (index, name) = (Index::open(folder).map_err(|error| unreadable(&error))?, canonical(name));
     let (sprites, fps) = match (
         index.sprites.get(&*name),
-        index.animations.get(&*name).map(crate::index::Animation::evenly),
+        index.animations.get(&*name).map(assetc_runtime::index::Animation::evenly),
     ) {
         (Some(sprite), _) => (vec![sprite], CYCLE_FPS),
         (_, Some(animation)) => {
@@ -88,7 +89,7 @@ pub fn render(folder: &Path, name: &str, shot: &Shot) -> Result<(Vec<u8>, usize)
                 pages.insert(
                     &**file,
                     picture::decode(
-                        &crate::disk::read(&folder.join(file))
+                        &assetc_pipeline::disk::read(&folder.join(file))
                             .map_err(|error| unreadable(&error))?,
                     )?,
                 );

@@ -1,11 +1,11 @@
 //! What the preview serves: its own page, and the build's output. No request names a path on disk.
 
+use assetc_runtime::index;
 use serde_json::json;
 
 use super::http::Answer;
 use super::light::{DAY, USUAL_HOUR, USUAL_LAMP};
 use super::{Preview, tiles, worlds};
-use crate::index;
 
 macro_rules! page {
     ($($name:literal),* $(,)?) => {
@@ -47,7 +47,10 @@ pub fn answer(preview: &Preview, target: &str) -> Answer {
             output().map(|output| Answer::Bytes(media_type(path), output.json.clone().into()))
         }
         ("output", name) => output().and_then(|output| {
-            Some(Answer::File(media_type(name), crate::disk::open(&output.path_of(name)?).ok()?))
+            Some(Answer::File(
+                media_type(name),
+                assetc_pipeline::disk::open(&output.path_of(name)?).ok()?,
+            ))
         }),
         ("tile", digest) => {
             let repaints = preview.state().repaints.clone();

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use assetc_runtime::world::{Error, Object, Rect, Shape, World};
 use serde_json::{Value, json};
 
 use super::Output;
 use super::http::Answer;
 use super::routes::json;
-use crate::world::{Error, Object, Rect, Shape, World};
 
 /// More objects than this in a view are sent as density.
 const MOST_OBJECTS: usize = 12_000;
@@ -111,8 +111,9 @@ fn density(world: &World<'_>, area: Rect) -> Result<Value, Error> {
 fn details(object: &Object<'_>) -> Result<Value, Error> {
     let details = object.details()?;
     // As text, because JavaScript would round a 64-bit number.
-    let text =
-        |(name, value): &(&str, crate::world::Value<'_>)| json!([name, json!(value).to_string()]);
+    let text = |(name, value): &(&str, assetc_runtime::world::Value<'_>)| {
+        json!([name, json!(value).to_string()])
+    };
     Ok(json!({
         "id": object.id().to_string(), "sprite": object.sprite(), "shape": object.shape(), "name": details.name,
         "position": object.position(), "bounds": object.bounds().edges(), "rotation": object.rotation(), "scale": object.scale(),

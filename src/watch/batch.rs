@@ -88,7 +88,7 @@ impl Batch {
 fn looks_like_a_source(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     let others = ["csv", "tsv", "jsonl", "ndjson", "tmx", "tmj", "ldtk", "blend"];
-    crate::import::picture::EXTENSIONS
+    assetc_pipeline::import::picture::EXTENSIONS
         .iter()
         .chain(&others)
         .any(|known| extension.eq_ignore_ascii_case(known))

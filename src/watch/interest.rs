@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use assetc_pipeline::build::Options;
+use assetc_pipeline::build::engine::inputs;
+use assetc_pipeline::cache::CACHE_TAG;
+use assetc_pipeline::disk::{as_listed, ledger, parent, resolve};
+use assetc_pipeline::project::Project;
+use assetc_runtime::index;
 use rustc_hash::FxHashSet;
-
-use crate::build::{Options, inputs};
-use crate::cache::CACHE_TAG;
-use crate::disk::{as_listed, ledger, parent, resolve};
-use crate::index;
-use crate::project::Project;
 
 /// The files that have patterns pass over a folder.
 const MARKERS: [&str; 3] = [CACHE_TAG.0, ledger::FILE_NAME, index::FILE_NAME];

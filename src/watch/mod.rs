@@ -8,10 +8,11 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use assetc_pipeline::build::{Changed, Options, Report, Session};
+
 use self::batch::Batch;
 use self::interest::Interest;
 pub use self::watcher::Watcher;
-use crate::build::{Changed, Options, Report, Session};
 
 /// How long a failure is held back, in case a file was only half saved.
 const GRACE: Duration = Duration::from_millis(250);

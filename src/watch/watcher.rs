@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc;
+use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
+use assetc_pipeline::disk::Stamp;
 use notify::event::{CreateKind, ModifyKind};
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
-
-use crate::disk::Stamp;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// Only inotify tells when a writer has closed a file.

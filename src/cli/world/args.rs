@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use assetc_runtime::world::Rect;
 use clap::{ArgGroup, Args, Subcommand, ValueEnum, ValueHint};
 
 use crate::cli::args::{ManifestArg, OutArg, ProfileArg, numbers};
-use crate::world::Rect;
 
 const EDITS: &str = r#"Each line of the input is one edit:
   {"op":"insert","sprite":"crate","x":1,"y":2}     takes the keys of an object in a manifest

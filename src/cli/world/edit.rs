@@ -1,19 +1,22 @@
 //! `assetc world edit`: lines of JSON become one commit.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
+use std::io;
+use std::io::{BufRead, BufReader, IsTerminal, Read, Write};
 use std::path::Path;
 
+use assetc_pipeline::hints::{counted, suggest};
+use assetc_pipeline::import::canonical;
+use assetc_pipeline::import::text::{Decoded, InvalidText, UTF_8};
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::world;
+use assetc_runtime::world::{Details, Placement, Save, Shape, Value, save};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Value as Json, json};
 
 use super::args::WorldArgs;
 use super::subject::Subject;
 use crate::cli::{Failure, Outcome, print};
-use crate::diagnostic::{Diagnostic, counted, suggest};
-use crate::import::canonical;
-use crate::import::text::{Decoded, InvalidText, UTF_8};
-use crate::world::{self, Details, Placement, Save, Shape, Value, save};
 
 const INPUT: &str = "standard input";
 const LONGEST_LINE: u64 = 64 << 20;
@@ -245,11 +248,11 @@ impl Insert {
             sprite: &canonical(self.sprite.as_deref().unwrap_or_default()),
             layer: self.layer.as_ref().map_or("", |layer| &layer.0),
             flip: [self.flip_x, self.flip_y].map(Option::unwrap_or_default),
-            details: Details {
-                name: self.name.as_deref().unwrap_or_default(),
-                points: self.points.unwrap_or_default(),
-                properties: properties.filter_map(|(name, value)| Some((name, value?))).collect(),
-            },
+            details: Details::new(
+                self.name.as_deref().unwrap_or_default(),
+                self.points.unwrap_or_default(),
+                properties.filter_map(|(name, value)| Some((name, value?))).collect(),
+            ),
             ..Placement {
                 shape,
                 x,

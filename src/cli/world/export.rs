@@ -1,19 +1,20 @@
 //! `assetc world export`.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufWriter, Write};
+use std::io;
+use std::io::{BufWriter, Write};
 
+use assetc_pipeline::hints::counted;
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::world::{Details, Object, Rect, Value};
 use clap::ValueEnum;
 
 use super::args::{ExportArgs, Format};
 use super::geojson;
 use super::objects::{COLUMNS, Row, beside_columns, write_cell};
 use super::subject::Subject;
-use crate::cli::destination::{self, Destination};
-use crate::cli::{Failure, Outcome, print};
-use crate::diagnostic::{Diagnostic, counted};
-
-use crate::world::{Details, Object, Rect, Value};
+use crate::cli::destination::Destination;
+use crate::cli::{Failure, Outcome, destination, print};
 
 /// Spreadsheets have no more.
 const MOST_COLUMNS: usize = 16_384;

@@ -1,9 +1,9 @@
 //! An object as a GeoJSON feature.
 
+use assetc_runtime::world::{Details, Object, Pose, Shape, YAxis};
 use serde_json::{Map, Value, json};
 
 use super::objects::{Row, beside_columns};
-use crate::world::{Details, Object, Pose, Shape, YAxis};
 
 /// The corners of the polygon that stands for an ellipse.
 const ELLIPSE_CORNERS: u32 = 32;
@@ -47,7 +47,7 @@ fn geometry(object: &Object<'_>, details: &Details<'_>, y_axis: YAxis) -> Value 
         }
         Shape::Polygon => placed(&details.points),
         Shape::Ellipse => placed(&Vec::from_iter((0..ELLIPSE_CORNERS).map(on_ellipse))),
-        Shape::Rectangle => placed(&corners([0.0, 0.0, 1.0, 1.0])),
+        _ => placed(&corners([0.0, 0.0, 1.0, 1.0])),
     };
     // The standard wants a ring closed, and anticlockwise when y is up.
     let [x, y] = ring.first().copied().unwrap_or(pose.position);

@@ -10,6 +10,10 @@ mod subject;
 
 use std::io::Write;
 
+use assetc_pipeline::hints::counted;
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::world;
+use assetc_runtime::world::Object;
 use serde_json::json;
 
 use self::args::SearchArgs;
@@ -17,8 +21,6 @@ pub use self::args::WorldCommand;
 use self::objects::Row;
 use self::subject::Subject;
 use super::{Outcome, print};
-use crate::diagnostic::{Diagnostic, counted};
-use crate::world::{self, Object};
 
 pub fn run(command: &WorldCommand, out: &mut impl Write) -> Outcome {
     let open = |search: &SearchArgs| Subject::open(&search.world, search.save.as_deref());

@@ -1,12 +1,13 @@
 //! Objects as CSV rows, or as lines of JSON.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
+use assetc_runtime::world::{Details, Object, Rect, Shape, Value};
 use serde::Serialize;
 
 use crate::cli::print;
-use crate::world::{Details, Object, Rect, Shape, Value};
 
 /// The columns that come before the properties.
 pub const COLUMNS: [&str; 18] = [

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
+use assetc_pipeline::hints::counted;
+use assetc_runtime::world::{Rect, YAxis};
 use serde_json::json;
 
 use super::subject::Subject;
 use crate::cli::{Outcome, print};
-use crate::diagnostic::counted;
-use crate::world::{Rect, YAxis};
 
 const MOST_SPRITES: usize = 12;
 

@@ -4,13 +4,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use assetc_pipeline::hints::{counted, suggest};
+use assetc_pipeline::import::canonical;
+use assetc_pipeline::project::{Settings, profile};
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index::Index;
+use assetc_runtime::world;
+use assetc_runtime::world::{Hit, Hits, Object, Rect, Save, World, save};
+
 use super::args::{Filter, WorldArgs};
 use crate::cli::print;
-use crate::diagnostic::{Diagnostic, counted, suggest};
-use crate::import::canonical;
-use crate::index::Index;
-use crate::project::{Settings, profile};
-use crate::world::{self, Hit, Hits, Object, Rect, Save, World, save};
 
 /// A command reads each block once, so keeping more would only make it look large.
 const MEMORY_LIMIT: usize = 16 << 20;
@@ -172,7 +175,7 @@ impl Filter {
 /// The index of the build that wrote a world file, if the file is still in its output.
 fn index_beside(world: &Path) -> Option<Index> {
     let names_it = |index: &Index| index.worlds.values().any(|entry| world.ends_with(&entry.file));
-    Index::open(crate::disk::parent(world)).ok().filter(names_it)
+    Index::open(assetc_pipeline::disk::parent(world)).ok().filter(names_it)
 }
 
 /// A name in the project's index wins over a file of the same name.

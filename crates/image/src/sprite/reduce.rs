@@ -1,0 +1,286 @@
+//! The box filter: the source pixels of every layer that lie under a texel become one colour and one material texel.
+
+use std::ops::Range;
+
+use assetc_runtime::material::{Field, NORMAL_X, NORMAL_Y};
+
+use super::grid::Grid;
+use super::normal::Quantiser;
+use super::{
+    AO, COLOR, Layers, NORMAL, Picture, Reading, Recipe, Texel, Transfer, kernel, normal, srgb,
+};
+
+const ALPHA: usize = 3;
+
+/// A layer that has a picture.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    picture: &'a Picture,
+    reading: &'a Reading,
+}
+
+/// What is worked out once for a sprite.
+pub struct Plan<'a> {
+    recipe: &'a Recipe,
+    pub grid: Grid,
+    color: Source<'a>,
+    /// The colour picture's own pixels, when there is nothing to average or to shade.
+    verbatim: Option<&'a [Texel]>,
+    ao: Option<Source<'a>>,
+    /// The light that an `ao` without a picture lets through.
+    openness: f32,
+    normal: Option<NormalPlan<'a>>,
+    fields: Vec<(&'a Field, Source<'a>)>,
+    /// The material texel with its constants set, and zeros where a picture decides.
+    constants: Texel,
+}
+
+struct NormalPlan<'a> {
+    source: Source<'a>,
+    fields: [&'a Field; 2],
+    has_own_alpha: bool,
+    quantiser: Quantiser,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(recipe: &'a Recipe, layers: &'a Layers<'_>) -> Self {
+        let source = |name: &str| {
+            Some(Source { picture: layers.get(name)?, reading: recipe.layers.get(name)? })
+        };
+        let (color, ao) = (source(COLOR).expect("every sprite has colour"), source(AO));
+        let constant_ao = recipe.layers.get(AO).filter(|_| ao.is_none());
+        let openness = constant_ao.map_or(1.0, |ao| 1.0 - ao.strength * (1.0 - ao.constant));
+        let size = [color.picture.width, color.picture.height];
+        let grid = Grid::new(recipe, size);
+        let untouched = (grid.block, grid.size) == (Some(1), size)
+            && ao.is_none()
+            && openness == 1.0
+            && color.reading.transfer == Transfer::Srgb;
+        let verbatim = color.picture.bytes().filter(|_| untouched);
+        let mut plan = Self {
+            recipe,
+            grid,
+            color,
+            verbatim,
+            ao,
+            openness,
+            normal: None,
+            fields: vec![],
+            constants: [0; 4],
+        };
+        let Some(material) = &recipe.material else { return plan };
+
+        plan.constants = super::empty_material(material);
+        if let (Some(source), Some(x), Some(y)) =
+            (source(NORMAL), material.field(NORMAL_X), material.field(NORMAL_Y))
+        {
+            for field in [x, y] {
+                plan.constants[field.channel as usize] &= !(field.max_code() << field.shift);
+            }
+            let has_own_alpha = source.picture.has_transparency();
+            let quantiser = Quantiser::new([x.max_code(), y.max_code()]);
+            plan.normal = Some(NormalPlan { source, fields: [x, y], has_own_alpha, quantiser });
+        }
+        for field in material.fields() {
+            if let Some(source) = source(&field.name) {
+                plan.fields.push((field, source));
+            } else if let Some(reading) = recipe.layers.get(&field.name) {
+                let code = reading.constant * f32::from(field.max_code()) + 0.5;
+                store(&mut plan.constants, field, code as u8);
+            }
+        }
+        plan
+    }
+
+    /// The finished colour, if it is simply the source and there is no material to make.
+    pub fn as_is(&self) -> Option<&'a [Texel]> {
+        self.verbatim.filter(|_| self.recipe.material.is_none() && !self.recipe.hard_alpha)
+    }
+}
+
+/// A weighted sum down each source column, and then across each texel's columns.
+#[derive(Clone)]
+struct Sum {
+    columns: Vec<f32>,
+    texels: Vec<f32>,
+}
+
+/// Filters one row of texels after another, with buffers that it keeps.
+pub struct Reducer<'a> {
+    plan: &'a Plan<'a>,
+    /// The source rows and columns under the visible texels of the current row.
+    rows: Range<usize>,
+    row_weights: &'a [f32],
+    columns: Range<usize>,
+    texels: Range<usize>,
+    /// One row of weights for each of `rows`, and their totals.
+    weights: Vec<Vec<f32>>,
+    weight: Sum,
+    values: Vec<f32>,
+    light: Vec<f32>,
+    sums: [Sum; 3],
+}
+
+impl<'a> Reducer<'a> {
+    pub fn new(plan: &'a Plan<'a>) -> Self {
+        let (grid, width) = (&plan.grid, plan.grid.size[0]);
+        let row = vec![0.0; grid.pixels(0, &(0..width)).end];
+        let sum = Sum { columns: row.clone(), texels: vec![0.0; width] };
+        Self {
+            plan,
+            rows: 0..0,
+            row_weights: &[],
+            columns: 0..0,
+            texels: 0..0,
+            weights: vec![row.clone(); grid.most_rows().min(plan.color.picture.height)],
+            weight: sum.clone(),
+            values: row.clone(),
+            light: row,
+            sums: [sum.clone(), sum.clone(), sum],
+        }
+    }
+
+    /// Fills in row `y`, which starts out transparent. `material` is empty if there is none to make.
+    pub fn reduce(&mut self, y: usize, color: &mut [Texel], material: &mut [Texel]) {
+        let Plan { recipe, color: source, .. } = *self.plan;
+        let (grid, rows) = (&self.plan.grid, self.plan.grid.pixels(1, &(y..y + 1)));
+        (self.rows, self.row_weights) =
+            (rows.start..rows.end.min(source.picture.height), grid.row_weights(y));
+        self.narrow_to(0..color.len());
+        self.weigh(source.picture, None);
+
+        for (texel, weight) in color.iter_mut().zip(&self.weight.texels) {
+            let alpha = (weight / grid.area + 0.5) as u8;
+            texel[ALPHA] = if recipe.hard_alpha { 255 * (alpha >> 7) } else { alpha };
+        }
+        let Some(visible) = super::visible_span(color) else { return };
+        self.narrow_to(visible);
+        self.color(y, color);
+        if material.is_empty() {
+            return;
+        }
+
+        material[self.texels.clone()].fill(self.plan.constants);
+        if recipe.mask_threshold.is_some() {
+            self.weigh(source.picture, recipe.mask_threshold);
+        }
+        for &(field, source) in &self.plan.fields {
+            self.field(field, source, color, material);
+        }
+        if let Some(normal) = &self.plan.normal {
+            if normal.has_own_alpha {
+                self.weigh(normal.source.picture, recipe.mask_threshold);
+            }
+            self.normal(normal, color, material);
+        }
+    }
+
+    fn narrow_to(&mut self, texels: Range<usize>) {
+        let columns = self.plan.grid.pixels(0, &texels);
+        self.columns = columns.start..columns.end.min(self.plan.color.picture.width);
+        self.texels = texels;
+    }
+
+    /// Takes the weights from a picture's alpha.
+    fn weigh(&mut self, picture: &Picture, threshold: Option<f32>) {
+        for (y, weights) in self.rows.clone().zip(&mut self.weights) {
+            let weights = &mut weights[self.columns.clone()];
+            picture.read(y, self.columns.clone(), ALPHA, Transfer::Linear, weights);
+            if let Some(threshold) = threshold {
+                kernel::threshold(weights, threshold * 255.0);
+            }
+            if let Some(covered) = self.row_weights.get(y - self.rows.start) {
+                weights.iter_mut().for_each(|weight| *weight *= covered);
+            }
+            kernel::add(&mut self.weight.columns[self.columns.clone()], weights);
+        }
+        self.plan.grid.fold(&mut self.weight.columns, &self.texels, &mut self.weight.texels);
+    }
+
+    /// Sums the first `channels` of `source` under the weights, darkened by `ao`.
+    fn accumulate(&mut self, source: Source<'_>, channels: usize, ao: Option<Source<'_>>) {
+        let columns = &self.columns;
+        let (values, light) = (&mut self.values[..columns.len()], &mut self.light[..columns.len()]);
+        for (y, weights) in self.rows.clone().zip(&self.weights) {
+            let mut weights = &weights[columns.clone()];
+            if let Some(Source { picture, reading }) = ao {
+                picture.read(y, columns.clone(), reading.first_channel(), reading.transfer, light);
+                kernel::shade(light, weights, reading.strength);
+                weights = light;
+            }
+            for (channel, sum) in (source.reading.first_channel()..).zip(&mut self.sums[..channels])
+            {
+                let (sums, reading) =
+                    (&mut sum.columns[columns.clone()], (channel, source.reading.transfer));
+                source.picture.add_weighted(y, columns.clone(), reading, weights, sums, values);
+            }
+        }
+        for sum in &mut self.sums[..channels] {
+            self.plan.grid.fold(&mut sum.columns, &self.texels, &mut sum.texels);
+        }
+    }
+
+    fn visible(&self, color: &[Texel]) -> impl Iterator<Item = usize> {
+        self.texels.clone().filter(|&x| color[x][ALPHA] > 0)
+    }
+
+    fn means(&self, x: usize) -> [f32; 3] {
+        self.sums.each_ref().map(|sum| sum.texels[x] / self.weight.texels[x])
+    }
+
+    fn color(&mut self, y: usize, color: &mut [Texel]) {
+        if let Some(pixels) = self.plan.verbatim {
+            let row = &pixels[y * color.len()..];
+            return color
+                .iter_mut()
+                .zip(row)
+                .for_each(|(texel, pixel)| texel[..3].copy_from_slice(&pixel[..3]));
+        }
+        self.accumulate(self.plan.color, 3, self.plan.ao);
+        let encoder = &*srgb::ENCODER;
+        for x in self.texels.clone() {
+            let rgb = self.means(x).map(|linear| encoder.encode(linear * self.plan.openness));
+            color[x][..3].copy_from_slice(&rgb);
+        }
+    }
+
+    fn field(
+        &mut self,
+        field: &Field,
+        source: Source<'_>,
+        color: &[Texel],
+        material: &mut [Texel],
+    ) {
+        self.accumulate(source, 1, None);
+        let max = f64::from(field.max_code());
+        for x in self.visible(color) {
+            // One division in double precision, so that an exact half rounds up.
+            let code = f64::from(self.sums[0].texels[x]) * max
+                / (f64::from(self.weight.texels[x]) * 255.0);
+            store(&mut material[x], field, (code + 0.5) as u8);
+        }
+    }
+
+    fn normal(&mut self, plan: &NormalPlan<'_>, color: &[Texel], material: &mut [Texel]) {
+        self.accumulate(plan.source, 3, None);
+
+        // A flat face gives the same mean again and again.
+        let (mut last, mut codes) = ([f32::NAN; 3], [0; 2]);
+        for x in self.visible(color) {
+            let means = self.means(x);
+            if std::mem::replace(&mut last, means) != means {
+                // Where the map's own alpha is 0 the mean is NaN, which normalises to flat.
+                let mean = plan.source.reading.turn(means.map(|mean| mean / 127.5 - 1.0));
+                codes = plan.quantiser.codes(normal::normalise(mean));
+            }
+            for (field, code) in plan.fields.into_iter().zip(codes) {
+                store(&mut material[x], field, code);
+            }
+        }
+    }
+}
+
+/// Sets a field whose bits are still clear.
+pub fn store(texel: &mut Texel, field: &Field, code: u8) {
+    texel[field.channel as usize] |= code.min(field.max_code()) << field.shift;
+}

@@ -1,0 +1,136 @@
+//! What every stage of a build is given, and the ways in which one can stop.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use assetc_runtime::diagnostic::Diagnostic;
+use rustc_hash::FxHashSet;
+
+use super::hashes::Hashes;
+use super::history::History;
+use super::memo::{Done, Journal, Label, Step, key};
+use super::trace::{LoggedStep, Trace};
+use crate::build::{Observer, Options};
+use crate::cache::remote::Remote;
+use crate::cache::{Store, StoreError};
+use crate::project::Project;
+
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub options: &'a Options,
+    pub observer: Observer<'a>,
+    pub store: &'a Store,
+    pub remote: Option<&'a Remote>,
+    pub takes_inventory: bool,
+    pub hashes: &'a Hashes<'a>,
+    pub trace: &'a Trace,
+    pub journal: &'a Journal,
+    pub history: Option<&'a History>,
+    pub cancelled: &'a AtomicBool,
+    /// See [`crate::build::Session::saved`].
+    pub saved: Option<&'a FxHashSet<OsString>>,
+}
+
+impl Context<'_> {
+    pub fn memo<S: Step>(
+        &self,
+        label: Option<Label<'_>>,
+        inputs: &S,
+        work: impl FnOnce() -> Result<S::Output, Stop>,
+    ) -> Result<Done<S::Output>, Stop> {
+        if self.cancelled.load(Relaxed) {
+            return Err(Stop::Cancelled);
+        }
+        let name = label.as_ref().map_or("", |label| label.name);
+        if let Some(log) = &self.trace.steps {
+            log.push(LoggedStep {
+                stage: S::STAGE,
+                name: name.to_owned(),
+                key: key::<S>(&crate::cache::encode(inputs)),
+                inputs: serde_json::to_value(inputs).unwrap_or_default(),
+            });
+        }
+        self.journal
+            .memo(self.store, self.remote, label, inputs, || self.trace.step(S::STAGE, name, work))
+    }
+
+    /// Asks the remote cache for many steps at once, which [`Self::memo`] would do one by one.
+    pub fn fetch<'s, S: Step + 's>(&self, steps: impl Iterator<Item = &'s S>) {
+        if let Some(remote) = self.remote {
+            remote.download(
+                steps.map(|inputs| key::<S>(&crate::cache::encode(inputs))).collect(),
+                self.store,
+            );
+        }
+    }
+}
+
+/// Why a step gave no result.
+pub enum Stop {
+    /// The user has something to mend.
+    Faults(Vec<Diagnostic>),
+    Store(StoreError),
+    Cancelled,
+    /// A file is no longer what its remembered hash says.
+    SourceChanged,
+    /// A sprite of this many bytes must wait until fewer are in flight.
+    Deferred(u64),
+    /// These files were taken for still pictures, but have frames. The project must be loaded again.
+    Animated(Vec<PathBuf>),
+}
+
+impl Stop {
+    /// All the results, or the faults of all that failed.
+    pub fn all<T>(outcomes: impl IntoIterator<Item = Result<T, Self>>) -> Result<Vec<T>, Self> {
+        let (mut results, mut faults) = (Vec::new(), Vec::new());
+        for outcome in outcomes {
+            match outcome {
+                Ok(result) => results.push(result),
+                Err(Self::Faults(found)) => faults.extend(found),
+                Err(stop) => return Err(stop),
+            }
+        }
+        if faults.is_empty() { Ok(results) } else { Err(Self::Faults(faults)) }
+    }
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(fault: Diagnostic) -> Self {
+        Self::Faults(vec![fault])
+    }
+}
+
+impl From<StoreError> for Stop {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+/// Writing to the cache is the only thing whose error comes bare.
+impl From<std::io::Error> for Stop {
+    fn from(error: std::io::Error) -> Self {
+        Self::Store(StoreError::Write(error))
+    }
+}
+
+/// A list that many threads add to.
+pub struct Gathered<T>(Mutex<Vec<T>>);
+
+impl<T> Gathered<T> {
+    pub fn push(&self, item: T) {
+        self.0.lock().expect("nothing panics with the lock").push(item);
+    }
+
+    pub fn take(&self) -> Vec<T> {
+        std::mem::take(&mut self.0.lock().expect("nothing panics with the lock"))
+    }
+}
+
+impl<T> Default for Gathered<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}

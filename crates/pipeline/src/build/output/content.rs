@@ -1,0 +1,41 @@
+//! An output file as the cache holds it: a list of blobs, so that it is never in memory whole.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::build::engine::context::Stop;
+use crate::cache::{Digest, Store};
+
+const PART_SIZE: usize = 4 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub struct Content {
+    /// Of the whole file.
+    pub digest: Digest,
+    pub size: u64,
+    pub parts: Vec<Digest>,
+}
+
+impl Content {
+    pub fn blobs(files: &[Self]) -> Vec<Digest> {
+        files.iter().flat_map(|file| file.parts.iter().copied()).collect()
+    }
+
+    pub fn is_in(&self, store: &Store) -> bool {
+        self.parts.iter().map(|&part| store.size_of(part)).sum::<Option<u64>>() == Some(self.size)
+    }
+
+    pub fn from_parts(store: &Store, parts: Vec<Digest>) -> Result<Self, Stop> {
+        let mut hasher = blake3::Hasher::new();
+        for &part in &parts {
+            hasher.update(&store.get(part)?);
+        }
+        Ok(Self { digest: hasher.finalize().into(), size: hasher.count(), parts })
+    }
+
+    pub fn from_bytes(store: &Store, bytes: &[u8]) -> Result<Self, Stop> {
+        let parts = bytes.par_chunks(PART_SIZE).map(|part| store.put(part));
+        let (parts, digest) = rayon::join(|| parts.collect::<Result<_, _>>(), || Digest::of(bytes));
+        Ok(Self { digest, size: bytes.len() as u64, parts: parts? })
+    }
+}

@@ -1,0 +1,161 @@
+//! The layout lock: a file, kept with the sources, of where each sprite is to stay.
+
+use std::collections::BTreeMap;
+
+use assetc_image::atlas::Place;
+use assetc_runtime::diagnostic::Diagnostic;
+use serde::{Deserialize, Serialize};
+
+use crate::build::Mode;
+use crate::build::engine::context::Context;
+use crate::build::steps::atlases;
+use crate::build::steps::atlases::Atlas;
+use crate::cache::Digest;
+use crate::import::text;
+use crate::import::text::UTF_8;
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Lock {
+    format: u32,
+    /// By [`crate::project::Profile::geometry`].
+    pub layouts: BTreeMap<String, LockedLayout>,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
+/// By the atlas's name.
+pub type LockedLayout = BTreeMap<String, LockedAtlas>;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct LockedAtlas {
+    pub pages: Vec<[u32; 2]>,
+    /// The page, x, y, width and height, and whether it is rotated.
+    sprites: BTreeMap<String, (u32, u32, u32, u32, u32, bool)>,
+}
+
+impl LockedAtlas {
+    pub fn pin(&self, id: &str) -> Option<(Place, [u32; 2])> {
+        let &(page, x, y, width, height, rotated) = self.sprites.get(id)?;
+        Some((Place { page, x, y, rotated }, [width, height]))
+    }
+}
+
+/// Where one sprite went.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub id: String,
+    pub atlas: String,
+    pub place: Place,
+    pub size: [u32; 2],
+    pub frame: [u32; 2],
+    pub texels: Digest,
+}
+
+impl Item {
+    pub(in crate::build) fn each_of(atlas: &Atlas<'_>) -> impl Iterator<Item = Self> {
+        atlas.sprites.iter().map(|(sprite, tile, place)| Self {
+            id: sprite.id.clone(),
+            atlas: atlas.name.to_owned(),
+            place: *place,
+            size: atlases::size(tile),
+            frame: [tile.outline.frame_width, tile.outline.frame_height],
+            texels: tile.texels,
+        })
+    }
+}
+
+impl Lock {
+    pub fn new() -> Self {
+        Self { format: FORMAT, layouts: BTreeMap::new() }
+    }
+
+    /// Whether a file is a lock, even one with a merge conflict in it.
+    pub fn could_be(file: &[u8]) -> bool {
+        let start = file
+            .iter()
+            .filter(|byte| byte.is_ascii_graphic())
+            .take(40)
+            .map(|&byte| char::from(byte));
+        let start = String::from_iter(start);
+        let has = |text: &str| memchr::memmem::find(file, text.as_bytes()).is_some();
+        file.trim_ascii().is_empty()
+            || start.starts_with(r#"{"format":1,"layouts":"#)
+            || has("<<<<<<< ") && has(r#""layouts""#)
+    }
+
+    pub fn add(&mut self, geometry: String, report: &crate::build::Report) {
+        let layout = self.layouts.entry(geometry).or_default();
+        for page in &report.layout {
+            layout.entry(page.atlas.clone()).or_default().pages.push([page.width, page.height]);
+        }
+        for &Item {
+            ref id,
+            ref atlas,
+            place: Place { page, x, y, rotated },
+            size: [width, height],
+            ..
+        } in &report.inventory
+        {
+            layout
+                .entry(atlas.clone())
+                .or_default()
+                .sprites
+                .insert(id.clone(), (page, x, y, width, height, rotated));
+        }
+    }
+
+    /// A sprite to a line, so that version control shows which have moved.
+    pub fn to_json(&self) -> Vec<u8> {
+        super::lines::to_lines(self, 5)
+    }
+}
+
+/// The layout that the project's lock has for its profile. Without one, nothing is pinned.
+pub(in crate::build) fn read(
+    context: &Context<'_>,
+    mode: Mode,
+    faults: &mut Vec<Diagnostic>,
+) -> LockedLayout {
+    let project = context.project;
+    let Some(file) =
+        project.settings.layout_lock.as_ref().filter(|_| mode != Mode::Layout { is_fresh: true })
+    else {
+        return LockedLayout::new();
+    };
+    let is_locking = matches!(mode, Mode::Layout { .. });
+    let bad = |message: String, hint: &str| Diagnostic::error("bad-lock", message).hint(hint);
+    let bytes = match context.hashes.read(&file.path).map(|(_, bytes)| bytes) {
+        Err(error) if is_locking && error.kind() == std::io::ErrorKind::NotFound => {
+            return LockedLayout::new();
+        }
+        read => read.map_err(|error| {
+            bad(
+                format!("cannot read the layout lock: {error}"),
+                "run `assetc lock`, and commit the file",
+            )
+        }),
+    };
+    let layout = bytes.and_then(|bytes| {
+        let json = &text::decode(&bytes, UTF_8).map_err(|invalid| {
+            bad(invalid.to_string(), "save the file as UTF-8").at_line(invalid.line)
+        })?;
+        if let Ok(Version { format: format @ 2.. }) = serde_json::from_str(json) {
+            return Err(bad(format!("the layout lock has format {format}, and this version of assetc reads only {FORMAT}"), "update assetc"));
+        }
+        let mut lock: Lock = serde_json::from_str(json).map_err(|error| {
+            let hint = "after a conflict, take either side and run `assetc lock`; `assetc lock --fresh` starts again";
+            bad(format!("this is not a layout lock: {error}"), hint).at_line(error.line().max(1) as u32)
+        })?;
+        let geometry = project.profile.geometry();
+        lock.layouts.remove(&geometry).or(is_locking.then(LockedLayout::new)).ok_or_else(|| {
+            let message = format!("the layout lock has nothing for `{geometry}`, so sprites may move");
+            Diagnostic::warning("layout-not-locked", message).hint("run `assetc lock`")
+        })
+    });
+    layout.map_err(|fault| faults.push(fault.in_file(&file.name))).unwrap_or_default()
+}

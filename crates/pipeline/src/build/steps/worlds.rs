@@ -1,0 +1,190 @@
+//! The world stage: parsed placements and the frames of their sprites become a world file.
+
+use std::collections::BTreeMap;
+
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::world::Rect;
+use serde::{Deserialize, Serialize};
+
+use super::placements;
+use super::placements::Parsed;
+use super::sprites::Tile;
+use crate::build::engine::context::{Context, Stop};
+use crate::build::engine::explain::Change;
+use crate::build::engine::memo::{Done, Label, Step};
+use crate::build::output::content::Content;
+use crate::cache::{Digest, Store, StoreError, encode};
+use crate::project::{SourceFile, World};
+use crate::world_writer::{Batch, Fault, Origin, Repeat, Settings, Workspace, Writer};
+
+#[derive(Serialize, Deserialize)]
+struct Inputs {
+    /// The hash of each placement file's or level's batches.
+    files: BTreeMap<String, Digest>,
+    /// The manifest's name and batch, if it has objects.
+    inline: Option<(String, Digest)>,
+    settings: Settings,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Built {
+    pub content: Content,
+    pub objects: usize,
+}
+
+impl Step for Inputs {
+    const STAGE: &'static str = "world";
+    const VERSION: u32 = 2;
+    const IS_SHARED: bool = true;
+    type Output = Built;
+
+    fn blobs(built: &Built) -> Vec<Digest> {
+        built.content.parts.clone()
+    }
+
+    fn could_give(&self, built: &Built, store: &Store) -> bool {
+        built.objects as u64 <= built.content.size && built.content.is_in(store)
+    }
+}
+
+/// `tiles` has one for each of the project's sprites, or none for a sprite that failed.
+pub fn build(
+    context: &Context<'_>,
+    world: &World,
+    files: &[(&SourceFile, Parsed)],
+    tiles: &[Option<Tile>],
+) -> Result<Done<Built>, Stop> {
+    let project = context.project;
+    let loaded_sprites: Vec<_> = loaded(world).flat_map(Batch::sprites).collect();
+    let mut frames = BTreeMap::new();
+    for (name, _) in files.iter().flat_map(|(_, parsed)| &parsed.sprites).chain(&loaded_sprites) {
+        frames.entry(name.clone()).or_insert_with(|| frame(context, name, tiles));
+    }
+    let inline = encode(&world.inline);
+    let inputs = Inputs {
+        files: files
+            .iter()
+            .map(|(file, parsed)| (file.name.clone(), Digest::of(&encode(&parsed.batches))))
+            .chain(
+                world
+                    .levels
+                    .iter()
+                    .map(|(name, batches)| (name.clone(), Digest::of(&encode(batches)))),
+            )
+            .collect(),
+        inline: (world.inline.len() > 0)
+            .then(|| (project.document.name.clone(), Digest::of(&inline))),
+        settings: Settings {
+            project: project.settings.name.clone(),
+            name: world.name.clone(),
+            y_axis: world.y_axis,
+            frames,
+        },
+    };
+    let label = Label {
+        name: &format!("world {}", world.name),
+        describe: &|changes| changes.iter().filter_map(describe).collect(),
+    };
+    context.memo(Some(label), &inputs, || write(context, world, files, &inputs.settings))
+}
+
+/// The batches that were made when the project was loaded.
+fn loaded(world: &World) -> impl Iterator<Item = &Batch> {
+    world.levels.values().flatten().chain([&world.inline])
+}
+
+fn write(
+    context: &Context<'_>,
+    world: &World,
+    files: &[(&SourceFile, Parsed)],
+    settings: &Settings,
+) -> Result<Built, Stop> {
+    let objects = loaded(world).map(Batch::len).sum::<usize>()
+        + files.iter().map(|(_, parsed)| parsed.objects).sum::<usize>();
+    let stop = |fault| match fault {
+        Fault::RepeatedIds(repeats) => Stop::Faults(repeated_ids(context, world, files, &repeats)),
+        Fault::TooManyObjects => {
+            let name = &world.name;
+            let message = format!(
+                "the world `{name}` has {objects} objects, and the limit is about 4.29 billion"
+            );
+            Diagnostic::error("too-many-objects", message)
+                .hint("split it into several worlds")
+                .into()
+        }
+        Fault::Io(error) => StoreError::Write(error).into(),
+    };
+    let store = context.store;
+    let (scratch, put) = (|| store.scratch(), |part: &[u8]| Ok(store.put(part)?.0));
+    let mut writer = Writer::new(settings, Workspace::new(&scratch, &put));
+    writer.add(0, &context.project.document.name, &world.inline).map_err(stop)?;
+    for ((file, parsed), number) in files.iter().zip(1..) {
+        for &batch in &parsed.batches {
+            let batch: Batch =
+                postcard::from_bytes(&store.get(batch)?).map_err(|_| StoreError::Damaged)?;
+            writer.add(number, &file.name, &batch).map_err(stop)?;
+        }
+    }
+    for ((name, batches), number) in world.levels.iter().zip(files.len() + 1..) {
+        batches.iter().try_for_each(|batch| writer.add(number, name, batch)).map_err(stop)?;
+    }
+    let parts = writer.finish().map_err(stop)?.into_iter().map(Digest).collect();
+    Ok(Built { content: Content::from_parts(store, parts)?, objects })
+}
+
+/// The frame of a sprite relative to its pivot, or the box around those of an animation.
+fn frame(context: &Context<'_>, name: &str, tiles: &[Option<Tile>]) -> Rect {
+    let catalogue = &context.project.catalogue;
+    let frames = catalogue.frames_of(name).into_iter().filter_map(|sprite| {
+        let (outline, pivot) = (tiles[sprite]?.outline, catalogue.sprites[sprite].style.pivot);
+        Some(Rect::frame(outline.unscaled, pivot))
+    });
+    // Without a frame the build has failed already, and goes on only to find repeated ids.
+    frames.reduce(Rect::union).unwrap_or(Rect::new(0.0, 0.0, 1.0, 1.0))
+}
+
+/// File 0 is the manifest, and the placement files follow. Levels have only derived ids.
+fn repeated_ids(
+    context: &Context<'_>,
+    world: &World,
+    files: &[(&SourceFile, Parsed)],
+    repeats: &[Repeat],
+) -> Vec<Diagnostic> {
+    let document = &context.project.document;
+    let span = |origin: Origin| world.id_spans[origin.at as usize].clone();
+    let (mut faults, mut by_file) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
+    for &Repeat { id, first, again } in repeats {
+        let (file, line) = match first.file.checked_sub(1) {
+            Some(file) => (&files[file].0.name, first.at as usize),
+            None => (&document.name, document.line_of(span(first).start)),
+        };
+        let fault = Diagnostic::error(
+            "duplicate-object-id",
+            format!("the id {id} is already used at {file}:{line}"),
+        );
+        let fault = fault.hint("give each object of a world its own id, or leave the id out");
+        match again.file.checked_sub(1) {
+            Some(file) => by_file.entry(file).or_default().push((again.at, None, fault)),
+            None => faults.push(document.locate(fault, span(again))),
+        }
+    }
+    faults.extend(
+        by_file
+            .into_iter()
+            .flat_map(|(file, faults)| placements::quote(files[file].0, world.encoding, faults)),
+    );
+    faults
+}
+
+fn describe(change: &Change) -> Option<String> {
+    match change.path()[..] {
+        ["files", file] => Some(format!("{file} {}", change.verb())),
+        ["inline", ..] => Some("the objects in the manifest changed".to_owned()),
+        // A sprite is placed, or no longer placed, only because a file or the manifest changed.
+        ["settings", "frames", _] => None,
+        ["settings", "frames", sprite, _] => {
+            Some(format!("the frame or pivot of {sprite} changed"))
+        }
+        _ => Some(change.to_string()),
+    }
+}

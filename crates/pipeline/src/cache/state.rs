@@ -1,0 +1,131 @@
+//! What one project's last build knew: the hashes of its files, and the inputs of its steps.
+//!
+//! It is only ever a short cut. Without it, files are hashed again and explanations are vaguer.
+
+use std::hash::BuildHasher;
+use std::io;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxBuildHasher;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Digest, encode};
+use crate::disk;
+use crate::disk::{Draft, Stamp};
+
+pub const FOLDER: &str = "projects-1";
+pub const EXTENSION: &str = "state";
+
+/// On disk each part has its length and its digest before it, so that the first can be read alone.
+#[derive(Default)]
+pub struct State {
+    pub sight: Sight,
+    pub work: Work,
+}
+
+/// All that a build needs to find that nothing has changed.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Sight {
+    pub files: Vec<FileNote>,
+    /// What the build gave, and what else that rested on. Empty if it cannot be given again.
+    #[serde(with = "serde_bytes")]
+    pub receipt: Vec<u8>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Work {
+    pub steps: Vec<StepNote>,
+    /// Which results a remote cache is known to have.
+    pub shared: Vec<Digest>,
+}
+
+#[derive(PartialEq, Hash, Serialize, Deserialize)]
+pub struct FileNote {
+    pub path: String,
+    pub stamp: Stamp,
+    pub digest: Digest,
+}
+
+impl FileNote {
+    pub fn is_true(&self) -> bool {
+        Stamp::of(self.path.as_ref()) == Some(self.stamp)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StepNote {
+    /// A hash of the step's stage and name.
+    pub step: u64,
+    pub key: Digest,
+    #[serde(with = "serde_bytes")]
+    pub inputs: Vec<u8>,
+}
+
+/// A state's file, read from part to part.
+pub struct Parts(Option<io::Take<std::fs::File>>);
+
+impl Parts {
+    pub fn open(path: &Path) -> Self {
+        Self(disk::open_with_metadata(path).ok().map(|(file, metadata)| file.take(metadata.len())))
+    }
+
+    /// The next part, unless it is absent or damaged.
+    pub fn next<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let (file, mut head) = (self.0.as_mut()?, [0; 40]);
+        file.read_exact(&mut head).ok()?;
+        let length = u64::from_le_bytes(*head.first_chunk()?).min(file.limit());
+        let mut body = Vec::with_capacity(length as usize);
+        file.take(length).read_to_end(&mut body).ok()?;
+        (Digest::of(&body).0 == head[8..]).then(|| postcard::from_bytes(&body).ok())?
+    }
+}
+
+impl State {
+    /// Where the state of one profile of a manifest is kept. A cache inside its project moves with it.
+    pub fn path(cache: &Path, manifest: &Path, profile: &str) -> PathBuf {
+        let [manifest, home] = [manifest, disk::parent(cache)].map(disk::follow_links);
+        let identity = Digest::of(
+            manifest.strip_prefix(home).unwrap_or(&manifest).as_os_str().as_encoded_bytes(),
+        );
+        // A name that will be refused gets this far too.
+        let profile = profile.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        cache.join(FOLDER).join(format!("{identity:.16}-{profile}.{EXTENSION}"))
+    }
+
+    /// The part of a state's name that all the profiles of a project share.
+    pub fn project_of(path: &Path) -> Option<&str> {
+        path.file_name()?.to_str()?.get(..16)
+    }
+
+    /// Reads a state, unless it is absent or damaged.
+    pub fn read(path: &Path) -> Option<Self> {
+        let mut parts = Parts::open(path);
+        Some(Self { sight: parts.next()?, work: parts.next()? })
+    }
+
+    pub fn write(&self, cache: &Path, path: &Path) -> io::Result<()> {
+        let framed = |body: Vec<u8>| {
+            [[&(body.len() as u64).to_le_bytes()[..], &Digest::of(&body).0].concat(), body]
+        };
+        let (sight, work) =
+            rayon::join(|| framed(encode(&self.sight)), || framed(encode(&self.work)));
+        let mut draft = Draft::new(&super::create(cache, FOLDER)?)?;
+        sight.iter().chain(&work).try_for_each(|bytes| draft.file.write_all(bytes))?;
+        // Some file systems flush a file that is renamed over another, and this one is not worth it.
+        let _ = std::fs::remove_file(path);
+        draft.rename(path)
+    }
+
+    /// Equal for two states that hold the same notes in any order.
+    pub fn fingerprint(&self) -> u64 {
+        let (Sight { files, receipt }, Work { steps, shared }) = (&self.sight, &self.work);
+        let files = files.iter().map(|note| FxBuildHasher.hash_one(note));
+        let steps = steps.iter().map(|note| FxBuildHasher.hash_one((note.step, note.key)));
+        files
+            .chain(steps)
+            .chain(shared.iter().map(Digest::prefix))
+            .fold(FxBuildHasher.hash_one(receipt), u64::wrapping_add)
+    }
+}

@@ -1,0 +1,159 @@
+//! The cache as a build sees it: records by key, and blobs by their own digest.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, RwLock};
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+
+use super::pack::{Extent, Pack, Record, Writer};
+use super::{Digest, pack};
+
+const UNPOISONED: &str = "no thread panics while it holds a lock";
+
+pub enum StoreError {
+    /// A blob is missing, or is not what its digest says.
+    Damaged,
+    Write(io::Error),
+}
+
+pub struct Store {
+    cache: PathBuf,
+    entries: RwLock<Entries>,
+    writer: Mutex<Writer>,
+    /// Whether opening met a pack that is beyond use.
+    pub has_damaged_packs: bool,
+    opened: u64,
+    /// The cache's packs when it was last looked at.
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+struct Entries {
+    records: FxHashMap<Digest, Record>,
+    blobs: FxHashMap<Digest, (Arc<File>, Extent)>,
+}
+
+impl Store {
+    pub fn open(cache: &Path) -> Self {
+        let (mut entries, mut has_damaged_packs) = (Entries::default(), false);
+        let paths = Pack::list(cache);
+        for pack in Pack::open_each(paths.clone()) {
+            has_damaged_packs |= pack.is_err();
+            let Ok(Pack { file, contents, .. }) = pack else { continue };
+            entries.records.extend(contents.records);
+            entries.blobs.extend(
+                contents.blobs.into_iter().map(|(digest, extent)| (digest, (file.clone(), extent))),
+            );
+        }
+        let (entries, writer) = (entries.into(), Writer::new(cache).into());
+        Self {
+            cache: cache.to_owned(),
+            entries,
+            writer,
+            has_damaged_packs,
+            opened: millis(SystemTime::now()),
+            paths,
+        }
+    }
+
+    /// Whether another build has changed the cache since it was opened.
+    pub fn is_behind(&self) -> bool {
+        Pack::list(&self.cache) != self.paths
+    }
+
+    /// Reads the value under `key`, if it and all its blobs are here.
+    pub fn recall<T>(&self, key: Digest, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+        let entries = self.entries.read().expect(UNPOISONED);
+        let record = entries.records.get(&key)?;
+        record
+            .blobs
+            .iter()
+            .all(|blob| entries.blobs.contains_key(blob))
+            .then(|| read(&record.value))?
+    }
+
+    pub fn record(&self, key: Digest) -> Option<Record> {
+        self.entries.read().expect(UNPOISONED).records.get(&key).cloned()
+    }
+
+    pub fn size_of(&self, blob: Digest) -> Option<u64> {
+        Some(self.entries.read().expect(UNPOISONED).blobs.get(&blob)?.1.length)
+    }
+
+    pub fn remember(&self, key: Digest, value: Vec<u8>, blobs: Vec<Digest>) {
+        let record = Record { value, blobs, made: millis(SystemTime::now()) };
+        self.writer.lock().expect(UNPOISONED).add_record(key, record.clone());
+        self.entries.write().expect(UNPOISONED).records.insert(key, record);
+    }
+
+    pub fn put(&self, bytes: &[u8]) -> io::Result<Digest> {
+        let digest = Digest::of(bytes);
+        let mut writer = self.writer.lock().expect(UNPOISONED);
+        if !self.entries.read().expect(UNPOISONED).blobs.contains_key(&digest) {
+            let place = writer.add_blob(digest, bytes)?;
+            self.entries.write().expect(UNPOISONED).blobs.insert(digest, place);
+        }
+        Ok(digest)
+    }
+
+    pub fn get(&self, digest: Digest) -> Result<Vec<u8>, StoreError> {
+        let place = self.entries.read().expect(UNPOISONED).blobs.get(&digest).cloned();
+        let (file, extent) = place.ok_or(StoreError::Damaged)?;
+        self.writer
+            .lock()
+            .expect(UNPOISONED)
+            .flush_for(&file, extent)
+            .map_err(StoreError::Write)?;
+        pack::read_blob(&file, digest, extent).ok_or(StoreError::Damaged)
+    }
+
+    /// A file that goes when it is closed. The system's own folder for those may be held in memory.
+    pub fn scratch(&self) -> io::Result<File> {
+        tempfile::tempfile_in(super::create(&self.cache, pack::FOLDER)?)
+    }
+
+    /// Makes what was added available to later builds.
+    pub fn commit(&self) -> io::Result<()> {
+        self.writer.lock().expect(UNPOISONED).close()
+    }
+}
+
+/// What a store needs when it stays open for many builds.
+impl Store {
+    /// Forgets what was made since the store was opened but before `recent`, and is no longer used.
+    pub fn forget_unused(&mut self, used: &rustc_hash::FxHashSet<Digest>, recent: SystemTime) {
+        let Entries { records, blobs } = self.entries.get_mut().expect(UNPOISONED);
+        let stale = self.opened..millis(recent);
+        let is_wanted =
+            |key: &Digest, record: &Record| used.contains(key) || !stale.contains(&record.made);
+        let wanted = records.iter().filter(|(key, record)| is_wanted(key, record));
+        let needed: rustc_hash::FxHashSet<Digest> =
+            wanted.flat_map(|(_, record)| record.blobs.iter().copied()).collect();
+        blobs.retain(|digest, _| needed.contains(digest));
+        let is_band = |record: &Record| {
+            !record.blobs.is_empty() && record.blobs.iter().all(|blob| needed.contains(blob))
+        };
+        records.retain(|key, record| is_wanted(key, record) || is_band(record));
+    }
+
+    /// If packs have been merged or pruned, finds each blob anew and lets go of the deleted files.
+    pub fn follow_moves(&mut self) {
+        let before = std::mem::replace(&mut self.paths, Pack::list(&self.cache));
+        if before.iter().all(|path| self.paths.binary_search(path).is_ok()) {
+            return;
+        }
+        let blobs = &mut self.entries.get_mut().expect(UNPOISONED).blobs;
+        let known = std::mem::take(blobs);
+        for Pack { file, contents, .. } in Pack::open_each(self.paths.clone()).flatten() {
+            let moved = contents.blobs.into_iter().filter(|(digest, _)| known.contains_key(digest));
+            blobs.extend(moved.map(|(digest, extent)| (digest, (file.clone(), extent))));
+        }
+    }
+}
+
+fn millis(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+}

@@ -1,0 +1,214 @@
+//! Godot 3 and 4: a `SpriteFrames` of the sprites, with one frame each, and another of the animations.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use assetc_image::texture::{Format, Plane};
+use assetc_runtime::index::{Animation, Index, Sprite};
+
+use super::{Exporter, Names, quoted, sheet_numbers, sheets};
+
+/// Godot 3 takes an animation with this after its name as the normal map of the one without.
+const NORMAL_SUFFIX: &str = "_normal";
+
+/// An animation that would repeat for longer, which is hours at usual rates, loops instead.
+const MAX_REPEATED_FRAMES: usize = 100_000;
+
+const FORMATS: &[Format] = &[Format::Png, Format::Webp];
+const NO_ROTATION: Option<&str> = Some("has no rotation in an AtlasTexture");
+const NO_PREMULTIPLIED: Option<&str> =
+    Some("blends straight alpha unless each node has a material");
+
+pub const THREE: Exporter = Exporter {
+    key: "godot3",
+    title: "Godot 3",
+    normals: Some(&Plane::NormalYDown),
+    check_names,
+    files: &["godot3-sprites.tres", "godot3-animations.tres"],
+    write: |index, _| write(index, Version::Three),
+    formats: FORMATS,
+    no_rotation: NO_ROTATION,
+    no_premultiplied: NO_PREMULTIPLIED,
+};
+
+pub const FOUR: Exporter = Exporter {
+    key: "godot4",
+    title: "Godot 4",
+    normals: Some(&Plane::Normal),
+    check_names: |_| Vec::new(),
+    files: &["godot4-sprites.tres", "godot4-animations.tres"],
+    write: |index, _| write(index, Version::Four),
+    formats: FORMATS,
+    no_rotation: NO_ROTATION,
+    no_premultiplied: NO_PREMULTIPLIED,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Version {
+    Three,
+    Four,
+}
+
+fn check_names(names: &Names<'_>) -> Vec<String> {
+    let clashes = |list: &[&str]| {
+        let clash = |name: &&str| {
+            let other = name
+                .strip_suffix(NORMAL_SUFFIX)
+                .filter(|other| list.binary_search(other).is_ok())?;
+            Some(format!("would take `{name}` for the normal map of `{other}`"))
+        };
+        Vec::from_iter(list.iter().filter_map(clash))
+    };
+    if names.has_normals {
+        [clashes(&names.sprites), clashes(&names.animations)].concat()
+    } else {
+        Vec::new()
+    }
+}
+
+/// One animation of a `SpriteFrames`.
+struct Clip<'a> {
+    name: &'a str,
+    fps: f64,
+    frames: &'a [String],
+    repeat: Option<u32>,
+}
+
+impl Clip<'_> {
+    /// How many times its frames are listed, if it stops. Godot either loops or plays once.
+    fn plays(&self) -> Option<usize> {
+        let plays = self.repeat? as usize;
+        let fits = plays == 1 || plays.saturating_mul(self.frames.len()) <= MAX_REPEATED_FRAMES;
+        fits.then_some(plays)
+    }
+}
+
+fn write(index: &Index, version: Version) -> Vec<(String, String)> {
+    let mut sprites = Vec::new();
+    for id in index.sprites.keys() {
+        sprites.push(Clip { name: id, fps: 1.0, frames: std::slice::from_ref(id), repeat: None });
+    }
+    let mut animations = Vec::new();
+    for (name, Animation { frames, fps, repeat, .. }) in &index.animations {
+        animations.push(Clip { name, fps: *fps, frames, repeat: *repeat });
+    }
+    let files = if version == Version::Three { THREE.files } else { FOUR.files };
+    files
+        .iter()
+        .zip([sprites, animations])
+        .map(|(name, clips)| ((*name).to_owned(), resource(index, &clips, version)))
+        .collect()
+}
+
+/// Numbers a file's resources as they are added.
+struct Resources {
+    version: Version,
+    external: Vec<String>,
+    inner: Vec<String>,
+}
+
+impl Resources {
+    fn id(&self, number: usize) -> String {
+        if self.version == Version::Three { number.to_string() } else { format!("\"{number}\"") }
+    }
+
+    /// Paths are relative to the resource, so the output may be anywhere in a project.
+    fn picture(&mut self, file: &str) -> String {
+        let (id, kind) = (
+            self.id(self.external.len() + 1),
+            if self.version == Version::Three { "Texture" } else { "Texture2D" },
+        );
+        self.external
+            .push(format!("[ext_resource type=\"{kind}\" path={} id={id}]\n", quoted(file)));
+        format!("ExtResource({id})")
+    }
+
+    fn add(&mut self, kind: &str, properties: &str) -> String {
+        let id = self.id(self.inner.len() + 1);
+        self.inner.push(format!("\n[sub_resource type=\"{kind}\" id={id}]\n{properties}\n"));
+        format!("SubResource({id})")
+    }
+}
+
+fn resource(index: &Index, clips: &[Clip<'_>], version: Version) -> String {
+    let (sheets, number_of) = (sheets(index), sheet_numbers(index));
+    let mut resources = Resources { version, external: Vec::new(), inner: Vec::new() };
+    let used: BTreeSet<_> =
+        clips.iter().flat_map(|clip| clip.frames).map(|id| number_of(&index.sprites[id])).collect();
+    // For each page, what its sprites are cut from, and in Godot 3 what their normals are cut from.
+    let mut pages = BTreeMap::new();
+    for number in used {
+        let page = sheets[number].page;
+        let color = resources.picture(&page.color);
+        let textures = match (version, &page.normal, &page.normal_y_down) {
+            (Version::Three, _, Some(normal)) => vec![color, resources.picture(normal)],
+            (Version::Four, Some(normal), _) => {
+                let properties = format!(
+                    "diffuse_texture = {color}\nnormal_texture = {}",
+                    resources.picture(normal)
+                );
+                vec![resources.add("CanvasTexture", &properties)]
+            }
+            _ => vec![color],
+        };
+        pages.insert(number, textures);
+    }
+    let mut entries = Vec::new();
+    for clip in clips {
+        let &Clip { name, fps, frames: ids, .. } = clip;
+        let loops = clip.plays().is_none();
+        for (plane, suffix) in ["", NORMAL_SUFFIX].into_iter().enumerate() {
+            let frame = |id: &String| {
+                let sprite = &index.sprites[id];
+                let texture = resources.add(
+                    "AtlasTexture",
+                    &atlas_texture(sprite, pages[&number_of(sprite)].get(plane)?, version),
+                );
+                Some(if version == Version::Three {
+                    texture
+                } else {
+                    format!("{{\"duration\": 1.0, \"texture\": {texture}}}")
+                })
+            };
+            let Some(frames) = ids.iter().map(frame).collect::<Option<Vec<_>>>() else { continue };
+            let frames = vec![frames.join(", "); clip.plays().unwrap_or(1)].join(", ");
+            let name = quoted(&format!("{name}{suffix}"));
+            let mark = if version == Version::Three { "" } else { "&" };
+            entries.push(format!("{{\"frames\": [{frames}], \"loop\": {loops}, \"name\": {mark}{name}, \"speed\": {fps:?}}}"));
+        }
+    }
+    // It must be set after the animations, since it runs at once.
+    let script = pages.values().any(|textures| textures.len() > 1).then(|| {
+        let source = format!("script/source = {}", quoted(include_str!("godot3.gd")));
+        format!("script = {}\n", resources.add("GDScript", &source))
+    });
+    let Resources { external, inner, .. } = resources;
+    format!(
+        "[gd_resource type=\"SpriteFrames\" load_steps={} format={}]\n\n{}{}\n[resource]\nanimations = [{}]\n{}",
+        external.len() + inner.len() + 1,
+        if version == Version::Three { 2 } else { 3 },
+        external.concat(),
+        inner.concat(),
+        entries.join(",\n"),
+        script.unwrap_or_default()
+    )
+}
+
+/// Godot has no pivots, and draws a texture about its centre. So the margin puts the pivot there.
+fn atlas_texture(sprite: &Sprite, page: &str, version: Version) -> String {
+    // Godot 3's `AnimatedSprite` halves a size in whole numbers, so there it must be even.
+    let step = if version == Version::Three { 2.0 } else { 1.0 };
+    let along = |frame: u32, pivot: f64, trim: u32, size: u32| {
+        let (before, after) = (pivot * f64::from(frame), (1.0 - pivot) * f64::from(frame));
+        let whole = (2.0 * before.max(after) / step - 1e-6).ceil() * step;
+        (
+            ((whole / 2.0 - before + f64::from(trim)) * 1e4).round() / 1e4 + 0.0,
+            whole - f64::from(size),
+        )
+    };
+    let &Sprite { x, y, width, height, .. } = sprite;
+    let (left, wider) = along(sprite.frame_width, sprite.pivot[0], sprite.trim_x, width);
+    let (top, taller) = along(sprite.frame_height, sprite.pivot[1], sprite.trim_y, height);
+    format!(
+        "atlas = {page}\nregion = Rect2({x}, {y}, {width}, {height})\nmargin = Rect2({left}, {top}, {wider}, {taller})"
+    )
+}

@@ -1,0 +1,186 @@
+//! What Tiled's and LDtk's files have in common once they are read: objects, in pixels with y down.
+
+mod node;
+mod place;
+mod source;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::world::Value;
+
+pub use self::node::{Node, Scalar};
+pub use self::place::turned;
+pub use self::source::Place;
+use self::source::Source;
+use super::{has_extension, ldtk, tiled};
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// The property that stands for a level's path in the ids of its objects.
+pub const IDENTITY: &str = "assetc_id";
+
+/// The other files of a project, by their names relative to its manifest.
+pub trait Files {
+    /// The name of the file that the file `from` refers to as `written`.
+    fn name(&self, from: &str, written: &str) -> Result<String>;
+    fn read(&mut self, name: &str) -> Result<Vec<u8>>;
+    /// The size of a picture as it is stored, if it can be read.
+    fn picture_size(&mut self, name: &str) -> Option<[u32; 2]>;
+    /// The files in the same folder as this one.
+    fn beside(&mut self, name: &str) -> Vec<String>;
+}
+
+pub enum Contents {
+    Levels(Vec<Level>),
+    /// A Tiled world, which only says where its maps are.
+    Maps(Vec<Member>),
+    /// A tileset, a template or an LDtk level, which counts through the file that uses it.
+    Part,
+}
+
+pub struct Member {
+    pub file: String,
+    pub offset: [f64; 2],
+    pub place: Place,
+}
+
+pub struct Level {
+    pub file: String,
+    /// With an object's `id`, it decides the id that the world gives that object.
+    pub identity: String,
+    pub offset: [f64; 2],
+    pub objects: Vec<Object>,
+}
+
+pub struct Object {
+    /// The editor's own. Maps from before Tiled 0.11 have none.
+    pub id: Option<String>,
+    pub line: u32,
+    pub name: String,
+    pub layer: String,
+    pub position: [f64; 2],
+    /// Degrees clockwise about `position`.
+    pub rotation: f64,
+    pub size: [f64; 2],
+    /// Where `position` is, as a fraction of `size` from the top left.
+    pub anchor: [f64; 2],
+    pub form: Form,
+    pub properties: Properties,
+}
+
+#[derive(Clone)]
+pub enum Form {
+    Rectangle,
+    Ellipse,
+    Point,
+    Polygon(Vec<[f64; 2]>),
+    Polyline(Vec<[f64; 2]>),
+    Picture { picture: Rc<Picture>, flip: [bool; 2] },
+}
+
+/// A picture, or a part of one, that must become a sprite.
+pub struct Picture {
+    pub file: String,
+    /// x, y, width and height.
+    pub area: [u32; 4],
+    /// The number of the tile, in a sheet that numbers them.
+    pub number: Option<u32>,
+    pub color_key: Option<[u8; 3]>,
+    pub pivot: [f64; 2],
+    /// Where the file is named.
+    pub place: Place,
+}
+
+pub type Properties = BTreeMap<String, Property>;
+
+#[derive(Clone)]
+pub enum Property {
+    Value(Value<'static>),
+    /// The editor's id for another object.
+    Reference(String),
+    /// A position, in the same space as an object's.
+    Point([f64; 2]),
+    Picture(Rc<Picture>),
+    Group(Properties),
+    /// No value, which still hides an inherited one.
+    Unset,
+}
+
+impl Property {
+    pub fn of(value: impl Into<Value<'static>>) -> Self {
+        Self::Value(value.into())
+    }
+
+    pub fn group<const N: usize>(members: [(&str, Self); N]) -> Self {
+        Self::Group(members.map(|(name, member)| (name.to_owned(), member)).into())
+    }
+
+    pub fn list(items: Vec<Self>) -> Self {
+        let count = ("count".to_owned(), Self::of(items.len() as i64));
+        let items = items.into_iter().enumerate().map(|(at, item)| (at.to_string(), item));
+        Self::Group(items.chain([count]).collect())
+    }
+
+    /// This value, if `is_set`.
+    pub fn when(is_set: bool, value: impl Into<Value<'static>>) -> Self {
+        if is_set { Self::of(value) } else { Self::Unset }
+    }
+}
+
+/// Adds what the editor knows of an object, under names that a user's properties will not have.
+pub fn annotate<const N: usize>(properties: &mut Properties, notes: [(&str, Property); N]) {
+    let notes = notes.into_iter().filter(|(_, note)| !matches!(note, Property::Unset));
+    properties.extend(notes.map(|(name, note)| (format!("editor.{name}"), note)));
+}
+
+pub fn without_extension(name: &str) -> &str {
+    name.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(name, |(stem, _)| stem)
+}
+
+/// Whether a file of this name is for [`read`] to look at.
+pub fn may_be_level(name: &str) -> bool {
+    has_extension(name, &["tmx", "tmj", "world", "ldtk", "json"])
+}
+
+/// Reads an editor's file. Gives none for a `.json` file that is some other kind of JSON.
+pub fn read(name: &str, bytes: &[u8], files: &mut dyn Files) -> Result<Option<Contents>> {
+    let may_be_other = has_extension(name, &["json"]);
+    let source = Source::decode(name, bytes)?;
+    if may_be_other && is_json_lines(&source.text) {
+        return Ok(None);
+    }
+    let mut is_parsed = false;
+    let contents = Node::read(&source, |root| {
+        is_parsed = true;
+        let kind = root.kind()?;
+        Ok(Some(if root.has("jsonVersion") {
+            Contents::Levels(ldtk::read(root, files)?)
+        } else if kind == "map" || root.has("layers") {
+            Contents::Levels(vec![tiled::read_map(root, files)?])
+        } else if kind == "world" || root.has("maps") || root.has("patterns") {
+            Contents::Maps(tiled::read_world(root, files)?)
+        } else if !may_be_other {
+            let hint = "name a map or a world that Tiled saved, or an LDtk project";
+            return Err(root.fault("this is not a level", hint));
+        } else if ["tileset", "template"].contains(&&*kind) || root.has("layerInstances") {
+            Contents::Part
+        } else {
+            return Ok(None);
+        }))
+    });
+    // A damaged level must still be reported as one.
+    let mentions = |key: &&str| source.text.contains(key);
+    let telling_keys = ["\"layers\"", "\"jsonVersion\"", "\"maps\"", "\"patterns\""];
+    if may_be_other && !is_parsed && !telling_keys.iter().any(mentions) {
+        return Ok(None);
+    }
+    contents
+}
+
+/// Whether the first line is a whole JSON value, and yet another line follows it.
+fn is_json_lines(text: &str) -> bool {
+    let Some((first, _)) = text.trim().split_once(['\n', '\r']) else { return false };
+    serde_json::from_str::<serde::de::IgnoredAny>(first).is_ok()
+}

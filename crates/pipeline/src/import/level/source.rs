@@ -1,0 +1,128 @@
+//! The text of an editor's file, and places in it.
+
+use assetc_runtime::diagnostic::Diagnostic;
+use serde::Deserialize;
+
+use super::Result;
+use crate::import::text::UTF_8;
+use crate::import::{refuse_lfs_pointer, text};
+
+/// A line of a file that is no longer at hand.
+#[derive(Clone)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+}
+
+impl Place {
+    pub fn locate(&self, fault: Diagnostic) -> Diagnostic {
+        fault.in_file(&self.file).at_line(self.line)
+    }
+}
+
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl<'a> Source<'a> {
+    pub fn decode(name: &'a str, bytes: &[u8]) -> Result<Self> {
+        refuse_lfs_pointer(bytes).map_err(|fault| fault.in_file(name))?;
+        if bytes.trim_ascii().is_empty() {
+            let fault = Diagnostic::error("bad-level", "this file is empty");
+            return Err(fault.in_file(name).hint("save it again from its editor"));
+        }
+        let error = |line: u32, message: String| {
+            let hint = match bytes.starts_with(b"<") {
+                true => {
+                    r#"save the file as UTF-8, or name its encoding, as in `<?xml version="1.0" encoding="windows-1252"?>`"#
+                }
+                false => "save the file as UTF-8",
+            };
+            Place { file: name.to_owned(), line }
+                .locate(Diagnostic::error("bad-level", message).hint(hint))
+        };
+        let encoding = match declared_encoding(bytes) {
+            None => UTF_8,
+            Some(label) => match text::encoding_named(label) {
+                // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+                Some(encoding) => encoding.output_encoding(),
+                None => return Err(error(1, format!("there is no encoding `{label:.40}`"))),
+            },
+        };
+        let text = text::decode(bytes, encoding)
+            .map_err(|invalid| error(invalid.line, invalid.to_string()))?;
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+        let source = Self { name, line_starts: [0].into_iter().chain(ends).collect(), text };
+        match source.text.find('\0') {
+            Some(at) => Err(error(
+                source.line_of(at),
+                "this is not text: it has zero bytes in it".to_owned(),
+            )),
+            None => Ok(source),
+        }
+    }
+
+    pub fn xml(&self) -> Result<roxmltree::Document<'_>> {
+        // Early versions of Tiled wrote a DOCTYPE. Nothing that one names is fetched.
+        let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+        roxmltree::Document::parse_with_options(&self.text, options).map_err(|error| {
+            use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
+            let is_at_end = matches!(error, UnclosedRootNode | UnexpectedEndOfStream);
+            let line = if is_at_end { self.line_starts.len() } else { error.pos().row as usize };
+            self.syntax_fault("XML", &error, line, error.pos().col as usize)
+        })
+    }
+
+    pub fn json<'s, T: Deserialize<'s>>(&'s self) -> Result<T> {
+        serde_json::from_str(&self.text)
+            .map_err(|error| self.syntax_fault("JSON", &error, error.line(), error.column()))
+    }
+
+    fn syntax_fault(
+        &self,
+        format: &str,
+        error: &dyn std::error::Error,
+        line: usize,
+        column: usize,
+    ) -> Diagnostic {
+        let hint = match self.text.contains("\n<<<<<<< ") {
+            true => "resolve the merge conflict in this file",
+            false => "mend it, or restore the file from a copy that its editor opens",
+        };
+        let fault =
+            Diagnostic::error("bad-level", format!("this is not a level's {format}: {error}"));
+        let start = self.line_starts.get(line.saturating_sub(1)).unwrap_or(&0);
+        self.locate(fault.hint(hint), start + column.saturating_sub(1))
+    }
+
+    /// Where a slice of the text starts.
+    pub fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    pub fn line_of(&self, offset: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// Quotes only what is near, since a minified file is one long line.
+    pub fn locate(&self, fault: Diagnostic, offset: usize) -> Diagnostic {
+        const REACH: usize = 100;
+        let (text, offset) = (&*self.text, self.text.floor_char_boundary(offset));
+        let line = self.line_of(offset);
+        let start = self.line_starts[line as usize - 1].max(offset.saturating_sub(REACH));
+        let start = text.floor_char_boundary(start);
+        let near = &text[start..text.floor_char_boundary(offset + REACH)];
+        let quoted = near.lines().next().unwrap_or_default();
+        fault.in_file(self.name).on_line(line, quoted, offset - start..quoted.len())
+    }
+}
+
+/// The encoding that an XML declaration names.
+fn declared_encoding(bytes: &[u8]) -> Option<&str> {
+    let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let rest = &declaration[memchr::memmem::find(declaration, b"encoding")?..];
+    let label = rest.split(|byte| b"\"'".contains(byte)).nth(1)?;
+    str::from_utf8(label).ok()
+}

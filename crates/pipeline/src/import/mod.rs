@@ -1,0 +1,46 @@
+//! The bytes of users' files become pixels or placements. Formats are told by content.
+
+pub mod art;
+pub mod aseprite;
+mod color_space;
+pub mod csv;
+pub mod exr;
+pub mod jsonl;
+mod ldtk;
+pub mod level;
+pub mod nine_patch;
+pub mod picture;
+pub mod placements;
+mod png;
+pub mod text;
+mod tga;
+mod tiled;
+pub mod timing;
+
+use std::borrow::Cow;
+
+use assetc_runtime::diagnostic::Diagnostic;
+use unicode_normalization::UnicodeNormalization;
+
+/// A name or a path as ids spell it: composed (NFC), and with `/` between folders.
+pub fn canonical(name: &str) -> Cow<'_, str> {
+    match name.is_ascii() && !name.contains('\\') {
+        true => name.into(),
+        false => name.nfc().map(|c| if c == '\\' { '/' } else { c }).collect(),
+    }
+}
+
+/// Whether a name ends in one of these, in any letter case.
+pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    let (_, end) = name.rsplit_once('.').unwrap_or_default();
+    extensions.iter().any(|extension| end.eq_ignore_ascii_case(extension))
+}
+
+/// Refuses the small text file that Git leaves in place of one that it has not fetched.
+pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), Diagnostic> {
+    if !bytes.starts_with(b"version https://git-lfs") {
+        return Ok(());
+    }
+    let fault = Diagnostic::error("lfs-pointer", "this is a Git LFS pointer, not the file itself");
+    Err(fault.hint("run `git lfs pull` to fetch it"))
+}

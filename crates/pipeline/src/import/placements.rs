@@ -1,0 +1,168 @@
+//! Files with one object to a row: CSV and JSON Lines.
+
+use std::io;
+use std::io::{BufRead, BufReader, Read};
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::csv::{Decimal, Evidence, Table};
+use super::jsonl;
+use super::text::{
+    Complaint, Encoding, Fault, Faults, InvalidText, Stretch, Text, UTF_8, complaint, fault,
+};
+use crate::world_writer::Batch;
+
+const ENCODING_FIXES: &str = "save the file as UTF-8, or give its world the `encoding` that all its CSV files have, \
+                              such as \"windows-1252\", \"windows-1251\" or \"shift_jis\"";
+
+pub struct Reading<T> {
+    /// What was made of each batch, in the order of the file.
+    pub kept: Vec<T>,
+    pub faults: Faults,
+    /// Set if the file proved to have another decimal mark than it was read with, and that matters.
+    pub again_with: Option<Decimal>,
+}
+
+enum Format {
+    Csv(Table),
+    JsonLines,
+}
+
+/// Parses a file on all cores. Each batch of good rows, with their lines as their origins, goes to
+/// `keep`. Without a `decimal` mark, the likeliest is taken.
+pub fn read<T: Send>(
+    input: impl Read + Send,
+    csv_encoding: &'static Encoding,
+    decimal: Option<Decimal>,
+    keep: impl Fn(Batch) -> T + Sync,
+) -> io::Result<Reading<T>> {
+    let mut input = BufReader::with_capacity(64 << 10, input);
+    if let Some(complaint) = not_text(input.fill_buf()?) {
+        return Ok(Reading::refused(fault(1, None, complaint)));
+    }
+    let hint = if is_json(input.fill_buf()?) { "save the file as UTF-8" } else { ENCODING_FIXES };
+    let reading = open(input, csv_encoding).and_then(|text| parse(text, decimal, keep));
+    reading.or_else(|error| {
+        let invalid: InvalidText = error.downcast()?;
+        Ok(Reading::refused(fault(invalid.line, None, complaint(invalid.to_string(), hint))))
+    })
+}
+
+/// JSON has no other encoding than Unicode, so `csv_encoding` does not apply to it.
+pub fn open<'a>(
+    mut input: impl BufRead + Send + 'a,
+    csv_encoding: &'static Encoding,
+) -> io::Result<Text<'a>> {
+    let encoding = if is_json(input.fill_buf()?) { UTF_8 } else { csv_encoding };
+    Text::open(input, encoding)
+}
+
+fn is_json(start: &[u8]) -> bool {
+    start.trim_ascii_start().starts_with(b"{")
+}
+
+impl<T> Reading<T> {
+    fn refused(error: Fault) -> Self {
+        Self { kept: Vec::new(), faults: only(error), again_with: None }
+    }
+}
+
+fn parse<T: Send>(
+    text: Text<'_>,
+    decimal: Option<Decimal>,
+    keep: impl Fn(Batch) -> T + Sync,
+) -> io::Result<Reading<T>> {
+    let format = match format(&text) {
+        Ok(format) => format,
+        Err(fault) => return Ok(Reading::refused(fault)),
+    };
+    let (stretches, decimal) = match &format {
+        Format::Csv(table) => (
+            text.stretches(table.start, Some(table.separator)),
+            decimal.unwrap_or(Decimal::usual_with(table.separator)),
+        ),
+        Format::JsonLines => (text.stretches(0, None), Decimal::Point),
+    };
+    let found = Mutex::new((Faults::default(), Evidence::default()));
+    let parse = |(number, stretch): (usize, io::Result<Stretch>)| {
+        let (batch, faults, evidence) = format.parse(&stretch?, decimal);
+        let kept = keep(batch);
+        let mut found = found.lock().expect("nothing panics with the lock");
+        found.0.merge(faults);
+        found.1.merge(evidence);
+        Ok((number, kept))
+    };
+    let mut kept = stretches.enumerate().par_bridge().map(parse).collect::<io::Result<Vec<_>>>()?;
+    kept.sort_unstable_by_key(|(number, _)| *number);
+
+    let (faults, evidence) = found.into_inner().expect("nothing panics with the lock");
+    let again_with = match &format {
+        Format::Csv(table) => evidence.overrules(decimal, table.separator),
+        Format::JsonLines => None,
+    };
+    Ok(Reading { kept: kept.into_iter().map(|(_, kept)| kept).collect(), faults, again_with })
+}
+
+impl Format {
+    fn parse(&self, stretch: &Stretch, decimal: Decimal) -> (Batch, Faults, Evidence) {
+        let mut batch = Batch::default();
+        let too_long = |hint| {
+            let message = "this row is longer than the limit of 64 MiB";
+            (only(fault(stretch.first_line, None, complaint(message, hint))), Evidence::default())
+        };
+        let (faults, evidence) = match (self, stretch.is_cut_short) {
+            (Self::Csv(table), false) => table.parse(stretch, decimal, &mut batch),
+            (Self::Csv(_), true) => too_long("look for a quote that opens here and never closes"),
+            (Self::JsonLines, false) => (jsonl::parse(stretch, &mut batch), Evidence::default()),
+            (Self::JsonLines, true) => too_long("put each object on a line of its own"),
+        };
+        (batch, faults, evidence)
+    }
+}
+
+fn format(text: &Text<'_>) -> Result<Format, Fault> {
+    if text.head.iter().take(16).any(|&byte| byte == 0) {
+        let hint = "save the file as UTF-8, or give its world the `encoding` that it has, such as \"utf-16le\"";
+        return Err(fault(1, None, complaint("this is not text: it has zero bytes in it", hint)));
+    }
+    let lines = text.first_lines().map(|(_, line)| line.trim_ascii());
+    let lines: Vec<_> = lines.filter(|line| !line.is_empty()).take(3).collect();
+    let refuse = |message, hint| Err(fault(1, None, complaint(message, hint)));
+    let no_header = match lines[..] {
+        [] => return refuse("this file is empty", "start it with the header `sprite,x,y`"),
+        [[b'{', .., b'}'], ..] => return Ok(Format::JsonLines),
+        _ => match Table::find(text) {
+            Ok(table) => return Ok(Format::Csv(table)),
+            Err(fault) => fault,
+        },
+    };
+    match lines[0] {
+        [b'<', ..] => {
+            refuse("this is XML, not CSV or JSON Lines", "if it is a Tiled map, name it `.tmx`")
+        }
+        [b'{' | b'['] | [b'{', .., b'['] | [b'[', b'{' | b']', ..] => refuse(
+            "this is one JSON document, where JSON Lines has one object on each line",
+            "for a list of objects, `jq -c '.[]'` writes that",
+        ),
+        _ if lines.iter().any(|line| line.starts_with(b"{")) => Ok(Format::JsonLines),
+        _ => Err(no_header),
+    }
+}
+
+fn not_text(head: &[u8]) -> Option<Complaint> {
+    if let Err(pointer) = super::refuse_lfs_pointer(head) {
+        return Some((pointer.message, pointer.hint.unwrap_or_default()));
+    }
+    if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xD0\xCF\x11\xE0") {
+        let message = "this is a workbook (.xlsx, .xls or .ods) or an archive, not text";
+        return Some(complaint(message, "save the sheet as CSV, and name that in `placements`"));
+    }
+    None
+}
+
+fn only(error: Fault) -> Faults {
+    let mut faults = Faults::default();
+    faults.push(error);
+    faults
+}

@@ -1,0 +1,222 @@
+//! The manifest's text, and the place in it of every value.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use assetc_runtime::diagnostic::Diagnostic;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::import::text;
+use crate::import::text::UTF_8;
+
+pub type Node<'t> = Spanned<DeValue<'t>>;
+
+/// A manifest's name and text.
+pub struct Document {
+    pub name: String,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Document {
+    pub fn new(name: String, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let text = text::decode(bytes, UTF_8).map_err(|invalid| {
+            let error = Diagnostic::error("encoding", invalid.to_string());
+            error.in_file(&name).at_line(invalid.line).hint("save the file as UTF-8")
+        })?;
+        let line_starts =
+            [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Ok(Self { name, text, line_starts })
+    }
+
+    /// Points a diagnostic at some bytes of the text.
+    pub fn locate(&self, diagnostic: Diagnostic, span: Range<usize>) -> Diagnostic {
+        let line = self.line_of(span.start);
+        let start = self.line_starts[line - 1];
+        let text =
+            &self.text[start..self.line_starts.get(line).copied().unwrap_or(self.text.len())];
+        diagnostic.in_file(&self.name).on_line(
+            line as u32,
+            text,
+            span.start - start..span.end - start,
+        )
+    }
+
+    pub fn line_of(&self, byte: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= byte)
+    }
+
+    /// Parses the text, or lists the first syntax error of each line.
+    pub fn parse(&self) -> Result<Node<'_>, Vec<Diagnostic>> {
+        let (table, errors) = DeTable::parse_recoverable(&self.text);
+        let mut root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+        let mut paths = Vec::new();
+        self.keep_backslashes(&mut root, &mut paths);
+
+        let mut lines = BTreeSet::new();
+        let mut faults = Vec::new();
+        for error in errors {
+            let span = error.span().unwrap_or(0..0);
+            let in_path = paths.iter().any(|path| path.contains(&span.start));
+            if !in_path && lines.insert(self.line_of(span.start)) {
+                let rest = self
+                    .text
+                    .get(span.start..)
+                    .and_then(|rest| rest.lines().next())
+                    .unwrap_or_default();
+                let usual = "each line of TOML is a `[table]` or a `key = value`, with text in straight quotes";
+                let hint = crate::hints::look_alike(rest).unwrap_or(usual.to_owned());
+                faults.push(
+                    self.locate(Diagnostic::error("syntax", error.message()).hint(hint), span),
+                );
+            }
+        }
+        if let Some(newer) = self.newer_format(&root) {
+            return Err(vec![newer]);
+        }
+        if faults.is_empty() { Ok(root) } else { Err(faults) }
+    }
+
+    /// Nothing else that is said of a later format could be trusted.
+    fn newer_format(&self, root: &Node<'_>) -> Option<Diagnostic> {
+        let node = root.get_ref().get("project")?.get_ref().get("format")?;
+        let format = node
+            .get_ref()
+            .as_integer()?
+            .as_str()
+            .parse::<u64>()
+            .ok()
+            .filter(|format| *format > 1)?;
+        let message =
+            format!("the manifest has format {format}, and this version of assetc reads only 1");
+        Some(
+            self.locate(
+                Diagnostic::error("newer-format", message).hint("update assetc"),
+                node.span(),
+            ),
+        )
+    }
+
+    /// In `"art\rig.png"` TOML sees a carriage return, where the user meant a folder. No path
+    /// holds such escapes, so a path with one is taken as it is written.
+    fn keep_backslashes(&self, node: &mut Node<'_>, paths: &mut Vec<Range<usize>>) {
+        let span = node.span();
+        match node.get_mut() {
+            DeValue::Table(table) => {
+                for (key, value) in table.iter_mut() {
+                    let is_free_text = match value.get_ref() {
+                        DeValue::String(_) => key.get_ref() == "name",
+                        DeValue::Array(_) => key.get_ref() == "objects",
+                        _ => false,
+                    };
+                    if !is_free_text {
+                        self.keep_backslashes(value, paths);
+                    }
+                }
+            }
+            DeValue::Array(items) => {
+                items.iter_mut().for_each(|item| self.keep_backslashes(item, paths))
+            }
+            DeValue::String(value) => {
+                let written = self
+                    .text
+                    .get(span.clone())
+                    .and_then(|raw| raw.strip_prefix('"')?.strip_suffix('"'));
+                if let Some(written) = written
+                    .filter(|written| !written.starts_with('"') && has_bare_backslash(written))
+                {
+                    *value = written.to_owned().into();
+                    paths.push(span);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn has_bare_backslash(written: &str) -> bool {
+    let is_hex = |digits: Option<&str>| {
+        digits.is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    };
+    written.replace("\\\\", "/").split('\\').skip(1).any(|after| match after.bytes().next() {
+        Some(b'"') => false,
+        Some(b'u') => !is_hex(after.get(1..5)),
+        Some(b'U') => !is_hex(after.get(1..9)),
+        _ => true,
+    })
+}
+
+/// A value's place in the manifest. The place of one that is absent is that of its table.
+#[derive(Clone)]
+pub struct Spot<'a> {
+    node: Option<&'a Node<'a>>,
+    pub name: Range<usize>,
+    pub span: Range<usize>,
+}
+
+impl<'a> Spot<'a> {
+    pub fn root(node: &'a Node<'a>) -> Self {
+        Self { node: Some(node), name: 0..0, span: 0..0 }
+    }
+
+    pub fn key(&self, key: &str) -> Self {
+        match self.node.and_then(|node| node.get_ref().as_table()?.get_key_value(key)) {
+            Some((key, node)) => Self { node: Some(node), name: key.span(), span: node.span() },
+            None => Self { node: None, ..self.clone() },
+        }
+    }
+
+    pub fn item(&self, index: usize) -> Self {
+        match self.node.and_then(|node| node.get_ref().as_array()?.get(index)) {
+            Some(node) => Self { node: Some(node), name: node.span(), span: node.span() },
+            None => Self { node: None, ..self.clone() },
+        }
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.node.is_some()
+    }
+
+    /// Whether any key within the value starts at one of these bytes.
+    fn holds_any(&self, keys: &BTreeSet<usize>) -> bool {
+        let mut entries =
+            self.node.and_then(|node| node.get_ref().as_table()).into_iter().flatten();
+        keys.contains(&self.name.start)
+            || entries.any(|(key, _)| self.key(key.get_ref()).holds_any(keys))
+    }
+}
+
+/// The faults found in a manifest so far.
+pub struct Faults<'a> {
+    pub document: &'a Document,
+    pub found: Vec<Diagnostic>,
+    /// Where each key starts that was refused, and so is missing from the typed manifest.
+    refused: BTreeSet<usize>,
+}
+
+impl<'a> Faults<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        Self { document, found: Vec::new(), refused: BTreeSet::new() }
+    }
+
+    pub fn add(&mut self, span: &Range<usize>, diagnostic: Diagnostic) {
+        self.found.push(self.document.locate(diagnostic, span.clone()));
+    }
+
+    pub fn refuse(&mut self, key: &Range<usize>, span: &Range<usize>, diagnostic: Diagnostic) {
+        self.refused.insert(key.start);
+        self.add(span, diagnostic);
+    }
+
+    /// Reports that something is missing at `spot`, unless a refused key there already explains it.
+    pub fn missing(&mut self, spot: &Spot<'_>, diagnostic: Diagnostic) {
+        if !self.explains(spot) {
+            self.add(&spot.span, diagnostic);
+        }
+    }
+
+    pub fn explains(&self, spot: &Spot<'_>) -> bool {
+        spot.holds_any(&self.refused)
+    }
+}

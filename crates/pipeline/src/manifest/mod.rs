@@ -1,0 +1,321 @@
+//! `assets.toml` as it is written. The doc comments become the schema's descriptions, which are
+//! what editors show and what diagnostics give as hints.
+
+pub mod document;
+pub mod model;
+pub mod recovery;
+pub mod values;
+
+use std::collections::BTreeMap;
+
+use assetc_image::sprite::Transfer;
+use assetc_image::texture::{Codec, Effort, Format};
+use assetc_runtime::world::{Shape, YAxis};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use self::values::{
+    AxesText, BlenderVersion, BorderWidths, ByteSize, Depth, EncodingName, Fps, Fraction,
+    JavaPackage, Layer, Mipmaps, OneOrMore, Pair, Pivot, Property, RowLengths, Scale, Sheet, Whole,
+    Word,
+};
+use crate::export::Export;
+
+/// The JSON Schema of a manifest, in the draft that editors' TOML support reads.
+pub fn schema() -> serde_json::Value {
+    let settings = schemars::generate::SchemaSettings::draft07();
+    settings.into_generator().into_root_schema_for::<Manifest>().to_value()
+}
+
+/// An assetc project. Paths are relative to this file, and every table is optional.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "assets.toml")]
+pub struct Manifest {
+    /// The project's name and output: `[project]`.
+    pub project: Project,
+    /// Rules that find sprites. Start each one with `[[sprites]]`, in double brackets.
+    pub sprites: Vec<Rule>,
+    /// Overrides for a sprite, an animation or a glob of ids: `[sprite."fan_*"]`.
+    pub sprite: BTreeMap<String, Settings>,
+    /// Settings for each atlas, by name: `[atlas.main]`.
+    pub atlas: BTreeMap<String, Atlas>,
+    /// The fields in each channel of a material texel: `[material]`.
+    pub material: Material,
+    /// Worlds, by name: `[world.overworld]`.
+    pub world: BTreeMap<String, World>,
+    /// Ways to build the project, by name: `[profile.default]`, `[profile.release]` or your own.
+    pub profile: BTreeMap<String, Profile>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    /// The version of the manifest's format. The default, and the only one so far, is 1.
+    #[expect(dead_code, reason = "it is checked before the rest is read")]
+    format: Option<Whole<1, 1>>,
+    /// The project's name, in quotes. Saves know a world by this and its own name.
+    pub name: Option<String>,
+    /// The output folder. The default is "build".
+    pub out: Option<String>,
+    /// "hashed" (the default) puts a hash of each file's content in its name; "fixed" does not.
+    pub file_names: Option<FileNames>,
+    /// The most that the cache may hold, such as "500 MiB". The default is "2 GiB".
+    pub cache_size: Option<ByteSize>,
+    /// A file that keeps sprites in their places, such as "assets.lock". `assetc lock` writes it.
+    pub layout_lock: Option<String>,
+    /// The package of the `java` export's classes, such as "com.example.game". The default is "assets".
+    pub java_package: Option<JavaPackage>,
+    /// The Blender that renders the models, as `blender --version` prints it, such as "5.0.1". With it, cached renders need no Blender.
+    pub blender_version: Option<BlenderVersion>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Profile {
+    /// The profile whose settings this one starts from, in quotes. The default is "default".
+    pub inherits: Option<String>,
+    /// Texels for each world unit, from 0.01 to 16. The default is 1.
+    pub scale: Option<Scale>,
+    /// How sprites are scaled: "box" (the default) averages, and "nearest" keeps pixel art sharp.
+    pub filter: Option<Filter>,
+    /// Whether colour is multiplied by alpha: true or false (the default).
+    pub premultiplied: Option<bool>,
+    /// How hard to compress: "fast", "normal" (the default) or "best" (the default of `release`).
+    pub effort: Option<Effort>,
+    /// The pages' files: "png" (the default), "webp", "ktx2" or "dds".
+    pub format: Option<Format>,
+    /// Lossy compression for the GPU: "none" (the default), "bc7" (with BC5 and BC4), "etc2" or "astc".
+    pub codec: Option<Codec>,
+    /// How many smaller levels each page has, from 0 (the default) to 6. true means 3.
+    pub mipmaps: Option<Mipmaps>,
+    /// Whether, under a codec, the material stays packed and uncompressed: true or false (the default).
+    pub lossless_material: Option<bool>,
+    /// Whether pages also get an ordinary normal map: true or false (the default).
+    pub normal_pages: Option<bool>,
+    /// A list of "pixi", "phaser", "libgdx", "godot3", "godot4", "love", "rust", "java" and "typescript".
+    pub exports: Option<Vec<Export>>,
+    /// Limits past which the build fails, such as { pages = 4, gpu_memory = "64 MiB", bytes = "9 MB" }.
+    pub budget: Option<Budget>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    /// The most pages, over all atlases.
+    pub pages: Option<Whole<0, 1_000_000>>,
+    /// The most that all textures may take on a GPU, such as "64 MiB".
+    pub gpu_memory: Option<ByteSize>,
+    /// The most that all output files may take, such as "10 MB".
+    pub bytes: Option<ByteSize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Filter {
+    #[default]
+    Box,
+    Nearest,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FileNames {
+    #[default]
+    Hashed,
+    Fixed,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Rule {
+    /// The colour pictures, such as "art/{id}_color.png": one sprite for each file that matches.
+    pub color: Option<Layer>,
+    /// The id of a single sprite, in quotes, when `color` or `blend` is one file.
+    pub id: Option<String>,
+    /// Text to put before each id, such as "ui/".
+    pub prefix: Option<String>,
+    /// Files to pass over, as paths or globs, such as ["art/old/**", "art/*_sketch.png"].
+    pub exclude: Option<OneOrMore>,
+    #[serde(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Settings {
+    /// The normal map, such as "art/{id}_normal.png": +X right, +Y up, +Z to the viewer.
+    pub normal: Option<Layer>,
+    /// A bump map, such as "art/{id}_height.png", from which normals are made: white is high.
+    pub height: Option<Layer>,
+    /// Ambient occlusion, baked into colour: a file pattern, or a constant from 0 to 1.
+    pub ao: Option<Layer>,
+    /// A material field: a file pattern, or a constant from 0 to 1.
+    pub shininess: Option<Layer>,
+    /// A material field: a file pattern, or a constant from 0 to 1.
+    pub translucency: Option<Layer>,
+    /// A material field: a file pattern, or a constant from 0 to 1.
+    pub reflectivity: Option<Layer>,
+    /// Cuts each picture into cells: [width, height] in source pixels, or a table that says more.
+    pub grid: Option<Sheet>,
+    /// How many source pixels lie along one side of a texel. The default is 1, or 4 for a model.
+    pub supersample: Option<Whole<1, 64>>,
+    /// How these sprites are scaled, whatever the profile says: "box" or "nearest".
+    pub filter: Option<Filter>,
+    /// The point drawn at an object's position, as [x, y] fractions of the frame from its top left.
+    pub pivot: Option<Pivot>,
+    /// The name of the atlas, in quotes. The default is "main". With "{id}" in it, each file gets its own.
+    pub atlas: Option<String>,
+    /// Nine-slice borders in texels: one number, or { left = 4, top = 4, right = 4, bottom = 4 }.
+    pub borders: Option<BorderWidths>,
+    /// The most vertices of a polygon around each sprite, from 4 to 32. true means 8; the default is false.
+    pub mesh: Option<self::values::MeshBudget>,
+    /// Whether ids that differ in a trailing number form an animation: true (the default) or false.
+    pub animate: Option<bool>,
+    /// The animation's frames a second. The default is 12.
+    pub fps: Option<Fps>,
+    /// With this alpha, from 0 to 1, a pixel counts fully toward the material; with less, not at all.
+    pub mask_threshold: Option<Fraction>,
+    /// Whether each texel is made wholly opaque or wholly transparent: true or false (the default).
+    pub hard_alpha: Option<bool>,
+    #[serde(flatten)]
+    pub model: model::Keys,
+    /// A field of your own, declared in `[material]`: a file pattern, or a constant from 0 to 1.
+    #[serde(flatten)]
+    #[schemars(with = "BTreeMap<String, Layer>")]
+    pub fields: BTreeMap<String, toml::Value>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LayerTable {
+    /// The file or pattern, such as "art/{id}_ao.png".
+    pub file: Option<String>,
+    /// The value, from 0 to 1, for a sprite that has no such file. An absent normal map is flat.
+    pub default: Option<Fraction>,
+    /// An EXR's pass or an Aseprite layer, by name; or, for one value, "r" (the default), "g", "b" or "a".
+    pub channel: Option<String>,
+    /// The file's curve: "srgb" (the default for `color`) or "linear" (the default for the rest).
+    pub transfer: Option<Transfer>,
+    /// For `normal`, where green points: "up" (the default, as in OpenGL) or "down" (as in DirectX).
+    pub y: Option<YAxis>,
+    /// For `ao`, how much of it to apply, from 0 to 1 (the default).
+    pub strength: Option<Fraction>,
+    /// For `normal`, the components that point right, up and to the viewer, such as "x z -y".
+    pub axes: Option<AxesText>,
+    /// For `height`, how many texels white stands above black. The default is 4.
+    pub depth: Option<Depth>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Grid {
+    /// A cell's [width, height] in source pixels.
+    pub size: Option<Pair>,
+    /// How many [columns, rows] there are.
+    pub cells: Option<Pair>,
+    /// Pixels around all the cells. The default is 0.
+    pub margin: Option<Whole<0, 16384>>,
+    /// Pixels between cells. The default is 0.
+    pub spacing: Option<Whole<0, 16384>>,
+    /// How many cells are used, row by row. The default is all of them.
+    pub count: Option<Whole<1, 65536>>,
+    /// A name and a number of cells for each row from the top, such as { walk = 6, jump = 4 }.
+    pub rows: Option<RowLengths>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Atlas {
+    /// The longest side of a page, in texels. The default is 2048.
+    pub max_size: Option<Whole<1, 16384>>,
+    /// Empty texels between neighbours, outside the extrusion. The default is 2.
+    pub padding: Option<Whole<0, 256>>,
+    /// How many times each sprite's edge is repeated around it. The default is 1.
+    pub extrude: Option<Whole<0, 256>>,
+    /// How many texels deep colour and material spread into transparency. The default is 1.
+    pub bleed: Option<Whole<0, 64>>,
+    /// Whether transparent margins are cut off: true (the default) or false.
+    pub trim: Option<bool>,
+    /// Whether sprites may be stored turned a quarter clockwise: true or false (the default).
+    pub rotate: Option<bool>,
+    /// Whether each page's sides are powers of two: true or false (the default).
+    pub power_of_two: Option<bool>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Material {
+    /// A field, or a list of "name:bits" from the high bits down. The default is "normal.x".
+    pub r: Option<OneOrMore>,
+    /// A field, or a list of "name:bits" from the high bits down. The default is "normal.y".
+    pub g: Option<OneOrMore>,
+    /// A field, or a list of "name:bits" from the high bits down. The default is "shininess".
+    pub b: Option<OneOrMore>,
+    /// A field, or a list of "name:bits". The default is ["translucency:4", "reflectivity:4"].
+    pub a: Option<OneOrMore>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct World {
+    /// Placement files, as paths or globs, such as ["world/*.csv"].
+    pub placements: Option<OneOrMore>,
+    /// The encoding of its CSV files, such as "windows-1252" or "shift_jis". The default is UTF-8, or what a BOM says.
+    pub encoding: Option<EncodingName>,
+    /// Which way y grows on the screen: "down" (the default) or "up".
+    pub y_axis: Option<YAxis>,
+    /// Objects written here. Start each one with `[[world.NAME.objects]]`, in double brackets.
+    pub objects: Option<Vec<Object>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Object {
+    /// A whole number, 0 or more, that saves know the object by. Without one, an id is derived.
+    pub id: Option<u64>,
+    /// The id of a sprite or the name of an animation, in quotes.
+    pub sprite: Option<String>,
+    /// A number: where the pivot stands, or the least x of a shape.
+    pub x: Option<f64>,
+    /// A number: where the pivot stands, or the least y of a shape.
+    pub y: Option<f64>,
+    /// A name for the game's own use, in quotes.
+    pub name: Option<String>,
+    /// Degrees clockwise on the screen, about (x, y).
+    pub rotation: Option<f64>,
+    /// A number that scales both axes.
+    pub scale: Option<f64>,
+    /// A number that scales x.
+    pub scale_x: Option<f64>,
+    /// A number that scales y.
+    pub scale_y: Option<f64>,
+    /// Whether the picture is mirrored left to right within its frame: true or false.
+    pub flip_x: Option<bool>,
+    /// Whether the picture is mirrored top to bottom within its frame: true or false.
+    pub flip_y: Option<bool>,
+    /// A name or a whole number, for the game's own use.
+    pub layer: Option<Word>,
+    /// A number: the width of a shape, or the width to stretch a sprite's frame to.
+    pub width: Option<f64>,
+    /// A number: the height of a shape, or the height to stretch a sprite's frame to.
+    pub height: Option<f64>,
+    /// Without a sprite: "rectangle" (the default), "point", "ellipse", "polygon" or "polyline".
+    pub shape: Option<Shape>,
+    /// The corners of a polygon or polyline, relative to (x, y), such as [[0, 0], [8, 0], [4, 6]].
+    pub points: Option<Vec<Point>>,
+    /// Values for the game's own use, such as { owner = "miners", level = 3, open = false }.
+    pub properties: Option<BTreeMap<String, Property>>,
+}
+
+/// A pair of numbers. The TOML reader would let an array drop a third without a word.
+#[derive(Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<f64>")]
+#[schemars(with = "[f64; 2]", description = "")]
+pub struct Point(pub [f64; 2]);
+
+impl TryFrom<Vec<f64>> for Point {
+    type Error = &'static str;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
+        numbers.try_into().map(Self).map_err(|_| "expected pairs of numbers")
+    }
+}

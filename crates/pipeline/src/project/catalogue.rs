@@ -1,0 +1,94 @@
+//! A project's sprites and animations, by name.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use assetc_image::sprite::NORMAL;
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index::Animation;
+
+use super::adopted::{Adopted, Wanted};
+use super::name_index::NameIndex;
+use super::pattern::WILDCARDS;
+use super::{Sprite, pattern};
+use crate::hints::{nearest, suggest};
+
+pub struct Catalogue {
+    /// Sorted by id.
+    pub sprites: Vec<Sprite>,
+    pub animations: BTreeMap<String, Animation>,
+    /// Whether an error cost a rule its sprites.
+    pub(super) is_partial: bool,
+    adopted: Adopted,
+    /// Of sprites and animations, for hints.
+    names: OnceLock<NameIndex>,
+    ambiguous_names: NameIndex,
+}
+
+impl Catalogue {
+    pub(super) fn new(
+        sprites: Vec<Sprite>,
+        animations: BTreeMap<String, Animation>,
+        adopted: Adopted,
+        is_partial: bool,
+    ) -> Self {
+        let ambiguous_names = NameIndex::new(adopted.ambiguous.keys());
+        Self { sprites, animations, is_partial, adopted, names: OnceLock::new(), ambiguous_names }
+    }
+
+    pub fn has_normals(&self) -> bool {
+        self.sprites.iter().any(|sprite| sprite.style.recipe.layers.contains_key(NORMAL))
+    }
+
+    /// The sprite that shows a picture which a level places.
+    pub fn showing(&self, wanted: &Wanted) -> Option<&Sprite> {
+        Some(&self.sprites[*self.frames_of(self.adopted.id_of(wanted)?).first()?])
+    }
+
+    /// The sprites that a name stands for: itself, or else an animation's frames.
+    pub fn frames_of(&self, name: &str) -> Vec<usize> {
+        let place = |id: &str| self.sprites.binary_search_by_key(&id, |sprite| &sprite.id).ok();
+        if let Some(sprite) = place(name) {
+            return vec![sprite];
+        }
+        let frames = self.animations.get(name).into_iter().flat_map(|animation| &animation.frames);
+        frames.filter_map(|id| place(id)).collect()
+    }
+
+    /// The error for a glob that would match a picture by its short id, but misses its full one.
+    pub(super) fn ambiguous_glob(&self, text: &str) -> Option<Diagnostic> {
+        let matches = self.ambiguous_names.matching(text, true);
+        if matches.is_empty() {
+            return None;
+        }
+        let glob = pattern::glob(text, true).ok()?;
+        let mut names = matches.into_iter().map(|number| self.ambiguous_names.name(number));
+        let is_missed =
+            |name: &&str| self.adopted.ambiguous[*name].iter().any(|id| !glob.is_match(id));
+        self.adopted.ambiguity(names.find(is_missed)?)
+    }
+
+    /// The error for a name that stands for no sprite; none if a broken rule may have meant to give it.
+    pub fn unknown(&self, name: &str) -> Option<Diagnostic> {
+        if let Some(error) = self.adopted.ambiguity(name) {
+            return Some(error);
+        }
+        let names = self.names.get_or_init(|| {
+            NameIndex::new(
+                self.sprites.iter().map(|sprite| &sprite.id).chain(self.animations.keys()),
+            )
+        });
+        // A glob is compared with as much of each id as it spells out.
+        let start = name.split(WILDCARDS).next().unwrap_or_default();
+        let near = names.near(start);
+        let starts = near
+            .iter()
+            .filter_map(|id| if start == name { Some(*id) } else { id.get(..start.len()) });
+        let hint = match nearest(start, starts).filter(|right| *right != start) {
+            Some(right) => format!("did you mean `{right}{}`?", &name[start.len()..]),
+            None if self.is_partial => return None,
+            None => suggest(name, near),
+        };
+        Some(Diagnostic::error("unknown-sprite", format!("there is no sprite `{name}`")).hint(hint))
+    }
+}

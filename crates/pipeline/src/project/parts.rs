@@ -1,0 +1,206 @@
+//! One file may give many sprites: the cells of a sheet, the frames of an animation, the slices of
+//! an Aseprite file, or the shots of a model.
+
+use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading};
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index::Borders;
+use assetc_runtime::material::Material;
+use serde::{Deserialize, Serialize};
+
+use super::animations::Clip;
+use super::discover::Found;
+use super::models::Shot;
+use super::rules::Stack;
+use super::tree::{SourceFile, Tree};
+use super::{frames, models, sheets};
+use crate::import::art::{Art, Request};
+use crate::import::{art, aseprite, has_extension, nine_patch, picture};
+
+/// The most sprites that one file may give.
+pub const MOST_PARTS: u64 = 65_536;
+
+/// Which pixels of its files a sprite takes.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Part {
+    /// None for a file that has not been opened, and is assumed to be a still picture.
+    pub frame: Option<u32>,
+    /// The colour that stands for transparency.
+    pub color_key: Option<[u8; 3]>,
+    /// x, y, width and height.
+    pub area: Option<[u32; 4]>,
+    /// Whether `area` is the inside of a nine-patch. Its other layers need not have the guides.
+    pub has_guides: bool,
+    /// Whether to ignore the file's EXIF orientation or pixel ratio, as level editors do.
+    pub as_stored: bool,
+}
+
+/// What a file says of one of its sprites. It wins over a rule, and loses to an override.
+#[derive(Clone, Default)]
+pub struct Traits {
+    pub part: Part,
+    pub shot: Option<Shot>,
+    pub pivot: Option<[f64; 2]>,
+    /// In source pixels.
+    pub borders: Option<Borders>,
+    /// By name: x, y, width and height in source pixels.
+    pub boxes: Vec<(String, [i64; 4])>,
+    pub milliseconds: Option<f64>,
+    /// The layers that the colour's own file holds.
+    pub layers: Vec<String>,
+    pub numbering: Numbering,
+}
+
+/// What a number at the end of a sprite's id means.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Numbering {
+    /// It forms an animation with any other loose sprites that differ only in that number.
+    #[default]
+    Loose,
+    /// It follows a `_`, and counts the frames of an animation that the file defines.
+    Frame,
+    Nothing,
+}
+
+impl Traits {
+    pub fn of_frame(frame: usize) -> Self {
+        Self { part: Part { frame: Some(frame as u32), ..Part::default() }, ..Self::default() }
+    }
+
+    /// Whether it says nothing of the sprite's style.
+    pub fn is_silent(&self) -> bool {
+        self.pivot.is_none()
+            && self.borders.is_none()
+            && self.boxes.is_empty()
+            && self.milliseconds.is_none()
+            && self.layers.is_empty()
+    }
+}
+
+#[derive(Default)]
+pub struct Parts {
+    /// Each with what follows the file's own id in the sprite's.
+    pub sprites: Vec<(String, Traits)>,
+    /// The same for tags, and for their frames.
+    pub tags: Vec<(String, Clip)>,
+    /// How many times its numbered frames play, if they do not loop.
+    pub repeat: Option<u32>,
+    /// The file that they come from, if it is not the one that the rule found.
+    pub file: Option<SourceFile>,
+}
+
+impl Parts {
+    fn one(traits: Traits) -> Self {
+        Self { sprites: vec![(String::new(), traits)], ..Self::default() }
+    }
+
+    /// Every animation that the file defines, with what follows the file's id in its name.
+    pub fn clips(&self) -> Vec<(String, Clip)> {
+        let mut clips: Vec<(String, Clip)> = Vec::new();
+        for (ending, _) in
+            self.sprites.iter().filter(|(_, traits)| traits.numbering == Numbering::Frame)
+        {
+            let (name, _) = ending.rsplit_once('_').unwrap_or_default();
+            match clips.last_mut() {
+                Some((last, clip)) if last == name => clip.frames.push(ending.clone()),
+                _ => {
+                    let clip =
+                        Clip { frames: vec![ending.clone()], repeat: self.repeat, is_tag: false };
+                    clips.push((name.to_owned(), clip));
+                }
+            }
+        }
+        clips.retain(|(_, clip)| clip.frames.len() > 1);
+        clips.extend(self.tags.iter().cloned());
+        clips
+    }
+}
+
+/// The end of the id of a frame or a cell.
+pub fn numbered(index: usize) -> String {
+    format!("_{:04}", index + 1)
+}
+
+/// The parts of a file, or nothing if it is simply one sprite.
+pub fn of(
+    found: &Found,
+    stack: &Stack<'_, '_>,
+    material: &Material,
+    tree: &mut Tree,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Option<Parts>, Diagnostic> {
+    if models::is_model(stack) {
+        return models::parts(found, stack, material, tree).map(Some);
+    }
+    let file = &found.color;
+    let grid = stack.grid();
+    let may_be_nine_patch = has_nine_patch_name(&file.name, tree);
+    // Few PNG and WebP files are animated, and opening them all would slow every build. A build
+    // that meets an animated one loads the project again.
+    let may_have_frames = has_extension(&file.name, &["aseprite", "ase", "gif", "apng"])
+        || tree.animated.contains(&file.path);
+    if grid.is_none() && !may_be_nine_patch && !may_have_frames {
+        return Ok(None);
+    }
+    let bytes = tree.read(file)?;
+    let document =
+        aseprite::is_aseprite(&bytes).then(|| aseprite::Document::parse(&bytes)).transpose()?;
+    let mut parts = if let Some(grid) = grid {
+        let pixel_size = document.as_ref().map_or([1, 1], |document| document.pixel_size);
+        let size = document
+            .as_ref()
+            .map_or_else(|| Ok(art::measure(&bytes)?.shown), |own| Ok(own.size))?;
+        if art::frame_count(&bytes) > 1 {
+            let warning = Diagnostic::warning(
+                "bad-grid",
+                "a `grid` cuts only the first frame of this animation",
+            );
+            warnings.push(
+                warning.hint("remove the `grid` to get its frames, or remove the other frames"),
+            );
+        }
+        sheets::cells(grid, size, pixel_size, warnings)?
+    } else if let Some(document) = &document {
+        frames::of_aseprite(document)
+    } else if may_be_nine_patch && let Some(traits) = inside_guides(&bytes)? {
+        Parts::one(traits)
+    } else if art::frame_count(&bytes) > 1
+        && let Some(timing) = picture::timing(&bytes)?
+    {
+        frames::of_animation(&timing)?
+    } else {
+        Parts::one(Traits::of_frame(0))
+    };
+    if let Some(document) = document {
+        art::check_memory(art::memory_needed(&bytes))?;
+        let fields = material.fields().iter().map(|field| &*field.name);
+        let layers = document.data_layers([NORMAL, AO, HEIGHT].into_iter().chain(fields))?;
+        for (_, traits) in &mut parts.sprites {
+            traits.layers = layers.iter().map(|&name| name.to_owned()).collect();
+        }
+    }
+    Ok(Some(parts))
+}
+
+/// Beside `walk.8.png` or `walk.10.png`, `walk.9.png` is a frame.
+fn has_nine_patch_name(name: &str, tree: &mut Tree) -> bool {
+    nine_patch::split_name(name).is_some_and(|(stem, extension)| {
+        [8, 10]
+            .iter()
+            .all(|number| tree.find(&format!("{stem}.{number}{extension}"), true).is_err())
+    })
+}
+
+fn inside_guides(bytes: &[u8]) -> Result<Option<Traits>, Diagnostic> {
+    art::check_memory(art::memory_needed(bytes))?;
+    let picture =
+        Art::open(bytes, Request::default())?.layer(COLOR, &Reading::usual(COLOR), 0, false)?;
+    let Some(patch) = nine_patch::read(&picture)? else { return Ok(None) };
+    let mut traits = Traits::of_frame(0);
+    traits.part.area = Some([1, 1, patch.size[0], patch.size[1]]);
+    traits.part.has_guides = true;
+    traits.borders = Some(patch.borders);
+    if let Some(content) = patch.content {
+        traits.boxes.push(("content".to_owned(), content.map(i64::from)));
+    }
+    Ok(Some(traits))
+}

@@ -1,0 +1,423 @@
+//! The project's folders, each listed once.
+//!
+//! Files are found in listings, never by asking the system for a path. That makes letter case and
+//! Unicode composition mean the same on every file system.
+
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::{fs, io};
+
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::name_index::NameIndex;
+use super::pattern::{join, same_but_for_extension, split};
+use crate::disk;
+use crate::disk::ledger;
+use crate::disk::ledger::Ledger;
+use crate::hints::nearest;
+use crate::import::art::Measured;
+use crate::import::{art, canonical};
+
+const DEEPEST_FOLDER: usize = 256;
+/// A few links to links give a folder more names than could ever be listed.
+const MOST_NAMES: usize = 1000;
+
+#[derive(Clone)]
+pub struct SourceFile {
+    /// Relative to the manifest, in canonical spelling.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+impl SourceFile {
+    pub fn unreadable(&self, error: &io::Error) -> Diagnostic {
+        let fault = Diagnostic::error("unreadable", format!("cannot read this file: {error}"));
+        fault.in_file(&self.name).hint("check that it is there and may be read")
+    }
+}
+
+/// A folder that was looked in, with symbolic links resolved.
+pub struct Listed {
+    pub path: PathBuf,
+    /// Whether it was passed over as some program's output.
+    pub is_passed_over: bool,
+    /// Whether a new file in it could change the output.
+    pub is_searched: bool,
+    /// The symbolic links that it holds.
+    pub links: Vec<PathBuf>,
+    /// The file whose content decided whether it was passed over.
+    pub marker: Option<PathBuf>,
+    pub names: Names,
+}
+
+/// A hash of a folder's names, in any order, with what each is and where each link leads.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Names(u64);
+
+impl Names {
+    /// Also says whether there are any links.
+    pub fn of(folder: &Path) -> io::Result<(Self, bool)> {
+        let mut has_links = false;
+        Ok((read_entries(folder, |_, _, is_link| has_links |= is_link)?, has_links))
+    }
+
+    pub fn with_folder(self, name: &OsStr) -> Self {
+        self.with(name, true, None)
+    }
+
+    fn with(self, name: &OsStr, is_folder: bool, target: Option<Option<PathBuf>>) -> Self {
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        Self(self.0.wrapping_add(hasher.hash_one((name, is_folder, target))))
+    }
+}
+
+/// Why a path was not found.
+pub enum Miss {
+    /// It exists with other letter case, spelt like this.
+    WrongCase(String),
+    Absent,
+}
+
+struct Entry {
+    folded: String,
+    name: String,
+    on_disk: OsString,
+    is_folder: bool,
+    is_link: bool,
+}
+
+struct Folder {
+    name: String,
+    /// With symbolic links resolved.
+    path: PathBuf,
+    /// Sorted by folded name.
+    entries: Vec<Entry>,
+    holds_sources: Cell<bool>,
+    is_searched: Cell<bool>,
+    is_passed_over: Cell<bool>,
+    names: Names,
+    /// For hints.
+    spellings: OnceCell<NameIndex>,
+}
+
+impl Folder {
+    fn like(&self, name: &str) -> &[Entry] {
+        let folded = name.to_lowercase();
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.folded < folded)..];
+        &rest[..rest.iter().take_while(|entry| entry.folded == folded).count()]
+    }
+
+    /// At least the entries whose names start like this, in any letter case.
+    fn starting_with(&self, start: &str) -> &[Entry] {
+        // Some other letters have another lower case at the end of a word.
+        let start =
+            start.split(|c: char| !c.is_ascii()).next().unwrap_or_default().to_ascii_lowercase();
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.folded < start)..];
+        &rest[..rest.partition_point(|entry| entry.folded.starts_with(&start))]
+    }
+
+    fn file(&self, entry: &Entry) -> SourceFile {
+        // `Path::join` would allocate twice.
+        let mut path =
+            PathBuf::with_capacity(self.path.as_os_str().len() + 1 + entry.on_disk.len());
+        path.extend([self.path.as_os_str(), &entry.on_disk]);
+        SourceFile { name: join(&self.name, &entry.name), path }
+    }
+
+    /// The files that a build wrote here, if this is the output of any.
+    fn output_files(&self) -> Option<Ledger> {
+        if !self.like(ledger::FILE_NAME).is_empty() {
+            Some(Ledger::read(&self.path).unwrap_or_default())
+        } else if !self.like(index::FILE_NAME).is_empty() {
+            Ledger::from_index(&self.path)
+        } else {
+            None
+        }
+    }
+}
+
+pub struct Tree {
+    root: PathBuf,
+    folders: FxHashMap<String, Rc<Folder>>,
+    /// How many names each real folder has been listed by.
+    name_counts: FxHashMap<PathBuf, usize>,
+    /// Whether a search has passed a limit. No other then goes into a folder.
+    is_too_large: bool,
+    /// Folders that could not be listed.
+    pub faults: Vec<Diagnostic>,
+    /// Files in output folders that no build wrote.
+    pub strays: BTreeSet<String>,
+    /// The files that [`Self::read`] was asked for.
+    pub consulted: Vec<SourceFile>,
+    /// PNG and WebP files that are known to have frames.
+    pub animated: BTreeSet<PathBuf>,
+    /// The hint that was found for each pattern that matches nothing.
+    pub respelt_patterns: FxHashMap<String, Option<String>>,
+    sizes: FxHashMap<PathBuf, Result<Measured, Diagnostic>>,
+}
+
+impl Tree {
+    pub fn new(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            folders: FxHashMap::default(),
+            name_counts: FxHashMap::default(),
+            is_too_large: false,
+            faults: Vec::new(),
+            strays: BTreeSet::new(),
+            consulted: Vec::new(),
+            animated: BTreeSet::new(),
+            respelt_patterns: FxHashMap::default(),
+            sizes: FxHashMap::default(),
+        }
+    }
+
+    /// Finds a file. One that a pattern names may have its extension in any case.
+    pub fn find(&mut self, path: &str, from_pattern: bool) -> Result<SourceFile, Miss> {
+        let (folder, name) = split(path);
+        let folder = self.folder(folder)?;
+        folder.is_searched.set(true);
+        let mut files = folder.like(name).iter().filter(|entry| !entry.is_folder);
+        let exact = files.clone().find(|entry| entry.name == name);
+        let loose = || {
+            files.clone().find(|entry| from_pattern && same_but_for_extension(&entry.name, name))
+        };
+        let found = exact.or_else(loose).filter(|_| folder.name == split(path).0);
+        match (found, files.next()) {
+            (Some(entry), _) => {
+                folder.holds_sources.set(true);
+                Ok(folder.file(entry))
+            }
+            (None, Some(entry)) => Err(Miss::WrongCase(join(&folder.name, &entry.name))),
+            (None, None) => Err(Miss::Absent),
+        }
+    }
+
+    /// The files under a folder, to `depth` levels, but not hidden, temporary or generated ones.
+    /// It may leave out those whose paths within the folder do not `start` like this.
+    pub fn walk(&mut self, name: &str, start: &str, depth: usize) -> Result<Vec<SourceFile>, Miss> {
+        let folder = self.folder(name)?;
+        if folder.name != name {
+            return Err(Miss::WrongCase(folder.name.clone()));
+        }
+        let mut files = Vec::new();
+        self.collect(&mut vec![folder], start, depth, &mut files);
+        Ok(files)
+    }
+
+    fn collect(
+        &mut self,
+        trail: &mut Vec<Rc<Folder>>,
+        start: &str,
+        depth: usize,
+        files: &mut Vec<SourceFile>,
+    ) {
+        let folder = trail[trail.len() - 1].clone();
+        folder.is_searched.set(true);
+        let is_litter =
+            |name: &str| name.starts_with('.') || name.starts_with("~$") || name.ends_with('~');
+        for entry in folder.starting_with(start).iter().filter(|entry| !is_litter(&entry.name)) {
+            if !entry.is_folder {
+                files.push(folder.file(entry));
+            } else if trail.len() < depth && !self.is_too_large {
+                let inner =
+                    self.list(join(&folder.name, &entry.name), &folder.path.join(&entry.on_disk));
+                let is_loop = trail.iter().any(|outer| outer.path.starts_with(&inner.path));
+                let written = inner.output_files();
+                if let Some(written) = &written {
+                    let strays = inner.entries.iter().filter(|entry| {
+                        !entry.is_folder
+                            && !is_litter(&entry.name)
+                            && !written.files.contains_key(&entry.name)
+                    });
+                    self.strays.extend(strays.map(|entry| inner.file(entry).name));
+                }
+                // Caches are tagged, and so is Cargo's `target`.
+                inner
+                    .is_passed_over
+                    .set(written.is_some() || !inner.like("CACHEDIR.TAG").is_empty());
+                if !is_loop && !inner.is_passed_over.get() && self.may_enter(&inner, trail.len()) {
+                    trail.push(inner);
+                    self.collect(trail, "", depth, files);
+                    trail.pop();
+                }
+            }
+        }
+    }
+
+    fn may_enter(&mut self, folder: &Folder, depth: usize) -> bool {
+        let message = match self.name_counts[&folder.path] {
+            _ if depth > DEEPEST_FOLDER => "this folder is nested past the limit of 256",
+            MOST_NAMES.. => "links lead to this folder in 1,000 ways, which is the limit",
+            _ => return true,
+        };
+        let fault = Diagnostic::error("too-many-folders", message).in_file(&folder.name);
+        self.faults.push(
+            fault.hint("remove the links or folders that lead here, or search a narrower pattern"),
+        );
+        self.is_too_large = true;
+        false
+    }
+
+    /// Reads a file on which the project itself depends, so that a change to it loads the project again.
+    pub fn read(&mut self, file: &SourceFile) -> Result<Vec<u8>, Diagnostic> {
+        self.consulted.push(file.clone());
+        disk::read(&file.path).map_err(|error| file.unreadable(&error))
+    }
+
+    /// The size of a picture, which is read once however many levels use it.
+    pub fn measure(&mut self, file: &SourceFile) -> Result<Measured, Diagnostic> {
+        if let Some(known) = self.sizes.get(&file.path) {
+            return known.clone();
+        }
+        let measured = self.read(file).and_then(|bytes| art::measure(&bytes));
+        let measured = measured.map_err(|error| error.in_file(&file.name));
+        self.sizes.insert(file.path.clone(), measured.clone());
+        measured
+    }
+
+    /// Notes that a file from [`Self::walk`] is a source.
+    pub fn mark(&self, file: &SourceFile) {
+        self.folders.get(split(&file.name).0).inspect(|folder| folder.holds_sources.set(true));
+    }
+
+    pub fn listed(&self) -> Vec<Listed> {
+        let listed = |folder: &Rc<Folder>| {
+            let links = folder.entries.iter().filter(|entry| entry.is_link);
+            Listed {
+                path: folder.path.clone(),
+                names: folder.names,
+                marker: [ledger::FILE_NAME, index::FILE_NAME]
+                    .into_iter()
+                    .find(|name| !folder.like(name).is_empty())
+                    .map(|name| folder.path.join(name)),
+                is_searched: folder.is_searched.get(),
+                is_passed_over: folder.is_passed_over.get() && !folder.holds_sources.get(),
+                links: links.map(|entry| folder.path.join(&entry.on_disk)).collect(),
+            }
+        };
+        self.folders.values().map(listed).collect()
+    }
+
+    /// A folder within `outer` that holds sources.
+    pub fn sources_within(&self, outer: &Path) -> Option<&str> {
+        let within = self
+            .folders
+            .values()
+            .filter(|folder| folder.holds_sources.get() && folder.path.starts_with(outer));
+        within.map(|folder| &*folder.name).min()
+    }
+
+    /// An absent path with its first wrong part respelt as something that exists.
+    pub fn respell(&mut self, path: &str) -> Option<String> {
+        let (parent, name) = split(Some(path).filter(|path| !is_too_deep(path))?);
+        match self.folder(parent) {
+            Ok(folder) => {
+                let names = || NameIndex::new(folder.entries.iter().map(|entry| &entry.name));
+                let near = folder.spellings.get_or_init(names).near(name);
+                Some(join(&folder.name, nearest(name, near)?))
+            }
+            Err(_) => Some(join(&self.respell(parent)?, name)),
+        }
+    }
+
+    /// The folder of this name, or else of this name in other letter case.
+    fn folder(&mut self, name: &str) -> Result<Rc<Folder>, Miss> {
+        if let Some(folder) = self.folders.get(name) {
+            return Ok(folder.clone());
+        }
+        let (parent, last) =
+            split(Some(name).filter(|name| !is_too_deep(name)).ok_or(Miss::Absent)?);
+        if matches!(last, "" | "..") {
+            return Ok(self.list(name.to_owned(), &self.root.join(name)));
+        }
+        let parent = self.folder(parent)?;
+        let folders = parent.like(last).iter().filter(|entry| entry.is_folder);
+        let entry = folders.min_by_key(|entry| entry.name != last).ok_or(Miss::Absent)?;
+        Ok(self.list(join(&parent.name, &entry.name), &parent.path.join(&entry.on_disk)))
+    }
+
+    fn list(&mut self, name: String, path: &Path) -> Rc<Folder> {
+        let path = disk::follow_links(path);
+        if let Some(folder) = self.folders.get(&name).filter(|folder| folder.path == path) {
+            return folder.clone();
+        }
+        *self.name_counts.entry(path.clone()).or_default() += 1;
+        let mut entries = Vec::new();
+        let add = |on_disk: OsString, is_folder, is_link| {
+            let name = canonical(&on_disk.to_string_lossy()).into_owned();
+            entries.push(Entry { folded: name.to_lowercase(), name, on_disk, is_folder, is_link });
+        };
+        let names = read_entries(&path, add).unwrap_or_else(|error| {
+            let fault =
+                Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
+            self.faults.push(fault.in_file(&name).hint("check its permissions"));
+            Names::default()
+        });
+        entries.sort_unstable_by(|a, b| (&a.folded, &a.on_disk).cmp(&(&b.folded, &b.on_disk)));
+        let folder = Rc::new(Folder {
+            name: name.clone(),
+            path,
+            entries,
+            holds_sources: Cell::new(false),
+            is_searched: Cell::new(false),
+            is_passed_over: Cell::new(false),
+            spellings: OnceCell::new(),
+            names,
+        });
+        self.folders.insert(name, folder.clone());
+        folder
+    }
+}
+
+fn is_too_deep(path: &str) -> bool {
+    path.matches('/').count() > 2 * DEEPEST_FOLDER
+}
+
+/// Visits each name, with whether it is a folder and whether a link. Returns a hash of them all.
+fn read_entries(folder: &Path, mut visit: impl FnMut(OsString, bool, bool)) -> io::Result<Names> {
+    let mut names = Names::default();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        // A file may go between the listing and this question.
+        let Ok(kind) = entry.file_type() else { continue };
+        let target = kind.is_symlink().then(|| entry.path().canonicalize().ok());
+        let is_folder = kind.is_dir() || target.iter().flatten().any(|target| target.is_dir());
+        let name = entry.file_name();
+        names = names.with(&name, is_folder, target);
+        visit(name, is_folder, kind.is_symlink());
+    }
+    Ok(names)
+}
+
+impl Miss {
+    /// The fault for a manifest that names `path`, which is not there. `respelt` is asked for a
+    /// likely spelling, and `otherwise` is the hint when there is none.
+    pub fn explain(
+        self,
+        path: &str,
+        respelt: impl FnOnce() -> Option<String>,
+        otherwise: &str,
+    ) -> Diagnostic {
+        match self {
+            Self::WrongCase(right) => {
+                let message = format!(
+                    "`{path}` is in the wrong letter case, which only some systems forgive"
+                );
+                Diagnostic::error("wrong-case", message).hint(format!("it is spelt `{right}`"))
+            }
+            Self::Absent => Diagnostic::error("missing-file", format!("`{path}` does not exist"))
+                .hint(respelt().map_or_else(
+                    || otherwise.to_owned(),
+                    |right| format!("did you mean `{right}`?"),
+                )),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Placements and frame sizes become a world file, in bounded memory.
+//!
+//! Rows are sorted by id, which settles their ids and ranks; cut into tiles that fit in memory; and
+//! arranged and written a tile at a time. Last, their slots are sorted by rank for the ids section.
+
+mod batch;
+mod row;
+mod sections;
+mod slabs;
+mod sorter;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod tiles;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+
+use assetc_runtime::world::format::{Columns, Header};
+use assetc_runtime::world::placement::stretch;
+use assetc_runtime::world::{DERIVED_IDS, Rect, YAxis};
+use serde::{Deserialize, Serialize};
+
+pub use self::batch::{Batch, named_id};
+use self::row::Row;
+use self::sections::Part;
+use self::slabs::{Sample, Slabs};
+use self::sorter::Sorter;
+use self::tables::{Sorted, Tables};
+use self::tiles::{LEAST_TILE, Tiles};
+
+/// Repeated ids past this many are not listed.
+const MOST_REPEATS: usize = 1000;
+
+/// All that a world depends on besides its placements.
+#[derive(Serialize, Deserialize)]
+pub struct Settings {
+    pub project: String,
+    pub name: String,
+    pub y_axis: YAxis,
+    /// The frame of each sprite and animation that is placed, relative to its pivot, with y down.
+    pub frames: BTreeMap<String, Rect>,
+}
+
+/// Where the writer keeps what does not fit in memory.
+#[derive(Clone, Copy)]
+pub struct Workspace<'a> {
+    /// Makes a file that goes when it is closed.
+    scratch: &'a (dyn Fn() -> io::Result<File> + Sync),
+    /// Keeps a part of the output.
+    put: &'a (dyn Fn(&[u8]) -> io::Result<Part> + Sync),
+    /// The bytes that one sort holds in memory. It has no effect on the output.
+    run_size: usize,
+    /// The most objects that are arranged at once.
+    tile_size: usize,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(
+        scratch: &'a (dyn Fn() -> io::Result<File> + Sync),
+        put: &'a (dyn Fn(&[u8]) -> io::Result<Part> + Sync),
+    ) -> Self {
+        Self { scratch, put, run_size: 128 << 20, tile_size: 1 << 20 }
+    }
+}
+
+pub enum Fault {
+    RepeatedIds(Vec<Repeat>),
+    TooManyObjects,
+    Io(io::Error),
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+pub struct Repeat {
+    pub id: u64,
+    pub first: Origin,
+    pub again: Origin,
+}
+
+/// The number of a row's file, and the origin that it was pushed with.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub file: usize,
+    pub at: u32,
+}
+
+pub struct Writer<'a> {
+    settings: &'a Settings,
+    workspace: Workspace<'a>,
+    tables: Tables,
+    by_id: Sorter<'a>,
+    sample: Sample,
+    columns: Columns,
+    objects: usize,
+    bytes: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(settings: &'a Settings, workspace: Workspace<'a>) -> Self {
+        let (tables, sample, columns) = Default::default();
+        let by_id = Sorter::new(workspace);
+        Self { settings, workspace, tables, by_id, sample, columns, objects: 0, bytes: 0 }
+    }
+
+    /// Adds a batch, with the number and the name of the file that it came from.
+    pub fn add(&mut self, file: usize, source: &str, batch: &Batch) -> Result<(), Fault> {
+        let kind_of = |style| self.tables.kind_of(style, source, self.settings);
+        let kinds: Vec<u32> = batch.styles.iter().map(kind_of).collect();
+        self.objects += batch.len();
+        // Each object may need a kind of its own, and kinds are numbered in 32 bits too.
+        if self.objects + self.tables.kinds.len() > u32::MAX as usize {
+            return Err(Fault::TooManyObjects);
+        }
+        for (origin, mut row) in batch.rows() {
+            let sized = batch.styles[row.kind as usize].sized;
+            row.kind = kinds[row.kind as usize];
+            stretch(&mut row.pose, sized, &self.tables.kinds[row.kind as usize].frame);
+            self.columns.rotation |= row.pose.rotation != 0.0;
+            self.columns.scale |= row.pose.scale != [1.0; 2];
+            self.columns.details |= !row.details.is_empty();
+            self.bytes += row.size();
+            self.sample.offer(&row);
+            let key = u128::from(row.id) << 64 | (file as u128) << 32 | u128::from(origin);
+            self.by_id.push(key, |out| row.write(out))?;
+        }
+        Ok(())
+    }
+
+    /// Returns the parts of the file, in order.
+    pub fn finish(self) -> Result<Vec<Part>, Fault> {
+        let tile_size = self.tile_size();
+        let Self { settings, workspace, tables, by_id, sample, columns, objects, .. } = self;
+        let (Sorted { names, kinds, places }, y_axis) = (tables.sort(settings), settings.y_axis);
+        let (bounds, hash, sections) = (Rect::NOWHERE, [0; 32], Default::default());
+        let header = Header { y_axis, columns, objects, bounds, hash, sections };
+        let mut tiles = Tiles::new(workspace, header, (&names, &kinds), tile_size)?;
+        if objects <= tile_size {
+            settle_ids(by_id, &places, |rank, row| tiles.push(rank, row))?;
+        } else {
+            let mut slabs = Slabs::new(workspace, &kinds, y_axis);
+            settle_ids(by_id, &places, |rank, row| slabs.push(rank, row))?;
+            let slab_size = tile_size * sample.tiles_in_a_slab(objects.div_ceil(tile_size));
+            slabs.drain(slab_size, |rank, row| tiles.push(rank, row))?;
+        }
+        Ok(tiles.finish()?)
+    }
+
+    /// A power of two, so that a tile is a whole number of nodes. Long rows make it smaller.
+    fn tile_size(&self) -> usize {
+        const TILE_BYTES: usize = 128 << 20;
+        let fitting = TILE_BYTES / self.bytes.div_ceil(self.objects.max(1)).max(1);
+        1 << fitting.clamp(LEAST_TILE, self.workspace.tile_size).ilog2()
+    }
+}
+
+/// Visits the rows by id, each with its rank and its final id and kind. Identical rows derive the
+/// same id, and take the numbers that follow it.
+fn settle_ids(
+    by_id: Sorter<'_>,
+    kinds: &[u32],
+    mut visit: impl FnMut(u32, &Row<'_>) -> io::Result<()>,
+) -> Result<(), Fault> {
+    let (mut rank, mut next_free, mut repeats) = (0, 0, Vec::new());
+    let mut first = Origin { file: 0, at: 0 };
+    by_id.drain(|key, bytes| {
+        let (row, origin) =
+            (Row::read(bytes), Origin { file: (key >> 32) as u32 as usize, at: key as u32 });
+        if row.id < next_free && !DERIVED_IDS.contains(&row.id) {
+            let repeat = Repeat { id: row.id, first, again: origin };
+            repeats.extend((repeats.len() < MOST_REPEATS).then_some(repeat));
+            return Ok(());
+        }
+        let row = Row { id: row.id.max(next_free), kind: kinds[row.kind as usize], ..row };
+        (first, next_free, rank) = (origin, row.id + 1, rank + 1);
+        if repeats.is_empty() { visit(rank - 1, &row) } else { Ok(()) }
+    })?;
+    if repeats.is_empty() { Ok(()) } else { Err(Fault::RepeatedIds(repeats)) }
+}

@@ -1,0 +1,66 @@
+//! One object on its way through the build, in as few bytes as it needs.
+
+use assetc_runtime::world::format::{Kind, f64_at, u32_at, u64_at};
+use assetc_runtime::world::geometry::Pose;
+use assetc_runtime::world::{Details, Rect, YAxis};
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub id: u64,
+    pub pose: Pose,
+    pub kind: u32,
+    pub details: &'a [u8],
+}
+
+/// The id, the position, the kind, and whether a rotation and a scale follow.
+const HEAD: usize = 29;
+
+impl<'a> Row<'a> {
+    #[inline(always)]
+    pub fn read(bytes: &'a [u8]) -> Self {
+        let float = |at| f64_at(bytes, at);
+        let mut pose = Pose { position: [float(8), float(16)], rotation: 0.0, scale: [1.0; 2] };
+        let mut details = &bytes[HEAD..];
+        if bytes[HEAD - 1] != 0 {
+            (pose.rotation, pose.scale) = (float(HEAD), [float(HEAD + 8), float(HEAD + 16)]);
+            details = &details[24..];
+        }
+        Self { id: u64_at(bytes, 0), pose, kind: u32_at(bytes, 24), details }
+    }
+
+    #[inline]
+    pub fn write(&self, out: &mut Vec<u8>) {
+        let Pose { position: [x, y], rotation, scale: [scale_x, scale_y] } = self.pose;
+        out.extend_from_slice(
+            [self.id, x.to_bits(), y.to_bits()].map(u64::to_le_bytes).as_flattened(),
+        );
+        out.extend_from_slice(&self.kind.to_le_bytes());
+        out.push(u8::from(!self.pose.is_plain()));
+        if !self.pose.is_plain() {
+            out.extend_from_slice(
+                [rotation, scale_x, scale_y].map(f64::to_le_bytes).as_flattened(),
+            );
+        }
+        out.extend_from_slice(self.details);
+    }
+
+    pub fn size(&self) -> usize {
+        HEAD + if self.pose.is_plain() { 0 } else { 24 } + self.details.len()
+    }
+
+    /// Its frame, which is its kind's unless it is a run of points.
+    #[inline]
+    pub fn frame(&self, kind: &Kind, y_axis: YAxis) -> Rect {
+        if !kind.shape.has_points() {
+            return kind.frame;
+        }
+        let details = Details::read(self.details).expect("the batch wrote it");
+        self.pose.around_points(&details.points, y_axis)
+    }
+
+    #[inline]
+    pub fn bounds(&self, kinds: &[Kind], y_axis: YAxis) -> Rect {
+        let kind = &kinds[self.kind as usize];
+        self.pose.bounds(kind.shape, &self.frame(kind, y_axis), y_axis)
+    }
+}

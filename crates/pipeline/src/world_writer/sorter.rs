@@ -1,0 +1,157 @@
+//! Sorting more than fits in memory: sorted runs go to a scratch file, and are merged from there.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::fs::File;
+use std::io;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use assetc_runtime::world::format::u32_at;
+use rayon::prelude::*;
+
+use super::Workspace;
+
+/// How much of a run is read at once.
+const WINDOW: usize = 256 << 10;
+/// In a run, a record's bytes follow its key and its length.
+const HEAD: usize = 16 + 4;
+
+/// Byte strings under keys that all differ.
+pub struct Sorter<'a> {
+    workspace: Workspace<'a>,
+    items: Vec<Item>,
+    arena: Vec<u8>,
+    file: Option<File>,
+    runs: Vec<Range<u64>>,
+}
+
+/// A `u128` would be padded, and a third more would be sorted.
+struct Item {
+    key: [u64; 2],
+    bytes: Range<u32>,
+}
+
+impl Item {
+    fn key(&self) -> u128 {
+        u128::from(self.key[0]) << 64 | u128::from(self.key[1])
+    }
+
+    fn bytes<'a>(&self, arena: &'a [u8]) -> &'a [u8] {
+        &arena[self.bytes.start as usize..self.bytes.end as usize]
+    }
+}
+
+impl<'a> Sorter<'a> {
+    pub fn new(workspace: Workspace<'a>) -> Self {
+        Self { workspace, items: Vec::new(), arena: Vec::new(), file: None, runs: Vec::new() }
+    }
+
+    /// Adds the record that `write` appends.
+    #[inline]
+    pub fn push(&mut self, key: u128, write: impl FnOnce(&mut Vec<u8>)) -> io::Result<()> {
+        let start = self.arena.len() as u32;
+        write(&mut self.arena);
+        let key = [(key >> 64) as u64, key as u64];
+        self.items.push(Item { key, bytes: start..self.arena.len() as u32 });
+        match self.arena.len() + size_of_val(&self.items[..]) > self.workspace.run_size {
+            true => self.spill(),
+            false => Ok(()),
+        }
+    }
+
+    fn spill(&mut self) -> io::Result<()> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => self.file.insert((self.workspace.scratch)()?),
+        };
+        self.items.par_sort_unstable_by_key(Item::key);
+        let gather = |items: &[Item]| {
+            let mut out =
+                Vec::with_capacity(items.iter().map(|item| HEAD + item.bytes.len()).sum());
+            for item in items {
+                out.extend_from_slice(&item.key().to_le_bytes());
+                out.extend_from_slice(&(item.bytes.len() as u32).to_le_bytes());
+                out.extend_from_slice(item.bytes(&self.arena));
+            }
+            out
+        };
+        // Each stretch is gathered while the one before it is written.
+        let mut ready = Vec::new();
+        for items in self.items.chunks(self.items.len().div_ceil(64).max(1)).chain([&[][..]]) {
+            let (written, next) = rayon::join(|| file.write_all(&ready), || gather(items));
+            ready = written.map(|()| next)?;
+        }
+        self.runs.push(self.runs.last().map_or(0, |run| run.end)..file.stream_position()?);
+        self.items.clear();
+        self.arena.clear();
+        Ok(())
+    }
+
+    /// Visits every record, by key.
+    pub fn drain(mut self, mut visit: impl FnMut(u128, &[u8]) -> io::Result<()>) -> io::Result<()> {
+        if self.file.is_some() {
+            self.spill()?;
+        }
+        let Self { mut items, arena, file, runs, .. } = self;
+        let Some(file) = file else {
+            items.par_sort_unstable_by_key(Item::key);
+            return items.iter().try_for_each(|item| visit(item.key(), item.bytes(&arena)));
+        };
+        drop((items, arena));
+
+        let open = |unread| Run { file: &file, unread, window: Vec::new(), record: 0..0 };
+        let (mut runs, mut heads) = (Vec::from_iter(runs.into_iter().map(open)), BinaryHeap::new());
+        for (number, run) in runs.iter_mut().enumerate() {
+            heads.extend(run.advance()?.map(|key| Reverse((key, number))));
+        }
+        while let Some(mut head) = heads.peek_mut() {
+            let Reverse((key, number)) = *head;
+            let run = &mut runs[number];
+            visit(key, &run.window[run.record.clone()])?;
+            match run.advance()? {
+                Some(key) => *head = Reverse((key, number)),
+                None => drop(PeekMut::pop(head)),
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Run<'a> {
+    file: &'a File,
+    unread: Range<u64>,
+    window: Vec<u8>,
+    /// Where the current record's bytes are in the window.
+    record: Range<usize>,
+}
+
+impl Run<'_> {
+    /// Goes to the next record, and returns its key.
+    #[inline]
+    fn advance(&mut self) -> io::Result<Option<u128>> {
+        loop {
+            let (at, rest) = (self.record.end, &self.window[self.record.end..]);
+            let size = if rest.len() < HEAD { HEAD } else { HEAD + u32_at(rest, 16) as usize };
+            if size <= rest.len() {
+                self.record = at + HEAD..at + size;
+                return Ok(rest.first_chunk().copied().map(u128::from_le_bytes));
+            }
+            if self.unread.is_empty() {
+                return Ok(None);
+            }
+            self.refill(size.max(WINDOW))?;
+        }
+    }
+
+    fn refill(&mut self, wanted: usize) -> io::Result<()> {
+        self.window.drain(..std::mem::take(&mut self.record).end);
+        let (kept, length) =
+            (self.window.len(), (self.unread.end - self.unread.start).min(wanted as u64));
+        self.window.resize(kept + length as usize, 0);
+        self.file.seek(SeekFrom::Start(self.unread.start))?;
+        self.unread.start += length;
+        self.file.read_exact(&mut self.window[kept..])
+    }
+}

@@ -1,0 +1,173 @@
+//! The parts of an object that vary in length: its name, its points and its properties.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use super::{Error, Result};
+
+/// The value of a property.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// True or false.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// A finite number.
+    Float(f64),
+    /// Text.
+    Text(Cow<'a, str>),
+}
+
+macro_rules! value_from {
+    ($($from:ty => $variant:ident),*) => {$(
+        impl<'a> From<$from> for Value<'a> {
+            fn from(value: $from) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+value_from!(bool => Bool, i32 => Int, u32 => Int, i64 => Int, f32 => Float, f64 => Float);
+value_from!(&'a str => Text, String => Text);
+
+/// An object's name, points and properties.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Details<'a> {
+    /// Its name; empty if it has none.
+    pub name: &'a str,
+    /// The corners of a polygon or polyline, relative to its position, before scale and rotation.
+    pub points: Vec<[f64; 2]>,
+    /// Its properties, sorted by name.
+    pub properties: Vec<(&'a str, Value<'a>)>,
+}
+
+impl<'a> Details<'a> {
+    #[doc(hidden)]
+    pub fn new(
+        name: &'a str,
+        points: Vec<[f64; 2]>,
+        properties: Vec<(&'a str, Value<'a>)>,
+    ) -> Self {
+        Self { name, points, properties }
+    }
+
+    /// The property of this name.
+    pub fn property(&self, name: &str) -> Option<&Value<'a>> {
+        self.properties.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+
+    /// Reads an entry, less the length that comes before it. No bytes mean no details.
+    #[doc(hidden)]
+    pub fn read(bytes: &'a [u8]) -> Result<Self> {
+        let mut properties = Vec::new();
+        let details = Self::read_with(bytes, |name, value| {
+            properties.extend(value.map(|value| (name, value)));
+        })?;
+        Ok(Self { properties, ..details })
+    }
+
+    /// Hands each property to `found`. In a save's changes, one without a value was taken away.
+    pub(super) fn read_with(
+        bytes: &'a [u8],
+        mut found: impl FnMut(&'a str, Option<Value<'a>>),
+    ) -> Result<Self> {
+        if bytes.is_empty() {
+            return Ok(Self::default());
+        }
+        let mut input = Reader(bytes);
+        let mut details = Self { name: input.text()?, ..Self::default() };
+        for _ in 0..input.length()? {
+            details.points.push([input.float()?, input.float()?]);
+        }
+        for _ in 0..input.length()? {
+            let name = input.text()?;
+            let value = match input.array()? {
+                [0] => Some(Value::Bool(false)),
+                [1] => Some(Value::Bool(true)),
+                [2] => Some(Value::Int(i64::from_le_bytes(input.array()?))),
+                [3] => Some(Value::Float(input.float()?)),
+                [4] => Some(Value::Text(input.text()?.into())),
+                [5] => None,
+                _ => return Err(Error::Malformed("a property has an unknown type")),
+            };
+            found(name, value);
+        }
+        Ok(details)
+    }
+
+    /// Appends what [`Self::read`] reads.
+    #[doc(hidden)]
+    pub fn write(&self, out: &mut Vec<u8>) {
+        self.write_with(self.properties.iter().map(|(name, value)| (*name, Some(value))), out);
+    }
+
+    /// Appends what [`Self::read_with`] reads, with these properties in place of its own.
+    pub(super) fn write_with<'p>(
+        &self,
+        properties: impl ExactSizeIterator<Item = (&'p str, Option<&'p Value<'p>>)>,
+        out: &mut Vec<u8>,
+    ) {
+        if self.name.is_empty() && self.points.is_empty() && properties.len() == 0 {
+            return;
+        }
+        put_text(out, self.name);
+        put_length(out, self.points.len());
+        out.extend(self.points.as_flattened().iter().flat_map(|float| float.to_le_bytes()));
+        put_length(out, properties.len());
+        for (name, value) in properties {
+            put_text(out, name);
+            match value {
+                Some(Value::Bool(truth)) => out.push(u8::from(*truth)),
+                Some(Value::Int(int)) => out.extend([2].into_iter().chain(int.to_le_bytes())),
+                Some(Value::Float(float)) => out.extend([3].into_iter().chain(float.to_le_bytes())),
+                Some(Value::Text(text)) => {
+                    out.push(4);
+                    put_text(out, text);
+                }
+                None => out.push(5),
+            }
+        }
+    }
+}
+
+/// Takes values off the front of some bytes.
+pub(super) struct Reader<'a>(pub &'a [u8]);
+
+impl<'a> Reader<'a> {
+    const CUT_SHORT: Error = Error::Malformed("an entry ends too soon");
+
+    fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let (array, rest) = self.0.split_first_chunk().ok_or(Self::CUT_SHORT)?;
+        self.0 = rest;
+        Ok(*array)
+    }
+
+    fn length(&mut self) -> Result<usize> {
+        Ok(u32::from_le_bytes(self.array()?) as usize)
+    }
+
+    fn float(&mut self) -> Result<f64> {
+        self.array().map(f64::from_le_bytes)
+    }
+
+    pub fn text(&mut self) -> Result<&'a str> {
+        let length = self.length()?;
+        let bytes = self.0.split_off(..length).ok_or(Self::CUT_SHORT)?;
+        str::from_utf8(bytes).map_err(|_| Error::Malformed("some text is not UTF-8"))
+    }
+}
+
+#[doc(hidden)]
+pub fn put_length(out: &mut Vec<u8>, length: usize) {
+    out.extend((length as u32).to_le_bytes());
+}
+
+#[doc(hidden)]
+pub fn put_text(out: &mut Vec<u8>, text: &str) {
+    put_length(out, text.len());
+    out.extend(text.as_bytes());
+}

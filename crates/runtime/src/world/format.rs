@@ -1,0 +1,353 @@
+//! The records of a world file, as `docs/world-format.md` specifies them.
+
+use std::ops::Range;
+
+use super::geometry::{Pose, Rect, Shape, YAxis};
+use super::{Error, Result};
+
+pub const MAGIC: [u8; 8] = *b"\x89WORLD\r\n";
+pub const VERSION: u32 = 1;
+pub const HEADER_SIZE: usize = 208;
+pub const BLOCK_SIZE: usize = 4096;
+pub const FAN_OUT: usize = 16;
+pub const NODE_SIZE: usize = 512;
+/// The part of a leaf that every world has.
+pub const LEAF_SIZE: usize = 512;
+/// Its grid and its ids, which are all that a search itself reads.
+pub const LEAF_HEAD: usize = 192;
+pub const KIND_SIZE: usize = 48;
+/// Levels of the tallest tree, leaves included: slots are 32-bit.
+pub const MAX_LEVELS: usize = 8;
+/// A name or a details entry that an object does not have.
+pub const NO_NAME: u32 = u32::MAX;
+pub const NO_DETAILS: u64 = u64::MAX;
+
+/// The parts of a file, in the order of the header's table.
+#[derive(Clone, Copy)]
+pub enum Section {
+    Names,
+    Kinds,
+    Nodes,
+    Leaves,
+    Ids,
+    Details,
+    Checksums,
+}
+
+/// The columns that the leaves have beyond ids, positions and kinds.
+#[derive(Clone, Copy, Default)]
+pub struct Columns {
+    pub rotation: bool,
+    pub scale: bool,
+    pub details: bool,
+}
+
+impl Columns {
+    const GRID: usize = 0;
+    const IDS: usize = 64;
+    const KINDS: usize = 192;
+    const POSITIONS: usize = 256;
+    const ROTATIONS: usize = LEAF_SIZE;
+
+    #[inline]
+    fn scales(self) -> usize {
+        Self::ROTATIONS + 8 * FAN_OUT * usize::from(self.rotation)
+    }
+
+    #[inline]
+    fn offsets(self) -> usize {
+        self.scales() + 16 * FAN_OUT * usize::from(self.scale)
+    }
+
+    #[inline]
+    pub fn leaf_size(self) -> usize {
+        self.offsets() + 8 * FAN_OUT * usize::from(self.details)
+    }
+}
+
+pub struct Header {
+    pub y_axis: YAxis,
+    pub columns: Columns,
+    pub objects: usize,
+    pub bounds: Rect,
+    pub hash: [u8; 32],
+    pub sections: [Range<usize>; 7],
+}
+
+impl Header {
+    /// Reads the header, and checks that its sections are where a file of this length can have them.
+    pub fn read(file: &[u8]) -> Result<Self> {
+        if !file.starts_with(&MAGIC) {
+            return Err(Error::NotAWorld);
+        }
+        let bytes = file.get(..HEADER_SIZE).ok_or(Error::Malformed("it ends within its header"))?;
+        if u32_at(bytes, 8) > VERSION {
+            return Err(Error::Newer(u32_at(bytes, 8)));
+        }
+        let flag = |bit: u32| u32_at(bytes, 12) >> bit & 1 == 1;
+        let size_at = |at| usize::try_from(u64_at(bytes, at)).unwrap_or(usize::MAX);
+        let header = Self {
+            y_axis: if flag(0) { YAxis::Up } else { YAxis::Down },
+            columns: Columns { rotation: flag(1), scale: flag(2), details: flag(3) },
+            objects: size_at(16),
+            bounds: rect_at(bytes, 32, 8),
+            hash: array_at(bytes, 64),
+            sections: std::array::from_fn(|section| {
+                let start = size_at(96 + 16 * section);
+                start..start.saturating_add(size_at(104 + 16 * section))
+            }),
+        };
+        if header.section(Section::Checksums).end != file.len() {
+            return Err(Error::Malformed("it is not as long as its header says"));
+        }
+        match header.sections_agree() {
+            true => Ok(header),
+            false => Err(Error::Malformed("its header's sections do not fit together")),
+        }
+    }
+
+    fn sections_agree(&self) -> bool {
+        let body = self.section(Section::Checksums).start;
+        if self.objects > body.min(u32::MAX as usize) {
+            return false;
+        }
+        let levels = Levels::of(self.objects);
+        let holds = |section, count: usize, size| {
+            count.checked_mul(size) == Some(self.section(section).len())
+        };
+        self.sections[0].start >= HEADER_SIZE
+            && self.sections.iter().all(|section| section.start.is_multiple_of(BLOCK_SIZE))
+            && self.sections.windows(2).all(|pair| pair[0].end <= pair[1].start)
+            && self.section(Section::Kinds).len().is_multiple_of(KIND_SIZE)
+            && holds(Section::Nodes, levels.nodes(), NODE_SIZE)
+            && holds(Section::Leaves, levels.counts[0], self.columns.leaf_size())
+            && holds(Section::Ids, self.objects, 4)
+            && holds(Section::Checksums, body / BLOCK_SIZE, 4)
+    }
+
+    #[inline]
+    pub fn section(&self, section: Section) -> Range<usize> {
+        self.sections[section as usize].clone()
+    }
+
+    pub fn write(&self, out: &mut [u8]) {
+        let Columns { rotation, scale, details } = self.columns;
+        let flags = [self.y_axis == YAxis::Up, rotation, scale, details];
+        let mut out = Writer(out);
+        out.put(MAGIC);
+        out.put(VERSION.to_le_bytes());
+        out.put(flags.iter().rfold(0, |bits, &flag| bits << 1 | u32::from(flag)).to_le_bytes());
+        out.put((self.objects as u64).to_le_bytes());
+        out.put([0; 8]);
+        out.floats(self.bounds.edges());
+        out.put(self.hash);
+        for section in &self.sections {
+            out.put((section.start as u64).to_le_bytes());
+            out.put((section.len() as u64).to_le_bytes());
+        }
+    }
+}
+
+/// The shape of the tree, which follows from the number of objects. Level 0 holds the leaves.
+pub struct Levels {
+    /// The root's level; 0 in an empty world.
+    pub top: usize,
+    pub counts: [usize; MAX_LEVELS],
+    /// How many nodes are stored before those of each level. The root comes last.
+    pub firsts: [usize; MAX_LEVELS],
+}
+
+impl Levels {
+    pub fn of(objects: usize) -> Self {
+        let mut levels = Self { top: 0, counts: [0; MAX_LEVELS], firsts: [0; MAX_LEVELS] };
+        levels.counts[0] = objects.div_ceil(FAN_OUT);
+        // Even a single leaf has a node above it, because a leaf's box is kept by its parent.
+        while objects > 0 && (levels.top == 0 || levels.counts[levels.top] > 1) {
+            levels.counts[levels.top + 1] = levels.counts[levels.top].div_ceil(FAN_OUT);
+            levels.firsts[levels.top + 1] = levels.counts[1..=levels.top].iter().sum();
+            levels.top += 1;
+        }
+        levels
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.counts[1..].iter().sum()
+    }
+}
+
+/// The children of `parent`, out of the `total` that the level below has.
+#[inline]
+pub fn children(parent: usize, total: usize) -> Range<usize> {
+    parent * FAN_OUT..total.min((parent + 1) * FAN_OUT)
+}
+
+/// The exact boxes of sixteen children: all their least x, then least y, greatest x, greatest y.
+#[derive(Clone, Copy)]
+pub struct Node<'a>(pub &'a [u8; NODE_SIZE]);
+
+impl Node<'_> {
+    #[inline]
+    pub fn child(self, lane: usize) -> Rect {
+        rect_at(self.0, 8 * (lane % FAN_OUT), 8 * FAN_OUT)
+    }
+
+    pub fn to_bytes(children: &[Rect]) -> [u8; NODE_SIZE] {
+        let mut bytes = [0; NODE_SIZE];
+        let edge = |at: usize| children.get(at % FAN_OUT).unwrap_or(&Rect::NOWHERE).edges();
+        Writer(&mut bytes).floats((0..4 * FAN_OUT).map(|at| edge(at)[at / FAN_OUT]));
+        bytes
+    }
+}
+
+/// The edges of `rect` on the 256 by 256 grid that covers a leaf's box.
+///
+/// The mapping never decreases, so comparing cells can settle how the exact edges compare.
+#[inline]
+pub fn grid_cells(leaf: &Rect, rect: &Rect) -> [u8; 4] {
+    let steps = [255.0 / (leaf.max_x - leaf.min_x), 255.0 / (leaf.max_y - leaf.min_y)];
+    let (origin, edges) = ([leaf.min_x, leaf.min_y], rect.edges());
+    // The cast clamps to 0..=255, and makes 0 of the NaN that a leaf of no width gives.
+    std::array::from_fn(|edge| ((edges[edge] - origin[edge % 2]) * steps[edge % 2]) as u8)
+}
+
+/// What many objects have in common.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub frame: Rect,
+    pub sprite: u32,
+    pub layer: u32,
+    pub source: u32,
+    pub shape: Shape,
+    pub flip: [bool; 2],
+}
+
+impl Kind {
+    #[inline]
+    pub fn read(bytes: &[u8; KIND_SIZE]) -> Self {
+        Self {
+            frame: rect_at(bytes, 0, 8),
+            sprite: u32_at(bytes, 32),
+            layer: u32_at(bytes, 36),
+            source: u32_at(bytes, 40),
+            shape: Shape::numbered(bytes[44]),
+            flip: [bytes[45] != 0, bytes[46] != 0],
+        }
+    }
+
+    pub fn to_bytes(self) -> [u8; KIND_SIZE] {
+        let mut bytes = [0; KIND_SIZE];
+        let mut out = Writer(&mut bytes);
+        out.floats(self.frame.edges());
+        for name in [self.sprite, self.layer, self.source] {
+            out.put(name.to_le_bytes());
+        }
+        out.put([self.shape as u8, self.flip[0].into(), self.flip[1].into()]);
+        bytes
+    }
+}
+
+/// Up to sixteen objects, a column at a time, so that a search reads few lines of memory.
+#[derive(Clone, Copy)]
+pub struct Leaf<'a>(pub &'a [u8]);
+
+impl Leaf<'_> {
+    /// The cells of the objects' edges, laid out like the boxes of a node.
+    #[inline]
+    pub fn grid(self) -> [[u8; FAN_OUT]; 4] {
+        std::array::from_fn(|edge| array_at(self.0, Columns::GRID + FAN_OUT * edge))
+    }
+
+    #[inline]
+    pub fn id(self, lane: usize) -> u64 {
+        u64_at(self.0, Columns::IDS + 8 * lane)
+    }
+
+    #[inline]
+    pub fn kind(self, lane: usize) -> usize {
+        u32_at(self.0, Columns::KINDS + 4 * lane) as usize
+    }
+
+    #[inline]
+    pub fn pose(self, lane: usize, columns: Columns) -> Pose {
+        let pair = |at| [f64_at(self.0, at + 16 * lane), f64_at(self.0, at + 16 * lane + 8)];
+        let rotation = || f64_at(self.0, Columns::ROTATIONS + 8 * lane);
+        Pose {
+            position: pair(Columns::POSITIONS),
+            rotation: if columns.rotation { rotation() } else { 0.0 },
+            scale: if columns.scale { pair(columns.scales()) } else { [1.0; 2] },
+        }
+    }
+
+    pub fn details(self, lane: usize, columns: Columns) -> u64 {
+        if columns.details { u64_at(self.0, columns.offsets() + 8 * lane) } else { NO_DETAILS }
+    }
+}
+
+/// What a leaf holds of one object.
+pub struct Lane {
+    pub cells: [u8; 4],
+    pub id: u64,
+    pub kind: u32,
+    pub pose: Pose,
+    pub details: u64,
+}
+
+impl Lane {
+    pub fn write(&self, lane: usize, columns: Columns, leaf: &mut [u8]) {
+        for (edge, cell) in self.cells.into_iter().enumerate() {
+            leaf[Columns::GRID + FAN_OUT * edge + lane] = cell;
+        }
+        Writer(&mut leaf[Columns::IDS + 8 * lane..]).put(self.id.to_le_bytes());
+        Writer(&mut leaf[Columns::KINDS + 4 * lane..]).put(self.kind.to_le_bytes());
+        Writer(&mut leaf[Columns::POSITIONS + 16 * lane..]).floats(self.pose.position);
+        if columns.rotation {
+            Writer(&mut leaf[Columns::ROTATIONS + 8 * lane..]).floats([self.pose.rotation]);
+        }
+        if columns.scale {
+            Writer(&mut leaf[columns.scales() + 16 * lane..]).floats(self.pose.scale);
+        }
+        if columns.details {
+            Writer(&mut leaf[columns.offsets() + 8 * lane..]).put(self.details.to_le_bytes());
+        }
+    }
+}
+
+#[inline]
+fn array_at<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    *bytes[at..].first_chunk().expect("a field lies within its record")
+}
+
+#[inline]
+pub fn u32_at(bytes: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes(array_at(bytes, at))
+}
+
+#[inline]
+pub fn u64_at(bytes: &[u8], at: usize) -> u64 {
+    u64::from_le_bytes(array_at(bytes, at))
+}
+
+#[inline]
+pub fn f64_at(bytes: &[u8], at: usize) -> f64 {
+    f64::from_le_bytes(array_at(bytes, at))
+}
+
+#[inline]
+pub fn rect_at(bytes: &[u8], at: usize, stride: usize) -> Rect {
+    Rect::from_edges(std::array::from_fn(|edge| f64_at(bytes, at + edge * stride)))
+}
+
+/// Fills a record from its start.
+struct Writer<'a>(&'a mut [u8]);
+
+impl Writer<'_> {
+    fn put<const N: usize>(&mut self, bytes: [u8; N]) {
+        let (field, rest) = std::mem::take(&mut self.0).split_at_mut(N);
+        field.copy_from_slice(&bytes);
+        self.0 = rest;
+    }
+
+    fn floats(&mut self, floats: impl IntoIterator<Item = f64>) {
+        floats.into_iter().for_each(|float| self.put(float.to_le_bytes()));
+    }
+}

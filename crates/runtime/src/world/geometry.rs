@@ -1,0 +1,296 @@
+//! Boxes, and the one formula that gives an object's box.
+//!
+//! The file stores no exact boxes, so the writer and every reader must agree on this arithmetic to
+//! the last bit. It uses only operations that IEEE 754 defines exactly.
+
+use serde::{Deserialize, Serialize};
+
+/// An axis-aligned box, edges included.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    /// The least x.
+    pub min_x: f64,
+    /// The least y.
+    pub min_y: f64,
+    /// The greatest x.
+    pub max_x: f64,
+    /// The greatest y.
+    pub max_y: f64,
+}
+
+impl Rect {
+    /// The box that meets every other.
+    pub const EVERYWHERE: Self = Self::new(f64::MIN, f64::MIN, f64::MAX, f64::MAX);
+    /// The box that meets no other, and adds nothing to a union.
+    #[doc(hidden)]
+    pub const NOWHERE: Self =
+        Self::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
+
+    /// A box from its least and greatest corners.
+    pub const fn new(min_x: f64, min_y: f64, max_x: f64, max_y: f64) -> Self {
+        Self { min_x, min_y, max_x, max_y }
+    }
+
+    /// A box of no size.
+    pub const fn point(x: f64, y: f64) -> Self {
+        Self::new(x, y, x, y)
+    }
+
+    /// Whether the boxes overlap or touch.
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        (self.min_x <= other.max_x)
+            & (self.min_y <= other.max_y)
+            & (self.max_x >= other.min_x)
+            & (self.max_y >= other.min_y)
+    }
+
+    /// Whether all of `other` is in this box.
+    #[inline]
+    pub fn contains(&self, other: &Self) -> bool {
+        (self.min_x <= other.min_x)
+            & (self.min_y <= other.min_y)
+            & (self.max_x >= other.max_x)
+            & (self.max_y >= other.max_y)
+    }
+
+    /// The smallest box around both.
+    pub fn union(self, other: Self) -> Self {
+        // `f64::min` may return either of 0.0 and -0.0, and these values reach the file.
+        let least = |a: f64, b: f64| if b < a { b } else { a };
+        let greatest = |a: f64, b: f64| if b > a { b } else { a };
+        Self::new(
+            least(self.min_x, other.min_x),
+            least(self.min_y, other.min_y),
+            greatest(self.max_x, other.max_x),
+            greatest(self.max_y, other.max_y),
+        )
+    }
+
+    /// The distance from a point to the nearest part of the box; 0 inside it.
+    #[inline]
+    pub fn distance_to(&self, x: f64, y: f64) -> f64 {
+        let greater = |a: f64, b: f64| if a > b { a } else { b };
+        let dx = greater(greater(self.min_x - x, x - self.max_x), 0.0);
+        let dy = greater(greater(self.min_y - y, y - self.max_y), 0.0);
+        (dx * dx + dy * dy).sqrt()
+    }
+
+    /// The box with each edge moved out by `margin`.
+    pub fn grown(&self, margin: f64) -> Self {
+        let Self { min_x, min_y, max_x, max_y } = *self;
+        Self::new(min_x - margin, min_y - margin, max_x + margin, max_y + margin)
+    }
+
+    /// A box that meets all that [`Self::distance_to`] puts within `radius`, however that rounds.
+    #[doc(hidden)]
+    pub fn around_circle(x: f64, y: f64, radius: f64) -> Self {
+        Self::point(x, y).grown(radius * (1.0 + 1e-12) + 1e-150)
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn moved_by(&self, [x, y]: [f64; 2]) -> Self {
+        Self::new(x + self.min_x, y + self.min_y, x + self.max_x, y + self.max_y)
+    }
+
+    #[doc(hidden)]
+    pub fn centre(&self) -> [f64; 2] {
+        [(self.min_x + self.max_x) / 2.0, (self.min_y + self.max_y) / 2.0]
+    }
+
+    /// A sprite's frame relative to its pivot, with y down.
+    #[doc(hidden)]
+    pub fn frame(size: [u32; 2], [x, y]: [f64; 2]) -> Self {
+        let [width, height] = size.map(f64::from);
+        // Subtracting from zero gives 0 where negating would give -0, and these bits reach the file.
+        Self::new(0.0 - x * width, 0.0 - y * height, width - x * width, height - y * height)
+    }
+
+    /// A frame that was given with y down, for a world whose y grows this way.
+    #[doc(hidden)]
+    pub fn facing(self, y_axis: YAxis) -> Self {
+        match y_axis {
+            YAxis::Down => self,
+            YAxis::Up => Self::new(self.min_x, -self.max_y, self.max_x, -self.min_y),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn around(boxes: impl IntoIterator<Item = Self>) -> Self {
+        boxes.into_iter().fold(Self::NOWHERE, Self::union)
+    }
+
+    #[doc(hidden)]
+    pub fn edges(&self) -> [f64; 4] {
+        [self.min_x, self.min_y, self.max_x, self.max_y]
+    }
+
+    #[doc(hidden)]
+    pub fn from_edges([min_x, min_y, max_x, max_y]: [f64; 4]) -> Self {
+        Self { min_x, min_y, max_x, max_y }
+    }
+}
+
+/// Which way y grows on the screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum YAxis {
+    /// Toward the bottom, as in pictures.
+    #[default]
+    Down,
+    /// Toward the top, as in graphs.
+    Up,
+}
+
+/// The outline of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shape {
+    /// A sprite's frame, or a width and a height.
+    Rectangle,
+    /// A position alone.
+    Point,
+    /// The ellipse that fills a width and a height.
+    Ellipse,
+    /// A closed run of points.
+    Polygon,
+    /// An open run of points.
+    Polyline,
+}
+
+impl Shape {
+    /// In the order of their numbers in the file.
+    #[doc(hidden)]
+    pub const ALL: [Self; 5] =
+        [Self::Rectangle, Self::Point, Self::Ellipse, Self::Polygon, Self::Polyline];
+
+    /// The shape with this number in a file.
+    #[inline]
+    #[doc(hidden)]
+    pub fn numbered(number: u8) -> Self {
+        Self::ALL.get(usize::from(number)).copied().unwrap_or(Self::Rectangle)
+    }
+
+    /// Whether it is a run of points, which has a frame of its own.
+    #[doc(hidden)]
+    pub fn has_points(self) -> bool {
+        matches!(self, Self::Polygon | Self::Polyline)
+    }
+
+    /// The frame of an object that has this shape and no sprite, before any points are known.
+    #[doc(hidden)]
+    pub fn bare_frame(self) -> Rect {
+        let side = if matches!(self, Self::Rectangle | Self::Ellipse) { 1.0 } else { 0.0 };
+        Rect::new(0.0, 0.0, side, side)
+    }
+
+    /// The word for it in manifests and placement files.
+    pub fn name(self) -> &'static str {
+        ["rectangle", "point", "ellipse", "polygon", "polyline"][self as usize]
+    }
+}
+
+/// Where an object stands, and how it is scaled and turned about that point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub position: [f64; 2],
+    pub rotation: f64,
+    pub scale: [f64; 2],
+}
+
+impl Pose {
+    /// Whether it is neither scaled nor turned.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.rotation == 0.0 && self.scale == [1.0; 2]
+    }
+
+    /// The box of a shape whose frame, relative to the position, is `frame`.
+    #[inline]
+    pub fn bounds(&self, shape: Shape, frame: &Rect, y_axis: YAxis) -> Rect {
+        self.reach(shape, frame, y_axis).moved_by(self.position)
+    }
+
+    /// That box, relative to the position.
+    #[inline]
+    pub fn reach(&self, shape: Shape, frame: &Rect, y_axis: YAxis) -> Rect {
+        match shape {
+            // A run of points has a frame of its own, already scaled and turned.
+            Shape::Point | Shape::Polygon | Shape::Polyline => *frame,
+            Shape::Rectangle if self.is_plain() => *frame,
+            Shape::Rectangle => {
+                let Rect { min_x, min_y, max_x, max_y } = *frame;
+                let corners = [[min_x, min_y], [max_x, min_y], [min_x, max_y], [max_x, max_y]];
+                self.around_points(&corners, y_axis)
+            }
+            Shape::Ellipse => {
+                let (sin, cos) = self.sin_cos(y_axis);
+                let (a, b) = (self.scale[0] / 2.0, self.scale[1] / 2.0);
+                let (x, y) = (a * cos - b * sin, a * sin + b * cos);
+                let length = |p: f64, q: f64| (p * p + q * q).sqrt();
+                let (reach_x, reach_y) = (length(a * cos, b * sin), length(a * sin, b * cos));
+                Rect::new(x - reach_x, y - reach_y, x + reach_x, y + reach_y)
+            }
+        }
+    }
+
+    /// The box, relative to the position, of points that are scaled and then turned.
+    pub fn around_points(&self, points: &[[f64; 2]], y_axis: YAxis) -> Rect {
+        Rect::around(points.iter().map(self.transform(y_axis)).map(|[x, y]| Rect::point(x, y)))
+    }
+
+    /// Scales a point and then turns it.
+    pub fn transform(&self, y_axis: YAxis) -> impl Fn(&[f64; 2]) -> [f64; 2] {
+        let (sin, cos) = self.sin_cos(y_axis);
+        move |[x, y]| {
+            let (x, y) = (x * self.scale[0], y * self.scale[1]);
+            [x * cos - y * sin, x * sin + y * cos]
+        }
+    }
+
+    fn sin_cos(&self, y_axis: YAxis) -> (f64, f64) {
+        sin_cos_degrees(if y_axis == YAxis::Up { -self.rotation } else { self.rotation })
+    }
+}
+
+/// Taylor series after an exact reduction, so that right angles give exactly 0 and 1.
+fn sin_cos_degrees(degrees: f64) -> (f64, f64) {
+    let degrees = degrees % 360.0;
+    let quarters = (degrees / 90.0 + 0.5).floor();
+    let radians = (degrees - quarters * 90.0) * (std::f64::consts::PI / 180.0);
+    let square = radians * radians;
+    let (mut sin, mut cos) = (1.0, 1.0);
+    for n in [16.0, 14.0, 12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
+        sin = 1.0 - sin * (square / (n * (n + 1.0)));
+        cos = 1.0 - cos * (square / (n * (n - 1.0)));
+    }
+    sin *= radians;
+    match quarters as i32 & 3 {
+        0 => (sin, cos),
+        1 => (cos, -sin),
+        2 => (-sin, -cos),
+        _ => (-cos, sin),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sine_and_cosine_match_libm_and_are_exact_at_right_angles() {
+        for tenth in -7200..=7200 {
+            let degrees = f64::from(tenth) / 10.0;
+            let (sin, cos) = sin_cos_degrees(degrees);
+            assert!((sin - libm::sin(degrees.to_radians())).abs() < 4e-15, "sin {degrees}");
+            assert!((cos - libm::cos(degrees.to_radians())).abs() < 4e-15, "cos {degrees}");
+        }
+        assert_eq!(sin_cos_degrees(90.0), (1.0, 0.0));
+        assert_eq!(sin_cos_degrees(-180.0), (0.0, -1.0));
+        assert_eq!(sin_cos_degrees(630.0), (-1.0, 0.0));
+    }
+}

@@ -1,0 +1,218 @@
+//! Targets for formats with checksums. The input is a list of changes to a sound file, whose
+//! checksums are then put right, so that the changes reach the code behind them.
+
+use std::fs;
+use std::hint::black_box;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use assetc_pipeline::build::{Options, build};
+use assetc_pipeline::cache;
+use assetc_pipeline::cache::remote::entry::Piece;
+use assetc_pipeline::cache::{Digest, State, Store};
+use assetc_runtime::index::Index;
+use assetc_runtime::world::{Object, Placement, Rect, Save, World};
+use rusqlite::types::Value;
+use tempfile::TempDir;
+
+type Result<T> = std::result::Result<T, assetc_runtime::world::Error>;
+
+const MANIFEST: &str = "[[sprites]]\ncolor = 'art/{id}.png'\nnormal = 'art/{id}.png'\nmesh = true\nborders = 0\n\
+    [[sprites]]\ncolor = 'art/{id}.png'\nprefix = 'ui/'\natlas = 'ui'\nmesh = true\n[atlas.ui]\nrotate = true\n\
+    [project]\nfile_names = 'fixed'\n[world.w]\nplacements = 'a.csv'\n";
+
+/// A small project that has been built.
+pub static SAMPLE: LazyLock<TempDir> = LazyLock::new(|| project(300));
+
+fn project(objects: usize) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("art")).unwrap();
+    for (name, side) in [("a_1", 3), ("a_2", 5)] {
+        let picture = image::RgbaImage::from_pixel(side, 4, [128, 128, 255, 255].into());
+        picture.save(folder.path().join(format!("art/{name}.png"))).unwrap();
+    }
+    let row = |n| match n % 9 {
+        0 => format!("{n},,{n},5,0,1,polygon,0 0 4 0 2 {n},,\n"),
+        _ => format!("{n},a_1,{n},{},{n},2,,,ground,{}\n", n * 7 % 100, ["", "x", "1.5"][n % 3]),
+    };
+    let header = "id,sprite,x,y,rotation,scale,shape,points,layer,note\n".to_owned();
+    fs::write(folder.path().join("a.csv"), header + &String::from_iter((0..objects).map(row)))
+        .unwrap();
+    fs::write(folder.path().join("assets.toml"), MANIFEST).unwrap();
+    assert!(build(&options(folder.path()), &|_| {}).ok);
+    folder
+}
+
+fn options(folder: &Path) -> Options {
+    let mut options = Options::new(folder.join("assets.toml"));
+    options.jobs = NonZeroUsize::new(1);
+    options.explain = true;
+    options
+}
+
+/// Each eight bytes of the input choose a thing, a place in it, and up to four bytes to put there.
+fn changes(input: &[u8]) -> impl Iterator<Item = (usize, usize, &[u8])> {
+    input.as_chunks::<8>().0.iter().take(32).map(|[thing, low, high, length, bytes @ ..]| {
+        let place = u16::from_le_bytes([*low, *high]);
+        (usize::from(*thing), usize::from(place), &bytes[..=usize::from(length % 4)])
+    })
+}
+
+fn overwrite(bytes: &mut [u8], place: usize, new: &[u8]) {
+    let place = place % bytes.len().max(1);
+    bytes[place..].iter_mut().zip(new).for_each(|(old, new)| *old = *new);
+}
+
+fn look_at<'a>(hits: impl Iterator<Item = Result<Object<'a>>>) {
+    for object in hits.take(1000).flatten() {
+        black_box((object.id(), object.bounds(), object.position(), object.rotation()));
+        black_box((object.sprite(), object.layer(), object.source(), object.scale()));
+        black_box((object.shape(), object.flip(), object.details().is_ok()));
+    }
+}
+
+pub fn world(input: &[u8]) {
+    let mut bytes = fs::read(SAMPLE.path().join("build/w.world")).unwrap();
+    let body = u64::from_le_bytes(*bytes[192..].first_chunk().unwrap()) as usize;
+    let used =
+        Vec::from_iter((0..body).step_by(4).filter(|&at| at < 208 || bytes[at..at + 4] != [0; 4]));
+    for (thing, place, new) in changes(input) {
+        let words = if thing % 4 == 0 { 208 / 4 } else { used.len() };
+        overwrite(&mut bytes[..body], used[place % words], new);
+    }
+    let checksums =
+        bytes[..body].chunks(4096).flat_map(|block| crc32fast::hash(block).to_le_bytes());
+    let checksums = Vec::from_iter(checksums);
+    bytes[body..].copy_from_slice(&checksums);
+    let Ok(world) = World::from_bytes(bytes) else { return };
+    look_at(world.query(Rect::new(20.0, 0.0, 250.0, 80.0)).chain(world.within(9.0, 9.0, 30.0)));
+    look_at(world.nearest(5.0, 5.0).take(40).map(|hit| hit.map(|(object, _)| object)));
+    look_at([0, 77, 1 << 62].into_iter().filter_map(|id| world.get(id).transpose()));
+    black_box((
+        world.query(Rect::EVERYWHERE).total().is_ok(),
+        world.bounds(),
+        world.name().is_ok(),
+    ));
+    black_box((world.clusters(Rect::EVERYWHERE, 50.0, |_, _| {}).is_ok(), world.verify().is_ok()));
+}
+
+pub fn save(input: &[u8]) {
+    const COLUMNS: [(&str, &str); 6] = [
+        ("save", "project world base next_id revision"),
+        ("changes", "id removed x y rotation details sprite layer shape flip_x scale_x cell"),
+        ("frames", "min_x max_y"),
+        ("buckets", "number cell id entries entries entries entries"),
+        ("boxes", "number min_x max_y"),
+        ("hidden", "run slots"),
+    ];
+    static SOUND: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        edit(&SAMPLE.path().join("sound.save"), 0..12).unwrap();
+        fs::read(SAMPLE.path().join("sound.save")).unwrap()
+    });
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("s");
+    fs::write(&path, &*SOUND).unwrap();
+    let columns =
+        COLUMNS.iter().flat_map(|(table, names)| names.split(' ').map(move |name| (table, name)));
+    let (columns, database) = (Vec::from_iter(columns), rusqlite::Connection::open(&path).unwrap());
+    for (thing, place, new) in changes(input) {
+        let (table, column) = columns[thing % columns.len()];
+        let select = format!("SELECT {column} FROM {table} ORDER BY 1 DESC LIMIT 1");
+        let Ok(old) = database.query_row(&select, [], |row| row.get::<_, Value>(0)) else {
+            continue;
+        };
+        let with = |mut bytes: [u8; 8]| {
+            overwrite(&mut bytes, place, new);
+            bytes
+        };
+        let value = match old.clone() {
+            _ if thing >= 240 => {
+                [Value::Null, Value::Integer(-1), Value::Blob(new.into())][place % 3].clone()
+            }
+            Value::Integer(whole) => i64::from_le_bytes(with(whole.to_le_bytes())).into(),
+            Value::Real(number) => f64::from_le_bytes(with(number.to_le_bytes())).into(),
+            Value::Blob(mut bytes) => {
+                overwrite(&mut bytes, place, new);
+                if column == "entries" && bytes.len() >= 4 {
+                    let checksum = crc32fast::hash(&bytes[4..]);
+                    bytes[..4].copy_from_slice(&checksum.to_le_bytes());
+                }
+                bytes.into()
+            }
+            _ => String::from_utf8_lossy(new).into_owned().into(),
+        };
+        let _ = database
+            .execute(&format!("UPDATE {table} SET {column} = ? WHERE {column} IS ?"), [value, old]);
+    }
+    drop(database);
+    let _ = edit(&path, 10..13);
+}
+
+/// Searches a save, changes some objects of it, and commits.
+fn edit(path: &Path, ids: std::ops::Range<u64>) -> Result<()> {
+    let out = SAMPLE.path().join("build");
+    let mut save =
+        Save::open(path, World::open(out.join("w.world"))?, &Index::open(&out).unwrap())?;
+    look_at(save.query(Rect::new(-50.0, -50.0, 40.0, 90.0)));
+    look_at(save.nearest(5.0, 5.0).take(20).map(|hit| hit.map(|(object, _)| object)));
+    let made = assetc_runtime::world::RUNTIME_IDS.start;
+    look_at((0..12).flat_map(|id| [id, made + id]).filter_map(|id| save.get(id).transpose()));
+    black_box(save.orphans().is_ok());
+    for id in ids {
+        let _ =
+            (save.move_to(id, id as f64, -3.0), save.rotate_to(id, 30.0), save.set(id, "hp", 3));
+        let _ = (
+            save.insert(Placement { sprite: "a_2", ..Placement::default() }),
+            save.set(made, "a", "b"),
+        );
+        let _ = (save.move_to(made + id, 1.0, 1.0), save.remove(id + 20));
+    }
+    save.commit()
+}
+
+/// Changes the results of steps, as a remote cache could, or else the files that hold them.
+pub fn cache(input: &[u8]) {
+    if let Some(key) = input.first_chunk() {
+        black_box(Piece::read(&Piece::seal(input).unwrap(), Digest(*key)).is_some());
+    }
+    let folder = project(3);
+    let (options, cache) = (options(folder.path()), folder.path().join(".assetc"));
+    let path = State::path(&cache, &options.manifest, &options.profile);
+    let (mut state, store) = (State::read(&path).unwrap(), Store::open(&cache));
+    state.work.steps.sort_by_key(|note| note.step);
+    let count = state.work.steps.len();
+    for (thing, place, new) in changes(input) {
+        let note = &mut state.work.steps[thing % count];
+        let mut record = store.record(note.key).unwrap();
+        let at = place % record.value.len();
+        match thing / 32 {
+            0 => overwrite(&mut note.inputs, place, new),
+            1 => reseal_table(&cache, place, new),
+            2 => record.blobs.truncate(place % 4),
+            3 | 4 => drop(record.value.splice(at..=at, new.iter().copied())),
+            _ => overwrite(&mut record.value, place, new),
+        }
+        store.remember(note.key, record.value, record.blobs);
+    }
+    store.commit().and_then(|()| state.write(&cache, &path)).unwrap();
+    fs::remove_dir_all(folder.path().join("build")).unwrap();
+    fs::write(
+        folder.path().join("assets.toml"),
+        format!("{MANIFEST}y_axis = '{}'", ["up", "down"][input.len() % 2]),
+    )
+    .unwrap();
+    black_box(build(&options, &|_| {}));
+    cache::verify(&cache).and_then(|_| cache::prune(&cache, Some(2000))).unwrap();
+}
+
+fn reseal_table(cache: &Path, place: usize, new: &[u8]) {
+    let path = assetc_pipeline::disk::list(&cache.join("packs-1"), "pack").remove(0);
+    let mut bytes = fs::read(&path).unwrap();
+    let (end, length) =
+        (bytes.len() - 40, u64::from_le_bytes(*bytes.last_chunk().unwrap()) as usize);
+    overwrite(&mut bytes[end - length..end], place, new);
+    let digest = Digest::of(&bytes[end - length..end]);
+    bytes[end..end + 32].copy_from_slice(&digest.0);
+    fs::write(path, bytes).unwrap();
+}
