@@ -34,7 +34,7 @@ pub fn patterns(input: &[u8]) {
             &super::binary::SAMPLE.path().join("other.toml"),
             "default",
             None,
-            &[],
+            &Default::default(),
         ));
     }
 }
@@ -65,10 +65,10 @@ impl Files for Samples<'_> {
         pattern::normalise(&pattern::join(pattern::split(from).0, &canonical(written)))
     }
 
-    fn read(&mut self, name: &str) -> level::Result<Vec<u8>> {
+    fn read(&mut self, name: &str) -> level::Result<std::sync::Arc<[u8]>> {
         let sample = || fs::read(data("levels").join(name.replace("..", "_"))).ok();
         let bytes = self.0.filter(|_| !name.ends_with(".png")).map(Vec::from).or_else(sample);
-        bytes.ok_or(Diagnostic::error("missing-file", name))
+        bytes.map(Into::into).ok_or(Diagnostic::error("missing-file", name))
     }
 
     fn picture_size(&mut self, name: &str) -> Option<[u32; 2]> {

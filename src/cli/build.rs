@@ -27,7 +27,7 @@ pub fn run(args: &BuildArgs, mode: Mode, out: &mut impl Write) -> Outcome {
         _ => Ok(session),
     });
     let session = session.map(|mut session| {
-        session.takes_receipt = args.depfile.is_none();
+        session.requests.no_op_check = args.depfile.is_none();
         session
     });
     let report = carry_out(args, session, mode, |_| Ok(()));
@@ -100,8 +100,8 @@ impl ProjectArgs {
 impl BuildArgs {
     /// Runs one build, and shows its progress and its timings.
     pub fn build(&self, session: &mut Session, mode: Mode) -> Report {
-        session.is_timed = self.timings.is_some();
-        session.logs_steps = self.step_log.is_some();
+        session.requests.timings = self.timings.is_some();
+        session.requests.step_log = self.step_log.is_some();
         let mut report = progress::show(|observer| session.run(mode, observer));
         let mut errors = Vec::new();
         if let Some(file) = &self.timings {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
-use assetc_pipeline::build::engine::inputs::Inputs;
+use assetc_pipeline::build::dependencies::Dependencies;
 use assetc_pipeline::build::{Report, Session};
 use assetc_pipeline::disk;
 use assetc_runtime::diagnostic::Diagnostic;
@@ -39,7 +39,7 @@ pub fn write(
         return Err(Diagnostic::error("bad-path", message).hint(hint));
     };
 
-    let Inputs { files, searched, on_the_way } = Inputs::of(session);
+    let Dependencies { files, searched, on_the_way } = Dependencies::of(session);
     let mut words = BTreeSet::new();
     let relative = |path: &PathBuf| path.strip_prefix(&here).unwrap_or(path).to_owned();
     words.extend(files.iter().map(|file| word(&relative(file)).unwrap_or(ALWAYS.to_owned())));

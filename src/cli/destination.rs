@@ -7,6 +7,7 @@ use std::{fs, io};
 use assetc_pipeline::disk;
 use assetc_pipeline::disk::ledger::Ledger;
 use assetc_pipeline::disk::{Draft, ledger};
+use assetc_pipeline::build::steps::imports::Importer;
 use assetc_pipeline::project::{Project, profile};
 use assetc_runtime::diagnostic::Diagnostic;
 
@@ -96,9 +97,10 @@ fn leaves_by_a_link(file: &Path, real: &Path, manifest: &Path) -> bool {
 
 /// Whether a file is the manifest or one of the pictures and placement files that it names.
 pub fn is_source(file: &Path, manifest: &Path) -> bool {
-    let (listed, (project, _)) =
-        (disk::as_listed(file), Project::load(manifest, profile::DEFAULT, None, &[]));
-    listed == disk::as_listed(manifest)
+    let listed = disk::as_listed(file);
+    let importer = Importer::default();
+    let (project, _) = Project::load(manifest, profile::DEFAULT, None, &importer);
+    importer.inputs.finish().files.iter().any(|read| *read.path == listed && read.digest.is_some())
         || project.is_some_and(|project| project.sources().any(|source| source.path == listed))
 }
 

@@ -22,7 +22,7 @@ pub fn run(args: &LockArgs, out: &mut impl Write) -> Outcome {
         done += 1;
         let mut session = Session::new(options.clone());
         session.options.profile = profile;
-        session.takes_inventory = true;
+        session.requests.inventory = true;
         session.load();
         let geometry = session.project().map(|project| project.profile.geometry());
         if geometry.as_ref().is_some_and(|geometry| lock.layouts.contains_key(geometry)) {

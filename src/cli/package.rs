@@ -22,7 +22,7 @@ pub fn run(args: &PackageArgs, out: &mut impl Write) -> Outcome {
     let mut destination = None;
     let session = args.build.session(profile::RELEASE).and_then(|mut session| {
         // Another build must not replace the output while it is being packed.
-        session.keeps_lock = true;
+        session.requests.keep_lock = true;
         destination = Some(Destination::new(to, Some(&session.options.manifest))?);
         Ok(session)
     });

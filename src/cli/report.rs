@@ -22,7 +22,7 @@ pub fn run(args: &ReportArgs, out: &mut impl Write) -> Outcome {
         args.project.options(args.profile.profile.as_deref().unwrap_or(profile::DEFAULT))?;
     let mut session = Session::new(options);
     session.options.out = Some(folder.path().to_owned());
-    session.takes_inventory = true;
+    session.requests.inventory = true;
     let report = progress::show(|observer| session.run(Mode::Build, observer));
     report.diagnostics.iter().for_each(print::diagnostic);
     build::conclude(&report, "", out)?;

@@ -65,7 +65,7 @@ pub fn run(args: &WatchArgs, out: &mut impl Write) -> Outcome {
         }
         io::Result::Ok(())
     };
-    Ok(watch(&options, &mut session, &mut watcher, build, tell)?)
+    Ok(watch(&mut session, &mut watcher, build, tell)?)
 }
 
 fn describe(causes: &[PathBuf], root: &Path) -> String {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
+use assetc_pipeline::build::steps::imports::Importer;
 use assetc_pipeline::import::placements;
 use assetc_pipeline::import::text::{UTF_8, encoding_named};
 use assetc_pipeline::project::{Catalogue, Project, SourceFile, profile};
@@ -121,7 +122,7 @@ fn load(root: &Path, text: &str) -> Result<(Option<Project>, Vec<Diagnostic>), D
     let draft = write().map_err(|error| cannot_write(root, &error))?;
     let no_output = draft.path().with_extension("out");
     let (project, mut faults) =
-        Project::load(draft.path(), profile::DEFAULT, Some(&no_output), &[]);
+        Project::load(draft.path(), profile::DEFAULT, Some(&no_output), &Importer::default());
     let name = draft.path().file_name().and_then(|name| name.to_str());
     for fault in faults.iter_mut().filter(|fault| fault.file.as_deref() == name) {
         fault.file = None;

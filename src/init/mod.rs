@@ -69,7 +69,7 @@ pub fn run(root: &Path) -> Result<Plan, Diagnostic> {
 
 impl Plan {
     fn of(root: &Path) -> Result<Self, Diagnostic> {
-        let all = Tree::new(root).walk("", "", usize::MAX).unwrap_or_default();
+        let all = Tree::new(root, Default::default()).walk("", "", usize::MAX).unwrap_or_default();
         let own: Vec<_> = all.iter().filter(|file| !is_foreign(&file.name)).collect();
         let mut left_out = BTreeMap::new();
 

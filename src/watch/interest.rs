@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use assetc_pipeline::build::Options;
-use assetc_pipeline::build::engine::inputs;
+use assetc_pipeline::build::Session;
 use assetc_pipeline::cache::CACHE_TAG;
-use assetc_pipeline::disk::{as_listed, ledger, parent, resolve};
-use assetc_pipeline::project::Project;
+use assetc_pipeline::disk::{ledger, parent, resolve};
+use assetc_pipeline::inputs::FolderRole;
 use assetc_runtime::index;
 use rustc_hash::FxHashSet;
 
@@ -25,59 +24,50 @@ pub struct Interest {
     outskirts: BTreeSet<PathBuf>,
     entries: BTreeSet<PathBuf>,
     out: Option<PathBuf>,
-    cache: Option<PathBuf>,
+    own_folders: Vec<PathBuf>,
 }
 
 impl Interest {
-    /// `linked` are the files that models link.
-    pub fn new(options: &Options, project: Option<&Project>, linked: &[PathBuf]) -> Self {
-        let manifest = as_listed(&options.manifest);
-        let listed = project
-            .iter()
-            .flat_map(|project| &project.listed)
-            .filter(|folder| !folder.is_passed_over);
-        let target = |link: &PathBuf| Some(resolve(&parent(link).join(link.read_link().ok()?)));
-        let mut files: Vec<_> = listed
-            .clone()
-            .flat_map(|folder| &folder.links)
-            .chain([&manifest])
-            .filter_map(target)
-            .filter(|target| !target.is_dir())
-            .collect();
-        let has_links = !files.is_empty();
-        files.push(manifest);
-        files.extend(
-            project.and_then(|project| Some(project.settings.layout_lock.as_ref()?.path.clone())),
-        );
-
-        let out = project.map(|project| resolve(&project.settings.out));
-        let folders =
-            listed.map(|folder| &*folder.path).chain(files.iter().map(|file| parent(file)));
-        let folders = BTreeSet::from_iter(folders.map(Path::to_owned));
-
-        let cache = options.cache.as_deref().map(resolve);
-        let mut entries = inputs::routes(options, project, linked);
-        for folder in project.iter().flat_map(|project| &project.listed) {
-            let is_own = [&out, &cache].contains(&&Some(folder.path.clone()));
-            if folder.is_passed_over && !is_own {
-                entries.extend(MARKERS.map(|name| folder.path.join(name)));
+    pub fn new(session: &Session) -> Self {
+        let inputs = session.inputs();
+        let own_folders = session.own_folders();
+        let mut folders = BTreeSet::new();
+        let mut entries = inputs.routes(parent(&session.options.manifest));
+        let mut links = Vec::from_iter(inputs.paths.values().filter(|path| path.is_symlink()));
+        let mut markers = BTreeSet::new();
+        for (path, folder) in &inputs.folders {
+            if folder.role != FolderRole::Skipped {
+                folders.insert(path.clone());
+                links.extend(&folder.links);
+            } else if !own_folders.contains(path) {
+                markers.extend(MARKERS.map(|name| path.join(name)));
             }
         }
+
+        let mut sources = FxHashSet::from_iter(inputs.files.iter().map(|file| file.path.as_os_str().to_owned()));
+        for marker in &markers {
+            sources.remove(marker.as_os_str());
+        }
+        entries.append(&mut markers);
+        // A change to a linked file is told under the path of its target.
+        let target = |link: &PathBuf| Some(resolve(&parent(link).join(link.read_link().ok()?)));
+        let targets = Vec::from_iter(links.into_iter().filter_map(target).filter(|target| !target.is_dir()));
+        for file in inputs.paths.values().chain(&targets) {
+            sources.insert(file.clone().into());
+            folders.insert(parent(file).to_owned());
+        }
+
         let outskirts = entries.iter().map(|entry| parent(entry));
         let outskirts = outskirts.filter(|folder| !folders.contains(*folder) && folder.is_dir());
         let outskirts = BTreeSet::from_iter(outskirts.map(Path::to_owned));
-        let linked =
-            Vec::from_iter(linked.iter().flat_map(|file| [as_listed(file), resolve(file)]));
-        let sources =
-            project.into_iter().flat_map(Project::sources).map(|file| &file.path).chain(&files);
         Self {
             folders: &folders | &outskirts,
-            has_links,
-            sources: sources.chain(&linked).map(|path| path.as_os_str().to_owned()).collect(),
+            has_links: !targets.is_empty(),
+            sources,
             outskirts,
             entries,
-            out,
-            cache,
+            out: session.project().map(|project| resolve(&project.settings.out)),
+            own_folders,
         }
     }
 
@@ -94,10 +84,8 @@ impl Interest {
         if self.outskirts.contains(parent(path)) && !self.folders.contains(path) {
             return self.entries.contains(path);
         }
-        let is_within = |folder: &Option<PathBuf>| {
-            folder.as_ref().is_some_and(|folder| path.starts_with(folder))
-        };
+        let is_own = self.own_folders.iter().any(|folder| path.starts_with(folder));
         let is_lost_output = self.out.as_deref() == Some(path) && !path.exists();
-        self.is_source(path) || is_lost_output || !(is_within(&self.out) || is_within(&self.cache))
+        self.is_source(path) || is_lost_output || !is_own
     }
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use assetc_pipeline::build::{Changed, Options, Report, Session};
+use assetc_pipeline::build::{Changed, Report, Session};
 
 use self::batch::Batch;
 use self::interest::Interest;
@@ -26,7 +26,6 @@ const BEFORE_CHECKING: Duration = Duration::from_millis(300);
 ///
 /// `tell` hears of each build that a user would care about, with the files that led to it.
 pub fn watch<E>(
-    options: &Options,
     session: &mut Session,
     watcher: &mut Watcher,
     build: impl Fn(&mut Session) -> Report,
@@ -34,20 +33,19 @@ pub fn watch<E>(
 ) -> Result<(), E> {
     // Watching starts before the first build, so that nothing saved during it is missed.
     session.load();
-    let mut interest = Interest::new(options, session.project(), &session.linked);
+    let mut interest = Interest::new(session);
     watcher.follow(&interest.folders);
     let (mut batch, mut told, mut failing_since) = (Batch::default(), None, None);
     loop {
-        let (loads, had_links) = (session.loads, !session.linked.is_empty());
+        let version = session.inputs_version;
         let report = build(session);
         let was_partial = session.saved.take().is_some();
         if session.cancelled.load(Relaxed) {
             return Ok(());
         }
         let mut causes = interest.sources_among(&batch.paths);
-        // What models link is known only from a build.
-        if session.loads != loads || had_links || !session.linked.is_empty() {
-            interest = Interest::new(options, session.project(), &session.linked);
+        if session.inputs_version != version {
+            interest = Interest::new(session);
         }
         causes.extend(interest.sources_among(&batch.paths));
         // Files may have come into a new folder between its listing and its watch.

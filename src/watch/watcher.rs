@@ -231,8 +231,8 @@ impl Watcher {
 }
 
 fn list(folder: &Path) -> Listing {
-    let look = |metadata: fs::Metadata| {
-        let stamp = Stamp::new(&metadata);
+    let look = |path: &Path, metadata: fs::Metadata| {
+        let stamp = Stamp::of(path);
         let is_settled = stamp.as_ref().is_none_or(|stamp| stamp.settles() < SystemTime::now());
         Look {
             is_folder: metadata.is_dir(),
@@ -243,7 +243,7 @@ fn list(folder: &Path) -> Listing {
         }
     };
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    paths.map(|path| (path.clone(), fs::metadata(path).ok().map(look))).collect()
+    paths.map(|path| (path.clone(), fs::metadata(&path).ok().map(|metadata| look(&path, metadata)))).collect()
 }
 
 fn translate(event: notify::Result<notify::Event>, sender: &Sender<Signal>) {

@@ -51,7 +51,7 @@ impl Logged {
         let mut options = model.options();
         options.cache = Some(cache.path().to_owned());
         let mut session = Session::new(options);
-        session.logs_steps = true;
+        session.requests.step_log = true;
         let mut steps = session.run(Mode::Build, &|_| {}).steps;
         let store = Store::open(cache.path());
         // A step may have failed, and a small cache may have been pruned.

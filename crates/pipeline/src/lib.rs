@@ -14,6 +14,7 @@ pub mod disk;
 pub mod export;
 pub mod hints;
 pub mod import;
+pub mod inputs;
 pub mod manifest;
 pub mod project;
 mod world_writer;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::engine::inputs::Inputs;
+use super::dependencies::Dependencies;
 use super::{Mode, Options, Report, Session};
 use crate::{cache, disk};
 
@@ -29,7 +29,7 @@ pub fn for_cargo(mut options: Options) -> Report {
         let fails = session.options.fails(std::slice::from_ref(diagnostic));
         tell(if fails { "error" } else { "warning" }, diagnostic);
     }
-    let Inputs { mut files, searched, on_the_way } = Inputs::of(&session);
+    let Dependencies { mut files, searched, on_the_way } = Dependencies::of(&session);
     let out_dir = out_dir.as_deref().map(disk::resolve).unwrap_or_default();
     for folder in searched {
         files.insert(if out_dir.starts_with(&folder) { without_contents(&folder) } else { folder });

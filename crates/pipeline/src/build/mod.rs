@@ -4,11 +4,12 @@
 //! [`output`] publishes what they made.
 
 mod cargo;
+pub mod dependencies;
 pub mod engine;
 pub mod output;
 mod pipeline;
 mod report;
-mod steps;
+pub mod steps;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -92,7 +93,7 @@ pub enum Mode {
 /// Builds a project and publishes its output. If it fails, the last good output stays as it was.
 pub fn build(options: &Options, observer: Observer<'_>) -> Report {
     let mut session = Session::new(options.clone());
-    session.takes_receipt = true;
+    session.requests.no_op_check = true;
     session.run(Mode::Build, observer)
 }
 

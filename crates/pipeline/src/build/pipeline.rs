@@ -7,7 +7,8 @@ use super::engine::context::{Context, Stop};
 use super::output::publish::Plan;
 use super::output::{Output, budget, lock};
 use super::steps::atlases::Atlas;
-use super::steps::{
+use super::steps::level_files::SharedFiles;
+use super::steps::{level_objects, 
     atlases, meshes, normal_warnings, placements, renders, shaders, sprites, worlds,
 };
 use super::{Event, Mode, PageSummary, Report, Stage, Work};
@@ -22,17 +23,21 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     let sprites: Vec<_> = project.catalogue.sprites.iter().skip(first).step_by(step).collect();
     let all_worlds =
         if matches!(mode, Mode::Build | Mode::Check) { &project.worlds[..] } else { &[] };
+    let shared = SharedFiles::default();
     let parse_all = || {
         let parse_world = |world: &'a World| {
             let parse = |file| Ok((file, placements::parse(context, file, world.encoding)?));
-            world.files.par_iter().with_max_len(1).map(parse).collect()
+            let convert = |placed| Ok((placed, level_objects::build(context, placed, world.y_axis, &shared)?));
+            let files: Vec<_> = world.files.par_iter().with_max_len(1).map(parse).collect();
+            let levels: Vec<_> = world.levels.par_iter().map(convert).collect();
+            (files, levels)
         };
         all_worlds.par_iter().map(parse_world).collect()
     };
     let mut renders = renders::build(context, &sprites)?;
-    (report.renders, report.linked) = (renders.work, Vec::from_iter(renders.linked));
+    report.renders = renders.work;
     report.diagnostics.append(&mut renders.faults);
-    let (parsed, outcomes): (Vec<Vec<_>>, _) = trace.phase("sprites and placements", || {
+    let (parsed, outcomes): (Vec<_>, _) = trace.phase("sprites and placements", || {
         rayon::join(parse_all, || sprites::build(context, &sprites, &renders.sprites))
     });
 
@@ -61,7 +66,7 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
         return Ok(());
     }
     let mut placed = Vec::new();
-    for outcomes in parsed {
+    for (outcomes, converted) in parsed {
         let mut files = Vec::new();
         for outcome in outcomes {
             if let Some((file, (parsed, bad_rows))) = note(outcome, faults)? {
@@ -69,7 +74,11 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
                 files.push((file, parsed));
             }
         }
-        placed.push(files);
+        let mut levels = Vec::new();
+        for outcome in converted {
+            levels.extend(note(outcome, faults)?);
+        }
+        placed.push((files, levels));
     }
     let locked = lock::read(context, mode, faults);
 
@@ -93,7 +102,7 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
         let worlds = all_worlds
             .par_iter()
             .zip(&placed)
-            .map(|(world, files)| worlds::build(context, world, files, &tiles));
+            .map(|(world, (files, levels))| worlds::build(context, world, files, levels, &tiles));
         worlds.inspect(|_| (context.observer)(Event::Advanced(Stage::Worlds))).collect::<Vec<_>>()
     };
     let (worlds, atlases) = rayon::join(build_worlds, build_atlases);

@@ -54,10 +54,6 @@ pub struct Report {
     #[serde(skip)]
     #[doc(hidden)]
     pub steps: Vec<super::engine::trace::LoggedStep>,
-    /// The files that models link, whether or not they are there.
-    #[serde(skip)]
-    #[doc(hidden)]
-    pub linked: Vec<PathBuf>,
 }
 
 /// How many things of one kind this run computed, and how many it found in the cache.

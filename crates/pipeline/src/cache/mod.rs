@@ -12,7 +12,7 @@ use std::{fs, io};
 
 pub use self::digest::Digest;
 pub use self::remote::RemoteCache;
-pub use self::state::{FileNote, Parts, Sight, State, StepNote};
+pub use self::state::{LastBuild, State, StateFile, StepNote, Work};
 pub use self::store::{Store, StoreError};
 pub use self::upkeep::{Stats, Verified, prune, stats, tidy, verify};
 use crate::disk;

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Digest, encode};
 use crate::disk;
-use crate::disk::{Draft, Stamp};
+use crate::disk::Draft;
+use crate::inputs::Record;
 
 pub const FOLDER: &str = "projects-1";
 pub const EXTENSION: &str = "state";
@@ -21,17 +22,17 @@ pub const EXTENSION: &str = "state";
 /// On disk each part has its length and its digest before it, so that the first can be read alone.
 #[derive(Default)]
 pub struct State {
-    pub sight: Sight,
+    pub last_build: LastBuild,
     pub work: Work,
 }
 
 /// All that a build needs to find that nothing has changed.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Sight {
-    pub files: Vec<FileNote>,
-    /// What the build gave, and what else that rested on. Empty if it cannot be given again.
+#[derive(Default, Hash, Serialize, Deserialize)]
+pub struct LastBuild {
+    pub inputs: Record,
+    /// Its report. Empty unless the same inputs are sure to give it again.
     #[serde(with = "serde_bytes")]
-    pub receipt: Vec<u8>,
+    pub report: Vec<u8>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,22 +40,11 @@ pub struct Work {
     pub steps: Vec<StepNote>,
     /// Which results a remote cache is known to have.
     pub shared: Vec<Digest>,
+    /// The PNG and WebP files that have frames, by their names in the project.
+    pub animated: Vec<String>,
 }
 
-#[derive(PartialEq, Hash, Serialize, Deserialize)]
-pub struct FileNote {
-    pub path: String,
-    pub stamp: Stamp,
-    pub digest: Digest,
-}
-
-impl FileNote {
-    pub fn is_true(&self) -> bool {
-        Stamp::of(self.path.as_ref()) == Some(self.stamp)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct StepNote {
     /// A hash of the step's stage and name.
     pub step: u64,
@@ -64,9 +54,9 @@ pub struct StepNote {
 }
 
 /// A state's file, read from part to part.
-pub struct Parts(Option<io::Take<std::fs::File>>);
+pub struct StateFile(Option<io::Take<std::fs::File>>);
 
-impl Parts {
+impl StateFile {
     pub fn open(path: &Path) -> Self {
         Self(disk::open_with_metadata(path).ok().map(|(file, metadata)| file.take(metadata.len())))
     }
@@ -101,18 +91,18 @@ impl State {
 
     /// Reads a state, unless it is absent or damaged.
     pub fn read(path: &Path) -> Option<Self> {
-        let mut parts = Parts::open(path);
-        Some(Self { sight: parts.next()?, work: parts.next()? })
+        let mut parts = StateFile::open(path);
+        Some(Self { last_build: parts.next()?, work: parts.next()? })
     }
 
     pub fn write(&self, cache: &Path, path: &Path) -> io::Result<()> {
         let framed = |body: Vec<u8>| {
             [[&(body.len() as u64).to_le_bytes()[..], &Digest::of(&body).0].concat(), body]
         };
-        let (sight, work) =
-            rayon::join(|| framed(encode(&self.sight)), || framed(encode(&self.work)));
+        let (last_build, work) =
+            rayon::join(|| framed(encode(&self.last_build)), || framed(encode(&self.work)));
         let mut draft = Draft::new(&super::create(cache, FOLDER)?)?;
-        sight.iter().chain(&work).try_for_each(|bytes| draft.file.write_all(bytes))?;
+        last_build.iter().chain(&work).try_for_each(|bytes| draft.file.write_all(bytes))?;
         // Some file systems flush a file that is renamed over another, and this one is not worth it.
         let _ = std::fs::remove_file(path);
         draft.rename(path)
@@ -120,12 +110,9 @@ impl State {
 
     /// Equal for two states that hold the same notes in any order.
     pub fn fingerprint(&self) -> u64 {
-        let (Sight { files, receipt }, Work { steps, shared }) = (&self.sight, &self.work);
-        let files = files.iter().map(|note| FxBuildHasher.hash_one(note));
+        let Work { steps, shared, animated } = &self.work;
         let steps = steps.iter().map(|note| FxBuildHasher.hash_one((note.step, note.key)));
-        files
-            .chain(steps)
-            .chain(shared.iter().map(Digest::prefix))
-            .fold(FxBuildHasher.hash_one(receipt), u64::wrapping_add)
+        let hashes = steps.chain(shared.iter().map(Digest::prefix));
+        hashes.fold(FxBuildHasher.hash_one((&self.last_build, animated)), u64::wrapping_add)
     }
 }

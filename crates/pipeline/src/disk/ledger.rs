@@ -22,9 +22,12 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn read(folder: &Path) -> Option<Self> {
-        let bytes = super::read(&folder.join(FILE_NAME)).ok()?;
+        Some(Self::parse(&super::read(&folder.join(FILE_NAME)).ok()?))
+    }
+
+    pub fn parse(bytes: &[u8]) -> Self {
         let mut ledger = Self::default();
-        for line in String::from_utf8_lossy(&bytes).lines() {
+        for line in String::from_utf8_lossy(bytes).lines() {
             if line.starts_with('#') {
                 ledger.claim = Some(line.to_owned());
                 continue;
@@ -32,12 +35,16 @@ impl Ledger {
             let mut words = line.split(' ').map(str::to_owned);
             ledger.files.entry(words.next().unwrap_or_default()).or_default().extend(words);
         }
-        Some(ledger)
+        ledger
     }
 
     /// The names in a folder's index, for a copy of an output that has lost its ledger.
     pub fn from_index(folder: &Path) -> Option<Self> {
-        let index = Index::from_json(&super::read(&folder.join(index::FILE_NAME)).ok()?).ok()?;
+        Self::from_index_json(&super::read(&folder.join(index::FILE_NAME)).ok()?)
+    }
+
+    pub fn from_index_json(json: &[u8]) -> Option<Self> {
+        let index = Index::from_json(json).ok()?;
         let names = index.files().chain([index::FILE_NAME]);
         let files = names.map(|name| (name.to_owned(), BTreeSet::new())).collect();
         Some(Self { claim: None, files })

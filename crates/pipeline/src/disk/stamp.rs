@@ -1,7 +1,7 @@
 //! What the file system says of a file: if all of it is as before, so is the content.
 
 use std::fs;
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -18,8 +18,14 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    #[cfg(unix)]
     pub fn of(path: &Path) -> Option<Self> {
-        Self::new(&fs::metadata(path).ok()?)
+        Self::from_metadata(&fs::metadata(path).ok()?)
+    }
+
+    #[cfg(unix)]
+    pub fn of_open(_: &File, metadata: &Metadata) -> Option<Self> {
+        Self::from_metadata(metadata)
     }
 
     /// A path's stamp, if any change since `moment` would have given it another.
@@ -28,7 +34,7 @@ impl Stamp {
     }
 
     #[cfg(unix)]
-    pub fn new(metadata: &Metadata) -> Option<Self> {
+    fn from_metadata(metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
         Some(Self {
             size: metadata.len(),
@@ -38,10 +44,43 @@ impl Stamp {
         })
     }
 
-    /// Without a time of change nothing proves a file unchanged, so it is hashed every time.
-    #[cfg(not(unix))]
-    pub fn new(_: &Metadata) -> Option<Self> {
-        None
+    #[cfg(windows)]
+    pub fn of(path: &Path) -> Option<Self> {
+        use std::os::windows::fs::OpenOptionsExt;
+
+        use windows_sys::Win32::Storage::FileSystem::FILE_FLAG_BACKUP_SEMANTICS;
+        // With no access asked for, this stands in no writer's way. The flag lets it open a folder.
+        let file = fs::OpenOptions::new().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path).ok()?;
+        Self::of_open(&file, &file.metadata().ok()?)
+    }
+
+    /// None on a file system that keeps no time of change, such as FAT. Its files are always hashed.
+    #[cfg(windows)]
+    #[expect(unsafe_code, reason = "the standard library gives neither the time of change nor the file's index")]
+    pub fn of_open(file: &File, metadata: &Metadata) -> Option<Self> {
+        use std::os::windows::io::AsRawHandle;
+
+        use windows_sys::Win32::Storage::FileSystem::{
+            BY_HANDLE_FILE_INFORMATION, FILE_BASIC_INFO, FileBasicInfo, GetFileInformationByHandle,
+            GetFileInformationByHandleEx,
+        };
+        let handle = file.as_raw_handle();
+        let mut times = FILE_BASIC_INFO::default();
+        let mut identity = BY_HANDLE_FILE_INFORMATION::default();
+        // SAFETY: the handle is open, and each pointer is to a value of the type and size that its call fills in.
+        let is_known = unsafe {
+            GetFileInformationByHandleEx(handle, FileBasicInfo, (&raw mut times).cast(), size_of_val(&times) as u32) != 0
+                && GetFileInformationByHandle(handle, &raw mut identity) != 0
+        };
+        // Windows counts tenths of a microsecond from 1601.
+        let since_1970 = |ticks: i64| (ticks / 10_000_000 - 11_644_473_600, (ticks % 10_000_000) as u32 * 100);
+        let (seconds, nanoseconds) = since_1970(times.ChangeTime);
+        is_known.then_some(Self {
+            size: metadata.len(),
+            inode: u64::from(identity.nFileIndexHigh) << 32 | u64::from(identity.nFileIndexLow),
+            modified: since_1970(times.LastWriteTime),
+            changed: (seconds.try_into().ok()?, nanoseconds),
+        })
     }
 
     /// Until then, another write might leave the same times.

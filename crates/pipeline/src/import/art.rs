@@ -1,5 +1,6 @@
 //! A file of art in any format, opened once for all the layers and frames that come from it.
 
+use serde::{Deserialize, Serialize};
 use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Picture, Reading};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::Channel;
@@ -27,7 +28,7 @@ pub struct Request {
 }
 
 /// The size of a file's pictures.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Measured {
     pub stored: [u32; 2],
     pub shown: [u32; 2],

@@ -1,6 +1,7 @@
 //! The bytes of users' files become pixels or placements. Formats are told by content.
 
 pub mod art;
+pub mod art_info;
 pub mod aseprite;
 mod color_space;
 pub mod csv;

@@ -1,5 +1,6 @@
 //! The frame times of animated PNG, WebP and GIF files, read without decoding any pixels.
 
+use serde::{Deserialize, Serialize};
 use assetc_runtime::diagnostic::Diagnostic;
 use image::ImageFormat;
 
@@ -8,6 +9,7 @@ use super::picture::{check_size, damaged};
 /// What browsers give a frame that states no time.
 const DEFAULT_MILLISECONDS: f64 = 100.0;
 
+#[derive(Serialize, Deserialize)]
 pub struct Timing {
     /// How long each frame is shown.
     pub milliseconds: Vec<f64>,

@@ -40,9 +40,9 @@ impl Catalogue {
         self.sprites.iter().any(|sprite| sprite.style.recipe.layers.contains_key(NORMAL))
     }
 
-    /// The sprite that shows a picture which a level places.
-    pub fn showing(&self, wanted: &Wanted) -> Option<&Sprite> {
-        Some(&self.sprites[*self.frames_of(self.adopted.id_of(wanted)?).first()?])
+    /// The place of the sprite that shows a picture which a level places.
+    pub fn showing(&self, wanted: &Wanted) -> Option<usize> {
+        self.frames_of(self.adopted.id_of(wanted)?).first().copied()
     }
 
     /// The sprites that a name stands for: itself, or else an animation's frames.

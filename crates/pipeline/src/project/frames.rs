@@ -7,7 +7,8 @@ use assetc_runtime::index::Borders;
 
 use super::animations::Clip;
 use super::parts::{MOST_PARTS, Numbering, Parts, Traits, numbered};
-use crate::import::aseprite::{Document, SliceKey};
+use crate::import::art_info::AsepriteInfo;
+use crate::import::aseprite::SliceKey;
 use crate::import::timing::Timing;
 
 pub fn of_animation(timing: &Timing) -> Result<Parts, Diagnostic> {
@@ -28,19 +29,19 @@ pub fn of_animation(timing: &Timing) -> Result<Parts, Diagnostic> {
     Ok(parts)
 }
 
-pub fn of_aseprite(document: &Document<'_>) -> Parts {
+pub fn of_aseprite(document: &AsepriteInfo, size: [u32; 2]) -> Parts {
     let pixel_size = document.pixel_size.map(i64::from);
-    let [width, height] = [0, 1].map(|axis| i64::from(document.size[axis]) * pixel_size[axis]);
+    let [width, height] = size.map(i64::from);
     let canvas = [0, 0, width, height];
     let is_panel = |key: &SliceKey| key.centre.is_some() && key.bounds != canvas;
-    let is_still = document.frames.len() == 1;
+    let is_still = document.milliseconds.len() == 1;
     let ending = |frame: usize| if is_still { String::new() } else { numbered(frame) };
     let box_names = box_names(document);
 
     let mut parts = Parts::default();
-    for (number, frame) in document.frames.iter().enumerate() {
+    for (number, &milliseconds) in document.milliseconds.iter().enumerate() {
         let mut traits = Traits {
-            milliseconds: Some(frame.milliseconds.max(1).into()),
+            milliseconds: Some(milliseconds.max(1).into()),
             numbering: if is_still { Numbering::Loose } else { Numbering::Frame },
             ..Traits::of_frame(number)
         };
@@ -78,7 +79,7 @@ pub fn of_aseprite(document: &Document<'_>) -> Parts {
 }
 
 /// Aseprite lets slices share a name. The second `hit` is `hit~2`.
-fn box_names(document: &Document<'_>) -> Vec<String> {
+fn box_names(document: &AsepriteInfo) -> Vec<String> {
     let mut counts = BTreeMap::<&str, usize>::new();
     let mut names = Vec::new();
     for slice in &document.slices {

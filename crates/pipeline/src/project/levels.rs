@@ -1,165 +1,204 @@
-//! Tiled and LDtk files are read as the project loads, because their pictures become sprites.
+//! Tiled and LDtk files are imported as the project loads, because their pictures become sprites.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 
 use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::world::YAxis;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use super::Catalogue;
 use super::adopted::Wanted;
 use super::parts::Part;
-use super::pattern::{join, split};
+use super::pattern::{self, join, split};
 use super::tree::{SourceFile, Tree};
-use super::{Catalogue, pattern};
+use crate::build::steps::imports::Importer;
+use crate::build::steps::level_files::LevelFile;
+use crate::cache::Digest;
 use crate::import::art::Measured;
-use crate::import::level::{Contents, Files, IDENTITY, Level, Member, Picture};
-use crate::import::{canonical, level};
-use crate::world_writer::Batch;
+use crate::import::canonical;
+use crate::import::level::summary::{LevelsSummary, PictureFile, PicturePart, Summary};
+use crate::import::level::{self, IDENTITY, Level, Member};
+
+/// A map or an LDtk project, in its place in a world.
+pub struct PlacedLevel {
+    pub source: LevelFile,
+    pub offset: [f64; 2],
+    /// For each of its [parts](Self::parts), the place in the catalogue of the sprite that shows it.
+    pub sprites: Vec<Option<usize>>,
+    /// Of those sprites' ids and pivots.
+    pub sprites_digest: Digest,
+}
+
+impl PlacedLevel {
+    fn new(source: LevelFile, offset: [f64; 2]) -> Self {
+        Self { source, offset, sprites: Vec::new(), sprites_digest: Digest([0; 32]) }
+    }
+
+    fn summary(&self) -> &LevelsSummary {
+        match &self.source.summary {
+            Summary::Levels(summary) => summary,
+            _ => unreachable!("only levels are placed"),
+        }
+    }
+
+    /// Each different part of a picture that it uses.
+    pub fn parts(&self) -> impl Iterator<Item = (&PictureFile, &PicturePart)> {
+        self.summary().pictures.iter().flat_map(|file| file.parts.iter().map(move |part| (file, part)))
+    }
+}
 
 /// The levels of one world.
-#[derive(Default)]
 pub struct Levels {
-    levels: Vec<Level>,
-    /// The file of each picture that they use; none if it cannot be read.
-    pictures: BTreeMap<String, Option<(SourceFile, Measured)>>,
+    placed: Vec<PlacedLevel>,
+    /// Each different picture that they use.
+    pub wanted: Vec<Wanted>,
+    /// For each level's parts, their places in `wanted`. None if the picture cannot be read.
+    places: Vec<Vec<Option<usize>>>,
+    pub errors: Vec<Diagnostic>,
 }
 
 impl Levels {
-    /// Takes the editors' files out of `files`, and reads them.
-    pub fn take(
-        files: &mut Vec<SourceFile>,
-        tree: &mut Tree,
-        faults: &mut Vec<Diagnostic>,
-    ) -> Self {
-        let first_error = faults.len();
-        let (mut by_file, mut worlds) = (BTreeMap::new(), Vec::new());
+    /// Takes the editors' files out of `files`, and imports them.
+    pub fn take(files: &mut Vec<SourceFile>, tree: &Mutex<Tree>, importer: &Importer<'_>) -> Self {
+        let import = |file: &SourceFile| level::may_be_level(&file.name).then(|| importer.level(file, tree));
+        let mut imported = files.par_iter().map(import).collect::<Vec<_>>().into_iter();
+        let mut named_alone = BTreeMap::new();
+        let mut worlds = Vec::new();
+        let mut errors = Vec::new();
         files.retain(|file| {
-            if !level::may_be_level(&file.name) {
-                return true;
-            }
-            match tree.read(file).and_then(|bytes| level::read(&file.name, &bytes, tree)) {
-                Ok(None) => return true,
-                Ok(Some(Contents::Levels(levels))) => _ = by_file.insert(file.name.clone(), levels),
-                Ok(Some(Contents::Maps(members))) => worlds.push((file.name.clone(), members)),
-                Ok(Some(Contents::Part)) => {}
-                Err(fault) => faults.push(fault),
+            match imported.next().flatten() {
+                None | Some(Ok(LevelFile { summary: Summary::Other, .. })) => return true,
+                Some(Ok(LevelFile { summary: Summary::Part, .. })) => {}
+                Some(Ok(LevelFile { summary: Summary::Maps(members), .. })) => worlds.push((file.name.clone(), members)),
+                Some(Ok(level)) => _ = named_alone.insert(file.name.clone(), level),
+                Some(Err(error)) => errors.push(error),
             }
             false
         });
 
         // A map that is in a Tiled world stands where that puts it, even if it is also named alone.
-        let (mut levels, mut placed) = (Vec::new(), BTreeMap::new());
-        for (name, members) in &worlds {
-            let mut is_barren = true;
-            for member in members {
-                let outcome = read_member(member, &mut placed, &mut by_file, tree);
-                is_barren &= matches!(&outcome, Ok(Some(maps)) if are_empty(maps));
-                match outcome {
-                    Ok(maps) => levels.extend(maps.into_iter().flatten()),
-                    Err(fault) => faults.push(fault),
-                }
+        let mut placed = place_members(&worlds, &mut named_alone, tree, importer, &mut errors);
+        for (name, source) in named_alone {
+            let level = PlacedLevel::new(source, [0.0; 2]);
+            if !level.summary().has_objects {
+                errors.push(no_objects(&name));
             }
-            faults.extend(is_barren.then(|| no_objects(name)));
+            placed.push(level);
         }
-        for (name, found) in by_file {
-            faults.extend(are_empty(&found).then(|| no_objects(&name)));
-            levels.extend(found);
-        }
-        faults.extend(repeated_ids(&levels));
+        errors.extend(repeated_ids(&placed, importer));
 
-        let mut pictures = BTreeMap::new();
-        for Picture { file, place, .. } in levels.iter().flat_map(Level::pictures) {
-            if !pictures.contains_key(file) {
-                let found = find(tree, file).map_err(|error| place.locate(error));
-                let measured = found.and_then(|file| tree.measure(&file).map(|size| (file, size)));
-                pictures.insert(file.clone(), measured.map_err(|error| faults.push(error)).ok());
-            }
-        }
-
+        let mut levels = Self { placed, wanted: Vec::new(), places: Vec::new(), errors };
+        levels.find_pictures(tree, importer);
         // Many maps may meet the same error in a tileset.
         let mut seen = BTreeSet::new();
-        let mut errors = faults.split_off(first_error);
-        errors.retain(|error| seen.insert(error.to_string()));
-        faults.append(&mut errors);
-        Self { levels, pictures }
+        levels.errors.retain(|error| seen.insert(error.to_string()));
+        levels
     }
 
-    /// Each different picture that the levels use.
-    pub fn wanted(&self) -> impl Iterator<Item = Wanted> {
-        let mut seen = BTreeSet::new();
-        let pictures = self.levels.iter().flat_map(Level::pictures);
-        pictures
-            .filter(move |picture| seen.insert((&picture.file, picture.area, picture.color_key)))
-            .filter_map(|picture| self.want(picture))
-    }
-
-    fn want(&self, picture: &Picture) -> Option<Wanted> {
-        let (file, size) = self.pictures.get(&picture.file)?.as_ref()?;
-        let part = Part {
-            frame: Some(0),
-            area: Some(picture.area).filter(|area| *area != [0, 0, size.stored[0], size.stored[1]]),
-            color_key: picture.color_key,
-            has_guides: false,
-            as_stored: size.is_transformed,
-        };
-        Some(Wanted { file: file.clone(), part, number: picture.number, pivot: picture.pivot })
-    }
-
-    /// The objects of each file.
-    pub fn batches(
-        &self,
-        y_axis: YAxis,
-        catalogue: &Catalogue,
-        faults: &mut Vec<Diagnostic>,
-    ) -> BTreeMap<String, Vec<Batch>> {
-        let sprites = |picture: &Picture| {
-            let sprite = catalogue.showing(&self.want(picture)?)?;
-            Some((&*sprite.id, sprite.style.pivot))
-        };
-        let mut batches = BTreeMap::<_, Vec<_>>::new();
-        for level in &self.levels {
-            let (batch, refused) = level.batch(y_axis, &sprites);
-            batches.entry(level.file.clone()).or_default().push(batch);
-            faults.extend(refused);
+    fn find_pictures(&mut self, tree: &Mutex<Tree>, importer: &Importer<'_>) {
+        let mut files: FxHashMap<&str, Option<(SourceFile, Measured, FxHashMap<_, usize>)>> = FxHashMap::default();
+        for level in &self.placed {
+            let mut places = Vec::new();
+            for PictureFile { name, place, parts } in &level.summary().pictures {
+                let found = files.entry(name).or_insert_with(|| {
+                    let file = find(&mut tree.lock().expect("nothing panics with the lock"), name);
+                    let file = file.map_err(|error| place.locate(error));
+                    let found = file.and_then(|file| Ok((file.clone(), importer.size(&file)?, FxHashMap::default())));
+                    found.map_err(|error| self.errors.push(error)).ok()
+                });
+                for part in parts {
+                    places.push(found.as_mut().map(|(file, size, known)| {
+                        *known.entry((part.area, part.color_key)).or_insert_with(|| {
+                            self.wanted.push(wanted(file, size, part));
+                            self.wanted.len() - 1
+                        })
+                    }));
+                }
+            }
+            self.places.push(places);
         }
-        batches
+    }
+
+    /// Gives each level the sprites that show its pictures.
+    pub fn with_sprites(mut self, catalogue: &Catalogue) -> Vec<PlacedLevel> {
+        let sprites = Vec::from_iter(self.wanted.iter().map(|wanted| catalogue.showing(wanted)));
+        self.placed.par_iter_mut().zip(self.places).for_each(|(level, places)| {
+            level.sprites = places.into_iter().map(|place| sprites[place?]).collect();
+            let mut bytes = Vec::new();
+            for sprite in level.sprites.iter().map(|&place| Some(&catalogue.sprites[place?])) {
+                let shown = sprite.map(|sprite| (&sprite.id, sprite.style.pivot));
+                bytes = postcard::to_extend(&shown, bytes).expect("text and numbers can be serialised");
+            }
+            level.sprites_digest = Digest::of(&bytes);
+        });
+        self.placed
     }
 }
 
-/// Gives none for a map that already stands in that place.
-fn read_member<'m>(
-    member: &'m Member,
-    placed: &mut BTreeMap<&'m str, &'m Member>,
-    named_alone: &mut BTreeMap<String, Vec<Level>>,
-    tree: &mut Tree,
-) -> Result<Option<Vec<Level>>, Diagnostic> {
-    let Member { file, offset, place } = member;
-    let fault = |message, hint| place.locate(Diagnostic::error("bad-level", message).hint(hint));
-    match placed.entry(file) {
-        Entry::Vacant(entry) => _ = entry.insert(member),
-        Entry::Occupied(first) if first.get().offset == *offset => return Ok(None),
-        Entry::Occupied(first) => {
-            let first = &first.get().place;
-            let message = format!("`{file}` already has a place, at {}:{}", first.file, first.line);
-            return Err(fault(message, "a map can stand in a world once, so place a copy of it"));
-        }
-    }
-    let contents = match named_alone.remove(file) {
-        Some(levels) => Some(Contents::Levels(levels)),
-        None => {
-            let bytes = Files::read(tree, file).map_err(|fault| place.locate(fault))?;
-            level::read(file, &bytes, tree)?
-        }
+fn wanted(file: &SourceFile, size: &Measured, picture: &PicturePart) -> Wanted {
+    let is_whole = picture.area == [0, 0, size.stored[0], size.stored[1]];
+    let part = Part {
+        frame: Some(0),
+        area: if is_whole { None } else { Some(picture.area) },
+        color_key: picture.color_key,
+        has_guides: false,
+        as_stored: size.is_transformed,
     };
-    let Some(Contents::Levels(mut levels)) = contents else {
-        return Err(fault(format!("`{file}` is not a map"), "list only maps in a world"));
-    };
-    levels.iter_mut().for_each(|level| level.offset = *offset);
-    Ok(Some(levels))
+    Wanted { file: file.clone(), part, number: picture.number, pivot: picture.pivot }
 }
 
-fn are_empty(levels: &[Level]) -> bool {
-    levels.iter().all(|level| level.objects.is_empty())
+/// The maps of some Tiled worlds, each once.
+fn place_members(
+    worlds: &[(String, Vec<Member>)],
+    named_alone: &mut BTreeMap<String, LevelFile>,
+    tree: &Mutex<Tree>,
+    importer: &Importer<'_>,
+    errors: &mut Vec<Diagnostic>,
+) -> Vec<PlacedLevel> {
+    let error = |member: &Member, message, hint| member.place.locate(Diagnostic::error("bad-level", message).hint(hint));
+    let mut firsts = BTreeMap::<&str, &Member>::new();
+    let mut placed = Vec::new();
+    for (name, members) in worlds {
+        let mut new = Vec::new();
+        for member in members {
+            match firsts.entry(&member.file) {
+                Entry::Vacant(entry) => new.push((*entry.insert(member), named_alone.remove(&member.file))),
+                Entry::Occupied(first) if first.get().offset == member.offset => {}
+                Entry::Occupied(first) => {
+                    let first = &first.get().place;
+                    let message = format!("`{}` already has a place, at {}:{}", member.file, first.file, first.line);
+                    errors.push(error(member, message, "a map can stand in a world once, so place a copy of it"));
+                }
+            }
+        }
+        let import = |(member, imported): (&Member, Option<LevelFile>)| {
+            let source = match imported {
+                Some(source) => source,
+                None => {
+                    let file = find(&mut tree.lock().expect("nothing panics with the lock"), &member.file);
+                    importer.level(&file.map_err(|error| member.place.locate(error))?, tree)?
+                }
+            };
+            if !matches!(source.summary, Summary::Levels(_)) {
+                return Err(error(member, format!("`{}` is not a map", member.file), "list only maps in a world"));
+            }
+            Ok(PlacedLevel::new(source, member.offset))
+        };
+        let maps: Vec<_> = new.into_par_iter().map(import).collect();
+        let empty = maps.iter().flatten().filter(|map| !map.summary().has_objects);
+        if empty.count() == members.len() {
+            errors.push(no_objects(name));
+        }
+        for map in maps {
+            match map {
+                Ok(map) => placed.push(map),
+                Err(error) => errors.push(error),
+            }
+        }
+    }
+    placed
 }
 
 fn no_objects(file: &str) -> Diagnostic {
@@ -168,55 +207,48 @@ fn no_objects(file: &str) -> Diagnostic {
 }
 
 /// For each level, the first object whose id an earlier one has.
-fn repeated_ids(levels: &[Level]) -> Vec<Diagnostic> {
-    let mut seen = BTreeMap::new();
-    let first_repeat = |level: &'_ Level, id: &str, line, (file, first): (&str, u32)| {
-        let hint = match file == level.file {
-            true => "cut one of them and paste it again in the editor, for a new id".to_owned(),
-            false => format!(
-                "both files are known as `{}`: leave one out, or give it its own `{IDENTITY}`",
-                level.identity
-            ),
-        };
-        let message = format!("the id {id} is already used at {file}:{first}");
-        let fault = Diagnostic::error("duplicate-object-id", message).hint(hint);
-        level::Place { file: level.file.clone(), line }.locate(fault)
-    };
-    let mut faults = Vec::new();
-    for level in levels {
-        faults.extend(level.objects.iter().find_map(|object| {
-            let id = object.id.as_ref()?;
-            let first = seen.insert((&level.identity, id), (&*level.file, object.line))?;
-            Some(first_repeat(level, id, object.line, first))
-        }));
+fn repeated_ids(placed: &[PlacedLevel], importer: &Importer<'_>) -> Vec<Diagnostic> {
+    let mut files_by_identity = FxHashMap::<&str, usize>::default();
+    for identity in placed.iter().flat_map(|level| &level.summary().identities) {
+        *files_by_identity.entry(identity).or_default() += 1;
     }
-    faults
+    // Only these need to be parsed.
+    let may_repeat = |level: &&PlacedLevel| {
+        let summary = level.summary();
+        summary.has_repeated_ids || summary.identities.iter().any(|identity| files_by_identity[&**identity] > 1)
+    };
+    let levels: Vec<Level> = placed.iter().filter(may_repeat).flat_map(|level| importer.levels(&level.source)).collect();
+
+    let mut seen = BTreeMap::new();
+    let mut errors = Vec::new();
+    for level in &levels {
+        for object in &level.objects {
+            let Some(id) = &object.id else { continue };
+            let Some((file, line)) = seen.insert((&level.identity, id), (&level.file, object.line)) else { continue };
+            let hint = if *file == level.file {
+                "cut one of them and paste it again in the editor, for a new id".to_owned()
+            } else {
+                format!("both files are known as `{}`: leave one out, or give it its own `{IDENTITY}`", level.identity)
+            };
+            let message = format!("the id {id} is already used at {file}:{line}");
+            let error = Diagnostic::error("duplicate-object-id", message).hint(hint);
+            errors.push(error.in_file(&level.file).at_line(object.line));
+            break;
+        }
+    }
+    errors
 }
 
-fn find(tree: &mut Tree, name: &str) -> Result<SourceFile, Diagnostic> {
+/// Finds a file that a level names.
+pub fn find(tree: &mut Tree, name: &str) -> Result<SourceFile, Diagnostic> {
     let hint = "put the file back, or choose it again in the editor";
     tree.find(name, false).map_err(|miss| miss.explain(name, || tree.respell(name), hint))
 }
 
-impl Files for Tree {
-    fn name(&self, from: &str, written: &str) -> Result<String, Diagnostic> {
-        let hint = "move the file into the project, and choose it again in the editor";
-        // Checked alone first, because an absolute path no longer looks so once it is joined.
-        pattern::normalise(written).map_err(|fault| fault.hint(hint))?;
-        pattern::normalise(&join(split(from).0, &canonical(written)))
-    }
-
-    fn read(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
-        let file = find(self, name)?;
-        Tree::read(self, &file)
-    }
-
-    fn picture_size(&mut self, name: &str) -> Option<[u32; 2]> {
-        let file = self.find(name, false).ok()?;
-        Some(self.measure(&file).ok()?.stored)
-    }
-
-    fn beside(&mut self, name: &str) -> Vec<String> {
-        self.walk(split(name).0, "", 1).into_iter().flatten().map(|file| file.name).collect()
-    }
+/// The name of the file that the file `from` refers to as `written`.
+pub fn linked_name(from: &str, written: &str) -> Result<String, Diagnostic> {
+    let hint = "move the file into the project, and choose it again in the editor";
+    // Checked alone first, because an absolute path no longer looks so once it is joined.
+    pattern::normalise(written).map_err(|error| error.hint(hint))?;
+    pattern::normalise(&join(split(from).0, &canonical(written)))
 }

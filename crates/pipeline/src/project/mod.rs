@@ -9,7 +9,7 @@ mod catalogue;
 mod discover;
 mod exports;
 mod frames;
-mod levels;
+pub mod levels;
 mod material;
 mod models;
 mod name_index;
@@ -42,7 +42,12 @@ pub use self::parts::Part;
 pub use self::profile::Profile;
 use self::rules::Shared;
 use self::tree::Tree;
-pub use self::tree::{Listed, Names, SourceFile};
+pub use self::tree::SourceFile;
+use self::levels::{Levels, PlacedLevel};
+use crate::build::steps::imports::Importer;
+use crate::inputs::Recorder;
+use rayon::prelude::*;
+use std::sync::Mutex;
 use crate::disk;
 use crate::hints::suggest;
 use crate::import::text::Encoding;
@@ -65,10 +70,8 @@ pub struct Project {
     /// Every atlas that has sprites.
     pub atlases: BTreeMap<String, Atlas>,
     pub worlds: Vec<World>,
-    /// The folders that its files were looked for in.
-    pub listed: Vec<Listed>,
-    /// The files that were read to load it, such as levels and sheets.
-    pub consulted: Vec<SourceFile>,
+    /// The PNG and WebP files that have frames, by name.
+    pub animated: Vec<String>,
 }
 
 /// The `[project]` table.
@@ -124,8 +127,7 @@ pub struct World {
     pub files: Vec<SourceFile>,
     /// Of its CSV files.
     pub encoding: &'static Encoding,
-    /// The objects of each Tiled or LDtk file.
-    pub levels: BTreeMap<String, Vec<Batch>>,
+    pub levels: Vec<PlacedLevel>,
     /// The objects in the manifest. The origin of each is its place in `id_spans`.
     pub inline: Batch,
     pub id_spans: Vec<Range<usize>>,
@@ -141,8 +143,8 @@ pub fn find_manifest(folder: &Path) -> Result<PathBuf, Diagnostic> {
     })
 }
 
-fn read(manifest: &Path) -> Result<Document, Diagnostic> {
-    let bytes = disk::read(manifest).map_err(|error| {
+fn read(manifest: &Path, inputs: &Recorder) -> Result<Document, Diagnostic> {
+    let (_, bytes) = inputs.read_document(&inputs.resolve(manifest)).map_err(|error| {
         let fault = Diagnostic::error(
             "no-manifest",
             format!("cannot read {}: {error}", manifest.display()),
@@ -154,14 +156,13 @@ fn read(manifest: &Path) -> Result<Document, Diagnostic> {
 
 impl Project {
     /// Loads as much of a project as is sound. `out` replaces the manifest's output folder.
-    /// `animated` are the PNG and WebP files that a build has found to have frames.
     pub fn load(
         path: &Path,
         profile: &str,
         out: Option<&Path>,
-        animated: &[PathBuf],
+        importer: &Importer<'_>,
     ) -> (Option<Self>, Vec<Diagnostic>) {
-        let document = match read(path) {
+        let document = match read(path, &importer.inputs) {
             Ok(document) => document,
             Err(fault) => return (None, vec![fault]),
         };
@@ -169,9 +170,9 @@ impl Project {
             Ok(parsed) => parsed,
             Err(faults) => return (None, faults),
         };
-        let (root, mut faults, mut tree) =
-            (Spot::root(&parsed), Faults::new(&document), Tree::new(disk::parent(path)));
-        tree.animated.extend(animated.iter().cloned());
+        let root = Spot::root(&parsed);
+        let mut faults = Faults::new(&document);
+        let mut tree = Tree::new(disk::parent(path), importer.inputs.clone());
         let manifest = recovery::read(&parsed, &mut faults);
 
         let material = material::check(&manifest.material, &root.key("material"), &mut faults);
@@ -180,12 +181,19 @@ impl Project {
         let declared =
             manifest.atlas.iter().map(|(name, table)| (name.clone(), Atlas::from(table))).collect();
         let shared = Shared { material: &material, atlases: &declared, profile: &profile };
-        let gather = |(name, table): (&String, _)| {
-            worlds::gather(table, &root.key("world").key(name), &mut tree, &mut faults)
-        };
-        let sources: Vec<_> = manifest.world.iter().map(gather).collect();
-        let wanted: Vec<_> = sources.iter().flat_map(|sources| sources.levels.wanted()).collect();
-        let catalogue = sprites::check(&manifest, &root, shared, &wanted, &mut tree, &mut faults);
+        let mut files = Vec::new();
+        for (name, table) in &manifest.world {
+            files.push(worlds::find_files(table, &root.key("world").key(name), &mut tree, &mut faults));
+        }
+        let tree = Mutex::new(tree);
+        let mut levels: Vec<_> = files.par_iter_mut().map(|files| Levels::take(files, &tree, importer)).collect();
+        let mut tree = tree.into_inner().expect("nothing panics with the lock");
+        let mut wanted = Vec::new();
+        for levels in &mut levels {
+            faults.found.append(&mut levels.errors);
+            wanted.extend_from_slice(&levels.wanted);
+        }
+        let (catalogue, animated) = sprites::check(&manifest, &root, shared, &wanted, &mut tree, importer, &mut faults);
         let mut atlases = used_atlases(&declared, &catalogue, &root.key("atlas"), &mut faults);
         for (name, atlas) in &mut atlases {
             atlas.fit_to(&profile).unwrap_or_else(|fault| {
@@ -193,17 +201,11 @@ impl Project {
             });
         }
         exports::check(&profile, (&catalogue, &atlases), &root, &mut faults);
-        let world = |((name, table), sources): ((&String, _), _)| {
-            worlds::check(
-                name,
-                table,
-                &root.key("world").key(name),
-                sources,
-                &catalogue,
-                &mut faults,
-            )
-        };
-        let worlds = manifest.world.iter().zip(sources).map(world).collect();
+        let mut worlds = Vec::new();
+        for (((name, table), files), levels) in manifest.world.iter().zip(files).zip(levels) {
+            let spot = root.key("world").key(name);
+            worlds.push(worlds::check(name, table, &spot, files, levels, &catalogue, &mut faults));
+        }
 
         let mut settings = Settings::new(&manifest.project, disk::parent(path), &profile.name);
         // A `.` at the end of a path would keep its folder from being made.
@@ -215,7 +217,11 @@ impl Project {
                 false => faults.found.push(fault),
             }
         }
-        let (listed, faults) = (tree.listed(), [faults.found, tree.faults].concat());
+        if let Some(lock) = &settings.layout_lock {
+            importer.inputs.resolve(&disk::parent(path).join(&lock.name));
+        }
+        tree.record_roles();
+        let faults = [faults.found, tree.faults].concat();
         (
             Some(Self {
                 document,
@@ -226,8 +232,7 @@ impl Project {
                 catalogue,
                 atlases,
                 worlds,
-                listed,
-                consulted: tree.consulted,
+                animated,
             }),
             faults,
         )
@@ -235,13 +240,13 @@ impl Project {
 }
 
 impl Project {
-    /// Every picture and placement file, and the layout lock.
+    /// Every picture, placement file and level, and the layout lock.
     pub fn sources(&self) -> impl Iterator<Item = &SourceFile> {
         let pictures =
             self.catalogue.sprites.iter().flat_map(|sprite| &sprite.files).map(|(_, file)| file);
         pictures
             .chain(self.worlds.iter().flat_map(|world| &world.files))
-            .chain(&self.consulted)
+            .chain(self.worlds.iter().flat_map(|world| &world.levels).map(|level| &level.source.file))
             .chain(&self.settings.layout_lock)
     }
 }
@@ -249,7 +254,7 @@ impl Project {
 impl Settings {
     /// Reads the `[project]` table alone, whatever faults the rest of the project has.
     pub fn load(path: &Path, profile: &str) -> Result<Self, Diagnostic> {
-        let document = read(path)?;
+        let document = read(path, &Recorder::default())?;
         let parsed = document.parse().map_err(|mut faults| faults.swap_remove(0))?;
         Ok(Self::new(
             &recovery::read(&parsed, &mut Faults::new(&document)).project,

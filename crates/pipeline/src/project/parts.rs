@@ -1,20 +1,19 @@
 //! One file may give many sprites: the cells of a sheet, the frames of an animation, the slices of
 //! an Aseprite file, or the shots of a model.
 
-use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Borders;
-use assetc_runtime::material::Material;
 use serde::{Deserialize, Serialize};
 
 use super::animations::Clip;
-use super::discover::Found;
-use super::models::Shot;
+use super::models::{self, Shot};
 use super::rules::Stack;
 use super::tree::{SourceFile, Tree};
-use super::{frames, models, sheets};
-use crate::import::art::{Art, Request};
-use crate::import::{art, aseprite, has_extension, nine_patch, picture};
+use super::{frames, sheets};
+use crate::import::art_info::{ArtInfo, ArtKind};
+use crate::import::has_extension;
+use crate::import::nine_patch::{self, NinePatch};
+use crate::manifest::Grid;
 
 /// The most sprites that one file may give.
 pub const MOST_PARTS: u64 = 65_536;
@@ -120,65 +119,38 @@ pub fn numbered(index: usize) -> String {
     format!("_{:04}", index + 1)
 }
 
-/// The parts of a file, or nothing if it is simply one sprite.
-pub fn of(
-    found: &Found,
-    stack: &Stack<'_, '_>,
-    material: &Material,
-    tree: &mut Tree,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Option<Parts>, Diagnostic> {
+/// Whether a file must be imported to tell its parts, and if so whether it may be a nine-patch.
+pub fn needs_import(file: &SourceFile, stack: &Stack<'_, '_>, is_animated: bool, tree: &mut Tree) -> Option<bool> {
     if models::is_model(stack) {
-        return models::parts(found, stack, material, tree).map(Some);
+        return None;
     }
-    let file = &found.color;
-    let grid = stack.grid();
-    let may_be_nine_patch = has_nine_patch_name(&file.name, tree);
+    let may_be_nine_patch = stack.grid().is_none() && has_nine_patch_name(&file.name, tree);
     // Few PNG and WebP files are animated, and opening them all would slow every build. A build
     // that meets an animated one loads the project again.
-    let may_have_frames = has_extension(&file.name, &["aseprite", "ase", "gif", "apng"])
-        || tree.animated.contains(&file.path);
-    if grid.is_none() && !may_be_nine_patch && !may_have_frames {
-        return Ok(None);
+    let may_have_frames = is_animated || has_extension(&file.name, &["aseprite", "ase", "gif", "apng"]);
+    (stack.grid().is_some() || may_be_nine_patch || may_have_frames).then_some(may_be_nine_patch)
+}
+
+/// The parts of a file of art.
+pub fn of(info: &ArtInfo, grid: Option<&Grid>, warnings: &mut Vec<Diagnostic>) -> Result<Parts, Diagnostic> {
+    if grid.is_some() && info.frame_count() > 1 {
+        let warning = Diagnostic::warning("bad-grid", "a `grid` cuts only the first frame of this animation");
+        warnings.push(warning.hint("remove the `grid` to get its frames, or remove the other frames"));
     }
-    let bytes = tree.read(file)?;
-    let document =
-        aseprite::is_aseprite(&bytes).then(|| aseprite::Document::parse(&bytes)).transpose()?;
-    let mut parts = if let Some(grid) = grid {
-        let pixel_size = document.as_ref().map_or([1, 1], |document| document.pixel_size);
-        let size = document
-            .as_ref()
-            .map_or_else(|| Ok(art::measure(&bytes)?.shown), |own| Ok(own.size))?;
-        if art::frame_count(&bytes) > 1 {
-            let warning = Diagnostic::warning(
-                "bad-grid",
-                "a `grid` cuts only the first frame of this animation",
-            );
-            warnings.push(
-                warning.hint("remove the `grid` to get its frames, or remove the other frames"),
-            );
-        }
-        sheets::cells(grid, size, pixel_size, warnings)?
-    } else if let Some(document) = &document {
-        frames::of_aseprite(document)
-    } else if may_be_nine_patch && let Some(traits) = inside_guides(&bytes)? {
-        Parts::one(traits)
-    } else if art::frame_count(&bytes) > 1
-        && let Some(timing) = picture::timing(&bytes)?
-    {
-        frames::of_animation(&timing)?
-    } else {
-        Parts::one(Traits::of_frame(0))
+    let mut parts = match (&info.kind, grid) {
+        (ArtKind::Aseprite(file), Some(grid)) => sheets::cells(grid, info.size.stored, file.pixel_size, warnings)?,
+        (_, Some(grid)) => sheets::cells(grid, info.size.shown, [1, 1], warnings)?,
+        (ArtKind::Aseprite(file), None) => frames::of_aseprite(file, info.size.shown),
+        (ArtKind::Animation(timing), None) => frames::of_animation(timing)?,
+        (ArtKind::NinePatch(patch), None) => Parts::one(inside_guides(patch)),
+        (ArtKind::Still, None) => Parts::one(Traits::of_frame(0)),
     };
-    if let Some(document) = document {
-        art::check_memory(art::memory_needed(&bytes))?;
-        let fields = material.fields().iter().map(|field| &*field.name);
-        let layers = document.data_layers([NORMAL, AO, HEIGHT].into_iter().chain(fields))?;
+    if let ArtKind::Aseprite(file) = &info.kind {
         for (_, traits) in &mut parts.sprites {
-            traits.layers = layers.iter().map(|&name| name.to_owned()).collect();
+            traits.layers.clone_from(&file.data_layers);
         }
     }
-    Ok(Some(parts))
+    Ok(parts)
 }
 
 /// Beside `walk.8.png` or `walk.10.png`, `walk.9.png` is a frame.
@@ -190,11 +162,7 @@ fn has_nine_patch_name(name: &str, tree: &mut Tree) -> bool {
     })
 }
 
-fn inside_guides(bytes: &[u8]) -> Result<Option<Traits>, Diagnostic> {
-    art::check_memory(art::memory_needed(bytes))?;
-    let picture =
-        Art::open(bytes, Request::default())?.layer(COLOR, &Reading::usual(COLOR), 0, false)?;
-    let Some(patch) = nine_patch::read(&picture)? else { return Ok(None) };
+fn inside_guides(patch: &NinePatch) -> Traits {
     let mut traits = Traits::of_frame(0);
     traits.part.area = Some([1, 1, patch.size[0], patch.size[1]]);
     traits.part.has_guides = true;
@@ -202,5 +170,5 @@ fn inside_guides(bytes: &[u8]) -> Result<Option<Traits>, Diagnostic> {
     if let Some(content) = patch.content {
         traits.boxes.push(("content".to_owned(), content.map(i64::from)));
     }
-    Ok(Some(traits))
+    traits
 }

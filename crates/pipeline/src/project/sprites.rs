@@ -9,6 +9,9 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Animation;
 use assetc_runtime::material::Material;
 
+use rayon::prelude::*;
+use crate::build::steps::imports::Importer;
+use crate::import::art_info::ArtInfo;
 use super::adopted::{Adopted, Wanted};
 use super::animations::{Clip, Clips};
 use super::discover::Found;
@@ -22,6 +25,9 @@ use crate::manifest::document::{Faults, Spot};
 use crate::manifest::{Manifest, Settings};
 
 const MOST_SPRITES: usize = 1_000_000;
+
+/// None for a file that did not need to be opened.
+type Imported = Option<Result<ArtInfo, Diagnostic>>;
 
 /// The manifest's tables that make sprites.
 struct Tables<'a> {
@@ -41,15 +47,16 @@ struct Member {
     sprite: Sprite,
 }
 
-/// `wanted` are the pictures that levels place.
+/// `wanted` are the pictures that levels place. Also gives the PNG and WebP files that have frames.
 pub fn check<'a>(
     manifest: &'a Manifest,
     root: &Spot<'a>,
     shared @ Shared { material, .. }: Shared<'_>,
     wanted: &[Wanted],
     tree: &mut Tree,
+    importer: &Importer<'_>,
     faults: &mut Faults<'_>,
-) -> Catalogue {
+) -> (Catalogue, Vec<String>) {
     let (no_settings, mut tables) =
         (Settings::default(), Tables::check(manifest, root, material, faults));
     let mut found = discover::discover(&tables.rules, tree, faults);
@@ -65,7 +72,8 @@ pub fn check<'a>(
     overrides::apply(&keys, &mut found, &Clips::new(), &mut is_used);
     tables.drop_layer_files(&mut found);
     tables.check_model_keys(&found, is_partial, faults);
-    let (mut found, clips) = tables.divide(found, material, &mut is_partial, tree, faults);
+    let (files, animated) = tables.import(found, material, tree, importer);
+    let (mut found, clips) = tables.divide(files, material, &mut is_partial, tree, faults);
     let adopted = Adopted::new(wanted, &mut found, &clips, tables.rules.len() - 1);
     if found.iter().any(|sprite| sprite.traits.is_some()) {
         discover::sort(&mut found, &tables.rules, faults);
@@ -89,7 +97,7 @@ pub fn check<'a>(
             faults.add(&table.spot.name, error);
         }
     }
-    catalogue
+    (catalogue, animated)
 }
 
 /// `rates` are those that the manifest gives to tags.
@@ -181,10 +189,40 @@ impl<'a> Tables<'a> {
         }
     }
 
+    /// Imports the files that may give several sprites. Also gives those of the importer's animated
+    /// files that still are.
+    fn import(
+        &self,
+        files: Vec<Found>,
+        material: &Material,
+        tree: &mut Tree,
+        importer: &Importer<'_>,
+    ) -> (Vec<(Found, Imported)>, Vec<String>) {
+        let were_animated = BTreeSet::from_iter(importer.animated);
+        let fields = Vec::from_iter(material.fields().iter().map(|field| field.name.clone()));
+        let needs = Vec::from_iter(files.iter().map(|file| {
+            let is_animated = were_animated.contains(&file.color.name);
+            parts::needs_import(&file.color, &self.stack(file), is_animated, tree)
+        }));
+        let import = |(file, need): (&Found, Option<bool>)| Some(importer.art(&file.color, &fields, need?));
+        let infos: Vec<Imported> = files.par_iter().zip(needs).map(import).collect();
+
+        let mut animated = BTreeSet::new();
+        for (file, info) in files.iter().zip(&infos) {
+            if let Some(Ok(info)) = info
+                && info.frame_count() > 1
+                && were_animated.contains(&file.color.name)
+            {
+                animated.insert(file.color.name.clone());
+            }
+        }
+        (files.into_iter().zip(infos).collect(), animated.into_iter().collect())
+    }
+
     /// Puts the parts of each file that has them in its place, and gathers the animations that they name.
     fn divide(
         &self,
-        files: Vec<Found>,
+        files: Vec<(Found, Imported)>,
         material: &Material,
         is_partial: &mut bool,
         tree: &mut Tree,
@@ -192,22 +230,24 @@ impl<'a> Tables<'a> {
     ) -> (Vec<Found>, Clips) {
         let mut found = Vec::with_capacity(files.len());
         let mut clips = Clips::new();
-        for file in files {
+        for (file, imported) in files {
             if found.len() > MOST_SPRITES {
                 break;
             }
             let mut problems = Vec::new();
-            let parts = match parts::of(&file, &self.stack(&file), material, tree, &mut problems) {
-                Ok(Some(parts)) => parts,
-                Ok(None) => {
+            let stack = self.stack(&file);
+            let parts = match imported {
+                Some(info) => info.and_then(|info| parts::of(&info, stack.grid(), &mut problems)),
+                None if models::is_model(&stack) => models::parts(&file, &stack, material, tree),
+                None => {
                     found.push(file);
                     continue;
                 }
-                Err(error) => {
-                    problems.push(error);
-                    Parts::default()
-                }
             };
+            let parts = parts.unwrap_or_else(|error| {
+                problems.push(error);
+                Parts::default()
+            });
             *is_partial |= parts.sprites.is_empty();
             let mut id = &*file.id;
             if parts.sprites.iter().any(|(_, traits)| traits.part.has_guides)

@@ -3,27 +3,25 @@
 //! Files are found in listings, never by asking the system for a path. That makes letter case and
 //! Unicode composition mean the same on every file system.
 
-use std::cell::{Cell, OnceCell};
 use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
-use std::{fs, io};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::name_index::NameIndex;
 use super::pattern::{join, same_but_for_extension, split};
 use crate::disk;
-use crate::disk::ledger;
-use crate::disk::ledger::Ledger;
+use crate::disk::ledger::{self, Ledger};
 use crate::hints::nearest;
-use crate::import::art::Measured;
-use crate::import::{art, canonical};
+use crate::import::canonical;
+use crate::inputs::{FolderRole, Recorder};
 
 const DEEPEST_FOLDER: usize = 256;
 /// A few links to links give a folder more names than could ever be listed.
@@ -43,41 +41,6 @@ impl SourceFile {
     }
 }
 
-/// A folder that was looked in, with symbolic links resolved.
-pub struct Listed {
-    pub path: PathBuf,
-    /// Whether it was passed over as some program's output.
-    pub is_passed_over: bool,
-    /// Whether a new file in it could change the output.
-    pub is_searched: bool,
-    /// The symbolic links that it holds.
-    pub links: Vec<PathBuf>,
-    /// The file whose content decided whether it was passed over.
-    pub marker: Option<PathBuf>,
-    pub names: Names,
-}
-
-/// A hash of a folder's names, in any order, with what each is and where each link leads.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Names(u64);
-
-impl Names {
-    /// Also says whether there are any links.
-    pub fn of(folder: &Path) -> io::Result<(Self, bool)> {
-        let mut has_links = false;
-        Ok((read_entries(folder, |_, _, is_link| has_links |= is_link)?, has_links))
-    }
-
-    pub fn with_folder(self, name: &OsStr) -> Self {
-        self.with(name, true, None)
-    }
-
-    fn with(self, name: &OsStr, is_folder: bool, target: Option<Option<PathBuf>>) -> Self {
-        let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        Self(self.0.wrapping_add(hasher.hash_one((name, is_folder, target))))
-    }
-}
-
 /// Why a path was not found.
 pub enum Miss {
     /// It exists with other letter case, spelt like this.
@@ -90,7 +53,6 @@ struct Entry {
     name: String,
     on_disk: OsString,
     is_folder: bool,
-    is_link: bool,
 }
 
 struct Folder {
@@ -99,12 +61,11 @@ struct Folder {
     path: PathBuf,
     /// Sorted by folded name.
     entries: Vec<Entry>,
-    holds_sources: Cell<bool>,
-    is_searched: Cell<bool>,
-    is_passed_over: Cell<bool>,
-    names: Names,
+    holds_sources: AtomicBool,
+    is_searched: AtomicBool,
+    is_passed_over: AtomicBool,
     /// For hints.
-    spellings: OnceCell<NameIndex>,
+    spellings: OnceLock<NameIndex>,
 }
 
 impl Folder {
@@ -132,11 +93,12 @@ impl Folder {
     }
 
     /// The files that a build wrote here, if this is the output of any.
-    fn output_files(&self) -> Option<Ledger> {
+    fn output_files(&self, inputs: &Recorder) -> Option<Ledger> {
+        let read = |name| inputs.read_document(&self.path.join(name)).ok().map(|(_, bytes)| bytes);
         if !self.like(ledger::FILE_NAME).is_empty() {
-            Some(Ledger::read(&self.path).unwrap_or_default())
+            Some(Ledger::parse(&read(ledger::FILE_NAME).unwrap_or_default()))
         } else if !self.like(index::FILE_NAME).is_empty() {
-            Ledger::from_index(&self.path)
+            Ledger::from_index_json(&read(index::FILE_NAME)?)
         } else {
             None
         }
@@ -145,7 +107,7 @@ impl Folder {
 
 pub struct Tree {
     root: PathBuf,
-    folders: FxHashMap<String, Rc<Folder>>,
+    folders: FxHashMap<String, Arc<Folder>>,
     /// How many names each real folder has been listed by.
     name_counts: FxHashMap<PathBuf, usize>,
     /// Whether a search has passed a limit. No other then goes into a folder.
@@ -154,17 +116,13 @@ pub struct Tree {
     pub faults: Vec<Diagnostic>,
     /// Files in output folders that no build wrote.
     pub strays: BTreeSet<String>,
-    /// The files that [`Self::read`] was asked for.
-    pub consulted: Vec<SourceFile>,
-    /// PNG and WebP files that are known to have frames.
-    pub animated: BTreeSet<PathBuf>,
     /// The hint that was found for each pattern that matches nothing.
     pub respelt_patterns: FxHashMap<String, Option<String>>,
-    sizes: FxHashMap<PathBuf, Result<Measured, Diagnostic>>,
+    inputs: Arc<Recorder>,
 }
 
 impl Tree {
-    pub fn new(root: &Path) -> Self {
+    pub fn new(root: &Path, inputs: Arc<Recorder>) -> Self {
         Self {
             root: root.to_owned(),
             folders: FxHashMap::default(),
@@ -172,10 +130,8 @@ impl Tree {
             is_too_large: false,
             faults: Vec::new(),
             strays: BTreeSet::new(),
-            consulted: Vec::new(),
-            animated: BTreeSet::new(),
             respelt_patterns: FxHashMap::default(),
-            sizes: FxHashMap::default(),
+            inputs,
         }
     }
 
@@ -183,7 +139,7 @@ impl Tree {
     pub fn find(&mut self, path: &str, from_pattern: bool) -> Result<SourceFile, Miss> {
         let (folder, name) = split(path);
         let folder = self.folder(folder)?;
-        folder.is_searched.set(true);
+        folder.is_searched.store(true, Relaxed);
         let mut files = folder.like(name).iter().filter(|entry| !entry.is_folder);
         let exact = files.clone().find(|entry| entry.name == name);
         let loose = || {
@@ -192,7 +148,7 @@ impl Tree {
         let found = exact.or_else(loose).filter(|_| folder.name == split(path).0);
         match (found, files.next()) {
             (Some(entry), _) => {
-                folder.holds_sources.set(true);
+                folder.holds_sources.store(true, Relaxed);
                 Ok(folder.file(entry))
             }
             (None, Some(entry)) => Err(Miss::WrongCase(join(&folder.name, &entry.name))),
@@ -214,13 +170,13 @@ impl Tree {
 
     fn collect(
         &mut self,
-        trail: &mut Vec<Rc<Folder>>,
+        trail: &mut Vec<Arc<Folder>>,
         start: &str,
         depth: usize,
         files: &mut Vec<SourceFile>,
     ) {
         let folder = trail[trail.len() - 1].clone();
-        folder.is_searched.set(true);
+        folder.is_searched.store(true, Relaxed);
         let is_litter =
             |name: &str| name.starts_with('.') || name.starts_with("~$") || name.ends_with('~');
         for entry in folder.starting_with(start).iter().filter(|entry| !is_litter(&entry.name)) {
@@ -230,7 +186,7 @@ impl Tree {
                 let inner =
                     self.list(join(&folder.name, &entry.name), &folder.path.join(&entry.on_disk));
                 let is_loop = trail.iter().any(|outer| outer.path.starts_with(&inner.path));
-                let written = inner.output_files();
+                let written = inner.output_files(&self.inputs);
                 if let Some(written) = &written {
                     let strays = inner.entries.iter().filter(|entry| {
                         !entry.is_folder
@@ -242,8 +198,8 @@ impl Tree {
                 // Caches are tagged, and so is Cargo's `target`.
                 inner
                     .is_passed_over
-                    .set(written.is_some() || !inner.like("CACHEDIR.TAG").is_empty());
-                if !is_loop && !inner.is_passed_over.get() && self.may_enter(&inner, trail.len()) {
+                    .store(written.is_some() || !inner.like("CACHEDIR.TAG").is_empty(), Relaxed);
+                if !is_loop && !inner.is_passed_over.load(Relaxed) && self.may_enter(&inner, trail.len()) {
                     trail.push(inner);
                     self.collect(trail, "", depth, files);
                     trail.pop();
@@ -266,44 +222,23 @@ impl Tree {
         false
     }
 
-    /// Reads a file on which the project itself depends, so that a change to it loads the project again.
-    pub fn read(&mut self, file: &SourceFile) -> Result<Vec<u8>, Diagnostic> {
-        self.consulted.push(file.clone());
-        disk::read(&file.path).map_err(|error| file.unreadable(&error))
-    }
-
-    /// The size of a picture, which is read once however many levels use it.
-    pub fn measure(&mut self, file: &SourceFile) -> Result<Measured, Diagnostic> {
-        if let Some(known) = self.sizes.get(&file.path) {
-            return known.clone();
-        }
-        let measured = self.read(file).and_then(|bytes| art::measure(&bytes));
-        let measured = measured.map_err(|error| error.in_file(&file.name));
-        self.sizes.insert(file.path.clone(), measured.clone());
-        measured
-    }
-
     /// Notes that a file from [`Self::walk`] is a source.
     pub fn mark(&self, file: &SourceFile) {
-        self.folders.get(split(&file.name).0).inspect(|folder| folder.holds_sources.set(true));
+        self.folders.get(split(&file.name).0).inspect(|folder| folder.holds_sources.store(true, Relaxed));
     }
 
-    pub fn listed(&self) -> Vec<Listed> {
-        let listed = |folder: &Rc<Folder>| {
-            let links = folder.entries.iter().filter(|entry| entry.is_link);
-            Listed {
-                path: folder.path.clone(),
-                names: folder.names,
-                marker: [ledger::FILE_NAME, index::FILE_NAME]
-                    .into_iter()
-                    .find(|name| !folder.like(name).is_empty())
-                    .map(|name| folder.path.join(name)),
-                is_searched: folder.is_searched.get(),
-                is_passed_over: folder.is_passed_over.get() && !folder.holds_sources.get(),
-                links: links.map(|entry| folder.path.join(&entry.on_disk)).collect(),
-            }
-        };
-        self.folders.values().map(listed).collect()
+    /// Tells the record of inputs what each folder was listed for.
+    pub fn record_roles(&self) {
+        for folder in self.folders.values() {
+            let role = if folder.is_searched.load(Relaxed) {
+                FolderRole::Searched
+            } else if folder.is_passed_over.load(Relaxed) {
+                FolderRole::Skipped
+            } else {
+                FolderRole::OnTheWay
+            };
+            self.inputs.set_role(&folder.path, role);
+        }
     }
 
     /// A folder within `outer` that holds sources.
@@ -311,7 +246,7 @@ impl Tree {
         let within = self
             .folders
             .values()
-            .filter(|folder| folder.holds_sources.get() && folder.path.starts_with(outer));
+            .filter(|folder| folder.holds_sources.load(Relaxed) && folder.path.starts_with(outer));
         within.map(|folder| &*folder.name).min()
     }
 
@@ -329,7 +264,7 @@ impl Tree {
     }
 
     /// The folder of this name, or else of this name in other letter case.
-    fn folder(&mut self, name: &str) -> Result<Rc<Folder>, Miss> {
+    fn folder(&mut self, name: &str) -> Result<Arc<Folder>, Miss> {
         if let Some(folder) = self.folders.get(name) {
             return Ok(folder.clone());
         }
@@ -344,33 +279,30 @@ impl Tree {
         Ok(self.list(join(&parent.name, &entry.name), &parent.path.join(&entry.on_disk)))
     }
 
-    fn list(&mut self, name: String, path: &Path) -> Rc<Folder> {
+    fn list(&mut self, name: String, path: &Path) -> Arc<Folder> {
         let path = disk::follow_links(path);
         if let Some(folder) = self.folders.get(&name).filter(|folder| folder.path == path) {
             return folder.clone();
         }
         *self.name_counts.entry(path.clone()).or_default() += 1;
         let mut entries = Vec::new();
-        let add = |on_disk: OsString, is_folder, is_link| {
+        let add = |on_disk: OsString, is_folder| {
             let name = canonical(&on_disk.to_string_lossy()).into_owned();
-            entries.push(Entry { folded: name.to_lowercase(), name, on_disk, is_folder, is_link });
+            entries.push(Entry { folded: name.to_lowercase(), name, on_disk, is_folder });
         };
-        let names = read_entries(&path, add).unwrap_or_else(|error| {
-            let fault =
-                Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
-            self.faults.push(fault.in_file(&name).hint("check its permissions"));
-            Names::default()
-        });
+        if let Err(error) = self.inputs.list(&path, add) {
+            let error = Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
+            self.faults.push(error.in_file(&name).hint("check its permissions"));
+        }
         entries.sort_unstable_by(|a, b| (&a.folded, &a.on_disk).cmp(&(&b.folded, &b.on_disk)));
-        let folder = Rc::new(Folder {
+        let folder = Arc::new(Folder {
             name: name.clone(),
             path,
             entries,
-            holds_sources: Cell::new(false),
-            is_searched: Cell::new(false),
-            is_passed_over: Cell::new(false),
-            spellings: OnceCell::new(),
-            names,
+            holds_sources: false.into(),
+            is_searched: false.into(),
+            is_passed_over: false.into(),
+            spellings: OnceLock::new(),
         });
         self.folders.insert(name, folder.clone());
         folder
@@ -379,22 +311,6 @@ impl Tree {
 
 fn is_too_deep(path: &str) -> bool {
     path.matches('/').count() > 2 * DEEPEST_FOLDER
-}
-
-/// Visits each name, with whether it is a folder and whether a link. Returns a hash of them all.
-fn read_entries(folder: &Path, mut visit: impl FnMut(OsString, bool, bool)) -> io::Result<Names> {
-    let mut names = Names::default();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        // A file may go between the listing and this question.
-        let Ok(kind) = entry.file_type() else { continue };
-        let target = kind.is_symlink().then(|| entry.path().canonicalize().ok());
-        let is_folder = kind.is_dir() || target.iter().flatten().any(|target| target.is_dir());
-        let name = entry.file_name();
-        names = names.with(&name, is_folder, target);
-        visit(name, is_folder, kind.is_symlink());
-    }
-    Ok(names)
 }
 
 impl Miss {

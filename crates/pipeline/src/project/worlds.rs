@@ -17,18 +17,8 @@ use crate::manifest;
 use crate::manifest::document::{Faults, Spot};
 use crate::world_writer::Batch;
 
-/// What a world's `placements` name.
-pub struct Sources {
-    files: Vec<SourceFile>,
-    pub levels: Levels,
-}
-
-pub fn gather(
-    table: &manifest::World,
-    spot: &Spot<'_>,
-    tree: &mut Tree,
-    faults: &mut Faults<'_>,
-) -> Sources {
+/// The files that a world's `placements` name.
+pub fn find_files(table: &manifest::World, spot: &Spot<'_>, tree: &mut Tree, faults: &mut Faults<'_>) -> Vec<SourceFile> {
     let mut files = Vec::new();
     for (number, written) in table.placements.iter().flat_map(|list| &list.0).enumerate() {
         let span = spot.key("placements").item(number).span;
@@ -39,20 +29,20 @@ pub fn gather(
     }
     files.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
     files.dedup_by(|a, b| a.path == b.path);
-    let levels = Levels::take(&mut files, tree, &mut faults.found);
-    Sources { files, levels }
+    files
 }
 
 pub fn check(
     name: &str,
     table: &manifest::World,
     spot: &Spot<'_>,
-    Sources { files, levels }: Sources,
+    files: Vec<SourceFile>,
+    levels: Levels,
     catalogue: &Catalogue,
     faults: &mut Faults<'_>,
 ) -> World {
     let y_axis = table.y_axis.unwrap_or_default();
-    let levels = levels.batches(y_axis, catalogue, &mut faults.found);
+    let levels = levels.with_sprites(catalogue);
     let (mut inline, mut id_spans) = (Batch::default(), Vec::new());
     for (number, object) in table.objects.iter().flatten().enumerate() {
         let spot = spot.key("objects").item(number);

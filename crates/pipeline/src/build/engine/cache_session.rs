@@ -1,21 +1,19 @@
 //! A session's hold on its cache: opening it, repairing it, and leaving it tidy after each build.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, SystemTime};
 
 use assetc_runtime::diagnostic::Diagnostic;
 
-use super::context::{Context, Stop};
-use super::hashes::{Hashes, Notes};
-use super::memo::Journal;
-use super::receipt;
-use super::survey::Survey;
-use crate::build::{Event, Mode, Observer, Options, Report, Session, Transfers, pipeline};
-use crate::cache;
+use super::no_op;
+use crate::build::{Event, Observer, Options, Report, Transfers};
 use crate::cache::remote::Remote;
-use crate::cache::{Sight, State, Store, StoreError};
+use crate::cache::{self, Digest, LastBuild, State, StateFile, Store, Work};
+use crate::inputs::{KnownFiles, Record};
 
 /// For how many builds a superseded result stays at hand, so that an undo costs nothing.
 const UNDO_DEPTH: usize = 16;
@@ -23,215 +21,179 @@ const UNDO_DEPTH: usize = 16;
 /// For how long a session leaves alone a remote cache that has failed.
 const REMOTE_REST: Duration = Duration::from_secs(300);
 
-pub struct Memory {
+/// The first part of a project's state, which is all that the no-op check needs.
+pub struct Unopened {
+    last_build: LastBuild,
+    known: KnownFiles,
+    rest: Option<StateFile>,
+}
+
+impl Unopened {
+    pub fn read(options: &Options) -> Self {
+        let path = options.cache.as_ref().map(|cache| State::path(cache, &options.manifest, &options.profile));
+        let mut rest = path.map(|path| StateFile::open(&path));
+        let last_build: LastBuild = rest.as_mut().and_then(StateFile::next).unwrap_or_default();
+        Self { known: known_files(&last_build.inputs), last_build, rest }
+    }
+
+    /// The report of a build, if it would have nothing to do.
+    pub fn no_op_report(&mut self, options: &Options) -> Option<Report> {
+        if self.last_build.report.is_empty() || !self.known.are_unchanged() {
+            return None;
+        }
+        no_op::report(options, &mut self.last_build)
+    }
+
+    pub fn open(self, options: &Options) -> Result<CacheSession, Diagnostic> {
+        let mut scratch = None;
+        let folder = match &options.cache {
+            Some(folder) => folder.clone(),
+            None => {
+                let made = tempfile::tempdir().map_err(|error| cannot_cache(&std::env::temp_dir(), &error))?;
+                scratch.insert(made).path().to_owned()
+            }
+        };
+        let Self { last_build, known, rest } = self;
+        let read_state = || {
+            let work = rest.and_then(|mut file| file.next()).unwrap_or_default();
+            let state = State { last_build, work };
+            (state.fingerprint(), state.work)
+        };
+        let (store, (stored, work)) = rayon::join(|| Store::open(&folder), read_state);
+        Ok(CacheSession {
+            folder,
+            scratch,
+            store,
+            known: known.into(),
+            work,
+            stored,
+            builds: VecDeque::new(),
+            remote_failed: None,
+        })
+    }
+}
+
+pub struct CacheSession {
     folder: PathBuf,
-    /// Tiles wait on disk for their pages, so even a build without a cache needs a folder.
+    /// Sprites wait on disk for their pages, so even a build without a cache needs a folder.
     scratch: Option<tempfile::TempDir>,
-    store: Store,
-    state: State,
+    pub store: Store,
+    pub known: Arc<KnownFiles>,
+    pub work: Work,
     /// The fingerprint of the state on disk.
     stored: u64,
-    /// Whether the notes on files have just been checked.
-    is_checked: bool,
     /// When each of the latest builds began.
     builds: VecDeque<SystemTime>,
     remote_failed: Option<Instant>,
 }
 
-impl Memory {
-    pub fn open(options: &Options, survey: Survey) -> Result<Self, Diagnostic> {
-        let (folder, scratch) = match &options.cache {
-            Some(folder) => (folder.clone(), None),
-            None => {
-                let scratch = tempfile::tempdir()
-                    .map_err(|error| cannot_cache(&std::env::temp_dir(), &error))?;
-                (scratch.path().to_owned(), Some(scratch))
-            }
-        };
-        let is_unchanged = survey.is_unchanged;
-        let (store, state) = rayon::join(|| Store::open(&folder), || survey.finish());
-        Ok(Self {
-            folder,
-            scratch,
-            store,
-            stored: if is_unchanged { state.fingerprint() } else { 0 },
-            is_checked: true,
-            state,
-            builds: VecDeque::new(),
-            remote_failed: None,
-        })
-    }
-
-    pub fn is_behind(&self) -> bool {
-        self.store.is_behind()
-    }
-
-    pub fn run(
-        &mut self,
-        session: &mut Session,
-        mode: Mode,
-        observer: Observer<'_>,
-        report: &mut Report,
-    ) -> Result<(), Diagnostic> {
-        let options = &session.options.clone();
+impl CacheSession {
+    pub fn begin_build(&mut self) {
         self.builds.push_front(SystemTime::now());
         self.builds.truncate(UNDO_DEPTH);
-        if let Some(history) = &session.history {
-            history.begin();
-        }
-        let State { sight: Sight { mut files, .. }, work: old } = std::mem::take(&mut self.state);
-        let hashes = Hashes::new(&files, std::mem::take(&mut self.is_checked));
-        let journal = Journal::new(old.steps, options);
-
-        // A save by an artist is new to everyone, and is not worth the wait.
-        let is_resting = self.remote_failed.is_some_and(|then| then.elapsed() < REMOTE_REST);
-        let remote = options.remote.as_ref().filter(|_| session.saved.is_none() && !is_resting);
-        let remote = remote.map(|cache| Remote::new(cache, &old.shared));
-
-        let mut before = report.clone();
-        let mut repairs = 0;
-        let outcome = loop {
-            let store = &self.store;
-            let context = Context {
-                project: session.project().expect("a project was loaded"),
-                options,
-                observer,
-                store,
-                remote: remote.as_ref(),
-                takes_inventory: session.takes_inventory,
-                hashes: &hashes,
-                trace: &session.trace,
-                journal: &journal,
-                history: session.history.as_ref(),
-                cancelled: &session.cancelled,
-                saved: session.saved.as_ref().filter(|_| repairs == 0),
-            };
-            match pipeline::run(&context, mode, report) {
-                Ok(()) => break Ok(()),
-                Err(Stop::Cancelled) => {
-                    break Err(Diagnostic::error("cancelled", "the build was stopped"));
-                }
-                Err(Stop::Store(StoreError::Write(error))) => {
-                    // What had been written of the open pack is gone.
-                    self.store = Store::open(&self.folder);
-                    break Err(cannot_cache(&self.folder, &error));
-                }
-                Err(Stop::Animated(files)) => match session.reload(files, mode, observer, report) {
-                    Ok(true) => {
-                        journal.start_again();
-                        before = report.clone();
-                    }
-                    outcome => break outcome.map(drop),
-                },
-                Err(Stop::Faults(errors)) => {
-                    report.diagnostics.extend(errors);
-                    break Ok(());
-                }
-                Err(Stop::SourceChanged) => {
-                    let error =
-                        Diagnostic::error("unreadable", "a source kept changing during the build");
-                    break Err(error.hint("build again when it is saved"));
-                }
-                Err(Stop::Deferred(_)) => unreachable!("the sprite stage builds what it defers"),
-                // Damage shows only when a blob is read. All of it is cleared out, and the build resumes.
-                Err(Stop::Store(_)) if repairs < 2 => {
-                    observer(Event::Notice("the cache was damaged, and is being repaired"));
-                    if let Err(error) = store.commit().and_then(|()| cache::verify(&self.folder)) {
-                        break Err(cannot_cache(&self.folder, &error));
-                    }
-                    (self.store, *report, repairs) =
-                        (Store::open(&self.folder), before.clone(), repairs + 1);
-                }
-                Err(Stop::Store(_)) => {
-                    break Err(cannot_cache(
-                        &self.folder,
-                        &"what is written there reads back damaged",
-                    ));
-                }
-            }
-        };
-
-        let Session { history, saved, trace, .. } = &*session;
-        self.state.work.shared = old.shared;
-        if let Some(remote) = remote.filter(|_| outcome.is_ok()) {
-            self.share(&remote, journal.shared.take(), report);
-        }
-        let is_whole =
-            outcome.is_ok() && mode == Mode::Build && !options.fails(&report.diagnostics);
-        (self.state.work.steps, report.explanations) = journal.finish(is_whole && saved.is_none());
-        // A build that looked at only some files leaves the state to the one that follows it.
-        if saved.is_none() {
-            let Notes { kept, new, is_complete } = hashes.finish(&files);
-            let mut kept = kept.into_iter();
-            files.retain(|_| kept.next() == Some(true));
-            files.extend(new);
-            let is_repeatable = is_whole && is_complete && !session.takes_inventory;
-            self.state.sight.receipt = is_repeatable
-                .then(|| receipt::write(options, session.basis()?, report))
-                .flatten()
-                .unwrap_or_default();
-        }
-        self.state.sight.files = files;
-        // Nobody will read a scratch folder but this session's own next build.
-        if self.scratch.is_none() || history.is_some() {
-            let is_new = saved.is_none()
-                && std::mem::replace(&mut self.stored, self.state.fingerprint()) != self.stored;
-            let limit = session.project().map_or(u64::MAX, |project| project.settings.cache_size);
-            trace.phase("closing the cache", || {
-                self.put_away(is_new.then_some(options), limit, observer)
-            });
-        }
-        outcome
     }
 
-    fn share(&mut self, remote: &Remote, mut keys: Vec<cache::Digest>, report: &mut Report) {
+    pub fn is_first_build(&self) -> bool {
+        self.builds.len() == 1
+    }
+
+    pub fn is_scratch(&self) -> bool {
+        self.scratch.is_some()
+    }
+
+    /// Takes in what other builds have added to the cache since it was opened.
+    pub fn catch_up(&mut self) -> Result<(), Diagnostic> {
+        let committed = self.store.commit();
+        self.reopen();
+        committed.map_err(|error| self.cannot_write(&error))
+    }
+
+    pub fn reopen(&mut self) {
+        self.store = Store::open(&self.folder);
+    }
+
+    /// Clears out all that is damaged.
+    pub fn repair(&mut self) -> Result<(), Diagnostic> {
+        let verified = self.store.commit().and_then(|()| cache::verify(&self.folder));
+        verified.map_err(|error| self.cannot_write(&error))?;
+        self.reopen();
+        Ok(())
+    }
+
+    pub fn cannot_write(&self, cause: &dyn Display) -> Diagnostic {
+        cannot_cache(&self.folder, cause)
+    }
+
+    /// None while a remote cache that has failed is left alone.
+    pub fn connect(&self, options: &Options) -> Option<Remote> {
+        if self.remote_failed.is_some_and(|then| then.elapsed() < REMOTE_REST) {
+            return None;
+        }
+        Some(Remote::new(options.remote.as_ref()?, &self.work.shared))
+    }
+
+    /// Uploads the results of these keys.
+    pub fn share(&mut self, remote: &Remote, mut keys: Vec<Digest>, report: &mut Report) {
         keys.sort_unstable();
         keys.dedup();
         // Of a watching session, only the first build is likely to be what others have too.
-        if self.builds.len() == 1 {
+        if self.is_first_build() {
             remote.upload(&keys, &self.store);
         }
         remote.check_denials(&keys);
-        self.state.work.shared = remote.marks(&keys);
+        self.work.shared = remote.marks(&keys);
         self.remote_failed = remote.has_failed().then(Instant::now);
-        let [downloaded, uploaded] =
-            [&remote.downloaded, &remote.uploaded].map(|count| count.load(Relaxed));
+        let downloaded = remote.downloaded.load(Relaxed);
+        let uploaded = remote.uploaded.load(Relaxed);
         report.remote = Some(Transfers { downloaded, uploaded });
         report.diagnostics.extend(remote.warnings());
     }
 
-    /// The output is right whatever happens here. Only the next build would be slower.
-    fn put_away(&mut self, changed: Option<&Options>, limit: u64, observer: Observer<'_>) {
-        let Self { folder, store, state, .. } = self;
+    /// Keeps the hashes of a build's files for the next build of this session.
+    pub fn remember(&mut self, inputs: &Record) {
+        self.known = known_files(inputs).into();
+    }
+
+    /// Stores the new results, and the project's state if there is a `last_build`. The output is
+    /// right whatever happens here: only the next build would be slower.
+    pub fn close(&mut self, options: &Options, last_build: Option<LastBuild>, limit: u64, observer: Observer<'_>) {
+        let state = last_build.map(|last_build| State { last_build, work: std::mem::take(&mut self.work) });
         let save = || {
-            changed.map_or(Ok(()), |options| {
-                state.write(folder, &State::path(folder, &options.manifest, &options.profile))
-            })
+            let Some(state) = &state else { return Ok(()) };
+            if std::mem::replace(&mut self.stored, state.fingerprint()) == self.stored {
+                return Ok(());
+            }
+            state.write(&self.folder, &State::path(&self.folder, &options.manifest, &options.profile))
         };
-        let (committed, saved) = rayon::join(|| store.commit(), save);
-        let has_damaged_packs = std::mem::take(&mut store.has_damaged_packs);
-        match committed.and(saved).and_then(|()| cache::tidy(folder, limit, has_damaged_packs)) {
+        let (committed, saved) = rayon::join(|| self.store.commit(), save);
+        if let Some(state) = state {
+            self.work = state.work;
+        }
+        let has_damaged_packs = std::mem::take(&mut self.store.has_damaged_packs);
+        match committed.and(saved).and_then(|()| cache::tidy(&self.folder, limit, has_damaged_packs)) {
             Ok(true) => {}
             Ok(false) => observer(Event::Notice(
                 "this project needs a larger cache: raise `cache_size` under `[project]`",
             )),
-            Err(error) => observer(Event::Notice(&cannot_cache(folder, &error).message)),
+            Err(error) => observer(Event::Notice(&self.cannot_write(&error).message)),
         }
     }
 
     /// Keeps memory and open files from growing with the number of builds.
-    pub fn shed(&mut self) {
+    pub fn release_unused(&mut self) {
         if let Some(&oldest) = self.builds.back() {
-            self.store.forget_unused(
-                &self.state.work.steps.iter().map(|note| note.key).collect(),
-                oldest,
-            );
+            let used = self.work.steps.iter().map(|note| note.key).collect();
+            self.store.forget_unused(&used, oldest);
         }
         self.store.follow_moves();
     }
 }
 
-fn cannot_cache(cache: &Path, cause: &dyn std::fmt::Display) -> Diagnostic {
+fn known_files(inputs: &Record) -> KnownFiles {
+    KnownFiles::new([&inputs.files[..], &inputs.outputs].concat())
+}
+
+fn cannot_cache(cache: &Path, cause: &dyn Display) -> Diagnostic {
     let message = format!("cannot write to the cache in {}: {cause}", cache.display());
     Diagnostic::error("cannot-write", message)
         .hint("make room or allow writing there, or choose another folder with `--cache DIR`")

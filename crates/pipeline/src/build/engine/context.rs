@@ -1,7 +1,6 @@
 //! What every stage of a build is given, and the ways in which one can stop.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,13 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use assetc_runtime::diagnostic::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::hashes::Hashes;
 use super::history::History;
 use super::memo::{Done, Journal, Label, Step, key};
-use super::trace::{LoggedStep, Trace};
+use super::trace::Trace;
 use crate::build::{Observer, Options};
 use crate::cache::remote::Remote;
 use crate::cache::{Store, StoreError};
+use crate::inputs::Recorder;
 use crate::project::Project;
 
 pub struct Context<'a> {
@@ -25,7 +24,7 @@ pub struct Context<'a> {
     pub store: &'a Store,
     pub remote: Option<&'a Remote>,
     pub takes_inventory: bool,
-    pub hashes: &'a Hashes<'a>,
+    pub inputs: &'a Recorder,
     pub trace: &'a Trace,
     pub journal: &'a Journal,
     pub history: Option<&'a History>,
@@ -45,14 +44,7 @@ impl Context<'_> {
             return Err(Stop::Cancelled);
         }
         let name = label.as_ref().map_or("", |label| label.name);
-        if let Some(log) = &self.trace.steps {
-            log.push(LoggedStep {
-                stage: S::STAGE,
-                name: name.to_owned(),
-                key: key::<S>(&crate::cache::encode(inputs)),
-                inputs: serde_json::to_value(inputs).unwrap_or_default(),
-            });
-        }
+        self.trace.log(name, inputs);
         self.journal
             .memo(self.store, self.remote, label, inputs, || self.trace.step(S::STAGE, name, work))
     }
@@ -79,7 +71,7 @@ pub enum Stop {
     /// A sprite of this many bytes must wait until fewer are in flight.
     Deferred(u64),
     /// These files were taken for still pictures, but have frames. The project must be loaded again.
-    Animated(Vec<PathBuf>),
+    Animated(Vec<String>),
 }
 
 impl Stop {

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::context::{Gathered, Stop};
 use super::explain::Change;
 use super::{explain, pinned};
-use crate::build::{Explanation, Options};
+use crate::build::Explanation;
 use crate::cache::remote::Remote;
 use crate::cache::{Digest, StepNote, Store, encode};
 
@@ -43,6 +43,11 @@ pub fn key<S: Step>(encoded_inputs: &[u8]) -> Digest {
     hasher.update(&S::VERSION.to_le_bytes()).update(encoded_inputs).finalize().into()
 }
 
+/// The note of a step that is never explained.
+pub fn quiet_note<S: Step>(name: &str, key: Digest) -> StepNote {
+    StepNote { step: FxBuildHasher.hash_one((S::STAGE, name)), key, inputs: Vec::new() }
+}
+
 pub struct Done<T> {
     pub output: T,
     /// Whether this run computed it.
@@ -68,9 +73,9 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn new(previous: Vec<StepNote>, options: &Options) -> Self {
+    pub fn new(previous: Vec<StepNote>, explain: bool) -> Self {
         let previous = previous.into_iter().map(|note| (note.step, note)).collect();
-        Self { explain: options.explain, previous, ..Self::default() }
+        Self { explain, previous, ..Self::default() }
     }
 
     /// Returns the result that the cache has for `inputs`, or does the `work` and keeps its result.
@@ -112,6 +117,11 @@ impl Journal {
         self.notes.take();
     }
 
+    /// Keeps a step's result in use, for pruning, but gives it no explanation.
+    pub fn keep<S: Step>(&self, name: &str, inputs: &S) {
+        self.notes.push(quiet_note::<S>(name, key::<S>(&encode(inputs))));
+    }
+
     pub fn explain(&self, stage: &'static str, name: &str, reason: String) {
         if self.explain {
             self.explanations.push(Explanation { stage, name: name.to_owned(), reason });
@@ -120,7 +130,8 @@ impl Journal {
 
     /// The notes for the next build, and the explanations in the order of the stages. A run that
     /// did not reach every step keeps the old notes of the others.
-    pub fn finish(mut self, is_whole: bool) -> (Vec<StepNote>, Vec<Explanation>) {
+    /// `imports` are the notes from loading the project.
+    pub fn finish(mut self, imports: Vec<StepNote>, is_whole: bool) -> (Vec<StepNote>, Vec<Explanation>) {
         const STAGES: [&str; 11] = [
             "blender",
             "links",
@@ -139,10 +150,12 @@ impl Journal {
             (STAGES.iter().position(|stage| *stage == why.stage), why.name.clone())
         });
         explanations.dedup();
+        let mut notes = self.notes.take();
+        notes.extend(imports);
         if is_whole {
-            return (self.notes.take(), explanations);
+            return (notes, explanations);
         }
-        self.previous.extend(self.notes.take().into_iter().map(|note| (note.step, note)));
+        self.previous.extend(notes.into_iter().map(|note| (note.step, note)));
         (self.previous.into_values().collect(), explanations)
     }
 

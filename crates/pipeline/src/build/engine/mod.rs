@@ -1,16 +1,12 @@
-//! What runs a build: the cache of steps, and the record of what they read.
+//! What runs a build: one after another in a session, with each step's result cached.
 
-mod basis;
 mod cache_session;
-pub(super) mod context;
-pub(super) mod explain;
-mod hashes;
+pub(crate) mod context;
+pub(crate) mod explain;
 pub mod history;
-pub mod inputs;
-pub(super) mod memo;
+pub(crate) mod memo;
+mod no_op;
 pub mod pinned;
-mod receipt;
 pub(super) mod session;
 pub(super) mod source;
-mod survey;
 pub mod trace;

@@ -8,78 +8,83 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::basis::Basis;
-use super::cache_session::Memory;
+use super::cache_session::{CacheSession, Unopened};
+use super::context::{Context, Stop};
 use super::history::History;
-use super::survey::Survey;
+use super::memo::Journal;
+use super::no_op;
 use super::trace::Trace;
 use crate::build::output::publish;
-use crate::build::{Event, Mode, Observer, Options, Report};
+use crate::build::steps::imports::Importer;
+use crate::build::{Event, Mode, Observer, Options, Report, pipeline};
+use crate::cache::{LastBuild, StepNote, StoreError};
+use crate::inputs::{Record, Recorder};
 use crate::project::Project;
+
+/// How many times a build starts again, after damage to the cache or a change to a source.
+const MAX_RETRIES: usize = 2;
+
+#[derive(Default)]
+pub struct Requests {
+    /// Whether reports list where each sprite went. That is for study, so no budget applies.
+    pub inventory: bool,
+    /// Whether the output stays locked after a build, for a caller that goes on to read it.
+    pub keep_lock: bool,
+    /// Whether a build with nothing to do may end without loading the project.
+    pub no_op_check: bool,
+    /// Whether reports list what ran when.
+    pub timings: bool,
+    /// Whether reports list every step with its inputs.
+    pub step_log: bool,
+}
 
 pub struct Session {
     pub options: Options,
+    pub requests: Requests,
     pub history: Option<History>,
     /// Once set, a build stops at its next step and publishes nothing.
     pub cancelled: Arc<AtomicBool>,
     /// The only sources that have changed since the last build, which succeeded, as far as a watcher
     /// knows. Other sprites are then not looked at, so a build without this must follow.
     pub saved: Option<FxHashSet<OsString>>,
-    /// Whether reports list where each sprite went. That is for study, so no budget applies.
-    pub takes_inventory: bool,
-    /// Whether the output stays locked after a build, for a caller that goes on to read it.
-    pub keeps_lock: bool,
-    /// Whether a build with nothing to do may end without loading the project.
-    pub takes_receipt: bool,
-    /// Whether reports list what ran when.
-    pub is_timed: bool,
-    /// Whether reports list every step with its inputs.
-    pub logs_steps: bool,
-    pub(super) trace: Trace,
+    /// It rises whenever [`Self::inputs`] may have other paths.
+    pub inputs_version: u64,
+    inputs: Record,
+    trace: Trace,
     lock: Option<File>,
-    /// How many times the project has been loaded.
-    pub loads: u64,
-    /// The files that models linked in the last build, whether or not they were there.
-    pub linked: Vec<PathBuf>,
-    /// The PNG and WebP files that have turned out to have frames.
-    animated: Vec<PathBuf>,
     pool: Option<Arc<rayon::ThreadPool>>,
     loaded: Option<Loaded>,
-    memory: Option<Memory>,
+    cache: Option<CacheSession>,
 }
 
 struct Loaded {
     project: Option<Project>,
     diagnostics: Vec<Diagnostic>,
-    /// Absent after an error, which may lie where no listing tells of its mending.
-    basis: Option<Basis>,
+    /// What was read to load it, and the imports that it used.
+    inputs: Record,
+    steps: Vec<StepNote>,
 }
 
 impl Session {
     pub fn new(options: Options) -> Self {
         Self {
             options,
+            requests: Requests::default(),
             history: None,
             cancelled: Arc::default(),
             saved: None,
-            takes_inventory: false,
-            keeps_lock: false,
-            takes_receipt: false,
-            is_timed: false,
-            logs_steps: false,
+            inputs_version: 0,
+            inputs: Record::default(),
             trace: Trace::default(),
             lock: None,
-            loads: 0,
-            linked: Vec::new(),
-            animated: Vec::new(),
             pool: None,
             loaded: None,
-            memory: None,
+            cache: None,
         }
     }
 
@@ -88,27 +93,33 @@ impl Session {
         self.loaded.as_ref()?.project.as_ref()
     }
 
-    /// Loads the project, unless the files that it reads and the folders that it looks in are as they were.
+    /// All that the last load and the last build read.
+    pub fn inputs(&self) -> &Record {
+        &self.inputs
+    }
+
+    /// The output and cache folders, which builds change themselves.
+    pub fn own_folders(&self) -> Vec<PathBuf> {
+        let out = self.project().map(|project| &project.settings.out);
+        out.into_iter().chain(&self.options.cache).map(|folder| crate::disk::resolve(folder)).collect()
+    }
+
+    /// Loads the project without building it. The next build reports what is wrong.
     pub fn load(&mut self) {
-        let Options { manifest, profile, out, .. } = &self.options;
-        if self.loaded.as_mut().and_then(|loaded| loaded.basis.as_mut()).is_some_and(Basis::holds) {
-            return;
-        }
-        (self.loaded, self.saved, self.loads) = (None, None, self.loads + 1);
-        let began = SystemTime::now();
-        let (project, diagnostics) =
-            Project::load(manifest, profile, out.as_deref(), &self.animated);
-        let sound = project.as_ref().filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
-        let basis = sound.map(|project| Basis::new(manifest, project, began));
-        self.loaded = Some(Loaded { project, diagnostics, basis });
+        let Ok(pool) = self.pool() else { return };
+        pool.install(|| {
+            let cache = self.cache.take().or_else(|| Unopened::read(&self.options).open(&self.options).ok());
+            self.load_with(cache.as_ref());
+            // Files may change before the build.
+            self.cache = cache.inspect(|cache| cache.known.forget_checks());
+        });
     }
 
     pub fn run(&mut self, mode: Mode, observer: Observer<'_>) -> Report {
-        let (began, mut report) = (Instant::now(), Report::default());
-        self.trace = Trace::new(self.is_timed.then_some(began), self.logs_steps);
-        let outcome =
-            self.pool().and_then(|pool| pool.install(|| self.fill_in(mode, observer, &mut report)));
-        self.linked = std::mem::take(&mut report.linked);
+        let began = Instant::now();
+        let mut report = Report::default();
+        self.trace = Trace::new(self.requests.timings.then_some(began), self.requests.step_log);
+        let outcome = self.pool().and_then(|pool| pool.install(|| self.try_run(mode, observer, &mut report)));
         report.spans = self.trace.spans.take();
         if let Some(log) = &self.trace.steps {
             report.steps = log.take();
@@ -124,141 +135,265 @@ impl Session {
 
     /// Lets go of what the last builds have superseded. It is for the pause after a build.
     pub fn rest(&mut self) {
-        self.memory.iter_mut().for_each(Memory::shed);
+        if let Some(cache) = &mut self.cache {
+            cache.release_unused();
+        }
     }
 
     /// Ends the session without freeing its memory. Its lock and its temporary files still go.
     pub fn abandon(mut self) {
-        std::mem::forget((
-            self.loaded.take(),
-            self.memory.take_if(|_| self.options.cache.is_some()),
-        ));
+        std::mem::forget(self.loaded.take());
+        std::mem::forget(std::mem::take(&mut self.inputs));
+        std::mem::forget(self.cache.take_if(|cache| !cache.is_scratch()));
     }
 
     fn pool(&mut self) -> Result<Arc<rayon::ThreadPool>, Diagnostic> {
         if let Some(pool) = &self.pool {
             return Ok(pool.clone());
         }
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.options.jobs.map_or(0, NonZeroUsize::get))
-            .build();
-        let failed = |error| {
-            Diagnostic::error("no-threads", format!("cannot start threads: {error}"))
-                .hint("lower `--jobs`")
-        };
-        Ok(self.pool.insert(pool.map_err(failed)?.into()).clone())
+        let threads = self.options.jobs.map_or(0, NonZeroUsize::get);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+            Diagnostic::error("no-threads", format!("cannot start threads: {error}")).hint("lower `--jobs`")
+        })?;
+        Ok(self.pool.insert(pool.into()).clone())
     }
 
-    fn fill_in(
-        &mut self,
-        mode: Mode,
-        observer: Observer<'_>,
-        report: &mut Report,
-    ) -> Result<(), Diagnostic> {
+    fn try_run(&mut self, mode: Mode, observer: Observer<'_>, report: &mut Report) -> Result<(), Diagnostic> {
         self.lock = None;
-        let (options, trace) = (self.options.clone(), std::mem::take(&mut self.trace));
-        let survey = self
-            .memory
-            .is_none()
-            .then(|| trace.phase("looking for changes", || Survey::take(&options)));
-        let may_end = self.takes_receipt && !self.logs_steps && mode == Mode::Build;
-        if let Some(same) =
-            survey.as_ref().filter(|_| may_end).and_then(|survey| survey.report(&options))
-        {
-            (*report, self.trace) = (same, trace);
-            return Ok(());
-        }
-        let open = |survey| trace.phase("opening the cache", || Memory::open(&options, survey));
-        let (locked, mut opened) = rayon::join(
-            || trace.phase("loading the project", || self.load_and_lock(mode, observer)),
-            || survey.map(open),
-        );
-        // A build that ended before this one had the lock has changed the cache and the output.
-        if let (Ok((_, has_waited)), Some(Ok(memory))) = (&locked, &opened)
-            && (*has_waited || memory.is_behind())
-        {
-            opened = Some(open(Survey::take(&options)));
-        }
-        self.trace = trace;
-        let (lock, _) = locked?;
-        if !self.report_loading(report) {
-            return Ok(());
-        }
-        let mut memory =
-            self.memory.take().map(Ok).or(opened).expect("it was kept, or has been opened")?;
-        self.lock = lock;
-        let outcome = memory.run(self, mode, observer, report);
-        self.memory = Some(memory);
-        if !self.keeps_lock {
+        let mut cache = match self.cache.take() {
+            Some(cache) => cache,
+            None => {
+                let may_end = mode == Mode::Build && self.requests.no_op_check && !self.requests.step_log;
+                let (unopened, unchanged) = self.trace.phase("looking for changes", || {
+                    let mut unopened = Unopened::read(&self.options);
+                    let report = if may_end { unopened.no_op_report(&self.options) } else { None };
+                    (unopened, report)
+                });
+                if let Some(unchanged) = unchanged {
+                    *report = unchanged;
+                    return Ok(());
+                }
+                self.trace.phase("opening the cache", || unopened.open(&self.options))?
+            }
+        };
+        let outcome = self.build(&mut cache, mode, observer, report);
+        cache.known.forget_checks();
+        self.cache = Some(cache);
+        if !self.requests.keep_lock {
             self.lock = None;
         }
         outcome
     }
 
-    /// Starts a report with what loading found. Returns whether there is a project to build.
-    fn report_loading(&self, report: &mut Report) -> bool {
-        let Some(Loaded { project, diagnostics, .. }) = &self.loaded else { return false };
-        let project =
-            project.as_ref().filter(|project| project.profile.name == self.options.profile);
-        let out = project.map(|project| project.settings.out.clone());
-        *report = Report { diagnostics: diagnostics.clone(), out, ..Report::default() };
-        project.is_some()
+    fn build(
+        &mut self,
+        cache: &mut CacheSession,
+        mode: Mode,
+        observer: Observer<'_>,
+        report: &mut Report,
+    ) -> Result<(), Diagnostic> {
+        cache.begin_build();
+        if !self.load_and_lock(cache, mode, observer, report)? {
+            return Ok(());
+        }
+        if let Some(history) = &self.history {
+            history.begin();
+        }
+        let journal = Journal::new(std::mem::take(&mut cache.work.steps), self.options.explain);
+        // A save by an artist is new to everyone, and is not worth the wait.
+        let remote = if self.saved.is_none() { cache.connect(&self.options) } else { None };
+
+        let mut retries = 0;
+        let mut recorder;
+        let outcome = loop {
+            recorder = Recorder::new(cache.known.clone());
+            let context = Context {
+                project: self.project().expect("a project was loaded"),
+                options: &self.options,
+                observer,
+                store: &cache.store,
+                remote: remote.as_ref(),
+                takes_inventory: self.requests.inventory,
+                inputs: &recorder,
+                trace: &self.trace,
+                journal: &journal,
+                history: self.history.as_ref(),
+                cancelled: &self.cancelled,
+                saved: self.saved.as_ref(),
+            };
+            let Err(stop) = pipeline::run(&context, mode, report) else { break Ok(()) };
+            if let Err(error) = self.recover(stop, cache, &mut retries, observer) {
+                break Err(error);
+            }
+            journal.start_again();
+            self.saved = None;
+            match self.load_and_lock(cache, mode, observer, report) {
+                Ok(true) => {}
+                outcome => break outcome.map(drop),
+            }
+        };
+
+        if let (Some(remote), Ok(())) = (&remote, &outcome) {
+            cache.share(remote, journal.shared.take(), report);
+        }
+        let is_whole = outcome.is_ok()
+            && mode == Mode::Build
+            && self.saved.is_none()
+            && !self.options.fails(&report.diagnostics);
+        let imports = self.loaded.as_ref().map(|loaded| loaded.steps.clone()).unwrap_or_default();
+        (cache.work.steps, report.explanations) = journal.finish(imports, is_whole);
+        self.finish(cache, recorder.finish(), is_whole, observer, report);
+        outcome
     }
 
-    /// Loads the project again, now that these files are known to have frames. Returns whether there
-    /// is still a project to build.
-    pub(super) fn reload(
+    /// Makes it worth running the pipeline again, or gives the error that ends the build.
+    fn recover(
         &mut self,
-        animated: Vec<PathBuf>,
+        stop: Stop,
+        cache: &mut CacheSession,
+        retries: &mut usize,
+        observer: Observer<'_>,
+    ) -> Result<(), Diagnostic> {
+        match stop {
+            Stop::Animated(files) => {
+                cache.work.animated.extend(files);
+                self.loaded = None;
+                return Ok(());
+            }
+            Stop::Cancelled => return Err(Diagnostic::error("cancelled", "the build was stopped")),
+            Stop::Store(StoreError::Write(error)) => {
+                // What had been written of the open pack is gone.
+                cache.reopen();
+                return Err(cache.cannot_write(&error));
+            }
+            // Damage shows only when a blob is read.
+            Stop::Store(StoreError::Damaged) if *retries < MAX_RETRIES => {
+                observer(Event::Notice("the cache was damaged, and is being repaired"));
+                cache.repair()?;
+            }
+            Stop::Store(StoreError::Damaged) => {
+                return Err(cache.cannot_write(&"what is written there reads back damaged"));
+            }
+            Stop::SourceChanged if *retries < MAX_RETRIES => self.loaded = None,
+            Stop::SourceChanged => {
+                let error = Diagnostic::error("unreadable", "a source kept changing during the build");
+                return Err(error.hint("build again when it is saved"));
+            }
+            Stop::Faults(_) | Stop::Deferred(_) => unreachable!("the pipeline deals with these itself"),
+        }
+        *retries += 1;
+        Ok(())
+    }
+
+    /// Keeps what a build read, and closes the cache.
+    fn finish(&mut self, cache: &mut CacheSession, read: Record, is_whole: bool, observer: Observer<'_>, report: &Report) {
+        let is_partial = self.saved.is_some();
+        let files_before = self.inputs.files.len();
+        if is_partial {
+            self.inputs.update(read);
+        } else {
+            self.inputs = self.loaded.as_ref().map(|loaded| loaded.inputs.clone()).unwrap_or_default();
+            self.inputs.merge(read);
+            self.inputs.settle();
+        }
+        self.inputs_version += u64::from(!is_partial || self.inputs.files.len() != files_before);
+        // Only a watcher builds again, and nobody else will read a scratch folder.
+        if self.history.is_some() {
+            cache.remember(&self.inputs);
+        } else if cache.is_scratch() {
+            return;
+        }
+
+        // A build that looked at only some files leaves the state to the one that follows it.
+        let mut last_build = None;
+        if !is_partial {
+            let mut inputs = self.inputs.clone();
+            let can_repeat = is_whole && !self.requests.inventory;
+            let stored = if can_repeat { no_op::store(&self.options, &mut inputs, report) } else { None };
+            let report = if inputs.keep_storable() { stored.unwrap_or_default() } else { Vec::new() };
+            last_build = Some(LastBuild { inputs, report });
+        }
+        if let Some(project) = self.project() {
+            cache.work.animated.clone_from(&project.animated);
+        }
+        let limit = self.project().map_or(u64::MAX, |project| project.settings.cache_size);
+        self.trace.phase("closing the cache", || cache.close(&self.options, last_build, limit, observer));
+    }
+
+    /// Loads the project, unless all that it was loaded from is as it was.
+    fn load_with(&mut self, cache: Option<&CacheSession>) {
+        // An error may be fixed where no record tells of it.
+        if let Some(loaded) = &mut self.loaded
+            && !loaded.diagnostics.iter().any(Diagnostic::is_error)
+            && loaded.inputs.holds()
+        {
+            return;
+        }
+        self.loaded = None;
+        self.saved = None;
+        let Options { manifest, profile, out, .. } = &self.options;
+        let importer = match cache {
+            Some(cache) => Importer::new(&cache.known, &cache.store, &cache.work.animated, &self.trace),
+            None => Importer::default(),
+        };
+        let load = || Project::load(manifest, profile, out.as_deref(), &importer);
+        // Much of loading needs only one thread.
+        let look_ahead = || cache.inspect(|cache| cache.known.check_all());
+        let ((project, diagnostics), _) = rayon::join(|| self.trace.phase("loading the project", load), look_ahead);
+        let (mut inputs, steps) = importer.finish();
+        if let Some(project) = &project {
+            // A pattern may look in the output, but what the build writes there is none of its inputs.
+            let out = crate::disk::resolve(&project.settings.out);
+            inputs.files.retain(|file| file.path.parent() != Some(&out));
+        }
+        self.inputs = inputs.clone();
+        self.inputs_version += 1;
+        self.loaded = Some(Loaded { project, diagnostics, inputs, steps });
+    }
+
+    /// Loads the project, and locks its output folder if there will be anything to write there.
+    /// Starts the report, and returns whether there is a project to build.
+    fn load_and_lock(
+        &mut self,
+        cache: &mut CacheSession,
         mode: Mode,
         observer: Observer<'_>,
         report: &mut Report,
     ) -> Result<bool, Diagnostic> {
-        self.animated.extend(animated);
-        self.loaded = None;
         self.lock = None;
-        (self.lock, _) = self.load_and_lock(mode, observer)?;
-        Ok(self.report_loading(report))
-    }
-
-    pub(super) fn basis(&self) -> Option<&Basis> {
-        self.loaded.as_ref()?.basis.as_ref()
-    }
-
-    /// Locks the output folder, if there will be anything to write there. Also says whether it had to wait.
-    fn load_and_lock(
-        &mut self,
-        mode: Mode,
-        observer: Observer<'_>,
-    ) -> Result<(Option<File>, bool), Diagnostic> {
-        let (mut held, mut has_waited) = (None::<(PathBuf, File)>, false);
+        let mut locked: Option<PathBuf> = None;
         loop {
-            self.load();
-            let sound = self
-                .loaded
-                .as_ref()
-                .filter(|loaded| mode == Mode::Build && !self.options.fails(&loaded.diagnostics));
-            let Some(out) =
-                sound.and_then(|loaded| Some(loaded.project.as_ref()?.settings.out.clone()))
-            else {
-                return Ok((None, has_waited));
-            };
-            if let Some((_, lock)) = held.take().filter(|(locked, _)| *locked == out) {
-                return Ok((Some(lock), has_waited));
+            self.load_with(Some(cache));
+            let Loaded { project, diagnostics, .. } = self.loaded.as_ref().expect("it has just been loaded");
+            let project = project.as_ref().filter(|project| project.profile.name == self.options.profile);
+            let out = project.map(|project| project.settings.out.clone());
+            *report = Report { diagnostics: diagnostics.clone(), out: out.clone(), ..Report::default() };
+            let Some(out) = out else { return Ok(false) };
+            if mode != Mode::Build || self.options.fails(diagnostics) {
+                self.lock = None;
+                return Ok(true);
             }
-            let mut waited = false;
-            let lock = publish::lock(&out, || {
-                waited = true;
-                observer(Event::Notice(&format!(
-                    "waiting for another build that is writing to {}",
-                    out.display()
-                )));
-            })?;
+            if locked.as_ref() == Some(&out) {
+                return Ok(true);
+            }
+
+            let mut has_waited = false;
+            self.lock = None;
+            self.lock = Some(publish::lock(&out, || {
+                has_waited = true;
+                let notice = format!("waiting for another build that is writing to {}", out.display());
+                observer(Event::Notice(&notice));
+            })?);
+            // A build that ended before this one had the lock may have done its work.
+            if cache.is_first_build() && cache.store.is_behind() {
+                cache.catch_up()?;
+            }
+            if !has_waited {
+                return Ok(true);
+            }
             // Files may change during a wait, and even the output folder may.
-            if !waited {
-                return Ok((Some(lock), has_waited));
-            }
-            (held, has_waited) = (Some((out, lock)), true);
+            cache.known.forget_checks();
+            locked = Some(out);
         }
     }
 }

@@ -27,7 +27,7 @@ impl<'a> Source<'a> {
         match self.bytes {
             Bytes::InHand(bytes) => Ok(bytes),
             Bytes::InCache => Ok(context.store.get(self.digest)?),
-            Bytes::OnDisk => match context.hashes.read(&self.file.path) {
+            Bytes::OnDisk => match context.inputs.read(&self.file.path) {
                 Ok((digest, bytes)) if digest == self.digest => Ok(bytes),
                 _ => Err(Stop::SourceChanged),
             },
@@ -48,12 +48,12 @@ pub fn with_sources<'a, T>(
         for file in files.clone() {
             // A file that feeds many layers is read for the first of them alone.
             let earlier = sources.iter().find(|source| source.file.path == file.path);
-            let recalled = || may_recall.then(|| context.hashes.recall(&file.path)).flatten();
+            let recalled = || may_recall.then(|| context.inputs.recall(&file.path)).flatten();
             if let Some(digest) = earlier.map(|source| source.digest).or_else(recalled) {
                 sources.push(Source { file, digest, bytes: Bytes::OnDisk });
                 continue;
             }
-            match context.hashes.read(&file.path) {
+            match context.inputs.read(&file.path) {
                 Ok((digest, bytes)) => {
                     sources.push(Source { file, digest, bytes: Bytes::InHand(bytes) })
                 }

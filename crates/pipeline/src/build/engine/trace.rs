@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::context::Gathered;
-use crate::cache::Digest;
+use super::memo::{Step, key};
+use crate::cache::{Digest, encode};
 
 #[derive(Clone, Debug)]
 pub struct Span {
@@ -37,6 +38,14 @@ pub struct Trace {
 impl Trace {
     pub fn new(began: Option<Instant>, logs_steps: bool) -> Self {
         Self { began, spans: Gathered::default(), steps: logs_steps.then(Gathered::default) }
+    }
+
+    pub fn log<S: Step>(&self, name: &str, inputs: &S) {
+        if let Some(log) = &self.steps {
+            let key = key::<S>(&encode(inputs));
+            let inputs = serde_json::to_value(inputs).unwrap_or_default();
+            log.push(LoggedStep { stage: S::STAGE, name: name.to_owned(), key, inputs });
+        }
     }
 
     pub fn phase<T>(&self, name: &str, work: impl FnOnce() -> T) -> T {

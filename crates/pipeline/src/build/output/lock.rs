@@ -129,7 +129,7 @@ pub(in crate::build) fn read(
     };
     let is_locking = matches!(mode, Mode::Layout { .. });
     let bad = |message: String, hint: &str| Diagnostic::error("bad-lock", message).hint(hint);
-    let bytes = match context.hashes.read(&file.path).map(|(_, bytes)| bytes) {
+    let bytes = match context.inputs.read(&file.path).map(|(_, bytes)| bytes) {
         Err(error) if is_locking && error.kind() == std::io::ErrorKind::NotFound => {
             return LockedLayout::new();
         }

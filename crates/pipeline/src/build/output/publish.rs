@@ -187,7 +187,7 @@ impl<'a> Plan<'a> {
                     keep_aside(context, name).map_err(failed)?;
                 }
                 draft.rename(&out.join(name)).map_err(failed)?;
-                context.hashes.vouch(&out.join(name), dated, file.digest());
+                context.inputs.wrote(&out.join(name), dated, file.digest());
                 Ok::<_, Stop>(())
             };
         drafts
@@ -210,7 +210,7 @@ impl<'a> Plan<'a> {
         // The build is out by now, and a ledger that lists too much does no harm.
         let is_tidy = wanted.files.len() == wanted_count;
         if self.write_ledger(out, wanted).is_err() || !is_tidy {
-            context.hashes.leave_gap();
+            context.inputs.left_undone(&out.join(ledger::FILE_NAME));
         }
         Ok(replaced.into_iter().map(str::to_owned).collect())
     }
@@ -242,7 +242,7 @@ impl<'a> Plan<'a> {
             Ok(metadata) if !metadata.is_file() => return Ok(false),
             Ok(_) => {}
         }
-        let hash = match context.hashes.peek(&path) {
+        let hash = match context.inputs.peek(&path) {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(false),
             hash => hash?.to_string(),
         };
@@ -305,7 +305,7 @@ fn claim(out: &Path, manifest: &Path) -> Option<String> {
 }
 
 fn is_stale(context: &Context<'_>, name: &str, file: &output::File<'_>) -> bool {
-    context.hashes.digest_now(&context.project.settings.out.join(name)).ok() != Some(file.digest())
+    context.inputs.output_digest(&context.project.settings.out.join(name)) != Some(file.digest())
 }
 
 /// Writes a file, and dates it a little early so that even a write in the same tick will show.

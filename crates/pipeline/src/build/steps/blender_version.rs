@@ -140,7 +140,7 @@ fn stamp(path: &Path) -> Digest {
             .modified()
             .ok()
             .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-        (metadata.len(), age, Stamp::new(&metadata))
+        (metadata.len(), age, Stamp::of(path))
     });
     // Flatpak's launcher leads into a folder that is new with each update.
     let target = path.canonicalize().unwrap_or_default();

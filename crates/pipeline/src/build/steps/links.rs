@@ -37,7 +37,7 @@ pub struct Linked {
 impl Linked {
     /// Stops if the file is no longer as it was.
     pub fn confirm(&self, context: &Context<'_>) -> Result<(), Stop> {
-        let now = context.hashes.digest(&self.file.path).ok();
+        let now = context.inputs.digest(&self.file.path).ok();
         if now == self.digest { Ok(()) } else { Err(Stop::SourceChanged) }
     }
 }
@@ -49,7 +49,7 @@ pub fn gather<'a>(
     model: &SourceFile,
     found: &mut Vec<Linked>,
 ) -> Result<(), Stop> {
-    let digest = context.hashes.digest(&model.path).map_err(|error| model.unreadable(&error))?;
+    let digest = context.inputs.digest(&model.path).map_err(|error| model.unreadable(&error))?;
     found.push(Linked { file: model.clone(), digest: Some(digest) });
     let (root, mut unopened) = (disk::resolve(disk::parent(&context.options.manifest)), vec![0]);
     while let Some(place) = unopened.pop() {
@@ -63,7 +63,8 @@ pub fn gather<'a>(
             let file = named(blender::follow(link, &owner), &root);
             if found.iter().all(|known| known.file.path != file.path) {
                 unopened.extend(is_library.then_some(found.len()));
-                found.push(Linked { digest: context.hashes.digest(&file.path).ok(), file });
+                context.inputs.resolve(&file.path);
+                found.push(Linked { digest: context.inputs.digest(&file.path).ok(), file });
             }
         }
     }

@@ -2,7 +2,10 @@
 
 pub mod atlases;
 mod blender_version;
+pub mod imports;
 mod layers;
+pub mod level_files;
+pub mod level_objects;
 mod links;
 pub mod meshes;
 pub mod normal_warnings;

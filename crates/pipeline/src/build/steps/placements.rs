@@ -63,7 +63,7 @@ pub fn parse(
         let inputs = Inputs { file: file_digest, encoding: encoding.name().to_owned() };
         context.memo(Some(label), &inputs, work).map(|done| done.output)
     };
-    let digest = context.hashes.digest(&file.path);
+    let digest = context.inputs.digest(&file.path);
     let (expected, mut changed) = (digest.map_err(|error| unreadable(file, &error))?, None);
     let outcome = memo(expected, &mut || match read(context, file, encoding, None)? {
         (digest, parsed) if digest == expected => Ok(parsed),
@@ -112,7 +112,7 @@ fn read(
         (batch.len(), context.store.put(&encode(&batch)))
     };
     let outcome =
-        context.hashes.stream(&file.path, |input| placements::read(input, encoding, decimal, keep));
+        context.inputs.stream(&file.path, |input| placements::read(input, encoding, decimal, keep));
     let (digest, placements::Reading { kept, faults, again_with }) =
         outcome.map_err(|error| unreadable(file, &error))?;
     if again_with.is_some() {

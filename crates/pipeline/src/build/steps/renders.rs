@@ -1,7 +1,6 @@
 //! The render stage: models become pictures in the cache, by one Blender at a time.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -61,8 +60,6 @@ pub struct Renders {
     /// By id. The sprites of a model that failed are absent.
     pub sprites: BTreeMap<String, Rendered>,
     pub faults: Vec<Diagnostic>,
-    /// Every file that a model links, whether or not it is there.
-    pub linked: BTreeSet<PathBuf>,
     /// In models.
     pub work: Work,
 }
@@ -86,7 +83,7 @@ pub fn build(context: &Context<'_>, sprites: &[&Sprite]) -> Result<Renders, Stop
     for shots in &models {
         let (first, shot) = shots[0];
         let outcome =
-            render_settled(context, &renderer, first, &shot.settings, &mut renders.linked);
+            render_settled(context, &renderer, first, &shot.settings);
         let Some(pictures) = renders.note(context, first, outcome)? else { continue };
         built.push(pictures.built);
         renders.sprites.extend(shots.iter().map(|(sprite, shot)| {
@@ -142,13 +139,11 @@ fn render_settled<'a>(
     renderer: &Renderer<'a>,
     sprite: &Sprite,
     settings: &Arc<Settings>,
-    all_linked: &mut BTreeSet<PathBuf>,
 ) -> Result<Done<Pictures>, Stop> {
     for _ in 0..ATTEMPTS {
         let mut files = Vec::new();
         let outcome = links::gather(context, renderer, &sprite.files[0].1, &mut files)
             .and_then(|()| render(context, renderer, &sprite.id, settings, &files));
-        all_linked.extend(files.into_iter().skip(1).map(|linked| linked.file.path));
         if !matches!(outcome, Err(Stop::SourceChanged)) {
             return outcome;
         }

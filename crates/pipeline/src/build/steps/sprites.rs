@@ -78,7 +78,7 @@ pub fn build(
     if context.remote.is_some() {
         let inputs = |(_, sprite): &(usize, &Sprite)| {
             let digest = |(layer, file): &(Arc<str>, SourceFile)| {
-                let on_disk = || context.hashes.digest(&file.path).ok();
+                let on_disk = || context.inputs.digest(&file.path).ok();
                 Some((layer.clone(), picture(sprite, layer).or_else(on_disk)?))
             };
             Some(Inputs {
@@ -228,7 +228,7 @@ fn build_job(
 fn check_ready(sprite: &Sprite, files: &Files, is_open: bool, max_bytes: u64) -> Result<(), Stop> {
     let color = &sprite.files[0].1;
     if sprite.part.frame.is_none() && files.frame_count > 1 {
-        return Err(Stop::Animated(vec![color.path.clone()]));
+        return Err(Stop::Animated(vec![color.name.clone()]));
     }
     let plane = 4 * files.texels(sprite)?;
     if files.memory.max(plane) > max_bytes {

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::Rect;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::level_objects::{LevelBatch, LevelObjects};
+use crate::project::levels::PlacedLevel;
 use super::placements;
 use super::placements::Parsed;
 use super::sprites::Tile;
@@ -52,26 +55,34 @@ pub fn build(
     context: &Context<'_>,
     world: &World,
     files: &[(&SourceFile, Parsed)],
+    levels: &[(&PlacedLevel, LevelObjects)],
     tiles: &[Option<Tile>],
 ) -> Result<Done<Built>, Stop> {
     let project = context.project;
-    let loaded_sprites: Vec<_> = loaded(world).flat_map(Batch::sprites).collect();
-    let mut frames = BTreeMap::new();
-    for (name, _) in files.iter().flat_map(|(_, parsed)| &parsed.sprites).chain(&loaded_sprites) {
-        frames.entry(name.clone()).or_insert_with(|| frame(context, name, tiles));
+    let inline_sprites = world.inline.sprites();
+    let named = files.iter().flat_map(|(_, parsed)| &parsed.sprites).chain(&inline_sprites);
+    let mut names = FxHashSet::from_iter(named.map(|(name, _)| name));
+    let mut shown = FxHashSet::default();
+    let mut level_batches = BTreeMap::<&str, Vec<&LevelBatch>>::new();
+    for (placed, objects) in levels {
+        shown.extend(objects.shown.iter().filter_map(|&place| *placed.sprites.get(place as usize)?));
+        for level in &objects.batches {
+            level_batches.entry(&level.file).or_default().push(level);
+        }
+    }
+    names.extend(shown.into_iter().map(|sprite: usize| &project.catalogue.sprites[sprite].id));
+    let frames = names.into_iter().map(|name| (name.clone(), frame(context, name, tiles))).collect();
+
+    let mut digests = BTreeMap::new();
+    for (file, parsed) in files {
+        digests.insert(file.name.clone(), Digest::of(&encode(&parsed.batches)));
+    }
+    for (&file, batches) in &level_batches {
+        digests.insert(file.to_owned(), Digest::of(&encode(batches)));
     }
     let inline = encode(&world.inline);
     let inputs = Inputs {
-        files: files
-            .iter()
-            .map(|(file, parsed)| (file.name.clone(), Digest::of(&encode(&parsed.batches))))
-            .chain(
-                world
-                    .levels
-                    .iter()
-                    .map(|(name, batches)| (name.clone(), Digest::of(&encode(batches)))),
-            )
-            .collect(),
+        files: digests,
         inline: (world.inline.len() > 0)
             .then(|| (project.document.name.clone(), Digest::of(&inline))),
         settings: Settings {
@@ -85,21 +96,17 @@ pub fn build(
         name: &format!("world {}", world.name),
         describe: &|changes| changes.iter().filter_map(describe).collect(),
     };
-    context.memo(Some(label), &inputs, || write(context, world, files, &inputs.settings))
-}
-
-/// The batches that were made when the project was loaded.
-fn loaded(world: &World) -> impl Iterator<Item = &Batch> {
-    world.levels.values().flatten().chain([&world.inline])
+    context.memo(Some(label), &inputs, || write(context, world, files, &level_batches, &inputs.settings))
 }
 
 fn write(
     context: &Context<'_>,
     world: &World,
     files: &[(&SourceFile, Parsed)],
+    levels: &BTreeMap<&str, Vec<&LevelBatch>>,
     settings: &Settings,
 ) -> Result<Built, Stop> {
-    let objects = loaded(world).map(Batch::len).sum::<usize>()
+    let objects = world.inline.len() + levels.values().flatten().map(|level| level.objects).sum::<usize>()
         + files.iter().map(|(_, parsed)| parsed.objects).sum::<usize>();
     let stop = |fault| match fault {
         Fault::RepeatedIds(repeats) => Stop::Faults(repeated_ids(context, world, files, &repeats)),
@@ -118,15 +125,13 @@ fn write(
     let (scratch, put) = (|| store.scratch(), |part: &[u8]| Ok(store.put(part)?.0));
     let mut writer = Writer::new(settings, Workspace::new(&scratch, &put));
     writer.add(0, &context.project.document.name, &world.inline).map_err(stop)?;
-    for ((file, parsed), number) in files.iter().zip(1..) {
-        for &batch in &parsed.batches {
-            let batch: Batch =
-                postcard::from_bytes(&store.get(batch)?).map_err(|_| StoreError::Damaged)?;
-            writer.add(number, &file.name, &batch).map_err(stop)?;
+    let from_files = files.iter().map(|(file, parsed)| (&*file.name, parsed.batches.clone()));
+    let from_levels = levels.iter().map(|(&name, all)| (name, all.iter().map(|level| level.batch).collect()));
+    for ((name, batches), number) in from_files.chain(from_levels).zip(1..) {
+        for batch in batches {
+            let batch: Batch = postcard::from_bytes(&store.get(batch)?).map_err(|_| StoreError::Damaged)?;
+            writer.add(number, name, &batch).map_err(stop)?;
         }
-    }
-    for ((name, batches), number) in world.levels.iter().zip(files.len() + 1..) {
-        batches.iter().try_for_each(|batch| writer.add(number, name, batch)).map_err(stop)?;
     }
     let parts = writer.finish().map_err(stop)?.into_iter().map(Digest).collect();
     Ok(Built { content: Content::from_parts(store, parts)?, objects })

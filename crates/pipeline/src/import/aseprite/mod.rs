@@ -6,6 +6,7 @@ mod draw;
 mod parse;
 mod tags;
 
+use serde::{Deserialize, Serialize};
 use assetc_runtime::diagnostic::Diagnostic;
 
 pub use self::tags::Tag;
@@ -84,13 +85,14 @@ struct Tileset<'a> {
     data: &'a [u8],
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Slice {
     pub name: String,
     /// Each holds from its frame until the next key's.
     pub keys: Vec<SliceKey>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct SliceKey {
     pub frame: usize,
     /// x, y, width and height. The centre and the pivot count from its corner.

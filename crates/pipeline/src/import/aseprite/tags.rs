@@ -1,5 +1,6 @@
 //! Tags become animations, played as Aseprite plays them with "Play Subtags & Repetitions".
 
+use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -17,7 +18,7 @@ pub struct StoredTag {
     pub repeat: u16,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tag {
     /// One that several tags have is put after those of the tags around it: `sit/idle`.
     pub name: String,

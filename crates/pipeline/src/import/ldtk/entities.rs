@@ -1,7 +1,7 @@
 //! Entities and their fields.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, Error};
@@ -127,7 +127,7 @@ impl Layer<'_> {
         tile: &Tile,
         pivot: [f64; 2],
         user: &Node<'_>,
-    ) -> Result<Option<Rc<Picture>>> {
+    ) -> Result<Option<Arc<Picture>>> {
         let (Whole(tileset_uid), area) = (tile.tileset_uid, [tile.x, tile.y, tile.w, tile.h]);
         let tileset = self.definitions.tilesets.get(&tileset_uid).ok_or_else(|| {
             user.fault(format!("no tileset has the uid {tileset_uid}"), "choose the tile again")
@@ -135,7 +135,7 @@ impl Layer<'_> {
         if !tileset.has("relPath") {
             return Ok(None);
         }
-        Ok(Some(Rc::new(Picture {
+        Ok(Some(Arc::new(Picture {
             file: tileset.path("relPath", self.files)?,
             area: area.map(|Whole(n)| n),
             number: None,

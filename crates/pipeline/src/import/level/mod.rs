@@ -3,9 +3,11 @@
 mod node;
 mod place;
 mod source;
+pub mod summary;
 
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::Value;
@@ -25,7 +27,7 @@ pub const IDENTITY: &str = "assetc_id";
 pub trait Files {
     /// The name of the file that the file `from` refers to as `written`.
     fn name(&self, from: &str, written: &str) -> Result<String>;
-    fn read(&mut self, name: &str) -> Result<Vec<u8>>;
+    fn read(&mut self, name: &str) -> Result<Arc<[u8]>>;
     /// The size of a picture as it is stored, if it can be read.
     fn picture_size(&mut self, name: &str) -> Option<[u32; 2]>;
     /// The files in the same folder as this one.
@@ -40,6 +42,7 @@ pub enum Contents {
     Part,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Member {
     pub file: String,
     pub offset: [f64; 2],
@@ -77,7 +80,7 @@ pub enum Form {
     Point,
     Polygon(Vec<[f64; 2]>),
     Polyline(Vec<[f64; 2]>),
-    Picture { picture: Rc<Picture>, flip: [bool; 2] },
+    Picture { picture: Arc<Picture>, flip: [bool; 2] },
 }
 
 /// A picture, or a part of one, that must become a sprite.
@@ -102,7 +105,7 @@ pub enum Property {
     Reference(String),
     /// A position, in the same space as an object's.
     Point([f64; 2]),
-    Picture(Rc<Picture>),
+    Picture(Arc<Picture>),
     Group(Properties),
     /// No value, which still hides an inherited one.
     Unset,

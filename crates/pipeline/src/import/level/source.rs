@@ -1,14 +1,14 @@
 //! The text of an editor's file, and places in it.
 
 use assetc_runtime::diagnostic::Diagnostic;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Result;
 use crate::import::text::UTF_8;
 use crate::import::{refuse_lfs_pointer, text};
 
 /// A line of a file that is no longer at hand.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Place {
     pub file: String,
     pub line: u32,

@@ -1,7 +1,7 @@
 //! An object, with what it inherits from its template and its tile.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::properties;
 use super::tilesets::{Tile, Tilesets};
@@ -55,7 +55,7 @@ pub struct Written {
     size: Option<[f64; 2]>,
     rotation: f64,
     is_hidden: bool,
-    tile: Option<(Rc<Tile>, [bool; 2])>,
+    tile: Option<(Arc<Tile>, [bool; 2])>,
     form: Option<Form>,
     text: Option<String>,
     is_capsule: bool,

@@ -1,7 +1,7 @@
 //! Tilesets. One is read only when an object shows one of its tiles.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::images::{Grid, Image};
 use super::objects::Library;
@@ -12,12 +12,12 @@ use crate::import::level::{Files, Node, Picture, Properties, Property, Result, a
 /// The tilesets of a map or a template, by their first gids.
 pub struct Tilesets<'a> {
     named: BTreeMap<u32, (Node<'a>, Option<Tileset>)>,
-    tiles: BTreeMap<u32, Rc<Tile>>,
+    tiles: BTreeMap<u32, Arc<Tile>>,
 }
 
 pub struct Tile {
     /// Its pivot is the point that Tiled puts at an object's position.
-    pub picture: Rc<Picture>,
+    pub picture: Arc<Picture>,
     pub size: [f64; 2],
     pub class: String,
     pub properties: Properties,
@@ -38,7 +38,7 @@ impl<'a> Tilesets<'a> {
         gid: u32,
         user: &Node<'_>,
         library: &mut Library<'_>,
-    ) -> Result<Rc<Tile>> {
+    ) -> Result<Arc<Tile>> {
         if let Some(tile) = self.tiles.get(&gid) {
             return Ok(tile.clone());
         }
@@ -56,7 +56,7 @@ impl<'a> Tilesets<'a> {
             }
             None => tileset.insert(read(node, library.files)?),
         };
-        let tile = Rc::new(tileset.tile(gid - first, library.files)?.ok_or_else(unknown)?);
+        let tile = Arc::new(tileset.tile(gid - first, library.files)?.ok_or_else(unknown)?);
         self.tiles.insert(gid, tile.clone());
         Ok(tile)
     }
@@ -138,7 +138,7 @@ impl Tileset {
         Ok(Some(tile))
     }
 
-    fn picture(&self, id: u32, files: &mut dyn Files) -> Result<Option<Rc<Picture>>> {
+    fn picture(&self, id: u32, files: &mut dyn Files) -> Result<Option<Arc<Picture>>> {
         let (image, area, number) = match (self.entries.get(&id), &self.sheet) {
             (Some(Entry { image: Some(image), corner: [x, y], size, .. }), _) => {
                 let whole = image.size(files)?;
@@ -151,7 +151,7 @@ impl Tileset {
             _ => return Ok(None),
         };
         let size = size_of(area);
-        Ok(Some(Rc::new(Picture {
+        Ok(Some(Arc::new(Picture {
             file: image.file.clone(),
             area,
             number,

@@ -1,0 +1,74 @@
+//! The hashes that an earlier build recorded, so that an unchanged file is not opened.
+
+use std::hash::BuildHasher;
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::FileRecord;
+
+#[derive(Default)]
+pub struct KnownFiles {
+    files: Vec<FileRecord>,
+    /// Whether each has just been found unchanged, so that its first use need not look again.
+    is_checked: Vec<AtomicBool>,
+    /// By a hash of the path. A build with nothing to do never needs it.
+    places: OnceLock<FxHashMap<u64, usize>>,
+}
+
+impl KnownFiles {
+    pub fn new(files: Vec<FileRecord>) -> Self {
+        let is_checked = files.iter().map(|_| false.into()).collect();
+        Self { files, is_checked, places: OnceLock::new() }
+    }
+
+    /// Whether no file has changed. It stops at the first that has.
+    pub fn are_unchanged(&self) -> bool {
+        (0..self.files.len()).into_par_iter().with_min_len(64).all(|place| self.check(place))
+    }
+
+    /// Looks at every file ahead of its use.
+    pub fn check_all(&self) {
+        self.places();
+        (0..self.files.len()).into_par_iter().with_min_len(64).for_each(|place| _ = self.check(place));
+    }
+
+    /// Has every file looked at again when it is used, as time has passed.
+    pub fn forget_checks(&self) {
+        for is_checked in &self.is_checked {
+            is_checked.store(false, Relaxed);
+        }
+    }
+
+    fn check(&self, place: usize) -> bool {
+        let is_same = self.is_checked[place].load(Relaxed) || self.files[place].has_same_stamp();
+        self.is_checked[place].store(is_same, Relaxed);
+        is_same
+    }
+
+    /// The record of a file that is unchanged. To ask again is to ask whether it has changed since.
+    pub(super) fn get(&self, path: &Path) -> Option<&FileRecord> {
+        let place = self.place_of(path)?;
+        let file = &self.files[place];
+        (self.is_checked[place].swap(false, Relaxed) || file.has_same_stamp()).then_some(file)
+    }
+
+    /// The same for a file that another build may have replaced since this one began.
+    pub(super) fn get_now(&self, path: &Path) -> Option<&FileRecord> {
+        Some(&self.files[self.place_of(path)?]).filter(|file| file.has_same_stamp())
+    }
+
+    fn place_of(&self, path: &Path) -> Option<usize> {
+        let place = *self.places().get(&FxBuildHasher.hash_one(path.as_os_str()))?;
+        (self.files[place].path.as_os_str() == path.as_os_str()).then_some(place)
+    }
+
+    fn places(&self) -> &FxHashMap<u64, usize> {
+        let hashes = self.files.iter().map(|file| FxBuildHasher.hash_one(file.path.as_os_str()));
+        self.places.get_or_init(|| hashes.zip(0..).collect())
+    }
+}
