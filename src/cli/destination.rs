@@ -4,10 +4,10 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use assetc_pipeline::build::steps::imports::Importer;
 use assetc_pipeline::disk;
 use assetc_pipeline::disk::ledger::Ledger;
 use assetc_pipeline::disk::{Draft, ledger};
-use assetc_pipeline::build::steps::imports::Importer;
 use assetc_pipeline::project::{Project, profile};
 use assetc_runtime::diagnostic::Diagnostic;
 

@@ -44,14 +44,16 @@ impl Interest {
             }
         }
 
-        let mut sources = FxHashSet::from_iter(inputs.files.iter().map(|file| file.path.as_os_str().to_owned()));
+        let mut sources =
+            FxHashSet::from_iter(inputs.files.iter().map(|file| file.path.as_os_str().to_owned()));
         for marker in &markers {
             sources.remove(marker.as_os_str());
         }
         entries.append(&mut markers);
         // A change to a linked file is told under the path of its target.
         let target = |link: &PathBuf| Some(resolve(&parent(link).join(link.read_link().ok()?)));
-        let targets = Vec::from_iter(links.into_iter().filter_map(target).filter(|target| !target.is_dir()));
+        let targets =
+            Vec::from_iter(links.into_iter().filter_map(target).filter(|target| !target.is_dir()));
         for file in inputs.paths.values().chain(&targets) {
             sources.insert(file.clone().into());
             folders.insert(parent(file).to_owned());

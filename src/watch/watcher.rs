@@ -243,7 +243,9 @@ fn list(folder: &Path) -> Listing {
         }
     };
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    paths.map(|path| (path.clone(), fs::metadata(&path).ok().map(|metadata| look(&path, metadata)))).collect()
+    paths
+        .map(|path| (path.clone(), fs::metadata(&path).ok().map(|metadata| look(&path, metadata))))
+        .collect()
 }
 
 fn translate(event: notify::Result<notify::Event>, sender: &Sender<Signal>) {

@@ -1,5 +1,6 @@
 """Writes animations with every kind of disposal and blending, and their frames as Pillow reads them."""
 
+import io
 import random
 import sys
 from pathlib import Path
@@ -28,7 +29,13 @@ def save(name, format, alphas, **options):
     if options.get("default_image"):
         first, rest = Image.new("RGBA", first.size), [first, *rest]
     path = art / f"{name}.image"
-    first.save(path, format, save_all=True, append_images=rest, duration=[40, 80, 120, 160, 200], loop=2, **options)
+    options |= {"save_all": True, "append_images": rest, "duration": [40, 80, 120, 160, 200], "loop": 2}
+    first.save(path, format, **options)
+    if options.get("blend") == 1 and options["disposal"] == 2:
+        # Pillow fails to restore the canvas after such a frame. That is always clear here, so
+        # the same frames without blending must look the same.
+        path = io.BytesIO()
+        first.save(path, format, **options | {"blend": 0})
     shown = [frame.convert("RGBA") for frame in ImageSequence.Iterator(Image.open(path))]
     for number, frame in enumerate(shown[-5:], 1):
         frame.save(frames / f"{name}_{number:04}.png")

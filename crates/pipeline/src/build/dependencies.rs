@@ -22,7 +22,8 @@ impl Dependencies {
         let inputs = session.inputs();
         // A file that is not there is seen to come through its folder.
         let files = inputs.files.iter().filter(|file| file.digest.is_some() || file.path.exists());
-        let mut all = Self { files: files.map(|file| file.path.to_path_buf()).collect(), ..Self::default() };
+        let mut all =
+            Self { files: files.map(|file| file.path.to_path_buf()).collect(), ..Self::default() };
         let own = session.own_folders();
         for (path, folder) in inputs.folders.iter().filter(|(path, _)| !own.contains(path)) {
             match folder.role {

@@ -8,8 +8,8 @@ use super::output::publish::Plan;
 use super::output::{Output, budget, lock};
 use super::steps::atlases::Atlas;
 use super::steps::level_files::SharedFiles;
-use super::steps::{level_objects, 
-    atlases, meshes, normal_warnings, placements, renders, shaders, sprites, worlds,
+use super::steps::{
+    atlases, level_objects, meshes, normal_warnings, placements, renders, shaders, sprites, worlds,
 };
 use super::{Event, Mode, PageSummary, Report, Stage, Work};
 use crate::project::World;
@@ -27,7 +27,9 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     let parse_all = || {
         let parse_world = |world: &'a World| {
             let parse = |file| Ok((file, placements::parse(context, file, world.encoding)?));
-            let convert = |placed| Ok((placed, level_objects::build(context, placed, world.y_axis, &shared)?));
+            let convert = |placed| {
+                Ok((placed, level_objects::build(context, placed, world.y_axis, &shared)?))
+            };
             let files: Vec<_> = world.files.par_iter().with_max_len(1).map(parse).collect();
             let levels: Vec<_> = world.levels.par_iter().map(convert).collect();
             (files, levels)

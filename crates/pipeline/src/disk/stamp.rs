@@ -50,13 +50,20 @@ impl Stamp {
 
         use windows_sys::Win32::Storage::FileSystem::FILE_FLAG_BACKUP_SEMANTICS;
         // With no access asked for, this stands in no writer's way. The flag lets it open a folder.
-        let file = fs::OpenOptions::new().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path).ok()?;
+        let file = fs::OpenOptions::new()
+            .access_mode(0)
+            .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+            .open(path)
+            .ok()?;
         Self::of_open(&file, &file.metadata().ok()?)
     }
 
     /// None on a file system that keeps no time of change, such as FAT. Its files are always hashed.
     #[cfg(windows)]
-    #[expect(unsafe_code, reason = "the standard library gives neither the time of change nor the file's index")]
+    #[expect(
+        unsafe_code,
+        reason = "the standard library gives neither the time of change nor the file's index"
+    )]
     pub fn of_open(file: &File, metadata: &Metadata) -> Option<Self> {
         use std::os::windows::io::AsRawHandle;
 
@@ -69,11 +76,17 @@ impl Stamp {
         let mut identity = BY_HANDLE_FILE_INFORMATION::default();
         // SAFETY: the handle is open, and each pointer is to a value of the type and size that its call fills in.
         let is_known = unsafe {
-            GetFileInformationByHandleEx(handle, FileBasicInfo, (&raw mut times).cast(), size_of_val(&times) as u32) != 0
+            GetFileInformationByHandleEx(
+                handle,
+                FileBasicInfo,
+                (&raw mut times).cast(),
+                size_of_val(&times) as u32,
+            ) != 0
                 && GetFileInformationByHandle(handle, &raw mut identity) != 0
         };
         // Windows counts tenths of a microsecond from 1601.
-        let since_1970 = |ticks: i64| (ticks / 10_000_000 - 11_644_473_600, (ticks % 10_000_000) as u32 * 100);
+        let since_1970 =
+            |ticks: i64| (ticks / 10_000_000 - 11_644_473_600, (ticks % 10_000_000) as u32 * 100);
         let (seconds, nanoseconds) = since_1970(times.ChangeTime);
         is_known.then_some(Self {
             size: metadata.len(),

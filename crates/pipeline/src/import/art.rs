@@ -1,9 +1,9 @@
 //! A file of art in any format, opened once for all the layers and frames that come from it.
 
-use serde::{Deserialize, Serialize};
 use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Picture, Reading};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::Channel;
+use serde::{Deserialize, Serialize};
 
 use super::picture::Frames;
 use super::{aseprite, exr, picture};

@@ -38,7 +38,11 @@ pub struct AsepriteInfo {
 
 impl ArtInfo {
     /// `fields` are those of the material, which an Aseprite file may have layers for.
-    pub fn read(bytes: &[u8], fields: &[String], may_be_nine_patch: bool) -> Result<Self, Diagnostic> {
+    pub fn read(
+        bytes: &[u8],
+        fields: &[String],
+        may_be_nine_patch: bool,
+    ) -> Result<Self, Diagnostic> {
         let kind = if aseprite::is_aseprite(bytes) {
             let document = aseprite::Document::parse(bytes)?;
             art::check_memory(art::memory_needed(bytes))?;
@@ -53,7 +57,9 @@ impl ArtInfo {
             })
         } else if may_be_nine_patch && let Some(patch) = read_nine_patch(bytes)? {
             ArtKind::NinePatch(patch)
-        } else if art::frame_count(bytes) > 1 && let Some(timing) = picture::timing(bytes)? {
+        } else if art::frame_count(bytes) > 1
+            && let Some(timing) = picture::timing(bytes)?
+        {
             ArtKind::Animation(timing)
         } else {
             ArtKind::Still

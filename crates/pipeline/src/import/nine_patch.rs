@@ -1,12 +1,12 @@
 //! Android's `.9.png`: a picture in a frame of one pixel, whose black marks show what stretches
 //! (top and left) and where content goes (bottom and right).
 
-use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 use assetc_image::sprite::{Picture, Transfer};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Borders;
+use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub struct NinePatch {

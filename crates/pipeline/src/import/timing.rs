@@ -1,8 +1,8 @@
 //! The frame times of animated PNG, WebP and GIF files, read without decoding any pixels.
 
-use serde::{Deserialize, Serialize};
 use assetc_runtime::diagnostic::Diagnostic;
 use image::ImageFormat;
+use serde::{Deserialize, Serialize};
 
 use super::picture::{check_size, damaged};
 

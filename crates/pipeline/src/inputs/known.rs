@@ -34,7 +34,10 @@ impl KnownFiles {
     /// Looks at every file ahead of its use.
     pub fn check_all(&self) {
         self.places();
-        (0..self.files.len()).into_par_iter().with_min_len(64).for_each(|place| _ = self.check(place));
+        (0..self.files.len())
+            .into_par_iter()
+            .with_min_len(64)
+            .for_each(|place| _ = self.check(place));
     }
 
     /// Has every file looked at again when it is used, as time has passed.

@@ -23,7 +23,10 @@ impl NamesHash {
 }
 
 /// Visits each name, with whether it is a folder. Returns a hash of them all, and the symbolic links.
-pub fn list(folder: &Path, mut visit: impl FnMut(OsString, bool)) -> io::Result<(NamesHash, Vec<PathBuf>)> {
+pub fn list(
+    folder: &Path,
+    mut visit: impl FnMut(OsString, bool),
+) -> io::Result<(NamesHash, Vec<PathBuf>)> {
     let mut names = NamesHash::default();
     let mut links = Vec::new();
     for entry in fs::read_dir(folder)? {

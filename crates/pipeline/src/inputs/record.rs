@@ -39,7 +39,7 @@ pub struct FileRecord {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FolderRecord {
     pub role: FolderRole,
-    /// The symbolic links that it holds.
+    /// Those of its symbolic links that could lead to a source.
     pub links: Vec<PathBuf>,
     /// None where it would not show a change.
     stamp: Option<Stamp>,
@@ -77,7 +77,9 @@ impl FileRecord {
     }
 
     pub(super) fn hash(path: &Path) -> (Self, io::Result<(Digest, ())>) {
-        Self::observe(path, |file, _| Ok((blake3::Hasher::new().update_reader(file)?.finalize().into(), ())))
+        Self::observe(path, |file, _| {
+            Ok((blake3::Hasher::new().update_reader(file)?.finalize().into(), ()))
+        })
     }
 
     fn unreadable(path: &Path) -> Self {
@@ -105,7 +107,10 @@ impl FileRecord {
 
 impl FolderRecord {
     /// Visits each name of a folder, with whether it is a folder itself.
-    pub(super) fn list(folder: &Path, visit: impl FnMut(std::ffi::OsString, bool)) -> io::Result<Self> {
+    pub(super) fn list(
+        folder: &Path,
+        visit: impl FnMut(std::ffi::OsString, bool),
+    ) -> io::Result<Self> {
         let stamp = Stamp::settled(folder, SystemTime::now());
         let (names, links) = listing::list(folder, visit)?;
         // A link may come to lead elsewhere, and leave its folder's stamp as it was.
@@ -143,7 +148,9 @@ impl Record {
     pub fn settle(&mut self) {
         let now = SystemTime::now();
         let mut new = Vec::from_iter(self.files.iter_mut().chain(&mut self.outputs));
-        new.retain(|file| !file.is_settled && file.stamp.is_some_and(|stamp| stamp.settles() < now));
+        new.retain(|file| {
+            !file.is_settled && file.stamp.is_some_and(|stamp| stamp.settles() < now)
+        });
         new.into_par_iter().for_each(|file| _ = file.refresh());
     }
 
@@ -177,7 +184,11 @@ impl Record {
         for parent in BTreeSet::from_iter(made.iter().filter_map(|folder| folder.parent())) {
             let Some(folder) = self.folders.get_mut(parent) else { continue };
             let mut allowed = vec![folder.names];
-            for name in made.iter().filter(|made| made.parent() == Some(parent)).filter_map(|made| made.file_name()) {
+            for name in made
+                .iter()
+                .filter(|made| made.parent() == Some(parent))
+                .filter_map(|made| made.file_name())
+            {
                 allowed.extend(Vec::from_iter(allowed.iter().map(|names| names.with_folder(name))));
             }
             match FolderRecord::list(parent, |_, _| {}) {
@@ -201,12 +212,15 @@ impl Record {
 
     /// Leaves out what has a path that cannot be stored. Returns whether the record is still whole.
     pub fn keep_storable(&mut self) -> bool {
-        let count = |record: &Self| record.files.len() + record.outputs.len() + record.folders.len() + record.paths.len();
+        let count = |record: &Self| {
+            record.files.len() + record.outputs.len() + record.folders.len() + record.paths.len()
+        };
         let before = count(self);
         let is_text = |path: &Path| path.to_str().is_some();
         self.files.retain(|file| is_text(&file.path));
         self.outputs.retain(|file| is_text(&file.path));
-        self.folders.retain(|path, folder| is_text(path) && folder.links.iter().all(|link| is_text(link)));
+        self.folders
+            .retain(|path, folder| is_text(path) && folder.links.iter().all(|link| is_text(link)));
         self.paths.retain(|written, resolved| is_text(written) && is_text(resolved));
         count(self) == before
     }
@@ -216,7 +230,14 @@ impl Record {
 impl Hash for Record {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let files = self.files.iter().chain(&self.outputs);
-        let hashes = files.map(|file| FxBuildHasher.hash_one((file.path.as_os_str(), file.digest, file.stamp, file.is_settled)));
+        let hashes = files.map(|file| {
+            FxBuildHasher.hash_one((
+                file.path.as_os_str(),
+                file.digest,
+                file.stamp,
+                file.is_settled,
+            ))
+        });
         hashes.fold(0, u64::wrapping_add).hash(state);
         for (path, folder) in &self.folders {
             (path.as_os_str(), folder.stamp, folder.names).hash(state);

@@ -1,5 +1,6 @@
 //! The one way in which a build reads its sources.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -65,7 +66,9 @@ impl Recorder {
     fn read_up_to(&self, path: &Path, max_gib: u64) -> io::Result<(Digest, Vec<u8>)> {
         self.keep(FileRecord::observe(path, |file, size| {
             if size > max_gib << 30 {
-                return Err(io::Error::other(format!("it is larger than the limit of {max_gib} GiB")));
+                return Err(io::Error::other(format!(
+                    "it is larger than the limit of {max_gib} GiB"
+                )));
             }
             let mut bytes = Vec::new();
             bytes.try_reserve_exact(size as usize)?;
@@ -112,6 +115,15 @@ impl Recorder {
             listed.role = listed.role.max(role);
         }
     }
+
+    /// Outside searched folders, it only matters where a link leads if a path was `followed` through it.
+    pub fn forget_unused_links(&self, followed: &BTreeSet<PathBuf>) {
+        for folder in self.record().folders.values_mut() {
+            if folder.role != FolderRole::Searched {
+                folder.links.retain(|link| followed.contains(link));
+            }
+        }
+    }
 }
 
 /// The output's files.
@@ -135,14 +147,26 @@ impl Recorder {
     /// Records one that this build wrote, and `dated` early so that any later write would show.
     pub fn wrote(&self, path: &Path, dated: SystemTime, digest: Digest) {
         let stamp = Stamp::of(path);
-        let has_date = fs::metadata(path).and_then(|metadata| metadata.modified()).is_ok_and(|date| date == dated);
+        let has_date = fs::metadata(path)
+            .and_then(|metadata| metadata.modified())
+            .is_ok_and(|date| date == dated);
         let is_settled = has_date && stamp.is_some();
-        self.record().outputs.push(FileRecord { path: path.into(), digest: Some(digest), stamp, is_settled });
+        self.record().outputs.push(FileRecord {
+            path: path.into(),
+            digest: Some(digest),
+            stamp,
+            is_settled,
+        });
     }
 
     /// Records one that should have gone or changed, so that the next build runs in full.
     pub fn left_undone(&self, path: &Path) {
-        self.record().outputs.push(FileRecord { path: path.into(), digest: None, stamp: None, is_settled: false });
+        self.record().outputs.push(FileRecord {
+            path: path.into(),
+            digest: None,
+            stamp: None,
+            is_settled: false,
+        });
     }
 }
 

@@ -45,7 +45,10 @@ impl PlacedLevel {
 
     /// Each different part of a picture that it uses.
     pub fn parts(&self) -> impl Iterator<Item = (&PictureFile, &PicturePart)> {
-        self.summary().pictures.iter().flat_map(|file| file.parts.iter().map(move |part| (file, part)))
+        self.summary()
+            .pictures
+            .iter()
+            .flat_map(|file| file.parts.iter().map(move |part| (file, part)))
     }
 }
 
@@ -62,7 +65,8 @@ pub struct Levels {
 impl Levels {
     /// Takes the editors' files out of `files`, and imports them.
     pub fn take(files: &mut Vec<SourceFile>, tree: &Mutex<Tree>, importer: &Importer<'_>) -> Self {
-        let import = |file: &SourceFile| level::may_be_level(&file.name).then(|| importer.level(file, tree));
+        let import =
+            |file: &SourceFile| level::may_be_level(&file.name).then(|| importer.level(file, tree));
         let mut imported = files.par_iter().map(import).collect::<Vec<_>>().into_iter();
         let mut named_alone = BTreeMap::new();
         let mut worlds = Vec::new();
@@ -71,7 +75,9 @@ impl Levels {
             match imported.next().flatten() {
                 None | Some(Ok(LevelFile { summary: Summary::Other, .. })) => return true,
                 Some(Ok(LevelFile { summary: Summary::Part, .. })) => {}
-                Some(Ok(LevelFile { summary: Summary::Maps(members), .. })) => worlds.push((file.name.clone(), members)),
+                Some(Ok(LevelFile { summary: Summary::Maps(members), .. })) => {
+                    worlds.push((file.name.clone(), members))
+                }
                 Some(Ok(level)) => _ = named_alone.insert(file.name.clone(), level),
                 Some(Err(error)) => errors.push(error),
             }
@@ -98,14 +104,17 @@ impl Levels {
     }
 
     fn find_pictures(&mut self, tree: &Mutex<Tree>, importer: &Importer<'_>) {
-        let mut files: FxHashMap<&str, Option<(SourceFile, Measured, FxHashMap<_, usize>)>> = FxHashMap::default();
+        let mut files: FxHashMap<&str, Option<(SourceFile, Measured, FxHashMap<_, usize>)>> =
+            FxHashMap::default();
         for level in &self.placed {
             let mut places = Vec::new();
             for PictureFile { name, place, parts } in &level.summary().pictures {
                 let found = files.entry(name).or_insert_with(|| {
                     let file = find(&mut tree.lock().expect("nothing panics with the lock"), name);
                     let file = file.map_err(|error| place.locate(error));
-                    let found = file.and_then(|file| Ok((file.clone(), importer.size(&file)?, FxHashMap::default())));
+                    let found = file.and_then(|file| {
+                        Ok((file.clone(), importer.size(&file)?, FxHashMap::default()))
+                    });
                     found.map_err(|error| self.errors.push(error)).ok()
                 });
                 for part in parts {
@@ -129,7 +138,8 @@ impl Levels {
             let mut bytes = Vec::new();
             for sprite in level.sprites.iter().map(|&place| Some(&catalogue.sprites[place?])) {
                 let shown = sprite.map(|sprite| (&sprite.id, sprite.style.pivot));
-                bytes = postcard::to_extend(&shown, bytes).expect("text and numbers can be serialised");
+                bytes =
+                    postcard::to_extend(&shown, bytes).expect("text and numbers can be serialised");
             }
             level.sprites_digest = Digest::of(&bytes);
         });
@@ -157,19 +167,30 @@ fn place_members(
     importer: &Importer<'_>,
     errors: &mut Vec<Diagnostic>,
 ) -> Vec<PlacedLevel> {
-    let error = |member: &Member, message, hint| member.place.locate(Diagnostic::error("bad-level", message).hint(hint));
+    let error = |member: &Member, message, hint| {
+        member.place.locate(Diagnostic::error("bad-level", message).hint(hint))
+    };
     let mut firsts = BTreeMap::<&str, &Member>::new();
     let mut placed = Vec::new();
     for (name, members) in worlds {
         let mut new = Vec::new();
         for member in members {
             match firsts.entry(&member.file) {
-                Entry::Vacant(entry) => new.push((*entry.insert(member), named_alone.remove(&member.file))),
+                Entry::Vacant(entry) => {
+                    new.push((*entry.insert(member), named_alone.remove(&member.file)))
+                }
                 Entry::Occupied(first) if first.get().offset == member.offset => {}
                 Entry::Occupied(first) => {
                     let first = &first.get().place;
-                    let message = format!("`{}` already has a place, at {}:{}", member.file, first.file, first.line);
-                    errors.push(error(member, message, "a map can stand in a world once, so place a copy of it"));
+                    let message = format!(
+                        "`{}` already has a place, at {}:{}",
+                        member.file, first.file, first.line
+                    );
+                    errors.push(error(
+                        member,
+                        message,
+                        "a map can stand in a world once, so place a copy of it",
+                    ));
                 }
             }
         }
@@ -177,12 +198,17 @@ fn place_members(
             let source = match imported {
                 Some(source) => source,
                 None => {
-                    let file = find(&mut tree.lock().expect("nothing panics with the lock"), &member.file);
+                    let file =
+                        find(&mut tree.lock().expect("nothing panics with the lock"), &member.file);
                     importer.level(&file.map_err(|error| member.place.locate(error))?, tree)?
                 }
             };
             if !matches!(source.summary, Summary::Levels(_)) {
-                return Err(error(member, format!("`{}` is not a map", member.file), "list only maps in a world"));
+                return Err(error(
+                    member,
+                    format!("`{}` is not a map", member.file),
+                    "list only maps in a world",
+                ));
             }
             Ok(PlacedLevel::new(source, member.offset))
         };
@@ -215,20 +241,28 @@ fn repeated_ids(placed: &[PlacedLevel], importer: &Importer<'_>) -> Vec<Diagnost
     // Only these need to be parsed.
     let may_repeat = |level: &&PlacedLevel| {
         let summary = level.summary();
-        summary.has_repeated_ids || summary.identities.iter().any(|identity| files_by_identity[&**identity] > 1)
+        summary.has_repeated_ids
+            || summary.identities.iter().any(|identity| files_by_identity[&**identity] > 1)
     };
-    let levels: Vec<Level> = placed.iter().filter(may_repeat).flat_map(|level| importer.levels(&level.source)).collect();
+    let levels: Vec<Level> =
+        placed.iter().filter(may_repeat).flat_map(|level| importer.levels(&level.source)).collect();
 
     let mut seen = BTreeMap::new();
     let mut errors = Vec::new();
     for level in &levels {
         for object in &level.objects {
             let Some(id) = &object.id else { continue };
-            let Some((file, line)) = seen.insert((&level.identity, id), (&level.file, object.line)) else { continue };
+            let Some((file, line)) = seen.insert((&level.identity, id), (&level.file, object.line))
+            else {
+                continue;
+            };
             let hint = if *file == level.file {
                 "cut one of them and paste it again in the editor, for a new id".to_owned()
             } else {
-                format!("both files are known as `{}`: leave one out, or give it its own `{IDENTITY}`", level.identity)
+                format!(
+                    "both files are known as `{}`: leave one out, or give it its own `{IDENTITY}`",
+                    level.identity
+                )
             };
             let message = format!("the id {id} is already used at {file}:{line}");
             let error = Diagnostic::error("duplicate-object-id", message).hint(hint);

@@ -26,7 +26,7 @@ mod worlds;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use assetc_image::atlas::Packing;
 use assetc_image::sprite::Recipe;
@@ -35,22 +35,21 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Borders;
 use assetc_runtime::material::Material;
 use assetc_runtime::world::YAxis;
+use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::catalogue::Catalogue;
+use self::levels::{Levels, PlacedLevel};
 pub use self::parts::Part;
 pub use self::profile::Profile;
 use self::rules::Shared;
-use self::tree::Tree;
 pub use self::tree::SourceFile;
-use self::levels::{Levels, PlacedLevel};
+use self::tree::Tree;
 use crate::build::steps::imports::Importer;
-use crate::inputs::Recorder;
-use rayon::prelude::*;
-use std::sync::Mutex;
 use crate::disk;
 use crate::hints::suggest;
 use crate::import::text::Encoding;
+use crate::inputs::Recorder;
 pub use crate::manifest::document::Document;
 use crate::manifest::document::{Faults, Spot};
 use crate::manifest::{self, recovery};
@@ -183,17 +182,24 @@ impl Project {
         let shared = Shared { material: &material, atlases: &declared, profile: &profile };
         let mut files = Vec::new();
         for (name, table) in &manifest.world {
-            files.push(worlds::find_files(table, &root.key("world").key(name), &mut tree, &mut faults));
+            files.push(worlds::find_files(
+                table,
+                &root.key("world").key(name),
+                &mut tree,
+                &mut faults,
+            ));
         }
         let tree = Mutex::new(tree);
-        let mut levels: Vec<_> = files.par_iter_mut().map(|files| Levels::take(files, &tree, importer)).collect();
+        let mut levels: Vec<_> =
+            files.par_iter_mut().map(|files| Levels::take(files, &tree, importer)).collect();
         let mut tree = tree.into_inner().expect("nothing panics with the lock");
         let mut wanted = Vec::new();
         for levels in &mut levels {
             faults.found.append(&mut levels.errors);
             wanted.extend_from_slice(&levels.wanted);
         }
-        let (catalogue, animated) = sprites::check(&manifest, &root, shared, &wanted, &mut tree, importer, &mut faults);
+        let (catalogue, animated) =
+            sprites::check(&manifest, &root, shared, &wanted, &mut tree, importer, &mut faults);
         let mut atlases = used_atlases(&declared, &catalogue, &root.key("atlas"), &mut faults);
         for (name, atlas) in &mut atlases {
             atlas.fit_to(&profile).unwrap_or_else(|fault| {
@@ -246,7 +252,9 @@ impl Project {
             self.catalogue.sprites.iter().flat_map(|sprite| &sprite.files).map(|(_, file)| file);
         pictures
             .chain(self.worlds.iter().flat_map(|world| &world.files))
-            .chain(self.worlds.iter().flat_map(|world| &world.levels).map(|level| &level.source.file))
+            .chain(
+                self.worlds.iter().flat_map(|world| &world.levels).map(|level| &level.source.file),
+            )
             .chain(&self.settings.layout_lock)
     }
 }

@@ -120,25 +120,39 @@ pub fn numbered(index: usize) -> String {
 }
 
 /// Whether a file must be imported to tell its parts, and if so whether it may be a nine-patch.
-pub fn needs_import(file: &SourceFile, stack: &Stack<'_, '_>, is_animated: bool, tree: &mut Tree) -> Option<bool> {
+pub fn needs_import(
+    file: &SourceFile,
+    stack: &Stack<'_, '_>,
+    is_animated: bool,
+    tree: &mut Tree,
+) -> Option<bool> {
     if models::is_model(stack) {
         return None;
     }
     let may_be_nine_patch = stack.grid().is_none() && has_nine_patch_name(&file.name, tree);
     // Few PNG and WebP files are animated, and opening them all would slow every build. A build
     // that meets an animated one loads the project again.
-    let may_have_frames = is_animated || has_extension(&file.name, &["aseprite", "ase", "gif", "apng"]);
+    let may_have_frames =
+        is_animated || has_extension(&file.name, &["aseprite", "ase", "gif", "apng"]);
     (stack.grid().is_some() || may_be_nine_patch || may_have_frames).then_some(may_be_nine_patch)
 }
 
 /// The parts of a file of art.
-pub fn of(info: &ArtInfo, grid: Option<&Grid>, warnings: &mut Vec<Diagnostic>) -> Result<Parts, Diagnostic> {
+pub fn of(
+    info: &ArtInfo,
+    grid: Option<&Grid>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Parts, Diagnostic> {
     if grid.is_some() && info.frame_count() > 1 {
-        let warning = Diagnostic::warning("bad-grid", "a `grid` cuts only the first frame of this animation");
-        warnings.push(warning.hint("remove the `grid` to get its frames, or remove the other frames"));
+        let warning =
+            Diagnostic::warning("bad-grid", "a `grid` cuts only the first frame of this animation");
+        warnings
+            .push(warning.hint("remove the `grid` to get its frames, or remove the other frames"));
     }
     let mut parts = match (&info.kind, grid) {
-        (ArtKind::Aseprite(file), Some(grid)) => sheets::cells(grid, info.size.stored, file.pixel_size, warnings)?,
+        (ArtKind::Aseprite(file), Some(grid)) => {
+            sheets::cells(grid, info.size.stored, file.pixel_size, warnings)?
+        }
         (_, Some(grid)) => sheets::cells(grid, info.size.shown, [1, 1], warnings)?,
         (ArtKind::Aseprite(file), None) => frames::of_aseprite(file, info.size.shown),
         (ArtKind::Animation(timing), None) => frames::of_animation(timing)?,

@@ -8,10 +8,8 @@ use assetc_image::sprite::COLOR;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Animation;
 use assetc_runtime::material::Material;
-
 use rayon::prelude::*;
-use crate::build::steps::imports::Importer;
-use crate::import::art_info::ArtInfo;
+
 use super::adopted::{Adopted, Wanted};
 use super::animations::{Clip, Clips};
 use super::discover::Found;
@@ -20,6 +18,8 @@ use super::pattern::{HOLE, Pattern};
 use super::rules::{Layer, Rule, Shared, Stack, Table};
 use super::tree::{Miss, Tree};
 use super::{Catalogue, Sprite, animations, discover, models, overrides, parts};
+use crate::build::steps::imports::Importer;
+use crate::import::art_info::ArtInfo;
 use crate::import::{canonical, nine_patch};
 use crate::manifest::document::{Faults, Spot};
 use crate::manifest::{Manifest, Settings};
@@ -204,7 +204,8 @@ impl<'a> Tables<'a> {
             let is_animated = were_animated.contains(&file.color.name);
             parts::needs_import(&file.color, &self.stack(file), is_animated, tree)
         }));
-        let import = |(file, need): (&Found, Option<bool>)| Some(importer.art(&file.color, &fields, need?));
+        let import =
+            |(file, need): (&Found, Option<bool>)| Some(importer.art(&file.color, &fields, need?));
         let infos: Vec<Imported> = files.par_iter().zip(needs).map(import).collect();
 
         let mut animated = BTreeSet::new();

@@ -110,6 +110,8 @@ pub struct Tree {
     folders: FxHashMap<String, Arc<Folder>>,
     /// How many names each real folder has been listed by.
     name_counts: FxHashMap<PathBuf, usize>,
+    /// The entries that paths were followed through, or would have been if they were folders.
+    followed: BTreeSet<PathBuf>,
     /// Whether a search has passed a limit. No other then goes into a folder.
     is_too_large: bool,
     /// Folders that could not be listed.
@@ -127,6 +129,7 @@ impl Tree {
             root: root.to_owned(),
             folders: FxHashMap::default(),
             name_counts: FxHashMap::default(),
+            followed: BTreeSet::new(),
             is_too_large: false,
             faults: Vec::new(),
             strays: BTreeSet::new(),
@@ -199,7 +202,10 @@ impl Tree {
                 inner
                     .is_passed_over
                     .store(written.is_some() || !inner.like("CACHEDIR.TAG").is_empty(), Relaxed);
-                if !is_loop && !inner.is_passed_over.load(Relaxed) && self.may_enter(&inner, trail.len()) {
+                if !is_loop
+                    && !inner.is_passed_over.load(Relaxed)
+                    && self.may_enter(&inner, trail.len())
+                {
                     trail.push(inner);
                     self.collect(trail, "", depth, files);
                     trail.pop();
@@ -224,7 +230,9 @@ impl Tree {
 
     /// Notes that a file from [`Self::walk`] is a source.
     pub fn mark(&self, file: &SourceFile) {
-        self.folders.get(split(&file.name).0).inspect(|folder| folder.holds_sources.store(true, Relaxed));
+        self.folders
+            .get(split(&file.name).0)
+            .inspect(|folder| folder.holds_sources.store(true, Relaxed));
     }
 
     /// Tells the record of inputs what each folder was listed for.
@@ -239,6 +247,7 @@ impl Tree {
             };
             self.inputs.set_role(&folder.path, role);
         }
+        self.inputs.forget_unused_links(&self.followed);
     }
 
     /// A folder within `outer` that holds sources.
@@ -274,6 +283,8 @@ impl Tree {
             return Ok(self.list(name.to_owned(), &self.root.join(name)));
         }
         let parent = self.folder(parent)?;
+        self.followed
+            .extend(parent.like(last).iter().map(|entry| parent.path.join(&entry.on_disk)));
         let folders = parent.like(last).iter().filter(|entry| entry.is_folder);
         let entry = folders.min_by_key(|entry| entry.name != last).ok_or(Miss::Absent)?;
         Ok(self.list(join(&parent.name, &entry.name), &parent.path.join(&entry.on_disk)))
@@ -291,7 +302,8 @@ impl Tree {
             entries.push(Entry { folded: name.to_lowercase(), name, on_disk, is_folder });
         };
         if let Err(error) = self.inputs.list(&path, add) {
-            let error = Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
+            let error =
+                Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
             self.faults.push(error.in_file(&name).hint("check its permissions"));
         }
         entries.sort_unstable_by(|a, b| (&a.folded, &a.on_disk).cmp(&(&b.folded, &b.on_disk)));

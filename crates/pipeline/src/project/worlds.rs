@@ -18,7 +18,12 @@ use crate::manifest::document::{Faults, Spot};
 use crate::world_writer::Batch;
 
 /// The files that a world's `placements` name.
-pub fn find_files(table: &manifest::World, spot: &Spot<'_>, tree: &mut Tree, faults: &mut Faults<'_>) -> Vec<SourceFile> {
+pub fn find_files(
+    table: &manifest::World,
+    spot: &Spot<'_>,
+    tree: &mut Tree,
+    faults: &mut Faults<'_>,
+) -> Vec<SourceFile> {
     let mut files = Vec::new();
     for (number, written) in table.placements.iter().flat_map(|list| &list.0).enumerate() {
         let span = spot.key("placements").item(number).span;

@@ -30,7 +30,10 @@ pub struct Unopened {
 
 impl Unopened {
     pub fn read(options: &Options) -> Self {
-        let path = options.cache.as_ref().map(|cache| State::path(cache, &options.manifest, &options.profile));
+        let path = options
+            .cache
+            .as_ref()
+            .map(|cache| State::path(cache, &options.manifest, &options.profile));
         let mut rest = path.map(|path| StateFile::open(&path));
         let last_build: LastBuild = rest.as_mut().and_then(StateFile::next).unwrap_or_default();
         Self { known: known_files(&last_build.inputs), last_build, rest }
@@ -49,7 +52,8 @@ impl Unopened {
         let folder = match &options.cache {
             Some(folder) => folder.clone(),
             None => {
-                let made = tempfile::tempdir().map_err(|error| cannot_cache(&std::env::temp_dir(), &error))?;
+                let made = tempfile::tempdir()
+                    .map_err(|error| cannot_cache(&std::env::temp_dir(), &error))?;
                 scratch.insert(made).path().to_owned()
             }
         };
@@ -156,21 +160,34 @@ impl CacheSession {
 
     /// Stores the new results, and the project's state if there is a `last_build`. The output is
     /// right whatever happens here: only the next build would be slower.
-    pub fn close(&mut self, options: &Options, last_build: Option<LastBuild>, limit: u64, observer: Observer<'_>) {
-        let state = last_build.map(|last_build| State { last_build, work: std::mem::take(&mut self.work) });
+    pub fn close(
+        &mut self,
+        options: &Options,
+        last_build: Option<LastBuild>,
+        limit: u64,
+        observer: Observer<'_>,
+    ) {
+        let state =
+            last_build.map(|last_build| State { last_build, work: std::mem::take(&mut self.work) });
         let save = || {
             let Some(state) = &state else { return Ok(()) };
             if std::mem::replace(&mut self.stored, state.fingerprint()) == self.stored {
                 return Ok(());
             }
-            state.write(&self.folder, &State::path(&self.folder, &options.manifest, &options.profile))
+            state.write(
+                &self.folder,
+                &State::path(&self.folder, &options.manifest, &options.profile),
+            )
         };
         let (committed, saved) = rayon::join(|| self.store.commit(), save);
         if let Some(state) = state {
             self.work = state.work;
         }
         let has_damaged_packs = std::mem::take(&mut self.store.has_damaged_packs);
-        match committed.and(saved).and_then(|()| cache::tidy(&self.folder, limit, has_damaged_packs)) {
+        match committed
+            .and(saved)
+            .and_then(|()| cache::tidy(&self.folder, limit, has_damaged_packs))
+        {
             Ok(true) => {}
             Ok(false) => observer(Event::Notice(
                 "this project needs a larger cache: raise `cache_size` under `[project]`",

@@ -131,7 +131,11 @@ impl Journal {
     /// The notes for the next build, and the explanations in the order of the stages. A run that
     /// did not reach every step keeps the old notes of the others.
     /// `imports` are the notes from loading the project.
-    pub fn finish(mut self, imports: Vec<StepNote>, is_whole: bool) -> (Vec<StepNote>, Vec<Explanation>) {
+    pub fn finish(
+        mut self,
+        imports: Vec<StepNote>,
+        is_whole: bool,
+    ) -> (Vec<StepNote>, Vec<Explanation>) {
         const STAGES: [&str; 11] = [
             "blender",
             "links",

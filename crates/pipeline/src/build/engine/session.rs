@@ -101,14 +101,20 @@ impl Session {
     /// The output and cache folders, which builds change themselves.
     pub fn own_folders(&self) -> Vec<PathBuf> {
         let out = self.project().map(|project| &project.settings.out);
-        out.into_iter().chain(&self.options.cache).map(|folder| crate::disk::resolve(folder)).collect()
+        out.into_iter()
+            .chain(&self.options.cache)
+            .map(|folder| crate::disk::resolve(folder))
+            .collect()
     }
 
     /// Loads the project without building it. The next build reports what is wrong.
     pub fn load(&mut self) {
         let Ok(pool) = self.pool() else { return };
         pool.install(|| {
-            let cache = self.cache.take().or_else(|| Unopened::read(&self.options).open(&self.options).ok());
+            let cache = self
+                .cache
+                .take()
+                .or_else(|| Unopened::read(&self.options).open(&self.options).ok());
             self.load_with(cache.as_ref());
             // Files may change before the build.
             self.cache = cache.inspect(|cache| cache.known.forget_checks());
@@ -119,7 +125,8 @@ impl Session {
         let began = Instant::now();
         let mut report = Report::default();
         self.trace = Trace::new(self.requests.timings.then_some(began), self.requests.step_log);
-        let outcome = self.pool().and_then(|pool| pool.install(|| self.try_run(mode, observer, &mut report)));
+        let outcome =
+            self.pool().and_then(|pool| pool.install(|| self.try_run(mode, observer, &mut report)));
         report.spans = self.trace.spans.take();
         if let Some(log) = &self.trace.steps {
             report.steps = log.take();
@@ -152,18 +159,26 @@ impl Session {
             return Ok(pool.clone());
         }
         let threads = self.options.jobs.map_or(0, NonZeroUsize::get);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-            Diagnostic::error("no-threads", format!("cannot start threads: {error}")).hint("lower `--jobs`")
-        })?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+                Diagnostic::error("no-threads", format!("cannot start threads: {error}"))
+                    .hint("lower `--jobs`")
+            })?;
         Ok(self.pool.insert(pool.into()).clone())
     }
 
-    fn try_run(&mut self, mode: Mode, observer: Observer<'_>, report: &mut Report) -> Result<(), Diagnostic> {
+    fn try_run(
+        &mut self,
+        mode: Mode,
+        observer: Observer<'_>,
+        report: &mut Report,
+    ) -> Result<(), Diagnostic> {
         self.lock = None;
         let mut cache = match self.cache.take() {
             Some(cache) => cache,
             None => {
-                let may_end = mode == Mode::Build && self.requests.no_op_check && !self.requests.step_log;
+                let may_end =
+                    mode == Mode::Build && self.requests.no_op_check && !self.requests.step_log;
                 let (unopened, unchanged) = self.trace.phase("looking for changes", || {
                     let mut unopened = Unopened::read(&self.options);
                     let report = if may_end { unopened.no_op_report(&self.options) } else { None };
@@ -276,23 +291,34 @@ impl Session {
             }
             Stop::SourceChanged if *retries < MAX_RETRIES => self.loaded = None,
             Stop::SourceChanged => {
-                let error = Diagnostic::error("unreadable", "a source kept changing during the build");
+                let error =
+                    Diagnostic::error("unreadable", "a source kept changing during the build");
                 return Err(error.hint("build again when it is saved"));
             }
-            Stop::Faults(_) | Stop::Deferred(_) => unreachable!("the pipeline deals with these itself"),
+            Stop::Faults(_) | Stop::Deferred(_) => {
+                unreachable!("the pipeline deals with these itself")
+            }
         }
         *retries += 1;
         Ok(())
     }
 
     /// Keeps what a build read, and closes the cache.
-    fn finish(&mut self, cache: &mut CacheSession, read: Record, is_whole: bool, observer: Observer<'_>, report: &Report) {
+    fn finish(
+        &mut self,
+        cache: &mut CacheSession,
+        read: Record,
+        is_whole: bool,
+        observer: Observer<'_>,
+        report: &Report,
+    ) {
         let is_partial = self.saved.is_some();
         let files_before = self.inputs.files.len();
         if is_partial {
             self.inputs.update(read);
         } else {
-            self.inputs = self.loaded.as_ref().map(|loaded| loaded.inputs.clone()).unwrap_or_default();
+            self.inputs =
+                self.loaded.as_ref().map(|loaded| loaded.inputs.clone()).unwrap_or_default();
             self.inputs.merge(read);
             self.inputs.settle();
         }
@@ -309,15 +335,18 @@ impl Session {
         if !is_partial {
             let mut inputs = self.inputs.clone();
             let can_repeat = is_whole && !self.requests.inventory;
-            let stored = if can_repeat { no_op::store(&self.options, &mut inputs, report) } else { None };
-            let report = if inputs.keep_storable() { stored.unwrap_or_default() } else { Vec::new() };
+            let stored =
+                if can_repeat { no_op::store(&self.options, &mut inputs, report) } else { None };
+            let report =
+                if inputs.keep_storable() { stored.unwrap_or_default() } else { Vec::new() };
             last_build = Some(LastBuild { inputs, report });
         }
         if let Some(project) = self.project() {
             cache.work.animated.clone_from(&project.animated);
         }
         let limit = self.project().map_or(u64::MAX, |project| project.settings.cache_size);
-        self.trace.phase("closing the cache", || cache.close(&self.options, last_build, limit, observer));
+        self.trace
+            .phase("closing the cache", || cache.close(&self.options, last_build, limit, observer));
     }
 
     /// Loads the project, unless all that it was loaded from is as it was.
@@ -333,13 +362,16 @@ impl Session {
         self.saved = None;
         let Options { manifest, profile, out, .. } = &self.options;
         let importer = match cache {
-            Some(cache) => Importer::new(&cache.known, &cache.store, &cache.work.animated, &self.trace),
+            Some(cache) => {
+                Importer::new(&cache.known, &cache.store, &cache.work.animated, &self.trace)
+            }
             None => Importer::default(),
         };
         let load = || Project::load(manifest, profile, out.as_deref(), &importer);
         // Much of loading needs only one thread.
         let look_ahead = || cache.inspect(|cache| cache.known.check_all());
-        let ((project, diagnostics), _) = rayon::join(|| self.trace.phase("loading the project", load), look_ahead);
+        let ((project, diagnostics), _) =
+            rayon::join(|| self.trace.phase("loading the project", load), look_ahead);
         let (mut inputs, steps) = importer.finish();
         if let Some(project) = &project {
             // A pattern may look in the output, but what the build writes there is none of its inputs.
@@ -364,10 +396,13 @@ impl Session {
         let mut locked: Option<PathBuf> = None;
         loop {
             self.load_with(Some(cache));
-            let Loaded { project, diagnostics, .. } = self.loaded.as_ref().expect("it has just been loaded");
-            let project = project.as_ref().filter(|project| project.profile.name == self.options.profile);
+            let Loaded { project, diagnostics, .. } =
+                self.loaded.as_ref().expect("it has just been loaded");
+            let project =
+                project.as_ref().filter(|project| project.profile.name == self.options.profile);
             let out = project.map(|project| project.settings.out.clone());
-            *report = Report { diagnostics: diagnostics.clone(), out: out.clone(), ..Report::default() };
+            *report =
+                Report { diagnostics: diagnostics.clone(), out: out.clone(), ..Report::default() };
             let Some(out) = out else { return Ok(false) };
             if mode != Mode::Build || self.options.fails(diagnostics) {
                 self.lock = None;
@@ -381,7 +416,8 @@ impl Session {
             self.lock = None;
             self.lock = Some(publish::lock(&out, || {
                 has_waited = true;
-                let notice = format!("waiting for another build that is writing to {}", out.display());
+                let notice =
+                    format!("waiting for another build that is writing to {}", out.display());
                 observer(Event::Notice(&notice));
             })?);
             // A build that ended before this one had the lock may have done its work.

@@ -62,7 +62,12 @@ pub struct Importer<'a> {
 }
 
 impl<'a> Importer<'a> {
-    pub(crate) fn new(known: &Arc<KnownFiles>, store: &'a Store, animated: &'a [String], trace: &'a Trace) -> Self {
+    pub(crate) fn new(
+        known: &Arc<KnownFiles>,
+        store: &'a Store,
+        animated: &'a [String],
+        trace: &'a Trace,
+    ) -> Self {
         let inputs = Recorder::new(known.clone()).into();
         Self { inputs, animated, cache: Some((store, trace)), ..Self::default() }
     }
@@ -72,7 +77,12 @@ impl<'a> Importer<'a> {
         (self.inputs.finish(), self.notes.take())
     }
 
-    pub fn art(&self, file: &SourceFile, fields: &[String], may_be_nine_patch: bool) -> Result<ArtInfo, Diagnostic> {
+    pub fn art(
+        &self,
+        file: &SourceFile,
+        fields: &[String],
+        may_be_nine_patch: bool,
+    ) -> Result<ArtInfo, Diagnostic> {
         let inputs = |file| ArtInputs { file, fields: fields.to_vec(), may_be_nine_patch };
         let read = |bytes: &[u8]| ArtInfo::read(bytes, fields, may_be_nine_patch);
         match self.import(file, inputs, |_| true, read) {
@@ -107,7 +117,14 @@ impl<'a> Importer<'a> {
         };
         let (digest, (dependencies, summary)) = self.import(file, inputs, is_valid, parse)?;
         let paths = files.paths_of(&dependencies);
-        Ok(LevelFile { file: file.clone(), digest, dependencies, paths, summary, parsed: levels.into() })
+        Ok(LevelFile {
+            file: file.clone(),
+            digest,
+            dependencies,
+            paths,
+            summary,
+            parsed: levels.into(),
+        })
     }
 
     /// Takes a result from the cache, or else reads the file and does the `work`. Errors are not cached.
@@ -124,7 +141,9 @@ impl<'a> Importer<'a> {
             return Ok((digest, work(&bytes)?));
         };
         let key = |digest| memo::key::<S>(&encode(&inputs(digest)));
-        let recall = |digest| store.recall(key(digest), |value| postcard::from_bytes(value).ok()).filter(&is_valid);
+        let recall = |digest| {
+            store.recall(key(digest), |value| postcard::from_bytes(value).ok()).filter(&is_valid)
+        };
 
         let known = self.inputs.recall(&file.path);
         let (digest, output) = match known.and_then(|digest| Some((digest, recall(digest)?))) {

@@ -40,7 +40,11 @@ pub struct LevelFile {
 
 impl LevelFile {
     /// Its levels with their objects, from the very files that it was imported from.
-    pub(crate) fn levels(&self, inputs: &Recorder, shared: &SharedFiles) -> Result<Vec<Level>, Stop> {
+    pub(crate) fn levels(
+        &self,
+        inputs: &Recorder,
+        shared: &SharedFiles,
+    ) -> Result<Vec<Level>, Stop> {
         if let Some(levels) = lock(&self.parsed).take() {
             return Ok(levels);
         }
@@ -48,7 +52,11 @@ impl LevelFile {
             Ok((digest, bytes)) if digest == self.digest => bytes,
             _ => return Err(Stop::SourceChanged),
         };
-        match level::read(&self.file.name, &bytes, &mut RecordedFiles { level: self, inputs, shared, asked: 0 }) {
+        match level::read(
+            &self.file.name,
+            &bytes,
+            &mut RecordedFiles { level: self, inputs, shared, asked: 0 },
+        ) {
             Ok(Some(Contents::Levels(levels))) => Ok(levels),
             _ => Err(Stop::SourceChanged),
         }
@@ -186,9 +194,14 @@ impl Files for RecordedFiles<'_> {
     }
 
     fn read(&mut self, name: &str) -> Result<Arc<[u8]>, Diagnostic> {
-        let content = self.level.paths.get(name).and_then(|path| self.shared.read(self.inputs, path).ok());
+        let content =
+            self.level.paths.get(name).and_then(|path| self.shared.read(self.inputs, path).ok());
         match (self.next(), content) {
-            (Some(Dependency::Content(_, expected)), Some((digest, bytes))) if digest == *expected => Ok(bytes),
+            (Some(Dependency::Content(_, expected)), Some((digest, bytes)))
+                if digest == *expected =>
+            {
+                Ok(bytes)
+            }
             _ => Err(Diagnostic::error("unreadable", "this file has changed")),
         }
     }

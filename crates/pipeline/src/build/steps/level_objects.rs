@@ -41,7 +41,9 @@ impl Step for Inputs {
     }
 
     fn could_give(&self, output: &LevelObjects, store: &Store) -> bool {
-        let fits = |level: &LevelBatch| store.size_of(level.batch).is_some_and(|size| level.objects as u64 <= size);
+        let fits = |level: &LevelBatch| {
+            store.size_of(level.batch).is_some_and(|size| level.objects as u64 <= size)
+        };
         output.batches.iter().all(fits)
     }
 }
@@ -97,12 +99,17 @@ fn convert(
         let (batch, refused) = level.batch(y_axis, &sprite_of);
         errors.extend(refused);
         names.extend(batch.sprites().into_iter().map(|(name, _)| name));
-        batches.push(LevelBatch { file: level.file, batch: context.store.put(&encode(&batch))?, objects: batch.len() });
+        batches.push(LevelBatch {
+            file: level.file,
+            batch: context.store.put(&encode(&batch))?,
+            objects: batch.len(),
+        });
     }
     if !errors.is_empty() {
         return Err(Stop::Faults(errors));
     }
-    let is_shown = |&place: &usize| sprite_at(place).is_some_and(|sprite| names.contains(&sprite.id));
+    let is_shown =
+        |&place: &usize| sprite_at(place).is_some_and(|sprite| names.contains(&sprite.id));
     let shown = (0..placed.sprites.len()).filter(is_shown).map(|place| place as u32).collect();
     Ok(LevelObjects { batches, shown })
 }

@@ -82,8 +82,7 @@ pub fn build(context: &Context<'_>, sprites: &[&Sprite]) -> Result<Renders, Stop
     let mut built = Vec::new();
     for shots in &models {
         let (first, shot) = shots[0];
-        let outcome =
-            render_settled(context, &renderer, first, &shot.settings);
+        let outcome = render_settled(context, &renderer, first, &shot.settings);
         let Some(pictures) = renders.note(context, first, outcome)? else { continue };
         built.push(pictures.built);
         renders.sprites.extend(shots.iter().map(|(sprite, shot)| {

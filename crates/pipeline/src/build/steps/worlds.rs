@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::level_objects::{LevelBatch, LevelObjects};
-use crate::project::levels::PlacedLevel;
 use super::placements;
 use super::placements::Parsed;
 use super::sprites::Tile;
@@ -17,6 +16,7 @@ use crate::build::engine::explain::Change;
 use crate::build::engine::memo::{Done, Label, Step};
 use crate::build::output::content::Content;
 use crate::cache::{Digest, Store, StoreError, encode};
+use crate::project::levels::PlacedLevel;
 use crate::project::{SourceFile, World};
 use crate::world_writer::{Batch, Fault, Origin, Repeat, Settings, Workspace, Writer};
 
@@ -65,13 +65,15 @@ pub fn build(
     let mut shown = FxHashSet::default();
     let mut level_batches = BTreeMap::<&str, Vec<&LevelBatch>>::new();
     for (placed, objects) in levels {
-        shown.extend(objects.shown.iter().filter_map(|&place| *placed.sprites.get(place as usize)?));
+        shown
+            .extend(objects.shown.iter().filter_map(|&place| *placed.sprites.get(place as usize)?));
         for level in &objects.batches {
             level_batches.entry(&level.file).or_default().push(level);
         }
     }
     names.extend(shown.into_iter().map(|sprite: usize| &project.catalogue.sprites[sprite].id));
-    let frames = names.into_iter().map(|name| (name.clone(), frame(context, name, tiles))).collect();
+    let frames =
+        names.into_iter().map(|name| (name.clone(), frame(context, name, tiles))).collect();
 
     let mut digests = BTreeMap::new();
     for (file, parsed) in files {
@@ -96,7 +98,9 @@ pub fn build(
         name: &format!("world {}", world.name),
         describe: &|changes| changes.iter().filter_map(describe).collect(),
     };
-    context.memo(Some(label), &inputs, || write(context, world, files, &level_batches, &inputs.settings))
+    context.memo(Some(label), &inputs, || {
+        write(context, world, files, &level_batches, &inputs.settings)
+    })
 }
 
 fn write(
@@ -106,7 +110,8 @@ fn write(
     levels: &BTreeMap<&str, Vec<&LevelBatch>>,
     settings: &Settings,
 ) -> Result<Built, Stop> {
-    let objects = world.inline.len() + levels.values().flatten().map(|level| level.objects).sum::<usize>()
+    let objects = world.inline.len()
+        + levels.values().flatten().map(|level| level.objects).sum::<usize>()
         + files.iter().map(|(_, parsed)| parsed.objects).sum::<usize>();
     let stop = |fault| match fault {
         Fault::RepeatedIds(repeats) => Stop::Faults(repeated_ids(context, world, files, &repeats)),
@@ -126,10 +131,12 @@ fn write(
     let mut writer = Writer::new(settings, Workspace::new(&scratch, &put));
     writer.add(0, &context.project.document.name, &world.inline).map_err(stop)?;
     let from_files = files.iter().map(|(file, parsed)| (&*file.name, parsed.batches.clone()));
-    let from_levels = levels.iter().map(|(&name, all)| (name, all.iter().map(|level| level.batch).collect()));
+    let from_levels =
+        levels.iter().map(|(&name, all)| (name, all.iter().map(|level| level.batch).collect()));
     for ((name, batches), number) in from_files.chain(from_levels).zip(1..) {
         for batch in batches {
-            let batch: Batch = postcard::from_bytes(&store.get(batch)?).map_err(|_| StoreError::Damaged)?;
+            let batch: Batch =
+                postcard::from_bytes(&store.get(batch)?).map_err(|_| StoreError::Damaged)?;
             writer.add(number, name, &batch).map_err(stop)?;
         }
     }

@@ -6,8 +6,8 @@ mod draw;
 mod parse;
 mod tags;
 
-use serde::{Deserialize, Serialize};
 use assetc_runtime::diagnostic::Diagnostic;
+use serde::{Deserialize, Serialize};
 
 pub use self::tags::Tag;
 use super::art::Measured;

@@ -1,9 +1,10 @@
 //! Tags become animations, played as Aseprite plays them with "Play Subtags & Repetitions".
 
-use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
 
 /// Over all the tags of a file.
 const MAX_FRAMES: usize = 1 << 20;

@@ -5,12 +5,12 @@ mod place;
 mod source;
 pub mod summary;
 
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::Value;
+use serde::{Deserialize, Serialize};
 
 pub use self::node::{Node, Scalar};
 pub use self::place::turned;

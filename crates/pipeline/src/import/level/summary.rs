@@ -68,13 +68,23 @@ impl LevelsSummary {
             for id in level.objects.iter().filter_map(|object| object.id.as_ref()) {
                 summary.has_repeated_ids |= !ids.insert(id);
             }
-            for &Picture { ref file, area, number, color_key, pivot, ref place } in level.pictures() {
+            for &Picture { ref file, area, number, color_key, pivot, ref place } in level.pictures()
+            {
                 let index = *files.entry(file).or_insert(summary.pictures.len());
                 if index == summary.pictures.len() {
-                    summary.pictures.push(PictureFile { name: file.clone(), place: place.clone(), parts: Vec::new() });
+                    summary.pictures.push(PictureFile {
+                        name: file.clone(),
+                        place: place.clone(),
+                        parts: Vec::new(),
+                    });
                 }
                 if parts.insert((index, area, color_key)) {
-                    summary.pictures[index].parts.push(PicturePart { area, color_key, number, pivot });
+                    summary.pictures[index].parts.push(PicturePart {
+                        area,
+                        color_key,
+                        number,
+                        pivot,
+                    });
                 }
             }
         }

@@ -29,7 +29,9 @@ pub fn read_world(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Member>>
             let along = |axis: usize| {
                 let cell = found.get(axis + 1).and_then(|cell| f64::parse(cell.as_str()));
                 let fault = || pattern.fault(format!("this finds no numbers in `{name}`"), hint);
-                Ok::<_, assetc_runtime::diagnostic::Diagnostic>(start[axis] + cell.ok_or_else(fault)? * step[axis].unwrap_or(1.0))
+                Ok::<_, assetc_runtime::diagnostic::Diagnostic>(
+                    start[axis] + cell.ok_or_else(fault)? * step[axis].unwrap_or(1.0),
+                )
             };
             let offset = [along(0)?, along(1)?];
             // As in Tiled, the first place that a map is given is its place.
