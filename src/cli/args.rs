@@ -25,7 +25,7 @@ A manifest can be as short as this:
   [[sprites]]
   color = \"art/{id}.png\"
 
-The exit code is 0 when done, 1 when the project or a file has faults, and 2 for wrong usage.";
+The exit code is 0 when done, 1 when the project or a file has errors, and 2 for wrong usage.";
 
 /// Turns a 2D game's renders and placements into packed textures and searchable worlds.
 #[derive(Parser)]
@@ -51,7 +51,7 @@ pub enum Command {
         #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "depfile")]
         shard: Option<Mode>,
     },
-    /// Report every fault that `build` would, and write no output
+    /// Report every error that `build` would, and write no output
     Check(BuildArgs),
     /// Build again whenever a file changes, with a live preview if you ask for one
     Watch(WatchArgs),

@@ -17,8 +17,8 @@ use super::{Failure, Outcome, depfile, github, print, progress, timings};
 pub fn run(args: &BuildArgs, mode: Mode, out: &mut impl Write) -> Outcome {
     let session = args.session(profile::DEFAULT).and_then(|session| match (mode, &session.options) {
         (Mode::Shard { .. }, Options { cache: None, remote: None, .. }) => {
-            let fault = Diagnostic::error("no-cache", "a shard's work goes only to a cache, and there is none");
-            Err(fault.hint("give `--remote-cache URL`, or `--cache DIR` with a folder that the machines share"))
+            let error = Diagnostic::error("no-cache", "a shard's work goes only to a cache, and there is none");
+            Err(error.hint("give `--remote-cache URL`, or `--cache DIR` with a folder that the machines share"))
         }
         (Mode::Shard { .. }, Options { remote: Some(remote), .. }) if remote.read_only => {
             print::notice("The remote cache is read-only, so other machines get nothing from this shard");
@@ -51,9 +51,9 @@ pub fn carry_out(
             }
             then(folder)
         };
-        if let Some(Err(fault)) = report.out.as_deref().filter(|_| report.ok).map(finish) {
+        if let Some(Err(error)) = report.out.as_deref().filter(|_| report.ok).map(finish) {
             report.ok = false;
-            report.diagnostics.push(fault);
+            report.diagnostics.push(error);
         }
         // The program is about to end, and the system frees a large project far sooner.
         session.abandon();

@@ -24,11 +24,11 @@ pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
         print::notice(&format!("there is no cache in {}, or it is empty", print::path(&folder)));
     }
     let failed = |error: io::Error| {
-        let fault = Diagnostic::error(
+        let error = Diagnostic::error(
             "cannot-write",
             format!("cannot change the cache in {}: {error}", folder.display()),
         );
-        fault.hint("make room or allow writing there; deleting the whole folder is always safe")
+        error.hint("make room or allow writing there; deleting the whole folder is always safe")
     };
     match *command {
         CacheCommand::Stats(_) => show(&before, &folder, args, out),
@@ -54,12 +54,12 @@ pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
             if verified.damaged == 0 {
                 return Ok(printed?);
             }
-            let fault = Diagnostic::error(
+            let error = Diagnostic::error(
                 "damaged-cache",
                 format!("the cache had {}", counted(verified.damaged, "damaged piece")),
             );
-            Err(Failure::Fault(
-                fault.hint(
+            Err(Failure::Error(
+                error.hint(
                     "the damage has been removed, and the next build makes good what was lost",
                 ),
             ))

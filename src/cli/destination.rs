@@ -18,16 +18,16 @@ impl Destination {
     /// Follows links, and refuses what would be a loss: renaming over a device removes it.
     pub fn new(file: &Path, manifest: Option<&Path>) -> Result<Self, Diagnostic> {
         if file.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
-            let fault = Diagnostic::error("bad-path", format!("{} names a folder", file.display()));
-            return Err(fault.hint("add the name of the file"));
+            let error = Diagnostic::error("bad-path", format!("{} names a folder", file.display()));
+            return Err(error.hint("add the name of the file"));
         }
         let real = disk::resolve(file);
         if manifest.is_some_and(|manifest| leaves_by_a_link(file, &real, manifest)) {
-            let fault = Diagnostic::error(
+            let error = Diagnostic::error(
                 "bad-path",
                 format!("a link in the project leads {} out of it", file.display()),
             );
-            return Err(fault.hint(format!("if you mean {}, name that", real.display())));
+            return Err(error.hint(format!("if you mean {}, name that", real.display())));
         }
         let Ok(metadata) = fs::symlink_metadata(&real) else { return Ok(Self(real)) };
         let starts_with = |magic: &[u8]| {

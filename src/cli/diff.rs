@@ -13,7 +13,7 @@ use super::{Outcome, print};
 use crate::inspect::diff::{Changes, Diff, ObjectCounts, OnPicture, diff};
 use crate::inspect::shipped::Shipped;
 
-const MOST_LINES: usize = 40;
+const MAX_LINES: usize = 40;
 
 pub fn run(args: &DiffArgs, out: &mut impl Write) -> Outcome {
     let ([old, new], mut pictures) = ([Shipped::open(&args.old)?, Shipped::open(&args.new)?], 0);
@@ -61,12 +61,12 @@ fn tell(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
         out,
         "Settings",
         diff.settings.iter().map(|name| format!("~ {name}")),
-        MOST_LINES,
+        MAX_LINES,
     )?;
-    print::section(out, "Sprites", lines(&diff.sprites), MOST_LINES)?;
-    print::section(out, "Animations", lines(&diff.animations), MOST_LINES)?;
-    print::section(out, "Pages", lines(&diff.pages), MOST_LINES)?;
-    print::section(out, "Worlds", diff.worlds.iter().map(world), MOST_LINES)?;
+    print::section(out, "Sprites", lines(&diff.sprites), MAX_LINES)?;
+    print::section(out, "Animations", lines(&diff.animations), MAX_LINES)?;
+    print::section(out, "Pages", lines(&diff.pages), MAX_LINES)?;
+    print::section(out, "Worlds", diff.worlds.iter().map(world), MAX_LINES)?;
     match diff.moved.len() {
         0 => Ok(()),
         moved => writeln!(out, "\n{} only moved", counted(moved, "other sprite")),

@@ -9,7 +9,7 @@ use assetc_pipeline::project::MANIFEST_NAME;
 
 use super::{Outcome, print};
 
-const MOST_LISTED: usize = 10;
+const MAX_LISTED: usize = 10;
 
 pub fn run(folder: Option<&Path>, out: &mut impl Write) -> Outcome {
     let plan = crate::init::run(folder.unwrap_or(Path::new(".")))?;
@@ -30,7 +30,7 @@ pub fn run(folder: Option<&Path>, out: &mut impl Write) -> Outcome {
         ));
     }
     let sound: Vec<_> =
-        plan.worlds.iter().filter(|world| world.fault.is_none()).map(|world| &world.file).collect();
+        plan.worlds.iter().filter(|world| world.error.is_none()).map(|world| &world.file).collect();
     if !sound.is_empty() {
         lines.push(format!("Found {}: {}", counted(sound.len(), "world"), print::some_of(&sound)));
     }
@@ -38,13 +38,13 @@ pub fn run(folder: Option<&Path>, out: &mut impl Write) -> Outcome {
         let rule = if models.are_rendered { "" } else { "; the rule to render them is a comment" };
         lines.push(format!("Found {}{rule}", counted(models.count, "Blender file")));
     }
-    let worlds = plan.worlds.iter().filter_map(|world| Some((&world.file, world.fault.as_ref()?)));
+    let worlds = plan.worlds.iter().filter_map(|world| Some((&world.file, world.error.as_ref()?)));
     let left_out: Vec<_> = worlds.chain(&plan.left_out).collect();
     lines.extend(
-        left_out.iter().take(MOST_LISTED).map(|(file, why)| format!("Left out {file}: {why}")),
+        left_out.iter().take(MAX_LISTED).map(|(file, why)| format!("Left out {file}: {why}")),
     );
-    if left_out.len() > MOST_LISTED {
-        lines.push(format!("Left out {}", counted(left_out.len() - MOST_LISTED, "more file")));
+    if left_out.len() > MAX_LISTED {
+        lines.push(format!("Left out {}", counted(left_out.len() - MAX_LISTED, "more file")));
     }
     lines.iter().try_for_each(|line| writeln!(out, "{}", print::plain(line)))?;
 

@@ -56,18 +56,18 @@ pub fn run(args: &LockArgs, out: &mut impl Write) -> Outcome {
     let file = file.unwrap_or_default();
     // The manifest could name any file, and this must not leave the project or replace one of another kind.
     if !disk::resolve(&file).starts_with(disk::resolve(disk::parent(&options.manifest))) {
-        let fault =
+        let error =
             Diagnostic::error("bad-path", format!("{} is outside the project", file.display()));
-        return Err(fault
+        return Err(error
             .hint("keep `layout_lock` beside the manifest, or in a folder below it")
             .into());
     }
     if file.exists() && !disk::read(&file).is_ok_and(|old| Lock::could_be(&old)) {
-        let fault = Diagnostic::error(
+        let error = Diagnostic::error(
             "bad-path",
             format!("{} is in the way, and is not a layout lock", file.display()),
         );
-        return Err(fault.hint("move it, or give `layout_lock` another name").into());
+        return Err(error.hint("move it, or give `layout_lock` another name").into());
     }
     Destination::new(&file, None)?.write(&lock.to_json())?;
     Ok(writeln!(

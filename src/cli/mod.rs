@@ -33,7 +33,7 @@ use self::args::{Cli, Command, ManifestArg, SchemaOf};
 
 /// Why a command did not succeed.
 enum Failure {
-    Fault(Diagnostic),
+    Error(Diagnostic),
     /// The command has already said what is wrong.
     Reported,
     /// Standard output could not be written.
@@ -57,7 +57,7 @@ pub fn main() -> ExitCode {
             "cannot-write",
             format!("cannot print the result: {error}"),
         )),
-        Err(Failure::Fault(fault)) => print::diagnostic(&fault),
+        Err(Failure::Error(error)) => print::diagnostic(&error),
         Err(Failure::Reported) => {}
     }
     ExitCode::FAILURE
@@ -124,8 +124,8 @@ impl ManifestArg {
 }
 
 impl From<Diagnostic> for Failure {
-    fn from(fault: Diagnostic) -> Self {
-        Self::Fault(fault)
+    fn from(error: Diagnostic) -> Self {
+        Self::Error(error)
     }
 }
 

@@ -54,16 +54,16 @@ fn verify(path: &Path, json: bool, out: &mut impl Write) -> Outcome {
             &json!({"ok": true, "package": describe(&summary), "diagnostics": []}),
         )?),
         Ok(summary) => Ok(writeln!(out, "Checked {}", in_words(&summary, "in", path))?),
-        Err(faults) => {
-            let fault = |message| {
+        Err(errors) => {
+            let error = |message| {
                 Diagnostic::error("bad-package", message)
                     .in_file(print::path(path))
                     .hint("fetch or package it again")
             };
-            let faults: Vec<_> = faults.into_iter().map(fault).collect();
-            faults.iter().for_each(print::diagnostic);
+            let errors: Vec<_> = errors.into_iter().map(error).collect();
+            errors.iter().for_each(print::diagnostic);
             if json {
-                print::json(out, &json!({"ok": false, "diagnostics": faults}))?;
+                print::json(out, &json!({"ok": false, "diagnostics": errors}))?;
             }
             Err(Failure::Reported)
         }

@@ -68,9 +68,9 @@ pub fn refuse_unviewable(session: &mut Session) -> Result<(), Diagnostic> {
         false if profile.premultiplied => "premultiplied alpha".to_owned(),
         false => return Ok(()),
     };
-    let fault = Diagnostic::error(
+    let error = Diagnostic::error(
         "bad-profile",
         format!("the profile `{}` has {trouble}, which cannot be shown", profile.name),
     );
-    Err(fault.hint("name one with PNG or WebP pages and straight alpha, with `--profile`"))
+    Err(error.hint("name one with PNG or WebP pages and straight alpha, with `--profile`"))
 }

@@ -12,7 +12,7 @@ use super::{Outcome, build, destination, print, progress};
 use crate::inspect::shipped::Shipped;
 use crate::inspect::usage::{MeshUsage, Usage, usage};
 
-const MOST_LINES: usize = 10;
+const MAX_LINES: usize = 10;
 
 pub fn run(args: &ReportArgs, out: &mut impl Write) -> Outcome {
     // Apart from the real output, because a build that is over its budget must not reach that.
@@ -62,7 +62,7 @@ fn tell(usage: &Usage, out: &mut impl Write) -> io::Result<()> {
             print::bytes(world.bytes)
         )
     });
-    let largest = usage.sprites.iter().take(MOST_LINES).map(|sprite| {
+    let largest = usage.sprites.iter().take(MAX_LINES).map(|sprite| {
         format!("{:>11}  {}", format!("{}×{}", sprite.width, sprite.height), sprite.id)
     });
     let duplicates = usage.duplicates.iter().map(|alike| {
@@ -73,11 +73,11 @@ fn tell(usage: &Usage, out: &mut impl Write) -> io::Result<()> {
         };
         format!("{} (stored {stored})", print::some_of(&alike.ids))
     });
-    print::section(out, "Worlds", worlds, MOST_LINES)?;
-    print::section(out, "The largest sprites", largest, MOST_LINES)?;
+    print::section(out, "Worlds", worlds, MAX_LINES)?;
+    print::section(out, "The largest sprites", largest, MAX_LINES)?;
     tell_of_meshes(&usage.meshes, out)?;
-    print::section(out, "Duplicates", duplicates, MOST_LINES)?;
-    print::section(out, "Sprites that no world places", usage.unplaced.iter().cloned(), MOST_LINES)
+    print::section(out, "Duplicates", duplicates, MAX_LINES)?;
+    print::section(out, "Sprites that no world places", usage.unplaced.iter().cloned(), MAX_LINES)
 }
 
 fn tell_of_meshes(meshes: &[MeshUsage], out: &mut impl Write) -> io::Result<()> {
@@ -90,5 +90,5 @@ fn tell_of_meshes(meshes: &[MeshUsage], out: &mut impl Write) -> io::Result<()> 
         format!("{saved:>5.1}%  {} ({} vertices)", mesh.id, mesh.vertices)
     });
     let title = format!("Meshes draw {:.1}% less than their rectangles", saved(meshes));
-    print::section(out, &title, lines, MOST_LINES)
+    print::section(out, &title, lines, MAX_LINES)
 }

@@ -56,7 +56,7 @@ pub fn run(args: &WatchArgs, out: &mut impl Write) -> Outcome {
         out.flush()?;
         if !report.ok {
             print::notice(&format!(
-                "{} The last good output stays until that is mended.",
+                "{} The last good output stays until that is fixed.",
                 build::failure(report)
             ));
         }
@@ -96,6 +96,6 @@ fn rebuilt(report: &Report, cause: &str, was_ok: bool, out: &mut impl Write) -> 
         (true, 0) => "no change".to_owned(),
         (true, files) => format!("{} written", counted(files, "file")),
     };
-    let mended = if was_ok { "" } else { "; all errors are mended" };
-    writeln!(out, "{cause}: {effect} ({}){mended}", print::seconds(report.seconds))
+    let fixed = if was_ok { "" } else { "; all errors are fixed" };
+    writeln!(out, "{cause}: {effect} ({}){fixed}", print::seconds(report.seconds))
 }

@@ -20,7 +20,7 @@ pub struct World {
     pub name: String,
     pub file: String,
     /// Why it would not build. It is then written as a comment.
-    pub fault: Option<String>,
+    pub error: Option<String>,
 }
 
 impl World {
@@ -31,7 +31,7 @@ impl World {
         Self {
             name: format!("{:.48}", name.unwrap_or("level")),
             file: file.name.clone(),
-            fault: None,
+            error: None,
         }
     }
 }
@@ -56,14 +56,14 @@ pub fn maps(
             continue;
         }
         let mut world = World::of(file);
-        let (project, faults) = load(root, &manifest::world(&world))?;
+        let (project, errors) = load(root, &manifest::world(&world))?;
         let sources = || project.iter().flat_map(Project::sources).map(|file| &file.name);
         let bad_picture = || {
             sources().find(|name| damaged.contains_key(*name)).map(|name| format!("it uses {name}"))
         };
-        let error = faults.iter().find(|fault| fault.is_error());
-        world.fault = error.map(Diagnostic::to_string).or_else(bad_picture);
-        if world.fault.is_none() {
+        let error = errors.iter().find(|error| error.is_error());
+        world.error = error.map(Diagnostic::to_string).or_else(bad_picture);
+        if world.error.is_none() {
             let joined = sources().filter(|name| MAPS.contains(&&*names::extension(name)));
             stems.extend(joined.map(|name| names::stem(name).to_owned()));
             let sprites = project.iter().flat_map(|project| &project.catalogue.sprites);
@@ -108,9 +108,9 @@ fn table(file: &SourceFile, catalogue: &Catalogue) -> Option<World> {
     let unknown = placed.find(|(sprite, _)| catalogue.frames_of(sprite).is_empty());
     let unknown = unknown.map(|(sprite, line)| (*line, format!("no sprite has the id `{sprite}`")));
     let bad_row =
-        reading.faults.into_errors().into_iter().next().map(|row| (row.line, row.message));
-    let fault = bad_row.or(unknown).map(|(line, why)| format!("on line {line}, {why}"));
-    Some(World { fault, ..World::of(file) })
+        reading.errors.into_errors().into_iter().next().map(|row| (row.line, row.message));
+    let error = bad_row.or(unknown).map(|(line, why)| format!("on line {line}, {why}"));
+    Some(World { error, ..World::of(file) })
 }
 
 /// Loads a manifest that is not written yet, to learn what a build would make of it.
@@ -121,13 +121,13 @@ fn load(root: &Path, text: &str) -> Result<(Option<Project>, Vec<Diagnostic>), D
     };
     let draft = write().map_err(|error| cannot_write(root, &error))?;
     let no_output = draft.path().with_extension("out");
-    let (project, mut faults) =
+    let (project, mut errors) =
         Project::load(draft.path(), profile::DEFAULT, Some(&no_output), &Importer::default());
     let name = draft.path().file_name().and_then(|name| name.to_str());
-    for fault in faults.iter_mut().filter(|fault| fault.file.as_deref() == name) {
-        fault.file = None;
+    for error in errors.iter_mut().filter(|error| error.file.as_deref() == name) {
+        error.file = None;
     }
-    Ok((project, faults))
+    Ok((project, errors))
 }
 
 /// Sorts worlds, and numbers those that would share a name.

@@ -13,7 +13,7 @@ use super::names;
 use super::names::Role;
 
 /// The longest side of any page.
-const LARGEST_PAGE: usize = 16_384;
+const MAX_PAGE_SIZE: usize = 16_384;
 /// About how many pixels are looked at along each side.
 const SAMPLES: usize = 128;
 
@@ -33,7 +33,7 @@ pub fn at_all<'a>(
 ) -> BTreeMap<&'a str, Look> {
     files.retain(|file| picture::EXTENSIONS.contains(&&*names::extension(&file.name)));
     let outcomes: Vec<_> =
-        files.par_iter().map(|file| at(file).map_err(|fault| fault.to_string())).collect();
+        files.par_iter().map(|file| at(file).map_err(|error| error.to_string())).collect();
     let mut looks = BTreeMap::new();
     for (file, outcome) in files.into_iter().zip(outcomes) {
         match outcome {
@@ -58,8 +58,8 @@ fn at(file: &SourceFile) -> Result<Look, Diagnostic> {
         art.layer(layer, &Reading::usual(layer), 0, false)?
     };
     let size @ [width, height] = [picture.width, picture.height];
-    if width.max(height) > LARGEST_PAGE {
-        let message = format!("it is {width}×{height}, and no page is larger than {LARGEST_PAGE}");
+    if width.max(height) > MAX_PAGE_SIZE {
+        let message = format!("it is {width}×{height}, and no page is larger than {MAX_PAGE_SIZE}");
         return Err(Diagnostic::error("sprite-too-large", message));
     }
     let is_nine_patch =

@@ -78,9 +78,9 @@ fn models(models: &Models) -> String {
 pub fn world(world: &World) -> String {
     let table =
         format!("[world.{}]\nplacements = [{}]\n", world.name, quoted(&literal(&world.file)));
-    match &world.fault {
+    match &world.error {
         None => table,
-        Some(fault) => commented(&format!("Mend this first: {fault}"), &table),
+        Some(error) => commented(&format!("Mend this first: {error}"), &table),
     }
 }
 

@@ -53,9 +53,9 @@ pub struct Models {
 pub fn run(root: &Path) -> Result<Plan, Diagnostic> {
     let path = root.join(MANIFEST_NAME);
     if path.symlink_metadata().is_ok() {
-        let fault =
+        let error =
             Diagnostic::error("manifest-exists", format!("{} already exists", path.display()));
-        return Err(fault.hint("run `assetc build` to use it, or move it away to start afresh"));
+        return Err(error.hint("run `assetc build` to use it, or move it away to start afresh"));
     }
     fs::create_dir_all(root).map_err(|error| cannot_write(root, &error))?;
     let mut plan = Plan::of(root)?;

@@ -129,7 +129,7 @@ pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<D
             let counts = compare_objects([a?.as_ref(), b?.as_ref()]);
             worlds.insert(
                 name.clone(),
-                counts.map_err(|(side, error)| sides[side].fault(name, &error))?,
+                counts.map_err(|(side, error)| sides[side].error(name, &error))?,
             );
         }
     }
@@ -188,7 +188,7 @@ fn compare_texels(
             let (Some(sprite), shipped) = (pair[side], sides[side]) else { return Ok(None) };
             let astray = || {
                 shipped
-                    .fault(assetc_runtime::index::FILE_NAME, &format!("`{id}` is not on its page"))
+                    .error(assetc_runtime::index::FILE_NAME, &format!("`{id}` is not on its page"))
             };
             if decoded[side].as_ref().is_none_or(|(name, _)| *name != page_name(sprite)) {
                 let page = shipped

@@ -18,7 +18,7 @@ use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 /// The last entry, in the form that `sha256sum --check` reads.
 pub const CHECKSUMS: &str = "SHA256SUMS";
 /// Of an index or a list of checksums, so that a small file cannot fill the memory.
-const LARGEST_TEXT: u64 = 1 << 30;
+const MAX_TEXT_SIZE: u64 = 1 << 30;
 
 pub type Archive = ZipArchive<BufReader<File>>;
 
@@ -134,7 +134,7 @@ pub fn read_entry(archive: &mut Archive, name: &str) -> io::Result<Vec<u8>> {
     let entry =
         archive.by_name(name).map_err(|_| io::Error::other(format!("it has no `{name}`")))?;
     entry
-        .take(LARGEST_TEXT)
+        .take(MAX_TEXT_SIZE)
         .read_to_end(&mut bytes)
         .map_err(|error| io::Error::other(format!("`{name}` is damaged: {error}")))?;
     Ok(bytes)
@@ -158,7 +158,7 @@ pub fn verify(path: &Path) -> Result<Summary, Vec<String>> {
 
     let mut absent: BTreeSet<_> = index.files().chain([index::FILE_NAME]).collect();
     let files = absent.len();
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     let file = disk::open(path).map_err(fatal)?;
     for number in 0..archive.len() {
         let entry = archive.by_index(number).map_err(|error| fatal(error.into()))?;
@@ -175,14 +175,14 @@ pub fn verify(path: &Path) -> Result<Summary, Vec<String>> {
                 Err(error) => format!("is damaged: {error}"),
             },
         };
-        faults.push(format!("`{name}` {trouble}"));
+        errors.push(format!("`{name}` {trouble}"));
     }
     if !directory_is_whole(&file, archive.central_directory_start(), archive.len()).unwrap_or(false)
     {
-        faults.push("its directory of files is damaged".to_owned());
+        errors.push("its directory of files is damaged".to_owned());
     }
-    faults.extend(absent.iter().map(|name| format!("`{name}` is missing")));
-    if faults.is_empty() { summarise(path, files).map_err(fatal) } else { Err(faults) }
+    errors.extend(absent.iter().map(|name| format!("`{name}` is missing")));
+    if errors.is_empty() { summarise(path, files).map_err(fatal) } else { Err(errors) }
 }
 
 /// A zip describes each file twice. The checks above read the directory at its end, but a program

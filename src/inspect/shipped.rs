@@ -53,11 +53,11 @@ impl Shipped {
                     .in_file(path.to_string_lossy())
                     .hint("update assetc");
             }
-            let fault = Diagnostic::error(
+            let error = Diagnostic::error(
                 "unreadable",
                 format!("this is not a build or a package: {error}"),
             );
-            fault
+            error
                 .in_file(path.to_string_lossy())
                 .hint("give an output folder, or a zip that `assetc package` wrote")
         })
@@ -76,12 +76,12 @@ impl Shipped {
                 None => read(&mut disk::open(&self.path.join(name))?),
             },
         };
-        open_and_read().map_err(|error| self.fault(name, &error))
+        open_and_read().map_err(|error| self.error(name, &error))
     }
 
-    pub fn fault(&self, name: &str, error: &dyn std::fmt::Display) -> Diagnostic {
-        let fault = Diagnostic::error("unreadable", format!("cannot read `{name}`: {error}"));
-        fault.in_file(self.path.to_string_lossy()).hint("build or package it again")
+    pub fn error(&self, name: &str, error: &dyn std::fmt::Display) -> Diagnostic {
+        let error = Diagnostic::error("unreadable", format!("cannot read `{name}`: {error}"));
+        error.in_file(self.path.to_string_lossy()).hint("build or package it again")
     }
 
     pub fn size(&self, name: &str) -> Result<u64, Diagnostic> {
@@ -95,7 +95,7 @@ impl Shipped {
     pub fn stored_size(&self, name: &str) -> Result<u64, Diagnostic> {
         let Some(archive) = &self.archive else { return self.size(name) };
         let size = archive.borrow_mut().by_name(name).map(|entry| entry.compressed_size());
-        size.map_err(|error| self.fault(name, &error))
+        size.map_err(|error| self.error(name, &error))
     }
 
     /// A file's hash and size.
@@ -114,8 +114,8 @@ impl Shipped {
             return Ok(Texture { width: width as usize, texels });
         }
         let picture =
-            import::picture::decode(&bytes).map_err(|fault| self.fault(name, &fault.message))?;
-        let texels = picture.bytes().ok_or_else(|| self.fault(name, &"it has 16 bits"))?.to_vec();
+            import::picture::decode(&bytes).map_err(|error| self.error(name, &error.message))?;
+        let texels = picture.bytes().ok_or_else(|| self.error(name, &"it has 16 bits"))?.to_vec();
         Ok(Texture { width: picture.width, texels })
     }
 
@@ -128,6 +128,6 @@ impl Shipped {
                 io::copy(entry, &mut copy).and_then(|_| copy.rewind()).map(|()| copy)
             })?),
         };
-        opened.map_err(|error| self.fault(name, &error))
+        opened.map_err(|error| self.error(name, &error))
     }
 }

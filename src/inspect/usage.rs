@@ -120,7 +120,7 @@ pub fn usage(report: &Report, shipped: &Shipped) -> Result<Usage, Diagnostic> {
         let world = shipped.world(&entry.file)?;
         for placed in world
             .frames()
-            .map_err(|error| shipped.fault(&entry.file, &error))?
+            .map_err(|error| shipped.error(&entry.file, &error))?
             .into_keys()
             .map(str::to_owned)
         {

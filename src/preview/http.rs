@@ -11,9 +11,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-const MOST_CONNECTIONS: usize = 256;
+const MAX_CONNECTIONS: usize = 256;
 /// Browsers send `localhost` the cookies of every other server that has run there.
-const LONGEST_REQUEST: usize = 64 << 10;
+const MAX_REQUEST_SIZE: usize = 64 << 10;
 const PATIENCE: Duration = Duration::from_secs(15);
 
 pub enum Answer {
@@ -57,13 +57,13 @@ pub fn serve(listener: &TcpListener, hosts: &Hosts, answer: &(dyn Fn(&str) -> An
     let open = &AtomicUsize::new(0);
     std::thread::scope(|scope| {
         for stream in listener.incoming() {
-            let Some(stream) = stream.ok().filter(|_| open.load(Relaxed) < MOST_CONNECTIONS) else {
+            let Some(stream) = stream.ok().filter(|_| open.load(Relaxed) < MAX_CONNECTIONS) else {
                 std::thread::sleep(Duration::from_millis(10));
                 continue;
             };
             let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
                 open.fetch_add(1, Relaxed);
-                // A browser that has gone away is nobody's fault.
+                // A browser that has gone away is nobody's error.
                 let _ = converse(stream, hosts, answer);
                 open.fetch_sub(1, Relaxed);
             });
@@ -88,7 +88,7 @@ fn converse(
         let mut headers = [httparse::EMPTY_HEADER; 100];
         let mut request = httparse::Request::new(&mut headers);
         let parsed = request.parse(&bytes);
-        if parsed.is_ok_and(|status| status.is_partial()) && bytes.len() < LONGEST_REQUEST {
+        if parsed.is_ok_and(|status| status.is_partial()) && bytes.len() < MAX_REQUEST_SIZE {
             continue;
         }
         let header = |name: &str| {

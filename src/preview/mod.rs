@@ -13,7 +13,7 @@ use std::sync::mpsc::{Receiver, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, mpsc};
 
 use assetc_pipeline::build::Report;
-use assetc_pipeline::build::engine::history::{MOST_REPAINTS, OnRepaint, Repaint, Texels};
+use assetc_pipeline::build::engine::history::{MAX_REPAINTS, OnRepaint, Repaint, Texels};
 use assetc_pipeline::build::output::publish::is_output_name;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Index;
@@ -21,9 +21,9 @@ use serde_json::json;
 
 const USUAL_PORTS: std::ops::Range<u16> = 7420..7440;
 /// The most that the tiles of past repaints may take.
-const MOST_REPAINT_BYTES: usize = 64 << 20;
+const MAX_REPAINT_BYTES: usize = 64 << 20;
 /// A listener that falls this far behind is dropped. A browser then connects again.
-const BACKLOG: usize = 4 * MOST_REPAINTS;
+const BACKLOG: usize = 4 * MAX_REPAINTS;
 
 #[derive(Clone)]
 pub struct Preview {
@@ -59,11 +59,11 @@ impl Preview {
         let bound = TcpListener::bind(&addresses[..])
             .and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) = bound.map_err(|error| {
-            let fault = Diagnostic::error(
+            let error = Diagnostic::error(
                 "cannot-serve",
                 format!("cannot listen on {}: {error}", addresses[0]),
             );
-            fault.hint("choose another port with `--serve PORT`, or 0 for any")
+            error.hint("choose another port with `--serve PORT`, or 0 for any")
         })?;
         let preview = Self { address, state: Arc::default() };
         let (shared, hosts) =
@@ -123,9 +123,9 @@ impl Preview {
             let mut bytes = 0;
             let fits = |repaint: &&Arc<Repaint>| {
                 bytes += tiles(repaint).map(|tile| tile.bytes.len()).sum::<usize>();
-                bytes <= MOST_REPAINT_BYTES
+                bytes <= MAX_REPAINT_BYTES
             };
-            let kept = state.repaints.iter().take(MOST_REPAINTS).take_while(fits).count();
+            let kept = state.repaints.iter().take(MAX_REPAINTS).take_while(fits).count();
             state.repaints.truncate(kept.max(1));
             state.announce(&message);
         })

@@ -16,7 +16,7 @@ use super::light::{Daylight, Surface, mix};
 /// A day and a night take this long, at this rate unless an animation has its own.
 const CYCLE_SECONDS: f64 = 6.0;
 const CYCLE_FPS: f64 = 12.0;
-const MOST_PIXELS: f64 = (1u64 << 28) as f64;
+const MAX_PIXELS: f64 = (1u64 << 28) as f64;
 
 pub struct Shot {
     pub time: f32,
@@ -71,7 +71,7 @@ pub fn render(folder: &Path, name: &str, shot: &Shot) -> Result<(Vec<u8>, usize)
         * if shot.cycle { (CYCLE_SECONDS * fps / sprites.len() as f64).ceil() as usize } else { 1 };
     if size.iter().map(|&side| f64::from(side) * f64::from(shot.zoom)).product::<f64>()
         * count as f64
-        > MOST_PIXELS
+        > MAX_PIXELS
     {
         return Err(Diagnostic::error(
             "picture-too-large",

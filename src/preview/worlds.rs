@@ -10,7 +10,7 @@ use super::http::Answer;
 use super::routes::json;
 
 /// More objects than this in a view are sent as density.
-const MOST_OBJECTS: usize = 12_000;
+const MAX_OBJECTS: usize = 12_000;
 /// The cells along the longer side of a density grid.
 const CELLS: f64 = 320.0;
 
@@ -51,7 +51,7 @@ pub fn answer(output: &Output, question: &str, query: &str) -> Option<Answer> {
 
 fn view(world: &World<'_>, area: Rect) -> Result<Answer, Error> {
     let count = world.query(area).total()?;
-    if count > MOST_OBJECTS {
+    if count > MAX_OBJECTS {
         return Ok(json(&json!({"count": count, "density": density(world, area)?})));
     }
     #[derive(serde::Serialize)]

@@ -12,7 +12,7 @@ const STALLED_WRITER: Duration = Duration::from_secs(2);
 /// For a source that has gone, which some editors remove before they put the new one in its place.
 const MISSING_SOURCE: Duration = Duration::from_millis(150);
 /// Changes that never pause, as when frames are being rendered, are built this often.
-const LONGEST_BATCH: Duration = Duration::from_secs(2);
+const MAX_BATCH_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Batch {
@@ -50,7 +50,7 @@ pub fn gather(
                 watcher.quiet().max(MISSING_SOURCE)
             };
             deadline = Some(match batch.being_written.is_empty() {
-                true => (now + quiet).min(began + LONGEST_BATCH.max(4 * quiet)),
+                true => (now + quiet).min(began + MAX_BATCH_TIME.max(4 * quiet)),
                 false => now + STALLED_WRITER,
             });
         }

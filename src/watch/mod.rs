@@ -17,7 +17,7 @@ pub use self::watcher::Watcher;
 /// How long a failure is held back, in case a file was only half saved.
 const GRACE: Duration = Duration::from_millis(250);
 /// How long failures can be held back while changes keep coming.
-const LONGEST_GRACE: Duration = Duration::from_secs(4);
+const MAX_GRACE: Duration = Duration::from_secs(4);
 
 /// The pause after which a build of only the saved files is followed by one that checks them all.
 const BEFORE_CHECKING: Duration = Duration::from_millis(300);
@@ -52,7 +52,7 @@ pub fn watch<E>(
         let has_new_folders = watcher.follow(&interest.folders);
 
         let is_young =
-            !report.ok && failing_since.get_or_insert_with(Instant::now).elapsed() < LONGEST_GRACE;
+            !report.ok && failing_since.get_or_insert_with(Instant::now).elapsed() < MAX_GRACE;
         if is_young && told.is_some() {
             let Some(more) = batch::gather(watcher, &interest, Some(GRACE)) else { return Ok(()) };
             if !more.is_empty() {
@@ -69,14 +69,14 @@ pub fn watch<E>(
         }
         session.rest();
 
-        // What stopped this build, such as a full disk or a missing folder, may mend without an event.
-        let may_mend = report.diagnostics.iter().any(|fault| {
-            ["cannot-write", "no-manifest", "bad-output", "unreadable"].contains(&fault.code)
+        // What stopped this build, such as a full disk or a missing folder, may fix without an event.
+        let may_fix = report.diagnostics.iter().any(|error| {
+            ["cannot-write", "no-manifest", "bad-output", "unreadable"].contains(&error.code)
         });
         let patience = [
             (has_new_folders, Duration::ZERO),
             (was_partial, BEFORE_CHECKING),
-            (may_mend, Duration::from_secs(1)),
+            (may_fix, Duration::from_secs(1)),
         ];
         let patience = patience.into_iter().find_map(|(applies, pause)| applies.then_some(pause));
         told = Some(report.diagnostics);

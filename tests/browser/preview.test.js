@@ -297,7 +297,7 @@ test("a crowded world is shown as density until the view is close enough", async
   await page.locator("#facts", { hasText: /In view\d/ }).waitFor();
 });
 
-test("the page is never stale: with fixed names, another build, a fault, a reload or a great many repaints", async (t) => {
+test("the page is never stale: with fixed names, another build, an error, a reload or a great many repaints", async (t) => {
   const others = (color) => Object.fromEntries(grid(100, 1).map(([x]) => [`art/s${x}x.png`, solid(2, color)]));
   const files = {
     "assets.toml": `[project]\nfile_names = "fixed"\n${PLAIN}`,

@@ -112,7 +112,7 @@ impl Model {
         }
     }
 
-    /// Hears whether the project can be built. Faults are soon mended, or they would hide all else.
+    /// Hears whether the project can be built. Diagnostics are soon fixed, or they would hide all else.
     pub fn judge(&mut self, is_good: bool) {
         self.last_good = if is_good { self.trees.len() - 1 } else { self.last_good };
     }
@@ -132,7 +132,7 @@ impl Model {
         let deed = match self.rng.usize(..20) {
             ..14 if self.last_good < self.trees.len() - 1 => {
                 tree = self.trees[self.last_good].clone();
-                "mend".to_owned()
+                "fix".to_owned()
             }
             0..=4 => {
                 let name = self

@@ -12,9 +12,9 @@ mod cache;
 mod color_tags;
 mod command_line;
 mod drawings;
-mod example;
 #[cfg(target_os = "linux")]
-mod faults;
+mod errors;
+mod example;
 mod files;
 mod formats;
 mod gates;

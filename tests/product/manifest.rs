@@ -1,4 +1,4 @@
-//! The manifest, and what is said of its faults.
+//! The manifest, and what is said of its errors.
 
 use crate::support::*;
 
@@ -11,7 +11,7 @@ fn project(manifest: &str) -> Project {
 }
 
 #[test]
-fn one_run_reports_every_fault_with_its_line() {
+fn one_run_reports_every_error_with_its_line() {
     let project = project(
         r#"[projcet]
 [[sprites]]
@@ -71,7 +71,7 @@ x = 1
 }
 
 #[test]
-fn a_fault_is_not_reported_again_by_what_follows_from_it() {
+fn an_error_is_not_reported_again_by_what_follows_from_it() {
     let manifest = "[[sprites]]\ncolour = 'art/{id}.png'\n[sprite.rig]\n[atlas.main]\n[[world.w.objects]]\nsprite = 'rig'\nx = 0\nyy = 0";
     project(manifest).fail().assert_reports(&[":2 unknown-key…`color`?", ":8 unknown-key…`y`?"]);
 }

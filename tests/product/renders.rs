@@ -1,4 +1,4 @@
-//! Renders as people save them: each gives the clean file's result, or a warning with the mend.
+//! Renders as people save them: each gives the clean file's result, or a warning with the fix.
 
 use image::{Rgba, RgbaImage};
 

@@ -162,7 +162,7 @@ fn the_last_row_of_a_large_file_settles_the_first() {
 }
 
 #[test]
-fn a_fault_quotes_its_line_and_cell_in_any_encoding() {
+fn an_error_quotes_its_line_and_cell_in_any_encoding() {
     let sheet = "Étage\r\n\r\nsprite;name;x;y\r\nbox;Zoë, Bo;oops;2\r\n";
     let project = project(WESTERN, "");
     for form in [western(sheet), utf16(&format!("\u{feff}{sheet}"), u16::to_le_bytes)] {

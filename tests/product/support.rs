@@ -153,7 +153,7 @@ impl Project {
         Run::of(&mut self.command(PROGRAM, arguments))
     }
 
-    /// Builds, and expects neither faults nor warnings.
+    /// Builds, and expects neither errors nor warnings.
     #[track_caller]
     pub fn build(&self) -> Run {
         let run = self.run(&["build", "--json", "--explain", "--deny-warnings"]);
@@ -166,7 +166,7 @@ impl Project {
         self.run(&Vec::from_iter(words.split(' ')))
     }
 
-    /// Builds a profile, and expects neither faults nor warnings.
+    /// Builds a profile, and expects neither errors nor warnings.
     #[track_caller]
     pub fn profile(&self, name: &str) -> Output {
         let run = self.run(&["build", "--deny-warnings", "--profile", name]);

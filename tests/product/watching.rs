@@ -316,7 +316,7 @@ fn each_rebuild_gets_a_line_and_ctrl_c_is_clean() {
     let line = watch.next().stdout;
     assert!(
         line.starts_with("art/rock.png: sprite rock, 1 page (")
-            && line.ends_with("s); all errors are mended"),
+            && line.ends_with("s); all errors are fixed"),
         "{line}"
     );
 

@@ -21,12 +21,12 @@ pub fn suggest<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str, IntoIter: Clone>,
 ) -> String {
-    const MOST_LISTED: usize = 24;
+    const MAX_LISTED: usize = 24;
     let mut candidates = candidates.into_iter();
     if let Some(spelling) = nearest(word, candidates.clone()) {
         return format!("did you mean `{spelling}`?");
     }
-    let listed: Vec<_> = candidates.by_ref().take(MOST_LISTED).map(|c| format!("`{c}`")).collect();
+    let listed: Vec<_> = candidates.by_ref().take(MAX_LISTED).map(|c| format!("`{c}`")).collect();
     match (listed.is_empty(), candidates.next()) {
         (true, _) => "there is none to choose from yet".to_owned(),
         (_, None) => format!("choose from {}", listed.join(", ")),

@@ -1,4 +1,4 @@
-//! Faults and warnings, with the place they come from and the way to mend them.
+//! Diagnostics and warnings, with the place they come from and the way to fix them.
 
 use std::fmt;
 use std::ops::Range;
@@ -21,22 +21,22 @@ pub enum Severity {
 pub struct Diagnostic {
     /// Whether it stops the build.
     pub severity: Severity,
-    /// A fixed name for this kind of fault, such as `unknown-key`.
+    /// A fixed name for this kind of error, such as `unknown-key`.
     pub code: &'static str,
     /// What is wrong.
     pub message: String,
-    /// The file at fault, relative to the manifest.
+    /// The file at error, relative to the manifest.
     pub file: Option<String>,
     /// The line in that file, from 1.
     pub line: Option<u32>,
-    /// How to mend it.
+    /// How to fix it.
     pub hint: Option<String>,
     /// The text of that line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<Box<Excerpt>>,
 }
 
-/// A line of a user's file, and the part of it that is at fault.
+/// A line of a user's file, and the part of it that is at error.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Excerpt {
     /// The line, without its ending.
@@ -46,7 +46,7 @@ pub struct Excerpt {
 }
 
 impl Diagnostic {
-    /// A fault that stops the build.
+    /// An error that stops the build.
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
         Self { severity, code, message, file: None, line: None, hint: None, excerpt: None }
@@ -57,12 +57,12 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
-    /// Says how to mend it.
+    /// Says how to fix it.
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }
 
-    /// Names the file at fault.
+    /// Names the file at error.
     pub fn in_file(self, file: impl Into<String>) -> Self {
         Self { file: Some(file.into()), ..self }
     }
@@ -77,7 +77,7 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..self }
     }
 
-    /// Names the line at fault, and quotes it.
+    /// Names the line at error, and quotes it.
     pub fn on_line(self, line: u32, text: &str, marked: Range<usize>) -> Self {
         let text = text.trim_end_matches(['\r', '\n']);
         let marked = marked.start.min(text.len())..marked.end.min(text.len());

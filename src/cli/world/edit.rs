@@ -19,8 +19,8 @@ use super::subject::Subject;
 use crate::cli::{Failure, Outcome, print};
 
 const INPUT: &str = "standard input";
-const LONGEST_LINE: u64 = 64 << 20;
-const MOST_FAULTS: usize = 100;
+const MAX_LINE_LENGTH: u64 = 64 << 20;
+const MAX_ROW_ERRORS: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "lowercase", deny_unknown_fields)]
@@ -118,13 +118,13 @@ pub fn run(args: &WorldArgs, path: &Path, json: bool, out: &mut impl Write) -> O
             print::notice(&format!("Applied {} to {}", counted(edits, "edit"), print::path(path)));
             Ok(())
         }
-        Err(faults) => {
-            faults.iter().for_each(print::diagnostic);
+        Err(errors) => {
+            errors.iter().for_each(print::diagnostic);
             print::notice("No edit was applied");
             if json {
                 print::json(
                     out,
-                    &json!({"ok": false, "edits": 0, "inserted": [], "diagnostics": faults}),
+                    &json!({"ok": false, "edits": 0, "inserted": [], "diagnostics": errors}),
                 )?;
             }
             Err(Failure::Reported)
@@ -133,19 +133,19 @@ pub fn run(args: &WorldArgs, path: &Path, json: bool, out: &mut impl Write) -> O
 }
 
 fn edit(args: &WorldArgs, path: &Path) -> Result<Applied, Vec<Diagnostic>> {
-    let mut subject = Subject::open(args, None).map_err(|fault| vec![fault])?;
+    let mut subject = Subject::open(args, None).map_err(|error| vec![error])?;
     // Edits jump all over the world, and would fetch each block many times.
     subject.lift_memory_limit();
     let was_there = path.exists();
     let open = subject.open_save(path, |path, world, index| Save::open(path, world, index));
-    let mut save = open.map_err(|fault| vec![fault])?;
+    let mut save = open.map_err(|error| vec![error])?;
     if io::stdin().is_terminal() {
         print::notice(
             "Reading edits, one to a line, until the input ends; `--help` shows their forms",
         );
     }
     let outcome = apply_all(&mut save, &subject, path).and_then(|applied| {
-        save.commit().map(|()| applied).map_err(|error| vec![subject.fault_with(path, error)])
+        save.commit().map(|()| applied).map_err(|error| vec![subject.error_with(path, error)])
     });
     if outcome.is_err() && !was_there {
         save.close_and_delete_if_unused();
@@ -159,7 +159,7 @@ fn apply_all(
     path: &Path,
 ) -> Result<Applied, Vec<Diagnostic>> {
     let mut applied = Applied::default();
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     let mut input = BufReader::new(Decoded::new(io::stdin().lock(), UTF_8));
     let mut bytes = Vec::new();
     for number in 1.. {
@@ -168,7 +168,7 @@ fn apply_all(
             vec![error.in_file(INPUT).on_line(line, "", 0..0).hint(hint)]
         };
         bytes.clear();
-        match input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes) {
+        match input.by_ref().take(MAX_LINE_LENGTH).read_until(b'\n', &mut bytes) {
             Err(error) => {
                 return Err(match error.downcast::<InvalidText>() {
                     Ok(invalid) => {
@@ -181,14 +181,14 @@ fn apply_all(
                     ),
                 });
             }
-            Ok(length) if length as u64 == LONGEST_LINE => {
+            Ok(length) if length as u64 == MAX_LINE_LENGTH => {
                 return Err(fatal(
                     number,
                     "this line is longer than the limit of 64 MiB".to_owned(),
                     "put each edit on its own line",
                 ));
             }
-            Ok(length) if length == 0 || faults.len() == MOST_FAULTS => break,
+            Ok(length) if length == 0 || errors.len() == MAX_ROW_ERRORS => break,
             Ok(_) => {}
         }
         if bytes.contains(&0) {
@@ -205,20 +205,20 @@ fn apply_all(
             true => Err(de::Error::custom("this is a list, where each line must be one edit")),
             false => serde_json::from_str(line),
         };
-        let fault = match parsed.map(|edit| apply(edit, save)) {
+        let error = match parsed.map(|edit| apply(edit, save)) {
             Ok(Ok(inserted)) => {
                 applied.edits += 1;
                 applied.inserted.extend(inserted);
                 continue;
             }
             Ok(Err(error)) => {
-                refused(error, subject).map_err(|error| vec![subject.fault_with(path, error)])?
+                refused(error, subject).map_err(|error| vec![subject.error_with(path, error)])?
             }
             Err(error) => unreadable(&error),
         };
-        faults.push(fault.in_file(INPUT).on_line(number, line, 0..line.len()));
+        errors.push(error.in_file(INPUT).on_line(number, line, 0..line.len()));
     }
-    if faults.is_empty() { Ok(applied) } else { Err(faults) }
+    if errors.is_empty() { Ok(applied) } else { Err(errors) }
 }
 
 /// Returns the id of the object that the edit made, if it made one.
@@ -282,15 +282,15 @@ fn unreadable(error: &serde_json::Error) -> Diagnostic {
     Diagnostic::error("bad-edit", message.replace("f64", "a number")).hint(hint)
 }
 
-/// The fault of one line, or else the error that ends the whole edit.
+/// The error of one line, or else the error that ends the whole edit.
 fn refused(error: world::Error, subject: &Subject) -> Result<Diagnostic, world::Error> {
-    let fault = |code| Diagnostic::error(code, error.to_string());
+    let refusal = |code| Diagnostic::error(code, error.to_string());
     Ok(match &error {
-        world::Error::Save(save::Error::NoSuchObject(id)) => fault("unknown-object").hint(match id >> 53 {
+        world::Error::Save(save::Error::NoSuchObject(id)) => refusal("unknown-object").hint(match id >> 53 {
             0 => "`assetc world query --save` lists ids",
             _ => "`assetc world query --save` lists ids; some programs round one this long unless it is in quotes",
         }),
-        world::Error::Save(save::Error::NoSuchSprite(name)) => fault("unknown-sprite").hint(match &subject.index {
+        world::Error::Save(save::Error::NoSuchSprite(name)) => refusal("unknown-sprite").hint(match &subject.index {
             Some(index) => suggest(name, index.sprites.keys().chain(index.animations.keys()).map(String::as_str)),
             None => "away from its `index.json`, a world knows only the sprites that it places".to_owned(),
         }),

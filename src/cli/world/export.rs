@@ -17,7 +17,7 @@ use crate::cli::destination::Destination;
 use crate::cli::{Failure, Outcome, destination, print};
 
 /// Spreadsheets have no more.
-const MOST_COLUMNS: usize = 16_384;
+const MAX_COLUMNS: usize = 16_384;
 
 pub fn run(subject: &Subject, args: &ExportArgs, out: &mut impl Write) -> Outcome {
     subject.warn_of_unknown_sprites(&args.filter);
@@ -54,7 +54,7 @@ impl Export<'_> {
         &self,
         mut visit: impl FnMut(&Object<'_>, &Details<'_>) -> Outcome,
     ) -> Result<usize, Failure> {
-        let (bad, mut count) = (|error| self.subject.fault(error), 0);
+        let (bad, mut count) = (|error| self.subject.error(error), 0);
         for object in
             self.args.filter.apply(self.subject.query(self.args.area.unwrap_or(Rect::EVERYWHERE)))
         {
@@ -101,9 +101,9 @@ impl Export<'_> {
                 }
             }
             if !row.properties.is_empty() {
-                let fault =
+                let error =
                     Diagnostic::error("bad-save", "the save gained a property during the export");
-                return Err(fault.hint("export it again").into());
+                return Err(error.hint("export it again").into());
             }
             Ok(writeln!(out)?)
         })
@@ -117,8 +117,8 @@ impl Export<'_> {
                     names.insert((*name).to_owned());
                 }
             }
-            if COLUMNS.len() + names.len() > MOST_COLUMNS {
-                let message = format!("the properties need more than {MOST_COLUMNS} columns");
+            if COLUMNS.len() + names.len() > MAX_COLUMNS {
+                let message = format!("the properties need more than {MAX_COLUMNS} columns");
                 return Err(Diagnostic::error("too-many-columns", message)
                     .hint("use `--format jsonl`")
                     .into());

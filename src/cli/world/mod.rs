@@ -39,7 +39,7 @@ pub fn run(command: &WorldCommand, out: &mut impl Write) -> Outcome {
                 Some(area) => subject.world.query(area).total(),
                 None => hits.map(|hit| hit.map(|_| 1)).sum(),
             };
-            Ok(writeln!(out, "{}", total.map_err(|error| subject.fault(error))?)?)
+            Ok(writeln!(out, "{}", total.map_err(|error| subject.error(error))?)?)
         }
         WorldCommand::Nearest { ref search, at, limit, radius, ref filter } => {
             let subject = open(search)?;
@@ -55,7 +55,7 @@ pub fn run(command: &WorldCommand, out: &mut impl Write) -> Outcome {
                 "unknown-object",
                 format!("there is no object {id} in this world"),
             );
-            let object = subject.get(id).map_err(|error| subject.fault(error))?;
+            let object = subject.get(id).map_err(|error| subject.error(error))?;
             let object = object.ok_or(absent.hint("`assetc world query` lists ids"))?;
             list(&subject, [Ok((object, None))].into_iter(), search.json, false, out)
         }
@@ -77,8 +77,8 @@ fn list<'w>(
         objects::print_header(out, has_distances)?;
     }
     for hit in hits {
-        let (object, distance) = hit.map_err(|error| subject.fault(error))?;
-        let details = object.details().map_err(|error| subject.fault(error))?;
+        let (object, distance) = hit.map_err(|error| subject.error(error))?;
+        let details = object.details().map_err(|error| subject.error(error))?;
         let mut row = Row::new(&object, &details);
         row.distance = distance;
         row.print(out, json)?;
@@ -90,7 +90,7 @@ fn verify(mut subject: Subject, json: bool, out: &mut impl Write) -> Outcome {
     // The check of the ids jumps all over the file, and would fetch each block many times.
     subject.lift_memory_limit();
     let Subject { world, path, .. } = &subject;
-    world.verify().map_err(|error| subject.fault(error))?;
+    world.verify().map_err(|error| subject.error(error))?;
     Ok(match json {
         true => print::json(
             out,

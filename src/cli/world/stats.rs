@@ -10,10 +10,10 @@ use serde_json::json;
 use super::subject::Subject;
 use crate::cli::{Outcome, print};
 
-const MOST_SPRITES: usize = 12;
+const MAX_SPRITES: usize = 12;
 
 pub fn run(subject: &Subject, json: bool, out: &mut impl Write) -> Outcome {
-    let (world, bad) = (&subject.world, |error| subject.fault(error));
+    let (world, bad) = (&subject.world, |error| subject.error(error));
     let (mut sprites, mut objects, mut bounds) = (BTreeMap::<String, usize>::new(), 0, None);
     for object in subject.query(Rect::EVERYWHERE) {
         let object = object.map_err(bad)?;
@@ -51,10 +51,10 @@ pub fn run(subject: &Subject, json: bool, out: &mut impl Write) -> Outcome {
     writeln!(out, "shapes   {shapes}\nsprites  {}", sprites.len())?;
     let mut sprites: Vec<_> = sprites.into_iter().collect();
     sprites.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    for (sprite, count) in sprites.iter().take(MOST_SPRITES) {
+    for (sprite, count) in sprites.iter().take(MAX_SPRITES) {
         writeln!(out, "  {count:>10}  {}", print::plain(sprite))?;
     }
-    if sprites.len() > MOST_SPRITES {
+    if sprites.len() > MAX_SPRITES {
         writeln!(out, "  {:>10}  `--json` lists all", "...")?;
     }
     Ok(())

@@ -60,7 +60,7 @@ impl Subject {
         ) -> Result<Save<'static>, world::Error>,
     ) -> Result<Save<'static>, Diagnostic> {
         self.index = self.index.take().or_else(|| index_beside(&self.path));
-        let bad = |error| self.fault_with(path, error);
+        let bad = |error| self.error_with(path, error);
         let save = open(path, self.world.clone(), self.index.as_ref()).map_err(bad)?;
         let warn = |code, message, hint| {
             print::diagnostic(
@@ -143,11 +143,11 @@ impl Subject {
         self.save.as_ref().map_or_else(|| self.world.get(id), |(_, save)| save.get(id))
     }
 
-    pub fn fault(&self, error: world::Error) -> Diagnostic {
-        self.fault_with(self.save.as_ref().map_or(&self.path, |(path, _)| path), error)
+    pub fn error(&self, error: world::Error) -> Diagnostic {
+        self.error_with(self.save.as_ref().map_or(&self.path, |(path, _)| path), error)
     }
 
-    pub fn fault_with(&self, save: &Path, error: world::Error) -> Diagnostic {
+    pub fn error_with(&self, save: &Path, error: world::Error) -> Diagnostic {
         match error {
             world::Error::Save(error) => bad_save(save, &error),
             error => bad_world(&self.path, &error),

@@ -1,4 +1,4 @@
-//! Tiled's objects, worlds and faults.
+//! Tiled's objects, worlds and errors.
 
 use serde_json::json;
 
@@ -173,7 +173,7 @@ fn encodings_and_line_ends_change_nothing() {
 }
 
 #[test]
-fn faults_name_the_file_the_line_and_the_mend() {
+fn errors_name_the_file_the_line_and_the_fix() {
     let deep = format!("{}{}<layer", "<group>".repeat(100_000), "</group>".repeat(100_000));
     let cases = [
         (

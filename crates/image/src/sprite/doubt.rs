@@ -7,13 +7,13 @@ use super::{Axes, Picture, Reading, Transfer};
 /// About how many places of a map are looked at: in a glance, and then if that leaves it open.
 const SAMPLES: [usize; 2] = [200, 1500];
 /// Fewer opaque pixels than this prove nothing.
-const LEAST_SAMPLES: usize = 12;
+const MIN_SAMPLES: usize = 12;
 
 type Vector = [f32; 3];
 
 /// A likely mistake in a normal map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Doubt {
+pub enum NormalWarning {
     /// It would be right if it were read with the other transfer.
     OtherTransfer,
     /// A view transform such as Filmic or AgX has squeezed it.
@@ -22,7 +22,7 @@ pub enum Doubt {
     Clipped,
     /// Its vectors are far from length 1, for no known reason.
     NotNormals,
-    /// It faces another way than to the viewer. These axes would mend it, if any would.
+    /// It faces another way than to the viewer. These axes would fix it, if any would.
     OtherSpace(Option<Axes>),
     GreenInverted,
 }
@@ -30,10 +30,10 @@ pub enum Doubt {
 enum Verdict {
     Sound,
     Open,
-    Doubtful(Doubt),
+    Doubtful(NormalWarning),
 }
 
-pub fn examine(map: &Picture, reading: &Reading, color: &Picture) -> Option<Doubt> {
+pub fn examine(map: &Picture, reading: &Reading, color: &Picture) -> Option<NormalWarning> {
     let [sparse, dense] = SAMPLES.map(|samples| (map.width * map.height / samples).isqrt().max(1));
     let look = |stride| look(map, reading, color, stride, dense.div_ceil(2));
     match look(sparse) {
@@ -55,7 +55,7 @@ fn look(map: &Picture, reading: &Reading, color: &Picture, stride: usize, step: 
         x < map.width && y < map.height && color.alpha(x, y).min(map.alpha(x, y)) > 0.98
     };
     let places: Vec<_> = places.filter(|&(x, y)| is_opaque(x, y)).collect();
-    if places.len() < LEAST_SAMPLES {
+    if places.len() < MIN_SAMPLES {
         return Verdict::Open;
     }
     let raw = |x, y, transfer| map.rgb(x, y, transfer).map(|value| value / 127.5 - 1.0);
@@ -88,24 +88,24 @@ fn share(vectors: &[Vector], test: impl Fn(Vector) -> bool) -> f32 {
     vectors.iter().filter(|&&vector| test(vector)).count() as f32 / vectors.len() as f32
 }
 
-fn wrong_length(stored: &[Vector], with_other_transfer: &[Vector]) -> Option<Doubt> {
+fn wrong_length(stored: &[Vector], with_other_transfer: &[Vector]) -> Option<NormalWarning> {
     let (unit, other_unit) = (share(stored, is_unit), share(with_other_transfer, is_unit));
     if share(stored, |[x, y, z]| x.min(y) < -0.98 && length([x, y, z]) > 1.1) > 0.3 {
-        Some(Doubt::Clipped)
+        Some(NormalWarning::Clipped)
     } else if other_unit > 0.7 && other_unit > unit + 0.3 {
-        Some(Doubt::OtherTransfer)
+        Some(NormalWarning::OtherTransfer)
     } else if share(stored, |[x, y, z]| x.max(y).max(z) < 0.72 && length([x, y, z]) < 0.95) > 0.7
         && share(stored, |[x, y, z]| x + y + z > 0.5) > 0.5
     {
-        Some(Doubt::ToneMapped)
+        Some(NormalWarning::ToneMapped)
     } else {
         (share(stored, |vector| (length(vector) - 1.0).abs() > 0.25) > 0.6)
-            .then_some(Doubt::NotNormals)
+            .then_some(NormalWarning::NotNormals)
     }
 }
 
 /// What a camera sees faces it, so little of it is edge on, and the mean points its way.
-fn wrong_space(vectors: &[Vector], reading: &Reading) -> Option<Doubt> {
+fn wrong_space(vectors: &[Vector], reading: &Reading) -> Option<NormalWarning> {
     let sum = [0, 1, 2].map(|axis| vectors.iter().map(|vector| vector[axis]).sum());
     let mean = sum.map(|part: f32| part / length(sum));
     if share(vectors, |[.., z]| z < 0.05) < 0.15 || mean[2] > 0.8 {
@@ -114,7 +114,7 @@ fn wrong_space(vectors: &[Vector], reading: &Reading) -> Option<Doubt> {
     // From the front, the back, the right and the left of a world whose Z is up; and Z away.
     let views = [[1, 3, -2], [-1, 3, 2], [2, 3, 1], [-2, 3, -1], [1, 2, -3]].map(Axes);
     let is_as_stored = reading.axes.is_none() && !reading.y_down;
-    Some(Doubt::OtherSpace(
+    Some(NormalWarning::OtherSpace(
         views.into_iter().find(|axes| is_as_stored && axes.apply(mean)[2] > 0.93),
     ))
 }
@@ -144,7 +144,7 @@ fn green(
         .filter_map(vote)
         .fold((0.0, 0.0), |(sum, squares), vote| (sum + vote, squares + vote * vote));
     if sum < -3.0 * f32::sqrt(squares) && sum < -0.4 * squares {
-        Verdict::Doubtful(Doubt::GreenInverted)
+        Verdict::Doubtful(NormalWarning::GreenInverted)
     } else if sum > f32::sqrt(squares) {
         Verdict::Sound
     } else {

@@ -24,7 +24,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::axes::Axes;
-pub use self::doubt::Doubt;
+pub use self::doubt::NormalWarning;
 pub use self::mesh::mesh;
 pub use self::mipmap::mipmap;
 pub use self::picture::{Picture, Samples};
@@ -138,7 +138,7 @@ pub struct Outline {
     pub unscaled: [u32; 2],
 }
 
-pub struct Tile {
+pub struct SpriteImage {
     pub outline: Outline,
     /// The colour texels, and then as many material texels if the sprite has any.
     pub texels: Vec<Texel>,
@@ -161,7 +161,7 @@ pub fn prepare(
     recipe: &Recipe,
     layers: &mut Layers<'_>,
     alpha_use: impl Fn(&str) -> AlphaUse,
-) -> Result<Option<Doubt>, TryReserveError> {
+) -> Result<Option<NormalWarning>, TryReserveError> {
     let color = layers[COLOR].clone();
     let mut doubt = None;
     for (&name, map) in layers.iter_mut().filter(|(name, _)| **name != COLOR) {
@@ -199,7 +199,7 @@ pub fn prepare(
     Ok(None)
 }
 
-pub fn bake(recipe: &Recipe, layers: &Layers<'_>) -> Tile {
+pub fn bake(recipe: &Recipe, layers: &Layers<'_>) -> SpriteImage {
     let plan = Plan::new(recipe, layers);
     let [width, height] = plan.grid.size;
     let unscaled =
@@ -238,7 +238,7 @@ fn cut(
     frame_width: usize,
     color: &[Texel],
     material: &[Texel],
-) -> Tile {
+) -> SpriteImage {
     let frame_height = color.len() / frame_width;
     let (columns, rows) = match recipe.trim {
         // A blank frame keeps one texel, so that it has a place on a page like any other.
@@ -264,7 +264,10 @@ fn cut(
     let [x, y, width, height, frame_width, frame_height] =
         [columns.start, rows.start, columns.len(), rows.len(), frame_width, frame_height]
             .map(|n| n as u32);
-    Tile { outline: Outline { x, y, width, height, frame_width, frame_height, unscaled }, texels }
+    SpriteImage {
+        outline: Outline { x, y, width, height, frame_width, frame_height, unscaled },
+        texels,
+    }
 }
 
 fn visible_box(width: usize, color: &[Texel]) -> Option<(Range<usize>, Range<usize>)> {

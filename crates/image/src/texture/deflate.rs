@@ -9,7 +9,7 @@ use super::huffman::{Bits, Code};
 pub const TRIES: [usize; 3] = [0, 24, 96];
 const WINDOW: usize = 32_768;
 /// The whole pixels that one match can hold, in bytes.
-const LONGEST_MATCH: usize = 252;
+const MAX_MATCH_LENGTH: usize = 252;
 const HASH_BITS: u32 = 14;
 const END_OF_BLOCK: usize = 256;
 
@@ -132,7 +132,7 @@ fn find_matches(rows: &[u8], stride: usize, are_differences: bool, tries: usize)
             let (pair, (single, seen)) = (finder.pair_at(at), finder.note(at));
             let unlike = || finder.pair_at(single) ^ pair;
             let (from, mut length) = if finder.pair_at(seen) == pair && at - seen <= WINDOW {
-                finder.best(at..end.min(at + LONGEST_MATCH), seen, stride, tries)
+                finder.best(at..end.min(at + MAX_MATCH_LENGTH), seen, stride, tries)
             } else if !are_differences && unlike() << 40 == 0 && at - single <= WINDOW {
                 (single, if unlike() << 32 == 0 { 4 } else { 0 })
             } else {

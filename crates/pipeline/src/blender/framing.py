@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import survey
-from fault import Fault
+from error import RenderError
 from mathutils import Matrix, Vector
 
 DEFAULT_SIZE = 128
@@ -45,7 +45,7 @@ def set_up(scene: Any, settings: dict[str, Any], frames: list[int], tick: Callab
     width, height = (side * settings["supersample"] for side in size)
     if max(width, height) > LONGEST_SIDE or min(width, height) < 4:
         message = f"the render would be {width}×{height} pixels, and a side must have from 4 to {LONGEST_SIDE}"
-        raise Fault("render-size", message, "change `size`, `pixels_per_unit` or `supersample`")
+        raise RenderError("render-size", message, "change `size`, `pixels_per_unit` or `supersample`")
     scene.render.resolution_x, scene.render.resolution_y = width, height
     return camera
 
@@ -68,7 +68,7 @@ def named(scene: Any, name: str) -> Camera:
     cameras = {thing.name: thing for thing in scene.objects if thing.type == "CAMERA"}
     if name not in cameras:
         choice = "".join(f"use `{other}`, or " for other in sorted(cameras))
-        raise Fault("no-camera", f"the scene has no camera `{name}`", f"{choice}remove `camera` to frame the model")
+        raise RenderError("no-camera", f"the scene has no camera `{name}`", f"{choice}remove `camera` to frame the model")
     # Only what the viewport shows is moved by its animation and constraints.
     follower = bpy.data.objects.new("assetc", None)
     follower.constraints.new("COPY_TRANSFORMS").target = cameras[name]
@@ -89,7 +89,7 @@ def fitted(
     extent, centre = high - low, (low + high) / 2
     if not min(extent.x, extent.y) > 0:
         hint = "enable some object for rendering; a flat one that lies on the ground needs an `elevation`"
-        raise Fault("empty-model", "the scene shows nothing from this side", hint)
+        raise RenderError("empty-model", "the scene shows nothing from this side", hint)
 
     if density := settings["pixels_per_unit"]:
         # The origin is in the middle of the frame, so that models line up.
@@ -98,7 +98,7 @@ def fitted(
         size = (settings["size"] * 2)[:2] if settings["size"] else [side + 2 * MARGIN for side in needed]
         if any(need > side for need, side in zip(needed, size)):
             message = f"the model needs {needed[0]}×{needed[1]} texels, but `size` is {size[0]}×{size[1]}"
-            raise Fault("render-size", message, "remove or raise `size`, or lower `pixels_per_unit`")
+            raise RenderError("render-size", message, "remove or raise `size`, or lower `pixels_per_unit`")
     else:
         size = proportioned(settings["size"], extent.x, extent.y, MARGIN)
         density = min(max(1, side - 2 * MARGIN) / length for side, length in zip(size, extent))

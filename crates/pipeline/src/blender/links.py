@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from fault import Fault
+from error import RenderError
 
 
 def direct() -> dict[str, list[str]]:
@@ -50,7 +50,7 @@ def check(scene: Any) -> None:
     lacks = sorted({lack for block in in_use(scene) for lack in lacks_of(block)})
     if lacks:
         hint = "put it back, or mend the link in Blender with File > External Data > Find Missing Files"
-        raise Fault("missing-link", "; ".join(lacks), hint)
+        raise RenderError("missing-link", "; ".join(lacks), hint)
 
 
 def in_use(scene: Any) -> set[Any]:

@@ -11,7 +11,7 @@ import bpy
 import inlining
 import supported
 import survey
-from fault import Fault
+from error import RenderError
 from nodes import Nodes, Value, follow_animation, source, with_identifier
 
 # What a shader looks like, by channel. Each is multiplied by "weight", which is how opaque the shader is.
@@ -38,7 +38,7 @@ class Materials:
         self.scene = scene
         self.fields = fields
         # Why a material could not be rewritten. It is an error only once the camera sees that material.
-        self.errors: dict[Any, Fault] = {}
+        self.errors: dict[Any, RenderError] = {}
         self.animated: list[inlining.Inliner] = []
         materials = [material for material in bpy.data.materials if not material.is_grease_pencil]
         keep_animated(scene, materials)

@@ -20,7 +20,7 @@ use crate::cache::{Digest, encode};
 /// The first is run, and imports the others.
 const SCRIPT: [(&str, &str); 9] = [
     ("render.py", include_str!("render.py")),
-    ("fault.py", include_str!("fault.py")),
+    ("error.py", include_str!("error.py")),
     ("framing.py", include_str!("framing.py")),
     ("inlining.py", include_str!("inlining.py")),
     ("links.py", include_str!("links.py")),

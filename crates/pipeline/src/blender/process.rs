@@ -20,7 +20,7 @@ const USUAL_PATIENCE: Duration = Duration::from_secs(300);
 const GLANCE: Duration = Duration::from_millis(50);
 /// How many of Blender's own last lines are quoted when it fails.
 const LAST_WORDS: usize = 4;
-const FAULT_CODES: [&str; 7] = [
+const ERROR_CODES: [&str; 7] = [
     "bad-model",
     "empty-model",
     "missing-link",
@@ -50,7 +50,7 @@ pub enum Message {
         file: String,
         axes: [[f32; 3]; 3],
     },
-    Fault {
+    Error {
         code: String,
         message: String,
         hint: String,
@@ -115,8 +115,8 @@ impl<'a> Process<'a> {
             };
             match line.strip_prefix("assetc: ").and_then(|json| serde_json::from_str(json).ok()) {
                 Some(Message::Working) => progressed = Instant::now(),
-                Some(Message::Fault { code, message, hint }) => {
-                    let code = FAULT_CODES.into_iter().find(|known| *known == code);
+                Some(Message::Error { code, message, hint }) => {
+                    let code = ERROR_CODES.into_iter().find(|known| *known == code);
                     return Err(
                         Diagnostic::error(code.unwrap_or("blender-failed"), message).hint(hint)
                     );

@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 import framing
 import links
 import materials
-from fault import Fault
+from error import RenderError
 
 FOLDER = Path(__file__).resolve().parent
 OLDEST = (3, 4)
@@ -71,7 +71,7 @@ def open_model(path: str) -> None:
         bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
     except RuntimeError as error:
         reason = str(error).strip().removeprefix("Error: ").replace(path, Path(path).name)
-        raise Fault(
+        raise RenderError(
             "bad-model",
             f"Blender {bpy.app.version_string} cannot open this file: {reason}",
             "save it again, or set ASSETC_BLENDER to a Blender as new as the one that saved it",
@@ -202,7 +202,7 @@ def main() -> None:
     try:
         if bpy.app.version < OLDEST:
             message = f"Blender {bpy.app.version_string} is too old"
-            raise Fault("old-blender", message, "install Blender 3.4 or later, or set ASSETC_BLENDER to one")
+            raise RenderError("old-blender", message, "install Blender 3.4 or later, or set ASSETC_BLENDER to one")
         if task["model"]:
             open_model(task["model"])
             if task["settings"]:
@@ -210,8 +210,8 @@ def main() -> None:
             else:
                 say("links", links.direct())
         say("done")
-    except Fault as fault:
-        say("fault", dict(zip(("code", "message", "hint"), fault.args)))
+    except RenderError as error:
+        say("error", dict(zip(("code", "message", "hint"), error.args)))
     except Exception:  # noqa: BLE001 (assetc quotes the last lines of it)
         traceback.print_exc()
         os._exit(1)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fault import Fault
+from error import RenderError
 from nodes import Nodes, source, with_identifier
 
 # The nodes that give a shader, and that `materials.py` understands.
@@ -34,7 +34,7 @@ SHADERS = (
 )
 
 
-def find_error(material: Any, tree: Any) -> Fault | None:
+def find_error(material: Any, tree: Any) -> RenderError | None:
     """The error for the first such node that the surface depends on. `tree` may be an inlined copy."""
     output = Nodes(tree).material_output()
     for origin in upstream([output.inputs["Surface"], output.inputs["Displacement"]]):
@@ -49,7 +49,7 @@ def find_error(material: Any, tree: Any) -> Fault | None:
         place = f"the material `{material.name}`"
         if origin.id_data != tree:
             place = f"the group `{origin.id_data.name}` of {place}"
-        return Fault("unsupported-node", f"the node `{origin.node.label or name}` in {place} {reason}", fix)
+        return RenderError("unsupported-node", f"the node `{origin.node.label or name}` in {place} {reason}", fix)
     return None
 
 

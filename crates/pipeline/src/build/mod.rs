@@ -97,7 +97,7 @@ pub fn build(options: &Options, observer: Observer<'_>) -> Report {
     session.run(Mode::Build, observer)
 }
 
-/// Reports the faults that [`build`] would, and writes no output.
+/// Reports the errors that [`build`] would, and writes no output.
 pub fn check(options: &Options, observer: Observer<'_>) -> Report {
     Session::new(options.clone()).run(Mode::Check, observer)
 }

@@ -14,7 +14,7 @@ use super::steps::{
 use super::{Event, Mode, PageSummary, Report, Stage, Work};
 use crate::project::World;
 
-/// Builds as much as can be built, and adds to `report` the work done and every fault met.
+/// Builds as much as can be built, and adds to `report` the work done and every error met.
 /// Only trouble with the cache, or a project that must be loaded again, ends it early.
 pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result<(), Stop> {
     let (project, trace) = (context.project, context.trace);
@@ -38,7 +38,7 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     };
     let mut renders = renders::build(context, &sprites)?;
     report.renders = renders.work;
-    report.diagnostics.append(&mut renders.faults);
+    report.diagnostics.append(&mut renders.errors);
     let (parsed, outcomes): (Vec<_>, _) = trace.phase("sprites and placements", || {
         rayon::join(parse_all, || sprites::build(context, &sprites, &renders.sprites))
     });
@@ -53,15 +53,15 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
         return Err(Stop::Animated(animated));
     }
 
-    let faults = &mut report.diagnostics;
+    let errors = &mut report.diagnostics;
     report.sprites = Work::count(outcomes.iter().flatten().map(|tile| tile.built));
     let mut tiles = Vec::with_capacity(outcomes.len());
     for (sprite, outcome) in sprites.iter().zip(outcomes) {
-        let tile = note(outcome, faults)?.map(|tile| tile.output);
-        faults.extend(tile.and_then(|tile| atlases::check_fit(context, sprite, &tile).err()));
+        let tile = note(outcome, errors)?.map(|tile| tile.output);
+        errors.extend(tile.and_then(|tile| atlases::check_fit(context, sprite, &tile).err()));
         tiles.push(tile);
     }
-    faults.extend(normal_warnings::warnings(
+    errors.extend(normal_warnings::warnings(
         sprites.iter().zip(&tiles).filter_map(|(&sprite, tile)| Some((sprite, (*tile)?.doubt?))),
     ));
     if matches!(mode, Mode::Shard { .. }) {
@@ -71,23 +71,23 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     for (outcomes, converted) in parsed {
         let mut files = Vec::new();
         for outcome in outcomes {
-            if let Some((file, (parsed, bad_rows))) = note(outcome, faults)? {
-                faults.extend(bad_rows);
+            if let Some((file, (parsed, bad_rows))) = note(outcome, errors)? {
+                errors.extend(bad_rows);
                 files.push((file, parsed));
             }
         }
         let mut levels = Vec::new();
         for outcome in converted {
-            levels.extend(note(outcome, faults)?);
+            levels.extend(note(outcome, errors)?);
         }
         placed.push((files, levels));
     }
-    let locked = lock::read(context, mode, faults);
+    let locked = lock::read(context, mode, errors);
 
-    // Pages have no faults of their own, so they are made only to be published or held to a budget.
+    // Pages have no errors of their own, so they are made only to be published or held to a budget.
     let needs_pages = mode == Mode::Build
         || (mode == Mode::Check && project.profile.budget.iter().any(Option::is_some));
-    let needs_layouts = (needs_pages || mode != Mode::Check) && !context.options.fails(faults);
+    let needs_layouts = (needs_pages || mode != Mode::Check) && !context.options.fails(errors);
     let build_atlases = || match tiles.iter().copied().collect::<Option<Vec<_>>>() {
         Some(tiles) if needs_layouts => {
             let mut atlases =
@@ -108,7 +108,7 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
         worlds.inspect(|_| (context.observer)(Event::Advanced(Stage::Worlds))).collect::<Vec<_>>()
     };
     let (worlds, atlases) = rayon::join(build_worlds, build_atlases);
-    let (worlds, atlases) = (note(Stop::all(worlds), faults)?.unwrap_or_default(), atlases?);
+    let (worlds, atlases) = (note(Stop::all(worlds), errors)?.unwrap_or_default(), atlases?);
     report.worlds = Work::count(worlds.iter().map(|world| world.built));
     report.objects = worlds.iter().map(|world| world.output.objects).sum();
     report.pages = Work::count(
@@ -117,7 +117,7 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     report.layout = atlases.iter().flat_map(summarise).collect();
     report.inventory =
         atlases.iter().filter(|_| context.takes_inventory).flat_map(lock::Item::each_of).collect();
-    if context.options.fails(faults) || matches!(mode, Mode::Layout { .. }) {
+    if context.options.fails(errors) || matches!(mode, Mode::Layout { .. }) {
         return Ok(());
     }
 
@@ -127,13 +127,13 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     let mut output =
         trace.phase("index", || Output::new(project, &atlases, meshes, &shaders, named.clone()));
     if !context.takes_inventory {
-        faults.extend(budget::check(project, &report.layout, &output));
+        errors.extend(budget::check(project, &report.layout, &output));
     }
     output.merge_sidecars(&project.settings.out);
-    let is_wanted = mode == Mode::Build && !context.options.fails(faults);
+    let is_wanted = mode == Mode::Build && !context.options.fails(errors);
     let publish = |plan: Plan<'_>| is_wanted.then(|| plan.publish(context)).transpose();
     if let Some(written) =
-        note(trace.phase("publishing", || Plan::new(context, &output).and_then(publish)), faults)?
+        note(trace.phase("publishing", || Plan::new(context, &output).and_then(publish)), errors)?
             .flatten()
     {
         report.written = written;
@@ -142,11 +142,11 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
     Ok(())
 }
 
-/// Notes a step's faults and goes on without its result.
-fn note<T>(outcome: Result<T, Stop>, faults: &mut Vec<Diagnostic>) -> Result<Option<T>, Stop> {
+/// Notes a step's errors and goes on without its result.
+fn note<T>(outcome: Result<T, Stop>, errors: &mut Vec<Diagnostic>) -> Result<Option<T>, Stop> {
     match outcome {
-        Err(Stop::Faults(found)) => {
-            faults.extend(found);
+        Err(Stop::Errors(found)) => {
+            errors.extend(found);
             Ok(None)
         }
         outcome => outcome.map(Some),

@@ -20,7 +20,7 @@ pub struct Report {
     pub pages: Work,
     /// The work done on worlds.
     pub worlds: Work,
-    /// Every fault and warning, by file and line.
+    /// Every error and warning, by file and line.
     pub diagnostics: Vec<Diagnostic>,
     /// Why each step ran, if that was asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -153,7 +153,7 @@ pub enum Event<'a> {
     Began(Stage, usize),
     /// A stage has done one.
     Advanced(Stage),
-    /// Something that the user should know, but that is no fault of the project.
+    /// Something that the user should know, but that is no error of the project.
     Notice(&'a str),
 }
 

@@ -18,7 +18,7 @@ use crate::disk;
 use crate::disk::Draft;
 
 /// With more small packs than this, the smaller half of them are merged.
-const MOST_PACKS: usize = 32;
+const MAX_PACKS: usize = 32;
 /// No entry takes more than this in a table of contents, besides a record's value.
 const ENTRY_OVERHEAD: u64 = 64;
 
@@ -102,7 +102,7 @@ pub fn tidy(cache: &Path, limit: u64, has_damaged_packs: bool) -> io::Result<boo
     }
     let is_full = size(cache) > limit;
     let is_small = |path: &PathBuf| size_of(path) < pack::FULL_SIZE / 2;
-    let is_crowded = Pack::list(cache).into_iter().filter(is_small).count() > MOST_PACKS;
+    let is_crowded = Pack::list(cache).into_iter().filter(is_small).count() > MAX_PACKS;
     let choose = |mut paths: Vec<PathBuf>| {
         if is_crowded && !is_full && !has_damaged_packs {
             paths.retain(is_small);

@@ -68,9 +68,9 @@ impl Document {
         let (size, samples) = measure(bytes)?;
         check_size(size)?;
         if samples > MAX_SAMPLES {
-            let fault =
+            let error =
                 Diagnostic::error("picture-too-large", "this EXR has over a billion samples");
-            return Err(fault.hint("save fewer passes in one file"));
+            return Err(error.hint("save fewer passes in one file"));
         }
         let image = read_image(bytes).map_err(damaged)?;
         let mut passes = BTreeMap::<_, BTreeMap<_, _>>::new();

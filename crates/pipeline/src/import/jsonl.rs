@@ -5,7 +5,7 @@ use assetc_runtime::world::{DERIVED_IDS, RUNTIME_IDS, Shape, Value};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
-use super::text::{Complaint, Faults, Stretch, complaint, fault};
+use super::text::{Complaint, RowErrors, Stretch, complaint, row_error};
 use crate::hints::{look_alike, nearest, suggest};
 use crate::world_writer::Batch;
 
@@ -14,15 +14,15 @@ const KEYS: &str = "id sprite x y name layer rotation scale scale_x scale_y flip
 /// What `assetc world` prints about an object, beside what it is made from.
 const REPORTED: [&str; 6] = ["min_x", "min_y", "max_x", "max_y", "source", "distance"];
 
-pub fn parse(stretch: &Stretch, batch: &mut Batch) -> Faults {
-    let mut faults = Faults::default();
+pub fn parse(stretch: &Stretch, batch: &mut Batch) -> RowErrors {
+    let mut errors = RowErrors::default();
     for (passed, row) in stretch.bytes.split(|&byte| byte == stretch.ending).enumerate() {
         let line = stretch.first_line.saturating_add(passed as u32);
         if let Err(complaint) = add(batch, line, row) {
-            faults.push(fault(line, None, complaint));
+            errors.push(row_error(line, None, complaint));
         }
     }
-    faults
+    errors
 }
 
 fn add(batch: &mut Batch, line: u32, row: &[u8]) -> Result<(), Complaint> {

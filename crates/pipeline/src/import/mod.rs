@@ -42,6 +42,6 @@ pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), Diagnostic> {
     if !bytes.starts_with(b"version https://git-lfs") {
         return Ok(());
     }
-    let fault = Diagnostic::error("lfs-pointer", "this is a Git LFS pointer, not the file itself");
-    Err(fault.hint("run `git lfs pull` to fetch it"))
+    let error = Diagnostic::error("lfs-pointer", "this is a Git LFS pointer, not the file itself");
+    Err(error.hint("run `git lfs pull` to fetch it"))
 }

@@ -61,7 +61,7 @@ pub fn read(picture: &Picture) -> Result<Option<NinePatch>, Diagnostic> {
     }
     if let Some((x, y)) = frame.iter().find(|pixel| guide(pixel) == Guide::Invalid) {
         let message = format!("the pixel at ({x}, {y}) of this nine-patch's frame is no guide");
-        return Err(error(message, "make it opaque black, or wholly transparent"));
+        return Err(bad_borders(message, "make it opaque black, or wholly transparent"));
     }
 
     let mut marked: [Option<Range<u32>>; 4] = Default::default();
@@ -75,7 +75,7 @@ pub fn read(picture: &Picture) -> Result<Option<NinePatch>, Diagnostic> {
                     let message = format!(
                         "a second mark starts at {pixel:?}, and a nine-slice has one on each side"
                     );
-                    return Err(error(message, "join the marks, or remove one"));
+                    return Err(bad_borders(message, "join the marks, or remove one"));
                 }
             }
         }
@@ -108,6 +108,6 @@ fn guide(picture: &Picture, x: usize, y: usize) -> Guide {
     }
 }
 
-fn error(message: String, hint: &str) -> Diagnostic {
+fn bad_borders(message: String, hint: &str) -> Diagnostic {
     Diagnostic::error("bad-borders", message).hint(hint)
 }

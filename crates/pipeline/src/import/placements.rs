@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use super::csv::{Decimal, Evidence, Table};
 use super::jsonl;
 use super::text::{
-    Complaint, Encoding, Fault, Faults, InvalidText, Stretch, Text, UTF_8, complaint, fault,
+    Complaint, Encoding, InvalidText, RowError, RowErrors, Stretch, Text, UTF_8, complaint,
+    row_error,
 };
 use crate::world_writer::Batch;
 
@@ -19,7 +20,7 @@ const ENCODING_FIXES: &str = "save the file as UTF-8, or give its world the `enc
 pub struct Reading<T> {
     /// What was made of each batch, in the order of the file.
     pub kept: Vec<T>,
-    pub faults: Faults,
+    pub errors: RowErrors,
     /// Set if the file proved to have another decimal mark than it was read with, and that matters.
     pub again_with: Option<Decimal>,
 }
@@ -39,13 +40,13 @@ pub fn read<T: Send>(
 ) -> io::Result<Reading<T>> {
     let mut input = BufReader::with_capacity(64 << 10, input);
     if let Some(complaint) = not_text(input.fill_buf()?) {
-        return Ok(Reading::refused(fault(1, None, complaint)));
+        return Ok(Reading::refused(row_error(1, None, complaint)));
     }
     let hint = if is_json(input.fill_buf()?) { "save the file as UTF-8" } else { ENCODING_FIXES };
     let reading = open(input, csv_encoding).and_then(|text| parse(text, decimal, keep));
     reading.or_else(|error| {
         let invalid: InvalidText = error.downcast()?;
-        Ok(Reading::refused(fault(invalid.line, None, complaint(invalid.to_string(), hint))))
+        Ok(Reading::refused(row_error(invalid.line, None, complaint(invalid.to_string(), hint))))
     })
 }
 
@@ -63,8 +64,8 @@ fn is_json(start: &[u8]) -> bool {
 }
 
 impl<T> Reading<T> {
-    fn refused(error: Fault) -> Self {
-        Self { kept: Vec::new(), faults: only(error), again_with: None }
+    fn refused(error: RowError) -> Self {
+        Self { kept: Vec::new(), errors: only(error), again_with: None }
     }
 }
 
@@ -75,7 +76,7 @@ fn parse<T: Send>(
 ) -> io::Result<Reading<T>> {
     let format = match format(&text) {
         Ok(format) => format,
-        Err(fault) => return Ok(Reading::refused(fault)),
+        Err(error) => return Ok(Reading::refused(error)),
     };
     let (stretches, decimal) = match &format {
         Format::Csv(table) => (
@@ -84,57 +85,64 @@ fn parse<T: Send>(
         ),
         Format::JsonLines => (text.stretches(0, None), Decimal::Point),
     };
-    let found = Mutex::new((Faults::default(), Evidence::default()));
+    let found = Mutex::new((RowErrors::default(), Evidence::default()));
     let parse = |(number, stretch): (usize, io::Result<Stretch>)| {
-        let (batch, faults, evidence) = format.parse(&stretch?, decimal);
+        let (batch, errors, evidence) = format.parse(&stretch?, decimal);
         let kept = keep(batch);
         let mut found = found.lock().expect("nothing panics with the lock");
-        found.0.merge(faults);
+        found.0.merge(errors);
         found.1.merge(evidence);
         Ok((number, kept))
     };
     let mut kept = stretches.enumerate().par_bridge().map(parse).collect::<io::Result<Vec<_>>>()?;
     kept.sort_unstable_by_key(|(number, _)| *number);
 
-    let (faults, evidence) = found.into_inner().expect("nothing panics with the lock");
+    let (errors, evidence) = found.into_inner().expect("nothing panics with the lock");
     let again_with = match &format {
         Format::Csv(table) => evidence.overrules(decimal, table.separator),
         Format::JsonLines => None,
     };
-    Ok(Reading { kept: kept.into_iter().map(|(_, kept)| kept).collect(), faults, again_with })
+    Ok(Reading { kept: kept.into_iter().map(|(_, kept)| kept).collect(), errors, again_with })
 }
 
 impl Format {
-    fn parse(&self, stretch: &Stretch, decimal: Decimal) -> (Batch, Faults, Evidence) {
+    fn parse(&self, stretch: &Stretch, decimal: Decimal) -> (Batch, RowErrors, Evidence) {
         let mut batch = Batch::default();
         let too_long = |hint| {
             let message = "this row is longer than the limit of 64 MiB";
-            (only(fault(stretch.first_line, None, complaint(message, hint))), Evidence::default())
+            (
+                only(row_error(stretch.first_line, None, complaint(message, hint))),
+                Evidence::default(),
+            )
         };
-        let (faults, evidence) = match (self, stretch.is_cut_short) {
+        let (errors, evidence) = match (self, stretch.is_cut_short) {
             (Self::Csv(table), false) => table.parse(stretch, decimal, &mut batch),
             (Self::Csv(_), true) => too_long("look for a quote that opens here and never closes"),
             (Self::JsonLines, false) => (jsonl::parse(stretch, &mut batch), Evidence::default()),
             (Self::JsonLines, true) => too_long("put each object on a line of its own"),
         };
-        (batch, faults, evidence)
+        (batch, errors, evidence)
     }
 }
 
-fn format(text: &Text<'_>) -> Result<Format, Fault> {
+fn format(text: &Text<'_>) -> Result<Format, RowError> {
     if text.head.iter().take(16).any(|&byte| byte == 0) {
         let hint = "save the file as UTF-8, or give its world the `encoding` that it has, such as \"utf-16le\"";
-        return Err(fault(1, None, complaint("this is not text: it has zero bytes in it", hint)));
+        return Err(row_error(
+            1,
+            None,
+            complaint("this is not text: it has zero bytes in it", hint),
+        ));
     }
     let lines = text.first_lines().map(|(_, line)| line.trim_ascii());
     let lines: Vec<_> = lines.filter(|line| !line.is_empty()).take(3).collect();
-    let refuse = |message, hint| Err(fault(1, None, complaint(message, hint)));
+    let refuse = |message, hint| Err(row_error(1, None, complaint(message, hint)));
     let no_header = match lines[..] {
         [] => return refuse("this file is empty", "start it with the header `sprite,x,y`"),
         [[b'{', .., b'}'], ..] => return Ok(Format::JsonLines),
         _ => match Table::find(text) {
             Ok(table) => return Ok(Format::Csv(table)),
-            Err(fault) => fault,
+            Err(error) => error,
         },
     };
     match lines[0] {
@@ -161,8 +169,8 @@ fn not_text(head: &[u8]) -> Option<Complaint> {
     None
 }
 
-fn only(error: Fault) -> Faults {
-    let mut faults = Faults::default();
-    faults.push(error);
-    faults
+fn only(error: RowError) -> RowErrors {
+    let mut errors = RowErrors::default();
+    errors.push(error);
+    errors
 }

@@ -49,14 +49,14 @@ impl Document {
 
     /// Parses the text, or lists the first syntax error of each line.
     pub fn parse(&self) -> Result<Node<'_>, Vec<Diagnostic>> {
-        let (table, errors) = DeTable::parse_recoverable(&self.text);
+        let (table, syntax_errors) = DeTable::parse_recoverable(&self.text);
         let mut root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         let mut paths = Vec::new();
         self.keep_backslashes(&mut root, &mut paths);
 
         let mut lines = BTreeSet::new();
-        let mut faults = Vec::new();
-        for error in errors {
+        let mut errors = Vec::new();
+        for error in syntax_errors {
             let span = error.span().unwrap_or(0..0);
             let in_path = paths.iter().any(|path| path.contains(&span.start));
             if !in_path && lines.insert(self.line_of(span.start)) {
@@ -67,7 +67,7 @@ impl Document {
                     .unwrap_or_default();
                 let usual = "each line of TOML is a `[table]` or a `key = value`, with text in straight quotes";
                 let hint = crate::hints::look_alike(rest).unwrap_or(usual.to_owned());
-                faults.push(
+                errors.push(
                     self.locate(Diagnostic::error("syntax", error.message()).hint(hint), span),
                 );
             }
@@ -75,7 +75,7 @@ impl Document {
         if let Some(newer) = self.newer_format(&root) {
             return Err(vec![newer]);
         }
-        if faults.is_empty() { Ok(root) } else { Err(faults) }
+        if errors.is_empty() { Ok(root) } else { Err(errors) }
     }
 
     /// Nothing else that is said of a later format could be trusted.
@@ -149,13 +149,13 @@ fn has_bare_backslash(written: &str) -> bool {
 
 /// A value's place in the manifest. The place of one that is absent is that of its table.
 #[derive(Clone)]
-pub struct Spot<'a> {
+pub struct Location<'a> {
     node: Option<&'a Node<'a>>,
     pub name: Range<usize>,
     pub span: Range<usize>,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> Location<'a> {
     pub fn root(node: &'a Node<'a>) -> Self {
         Self { node: Some(node), name: 0..0, span: 0..0 }
     }
@@ -187,15 +187,15 @@ impl<'a> Spot<'a> {
     }
 }
 
-/// The faults found in a manifest so far.
-pub struct Faults<'a> {
+/// The errors found in a manifest so far.
+pub struct Diagnostics<'a> {
     pub document: &'a Document,
     pub found: Vec<Diagnostic>,
     /// Where each key starts that was refused, and so is missing from the typed manifest.
     refused: BTreeSet<usize>,
 }
 
-impl<'a> Faults<'a> {
+impl<'a> Diagnostics<'a> {
     pub fn new(document: &'a Document) -> Self {
         Self { document, found: Vec::new(), refused: BTreeSet::new() }
     }
@@ -209,14 +209,14 @@ impl<'a> Faults<'a> {
         self.add(span, diagnostic);
     }
 
-    /// Reports that something is missing at `spot`, unless a refused key there already explains it.
-    pub fn missing(&mut self, spot: &Spot<'_>, diagnostic: Diagnostic) {
-        if !self.explains(spot) {
-            self.add(&spot.span, diagnostic);
+    /// Reports that something is missing at `location`, unless a refused key there already explains it.
+    pub fn missing(&mut self, location: &Location<'_>, diagnostic: Diagnostic) {
+        if !self.explains(location) {
+            self.add(&location.span, diagnostic);
         }
     }
 
-    pub fn explains(&self, spot: &Spot<'_>) -> bool {
-        spot.holds_any(&self.refused)
+    pub fn explains(&self, location: &Location<'_>) -> bool {
+        location.holds_any(&self.refused)
     }
 }

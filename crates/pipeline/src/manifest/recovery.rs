@@ -1,4 +1,4 @@
-//! Deserialising a manifest that has faults, so that one run reports them all.
+//! Deserialising a manifest that has errors, so that one run reports them all.
 //!
 //! serde stops at the first error. So when the whole is refused, each entry is tried alone, and
 //! those that are refused are reported and left out.
@@ -11,22 +11,22 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::Manifest;
-use super::document::{Faults, Node};
+use super::document::{Diagnostics, Node};
 use crate::hints::suggest;
 
 /// Says whether the manifest would accept a value at some place, with nothing else in it.
 type Trial<'a, 't> = &'a dyn Fn(DeValue<'t>) -> Result<(), String>;
 
-pub fn read(root: &Node<'_>, faults: &mut Faults<'_>) -> Manifest {
+pub fn read(root: &Node<'_>, errors: &mut Diagnostics<'_>) -> Manifest {
     deserialize(root.get_ref().clone()).unwrap_or_else(|_| {
         let sound = sift(
             root.get_ref(),
             &schema::<Manifest>(),
             &|root| deserialize(root).map(drop),
-            faults,
+            errors,
         );
         deserialize(sound).unwrap_or_else(|error| {
-            faults.add(&(0..0), Diagnostic::error("bad-value", error));
+            errors.add(&(0..0), Diagnostic::error("bad-value", error));
             Manifest::default()
         })
     })
@@ -59,14 +59,14 @@ fn sift<'t>(
     value: &DeValue<'t>,
     schema: &Schema,
     trial: Trial<'_, 't>,
-    faults: &mut Faults<'_>,
+    errors: &mut Diagnostics<'_>,
 ) -> DeValue<'t> {
     let table = match value {
         DeValue::Table(table) => table,
         DeValue::Array(items) => {
             let alone = |item| trial(list([item]));
             let schema = part(schema, "items").unwrap_or(schema);
-            return list(items.iter().map(|item| sift(item.get_ref(), schema, &alone, faults)));
+            return list(items.iter().map(|item| sift(item.get_ref(), schema, &alone, errors)));
         }
         other => return other.clone(),
     };
@@ -83,13 +83,13 @@ fn sift<'t>(
         let named = part(schema, "properties").and_then(|properties| properties.get(name));
         let any_name = part(schema, "additionalProperties").filter(|schema| schema.is_object());
         let Some(own) = named.or(any_name) else {
-            faults.refuse(&key.span(), &key.span(), unknown_key(name, known_keys(schema)));
+            errors.refuse(&key.span(), &key.span(), unknown_key(name, known_keys(schema)));
             continue;
         };
         if hollow(value).is_some_and(|hollow| alone(hollow).is_ok()) {
-            sound.insert(key.clone(), Spanned::new(node.span(), sift(value, own, &alone, faults)));
+            sound.insert(key.clone(), Spanned::new(node.span(), sift(value, own, &alone, errors)));
         } else {
-            faults.refuse(&key.span(), &node.span(), bad_value(name, value, &error, own, schema));
+            errors.refuse(&key.span(), &node.span(), bad_value(name, value, &error, own, schema));
         }
     }
     DeValue::Table(sound)
@@ -116,7 +116,7 @@ fn bad_value(
     diagnostic
 }
 
-/// A table or a list of tables with nothing in it: if that is accepted, the fault lies deeper.
+/// A table or a list of tables with nothing in it: if that is accepted, the error lies deeper.
 fn hollow<'t>(value: &DeValue<'t>) -> Option<DeValue<'t>> {
     let table = DeValue::Table(DeTable::new());
     match value {

@@ -49,15 +49,15 @@ fn number(value: &Value, least: f64, most: f64) -> Option<f64> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Whole<const LEAST: u32, const MOST: u32>(pub u32);
+pub struct Whole<const MIN: u32, const MAX: u32>(pub u32);
 
 value!(
-    Whole<LEAST, MOST> where LEAST, MOST,
-    |value| number(&value, LEAST.into(), MOST.into())
+    Whole<MIN, MAX> where MIN, MAX,
+    |value| number(&value, MIN.into(), MAX.into())
         .filter(|number| number.fract() == 0.0)
         .map(|number| Self(number as u32))
-        .ok_or_else(|| expected(format!("a whole number from {LEAST} to {MOST}"))),
-    |_| {"type": "integer", "minimum": LEAST, "maximum": MOST}
+        .ok_or_else(|| expected(format!("a whole number from {MIN} to {MAX}"))),
+    |_| {"type": "integer", "minimum": MIN, "maximum": MAX}
 );
 
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ use super::pattern::Pattern;
 use super::rules::Rule;
 use super::tree::{Miss, SourceFile, Tree};
 use crate::import::nine_patch;
-use crate::manifest::document::Faults;
+use crate::manifest::document::Diagnostics;
 
 pub struct Found {
     pub id: String,
@@ -35,22 +35,22 @@ impl Found {
 }
 
 /// Every sprite, sorted by id.
-pub fn discover(rules: &[Rule<'_>], tree: &mut Tree, faults: &mut Faults<'_>) -> Vec<Found> {
+pub fn discover(rules: &[Rule<'_>], tree: &mut Tree, errors: &mut Diagnostics<'_>) -> Vec<Found> {
     let mut found = Vec::new();
     for (number, rule) in rules.iter().enumerate() {
-        match files_of(rule, tree, faults) {
+        match files_of(rule, tree, errors) {
             Ok(files) => {
                 found.extend(files.into_iter().map(|(id, color)| Found::new(id, number, color)))
             }
-            Err(fault) => faults.add(&rule.table.layers[COLOR].span, fault),
+            Err(error) => errors.add(&rule.table.layers[COLOR].span, error),
         }
     }
-    sort(&mut found, rules, faults);
+    sort(&mut found, rules, errors);
     found
 }
 
 /// Sorts sprites by id, and refuses any whose id is taken.
-pub fn sort(found: &mut Vec<Found>, rules: &[Rule<'_>], faults: &mut Faults<'_>) {
+pub fn sort(found: &mut Vec<Found>, rules: &[Rule<'_>], errors: &mut Diagnostics<'_>) {
     found.sort_by(|a, b| a.id.cmp(&b.id));
     found.dedup_by(|again, first| {
         let is_repeat = again.id == first.id;
@@ -62,14 +62,14 @@ pub fn sort(found: &mut Vec<Found>, rules: &[Rule<'_>], faults: &mut Faults<'_>)
                 true => "rename or remove one of them".to_owned(),
                 false => format!(
                     "the other rule is on line {}: give one of them a `prefix`",
-                    faults.document.line_of(span(first).start)
+                    errors.document.line_of(span(first).start)
                 ),
             };
-            let fault = Diagnostic::error(
+            let error = Diagnostic::error(
                 "duplicate-id",
                 format!("both `{a}` and `{b}` would be the sprite `{id}`"),
             );
-            faults.add(span(again), fault.hint(hint));
+            errors.add(span(again), error.hint(hint));
         }
         is_repeat
     });
@@ -78,7 +78,7 @@ pub fn sort(found: &mut Vec<Found>, rules: &[Rule<'_>], faults: &mut Faults<'_>)
 fn files_of(
     rule: &Rule<'_>,
     tree: &mut Tree,
-    faults: &mut Faults<'_>,
+    errors: &mut Diagnostics<'_>,
 ) -> Result<Vec<(String, SourceFile)>, Diagnostic> {
     let Rule { color, prefix, table, exclude, .. } = rule;
     if let Some(id) = &rule.id {
@@ -146,16 +146,16 @@ fn files_of(
             "orphan-layer",
             format!("`{file}` is taken as the `{name}` of `{owner}`, which does not exist"),
         );
-        faults.add(&layer.span, warning.hint("if it is a sprite of its own, rename it"));
+        errors.add(&layer.span, warning.hint("if it is a sprite of its own, rename it"));
     }
     let span = &table.layers[COLOR].span;
-    near_misses.iter().for_each(|file| faults.add(span, left_out_by_case(file)));
+    near_misses.iter().for_each(|file| errors.add(span, left_out_by_case(file)));
     for file in tree.strays.iter().filter(|file| color.capture(file).is_some()) {
         let warning = Diagnostic::warning(
             "source-in-output",
             format!("`{file}` is left out, as it lies in a build's output folder"),
         );
-        faults.add(span, warning.hint("move it, or give the output a folder of its own"));
+        errors.add(span, warning.hint("move it, or give the output a folder of its own"));
     }
     Ok(sprites)
 }
@@ -217,7 +217,7 @@ pub fn left_out_by_case(file: &str) -> Diagnostic {
     Diagnostic::warning("wrong-case", message).hint("rename the file to match")
 }
 
-/// The fault for a pattern or glob that starts with a `folder` which is not there.
+/// The error for a pattern or glob that starts with a `folder` which is not there.
 pub fn missing_folder(text: &str, folder: &str, miss: Miss, tree: &mut Tree) -> Diagnostic {
     match respell_folder(text, folder, miss, tree) {
         None => no_match(text, None)

@@ -6,16 +6,16 @@ use assetc_runtime::diagnostic::Diagnostic;
 
 use super::{Atlas, Catalogue, Profile};
 use crate::export::Names;
-use crate::manifest::document::{Faults, Spot};
+use crate::manifest::document::{Diagnostics, Location};
 
 /// Names past this many, for one export, are not listed.
-const MOST_NAMES: usize = 20;
+const MAX_NAMES: usize = 20;
 
 pub fn check(
     profile: &Profile,
     (catalogue, atlases): (&Catalogue, &BTreeMap<String, Atlas>),
-    root: &Spot<'_>,
-    faults: &mut Faults<'_>,
+    root: &Location<'_>,
+    errors: &mut Diagnostics<'_>,
 ) {
     let names = std::cell::LazyCell::new(|| Names {
         sprites: catalogue.sprites.iter().map(|sprite| &*sprite.id).collect(),
@@ -23,12 +23,12 @@ pub fn check(
         has_normals: catalogue.has_normals(),
     });
     for exporter in profile.exports.iter().map(|export| export.exporter()) {
-        let mut refuse = |span, trouble: &str, mend: &str| {
-            let fault = Diagnostic::error("bad-export", format!("{} {trouble}", exporter.title));
-            faults.add(
+        let mut refuse = |span, trouble: &str, fix: &str| {
+            let error = Diagnostic::error("bad-export", format!("{} {trouble}", exporter.title));
+            errors.add(
                 &span,
-                fault.hint(format!(
-                    "{mend}, or leave `{}` out of `exports` in the profile `{}`",
+                error.hint(format!(
+                    "{fix}, or leave `{}` out of `exports` in the profile `{}`",
                     exporter.key, profile.name
                 )),
             );
@@ -51,7 +51,7 @@ pub fn check(
                 .into_iter()
                 .for_each(|trouble| refuse(span.clone(), trouble, "set `rotate = false`"));
         }
-        for trouble in (exporter.check_names)(&names).iter().take(MOST_NAMES) {
+        for trouble in (exporter.check_names)(&names).iter().take(MAX_NAMES) {
             refuse(here(), trouble, "rename the file");
         }
     }

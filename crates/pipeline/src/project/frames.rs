@@ -6,13 +6,13 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Borders;
 
 use super::animations::Clip;
-use super::parts::{MOST_PARTS, Numbering, Parts, Traits, numbered};
+use super::parts::{MAX_PARTS, Numbering, Parts, Traits, numbered};
 use crate::import::art_info::AsepriteInfo;
 use crate::import::aseprite::SliceKey;
 use crate::import::timing::Timing;
 
 pub fn of_animation(timing: &Timing) -> Result<Parts, Diagnostic> {
-    if timing.milliseconds.len() as u64 > MOST_PARTS {
+    if timing.milliseconds.len() as u64 > MAX_PARTS {
         let error =
             Diagnostic::error("too-many-sprites", "it has more frames than the limit of 65,536");
         return Err(error.hint("split it into several files"));

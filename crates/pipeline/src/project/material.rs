@@ -4,37 +4,41 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::{Channel, Field, Material, NORMAL_X, NORMAL_Y};
 
 use crate::manifest;
-use crate::manifest::document::{Faults, Spot};
+use crate::manifest::document::{Diagnostics, Location};
 use crate::manifest::recovery;
 
 /// The fields that a rule may give without declaring them.
 pub const USUAL_FIELDS: [&str; 3] = ["shininess", "translucency", "reflectivity"];
 
-pub fn check(table: &manifest::Material, spot: &Spot<'_>, faults: &mut Faults<'_>) -> Material {
+pub fn check(
+    table: &manifest::Material,
+    location: &Location<'_>,
+    errors: &mut Diagnostics<'_>,
+) -> Material {
     let channels = [
         (Channel::R, "r", &table.r, &[NORMAL_X][..]),
         (Channel::G, "g", &table.g, &[NORMAL_Y]),
         (Channel::B, "b", &table.b, &["shininess"]),
         (Channel::A, "a", &table.a, &["translucency:4", "reflectivity:4"]),
     ];
-    let mut fields: Vec<(Field, Spot<'_>)> = Vec::new();
+    let mut fields: Vec<(Field, Location<'_>)> = Vec::new();
     for (channel, key, given, default) in channels {
         let given = given.as_ref().map(|given| given.0.iter().map(String::as_str).collect());
         let mut used = 0u8;
         for (place, text) in given.unwrap_or(default.to_vec()).into_iter().enumerate() {
-            let spot = spot.key(key).item(place);
+            let location = location.key(key).item(place);
             let (name, bits) = match parse(text) {
                 Ok(field) => field,
-                Err(fault) => {
-                    faults.add(&spot.span, fault);
+                Err(error) => {
+                    errors.add(&location.span, error);
                     continue;
                 }
             };
             if let Some((_, first)) = fields.iter().find(|(field, _)| field.name == name) {
                 let hint =
                     "give each field one place; a channel that is left out keeps its default";
-                let written = if spot.is_written() { &spot } else { first };
-                faults.add(
+                let written = if location.is_written() { &location } else { first };
+                errors.add(
                     &written.span,
                     error(format!("the field `{name}` has two places")).hint(hint),
                 );
@@ -42,22 +46,24 @@ pub fn check(table: &manifest::Material, spot: &Spot<'_>, faults: &mut Faults<'_
             }
             if used <= 8 && used + bits > 8 {
                 let hint = "give widths that add up to 8 or less, such as [\"translucency:4\", \"emission:4\"]";
-                faults.add(
-                    &spot.span,
+                errors.add(
+                    &location.span,
                     error(format!("`{name}` does not fit in the 8 bits of `{key}`")).hint(hint),
                 );
             }
             used = (used + bits).min(9);
-            fields
-                .push((Field::new(name.to_owned(), channel, 8u8.saturating_sub(used), bits), spot));
+            fields.push((
+                Field::new(name.to_owned(), channel, 8u8.saturating_sub(used), bits),
+                location,
+            ));
         }
     }
     let material = Material(fields.into_iter().map(|(field, _)| field).collect());
     if material.field(NORMAL_X).is_some() != material.field(NORMAL_Y).is_some() {
-        let fault = error("the material has only half of a normal".to_owned());
-        faults.missing(
-            spot,
-            fault.hint("give places to both `normal.x` and `normal.y`, or to neither"),
+        let error = error("the material has only half of a normal".to_owned());
+        errors.missing(
+            location,
+            error.hint("give places to both `normal.x` and `normal.y`, or to neither"),
         );
     }
     material
@@ -85,11 +91,11 @@ fn parse(text: &str) -> Result<(&str, u8), Diagnostic> {
     }
     let least = if is_normal { 2 } else { 1 };
     let bits = bits.parse().ok().filter(|bits| (least..=8).contains(bits));
-    let fault = || {
+    let error = || {
         error(format!("`{name}` must have from {least} to 8 bits"))
             .hint(format!("write it like \"{name}:4\""))
     };
-    Ok((name, bits.ok_or_else(fault)?))
+    Ok((name, bits.ok_or_else(error)?))
 }
 
 fn error(message: String) -> Diagnostic {

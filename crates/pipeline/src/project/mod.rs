@@ -1,6 +1,6 @@
 //! The manifest and the files that it names become a checked [`Project`].
 //!
-//! Loading goes on past every fault that it can, and leaves out what was at fault, so that the
+//! Loading goes on past every error that it can, and leaves out what was at error, so that the
 //! later stages can add their own findings to the same run.
 
 mod adopted;
@@ -51,7 +51,7 @@ use crate::hints::suggest;
 use crate::import::text::Encoding;
 use crate::inputs::Recorder;
 pub use crate::manifest::document::Document;
-use crate::manifest::document::{Faults, Spot};
+use crate::manifest::document::{Diagnostics, Location};
 use crate::manifest::{self, recovery};
 pub use crate::manifest::{FileNames, Filter};
 use crate::world_writer::Batch;
@@ -144,11 +144,11 @@ pub fn find_manifest(folder: &Path) -> Result<PathBuf, Diagnostic> {
 
 fn read(manifest: &Path, inputs: &Recorder) -> Result<Document, Diagnostic> {
     let (_, bytes) = inputs.read_document(&inputs.resolve(manifest)).map_err(|error| {
-        let fault = Diagnostic::error(
+        let error = Diagnostic::error(
             "no-manifest",
             format!("cannot read {}: {error}", manifest.display()),
         );
-        fault.hint(format!("give the path of an {MANIFEST_NAME}"))
+        error.hint(format!("give the path of an {MANIFEST_NAME}"))
     })?;
     Document::new(manifest.file_name().unwrap_or_default().to_string_lossy().into_owned(), &bytes)
 }
@@ -163,20 +163,20 @@ impl Project {
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let document = match read(path, &importer.inputs) {
             Ok(document) => document,
-            Err(fault) => return (None, vec![fault]),
+            Err(error) => return (None, vec![error]),
         };
         let parsed = match document.parse() {
             Ok(parsed) => parsed,
-            Err(faults) => return (None, faults),
+            Err(errors) => return (None, errors),
         };
-        let root = Spot::root(&parsed);
-        let mut faults = Faults::new(&document);
+        let root = Location::root(&parsed);
+        let mut errors = Diagnostics::new(&document);
         let mut tree = Tree::new(disk::parent(path), importer.inputs.clone());
-        let manifest = recovery::read(&parsed, &mut faults);
+        let manifest = recovery::read(&parsed, &mut errors);
 
-        let material = material::check(&manifest.material, &root.key("material"), &mut faults);
+        let material = material::check(&manifest.material, &root.key("material"), &mut errors);
         let profiles = profile::names(&manifest.profile).map(str::to_owned).collect();
-        let profile = profile::check(profile, &manifest.profile, &root.key("profile"), &mut faults);
+        let profile = profile::check(profile, &manifest.profile, &root.key("profile"), &mut errors);
         let declared =
             manifest.atlas.iter().map(|(name, table)| (name.clone(), Atlas::from(table))).collect();
         let shared = Shared { material: &material, atlases: &declared, profile: &profile };
@@ -186,7 +186,7 @@ impl Project {
                 table,
                 &root.key("world").key(name),
                 &mut tree,
-                &mut faults,
+                &mut errors,
             ));
         }
         let tree = Mutex::new(tree);
@@ -195,39 +195,47 @@ impl Project {
         let mut tree = tree.into_inner().expect("nothing panics with the lock");
         let mut wanted = Vec::new();
         for levels in &mut levels {
-            faults.found.append(&mut levels.errors);
+            errors.found.append(&mut levels.errors);
             wanted.extend_from_slice(&levels.wanted);
         }
         let (catalogue, animated) =
-            sprites::check(&manifest, &root, shared, &wanted, &mut tree, importer, &mut faults);
-        let mut atlases = used_atlases(&declared, &catalogue, &root.key("atlas"), &mut faults);
+            sprites::check(&manifest, &root, shared, &wanted, &mut tree, importer, &mut errors);
+        let mut atlases = used_atlases(&declared, &catalogue, &root.key("atlas"), &mut errors);
         for (name, atlas) in &mut atlases {
-            atlas.fit_to(&profile).unwrap_or_else(|fault| {
-                faults.add(&root.key("atlas").key(name).key("max_size").span, fault)
+            atlas.fit_to(&profile).unwrap_or_else(|error| {
+                errors.add(&root.key("atlas").key(name).key("max_size").span, error)
             });
         }
-        exports::check(&profile, (&catalogue, &atlases), &root, &mut faults);
+        exports::check(&profile, (&catalogue, &atlases), &root, &mut errors);
         let mut worlds = Vec::new();
         for (((name, table), files), levels) in manifest.world.iter().zip(files).zip(levels) {
-            let spot = root.key("world").key(name);
-            worlds.push(worlds::check(name, table, &spot, files, levels, &catalogue, &mut faults));
+            let location = root.key("world").key(name);
+            worlds.push(worlds::check(
+                name,
+                table,
+                &location,
+                files,
+                levels,
+                &catalogue,
+                &mut errors,
+            ));
         }
 
         let mut settings = Settings::new(&manifest.project, disk::parent(path), &profile.name);
         // A `.` at the end of a path would keep its folder from being made.
         settings.out = out.unwrap_or(&settings.out).components().collect();
-        if let Err(fault) = check_out(&settings.out, disk::parent(path), &tree) {
-            let spot = root.key("project").key("out");
-            match out.is_none() && spot.is_written() {
-                true => faults.add(&spot.span, fault),
-                false => faults.found.push(fault),
+        if let Err(error) = check_out(&settings.out, disk::parent(path), &tree) {
+            let location = root.key("project").key("out");
+            match out.is_none() && location.is_written() {
+                true => errors.add(&location.span, error),
+                false => errors.found.push(error),
             }
         }
         if let Some(lock) = &settings.layout_lock {
             importer.inputs.resolve(&disk::parent(path).join(&lock.name));
         }
         tree.record_roles();
-        let faults = [faults.found, tree.faults].concat();
+        let errors = [errors.found, tree.errors].concat();
         (
             Some(Self {
                 document,
@@ -240,7 +248,7 @@ impl Project {
                 worlds,
                 animated,
             }),
-            faults,
+            errors,
         )
     }
 }
@@ -260,12 +268,12 @@ impl Project {
 }
 
 impl Settings {
-    /// Reads the `[project]` table alone, whatever faults the rest of the project has.
+    /// Reads the `[project]` table alone, whatever errors the rest of the project has.
     pub fn load(path: &Path, profile: &str) -> Result<Self, Diagnostic> {
         let document = read(path, &Recorder::default())?;
-        let parsed = document.parse().map_err(|mut faults| faults.swap_remove(0))?;
+        let parsed = document.parse().map_err(|mut errors| errors.swap_remove(0))?;
         Ok(Self::new(
-            &recovery::read(&parsed, &mut Faults::new(&document)).project,
+            &recovery::read(&parsed, &mut Diagnostics::new(&document)).project,
             disk::parent(path),
             profile,
         ))
@@ -319,11 +327,11 @@ impl From<&manifest::Atlas> for Atlas {
 
 impl Atlas {
     fn fit_to(&mut self, profile: &Profile) -> Result<(), Diagnostic> {
-        const LONGEST_WEBP: u32 = 16383;
+        const MAX_WEBP_SIDE: u32 = 16383;
         self.packing = self.packing.for_textures(profile.mipmaps, profile.block());
         let Packing { max_size, page_unit, .. } = &mut self.packing;
         *max_size =
-            if profile.format == Format::Webp { LONGEST_WEBP.min(*max_size) } else { *max_size };
+            if profile.format == Format::Webp { MAX_WEBP_SIDE.min(*max_size) } else { *max_size };
         if max_size >= page_unit {
             return Ok(());
         }
@@ -343,8 +351,8 @@ impl Default for Atlas {
 fn used_atlases(
     declared: &BTreeMap<String, Atlas>,
     catalogue: &Catalogue,
-    spot: &Spot<'_>,
-    faults: &mut Faults<'_>,
+    location: &Location<'_>,
+    errors: &mut Diagnostics<'_>,
 ) -> BTreeMap<String, Atlas> {
     let mut tables = BTreeMap::new();
     for Sprite { style, .. } in &catalogue.sprites {
@@ -360,7 +368,7 @@ fn used_atlases(
             "add `atlas = \"{name}\"` to a rule, or name an atlas that is used: {}",
             suggest(name, used.iter().copied())
         );
-        faults.add(&spot.key(name).name, warning.hint(hint));
+        errors.add(&location.key(name).name, warning.hint(hint));
     }
     let settings = |table: &str| declared.get(table).copied().unwrap_or_default();
     tables.into_iter().map(|(name, table)| (name.to_owned(), settings(table))).collect()
@@ -375,7 +383,7 @@ fn check_out(out: &Path, root: &Path, tree: &Tree) -> Result<(), Diagnostic> {
         None if real.ancestors().any(Path::is_file) => "is a file, or lies under one".to_owned(),
         None => return Ok(()),
     };
-    let fault =
+    let error =
         Diagnostic::error("bad-output", format!("the output folder {} {trouble}", real.display()));
-    Err(fault.hint("give the output a folder of its own, such as `build`"))
+    Err(error.hint("give the output a folder of its own, such as `build`"))
 }

@@ -7,11 +7,11 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::{Material, NORMAL_X, NORMAL_Y};
 
 use super::discover::Found;
-use super::parts::{MOST_PARTS, Numbering, Parts, Traits};
+use super::parts::{MAX_PARTS, Numbering, Parts, Traits};
 use super::rules::{Stack, Table};
 use super::tree::Tree;
 use crate::blender::Settings;
-use crate::manifest::document::Faults;
+use crate::manifest::document::Diagnostics;
 use crate::manifest::values::FrameRange;
 
 /// One of a model's pictures.
@@ -27,7 +27,7 @@ pub fn is_model(stack: &Stack<'_, '_>) -> bool {
 }
 
 /// Reports the keys of a table that can have no effect.
-pub fn check(table: &Table<'_>, reaches_a_model: bool, faults: &mut Faults<'_>) {
+pub fn check(table: &Table<'_>, reaches_a_model: bool, errors: &mut Diagnostics<'_>) {
     let keys = &table.settings.model;
     for key in keys.given() {
         let (message, hint) = match key {
@@ -40,7 +40,10 @@ pub fn check(table: &Table<'_>, reaches_a_model: bool, faults: &mut Faults<'_>) 
             }
             _ => continue,
         };
-        faults.add(&table.spot.key(key).name, Diagnostic::error("unknown-key", message).hint(hint));
+        errors.add(
+            &table.location.key(key).name,
+            Diagnostic::error("unknown-key", message).hint(hint),
+        );
     }
 }
 
@@ -53,12 +56,12 @@ pub fn parts(
     let given = stack.layers();
     let settings = Arc::new(settings(stack, material));
     if stack.grid().is_some() {
-        let fault = Diagnostic::error("bad-grid", "a model cannot be cut by a `grid`");
-        return Err(fault.hint("remove it; `frames` and `directions` give a model many sprites"));
+        let error = Diagnostic::error("bad-grid", "a model cannot be cut by a `grid`");
+        return Err(error.hint("remove it; `frames` and `directions` give a model many sprites"));
     }
-    if settings.pictures() as u64 > MOST_PARTS {
-        let fault = Diagnostic::error("bad-value", "this model would give over 65,536 sprites");
-        return Err(fault.hint("ask for fewer `frames` or `directions`"));
+    if settings.pictures() as u64 > MAX_PARTS {
+        let error = Diagnostic::error("bad-value", "this model would give over 65,536 sprites");
+        return Err(error.hint("ask for fewer `frames` or `directions`"));
     }
     let normal =
         (material.field(NORMAL_X).is_some() && !given.contains_key(HEIGHT)).then_some(NORMAL);

@@ -16,7 +16,7 @@ use crate::import::nine_patch::{self, NinePatch};
 use crate::manifest::Grid;
 
 /// The most sprites that one file may give.
-pub const MOST_PARTS: u64 = 65_536;
+pub const MAX_PARTS: u64 = 65_536;
 
 /// Which pixels of its files a sprite takes.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

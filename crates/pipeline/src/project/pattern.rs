@@ -8,11 +8,11 @@ use crate::import::canonical;
 pub const HOLE: &str = "{id}";
 
 fn check_length(text: &str) -> Result<(), Diagnostic> {
-    let fault = || {
+    let error = || {
         Diagnostic::error("bad-path", "this is longer than the limit of 4,096 bytes")
             .hint("shorten it")
     };
-    (text.len() <= 4096).then_some(()).ok_or_else(fault)
+    (text.len() <= 4096).then_some(()).ok_or_else(error)
 }
 
 /// A relative path in one spelling: composed, with `/`, and with no `.` or needless `..`.
@@ -26,14 +26,14 @@ pub fn normalise(written: &str) -> Result<String, Diagnostic> {
             _ => parts.push(part),
         }
     }
-    let fault = |what| {
+    let error = |what| {
         Err(Diagnostic::error("bad-path", what).hint("give a path relative to the manifest"))
     };
     match path.as_bytes() {
         [b'/', ..] | [_, b':', b'/', ..] => {
-            fault("this path is absolute, so it works only on one machine")
+            error("this path is absolute, so it works only on one machine")
         }
-        _ if parts.is_empty() => fault("this path names no file"),
+        _ if parts.is_empty() => error("this path names no file"),
         _ => Ok(parts.join("/")),
     }
 }

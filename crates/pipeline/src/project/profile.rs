@@ -10,11 +10,11 @@ use crate::export::Export;
 use crate::hints::suggest;
 use crate::manifest;
 use crate::manifest::Filter;
-use crate::manifest::document::{Faults, Spot};
+use crate::manifest::document::{Diagnostics, Location};
 
 pub const DEFAULT: &str = "default";
 pub const RELEASE: &str = "release";
-const MOST_PROFILES: usize = 100;
+const MAX_PROFILES: usize = 100;
 
 pub struct Profile {
     pub name: String,
@@ -35,31 +35,31 @@ pub struct Profile {
 }
 
 /// A profile's own table and then those that it inherits from. Built-in profiles may have none.
-struct Lineage<'a>(Vec<(&'a str, Option<&'a manifest::Profile>, Spot<'a>)>);
+struct Lineage<'a>(Vec<(&'a str, Option<&'a manifest::Profile>, Location<'a>)>);
 
 impl<'a> Lineage<'a> {
     fn new(
         name: &'a str,
         tables: &'a BTreeMap<String, manifest::Profile>,
-        spot: &Spot<'a>,
+        location: &Location<'a>,
     ) -> Result<Self, Diagnostic> {
         let (mut lineage, mut next) = (Vec::<(&str, _, _)>::new(), Some(name));
         while let Some(name) = next {
             if !names(tables).any(|known| known == name) {
-                let fault =
+                let error =
                     Diagnostic::error("unknown-profile", format!("there is no profile `{name}`"));
-                return Err(fault.hint(suggest(name, names(tables))));
+                return Err(error.hint(suggest(name, names(tables))));
             }
             if lineage.iter().any(|(seen, ..)| *seen == name) {
-                let fault = Diagnostic::error(
+                let error = Diagnostic::error(
                     "bad-profile",
                     format!("the profile `{name}` inherits from itself"),
                 );
-                return Err(fault
+                return Err(error
                     .hint("remove an `inherits`; without one, a profile inherits from `default`"));
             }
             let table = tables.get(name);
-            lineage.push((name, table, spot.key(name)));
+            lineage.push((name, table, location.key(name)));
             next = table
                 .and_then(|table| table.inherits.as_deref())
                 .or((name != DEFAULT).then_some(DEFAULT));
@@ -73,11 +73,10 @@ impl<'a> Lineage<'a> {
 
     /// Where the setting at a path of keys is written.
     fn span(&self, path: &[&str]) -> Range<usize> {
-        let mut spots = self
-            .0
-            .iter()
-            .map(|(.., spot)| path.iter().fold(spot.clone(), |spot, key| spot.key(key)));
-        spots.find(Spot::is_written).map(|spot| spot.span).unwrap_or_default()
+        let mut locations = self.0.iter().map(|(.., location)| {
+            path.iter().fold(location.clone(), |location, key| location.key(key))
+        });
+        locations.find(Location::is_written).map(|location| location.span).unwrap_or_default()
     }
 
     fn profile(&self) -> Profile {
@@ -113,18 +112,18 @@ pub fn names(tables: &BTreeMap<String, manifest::Profile>) -> impl Iterator<Item
         .chain(tables.keys().map(String::as_str).filter(|name| ![DEFAULT, RELEASE].contains(name)))
 }
 
-/// Checks every profile, so that a fault in one for releases shows before the day of the release.
+/// Checks every profile, so that an error in one for releases shows before the day of the release.
 pub fn check<'a>(
     wanted: &'a str,
     tables: &'a BTreeMap<String, manifest::Profile>,
-    spot: &Spot<'a>,
-    faults: &mut Faults<'_>,
+    location: &Location<'a>,
+    errors: &mut Diagnostics<'_>,
 ) -> Profile {
-    if let Some(name) = tables.keys().nth(MOST_PROFILES) {
-        let fault =
+    if let Some(name) = tables.keys().nth(MAX_PROFILES) {
+        let error =
             Diagnostic::error("bad-profile", "there are more profiles than the limit of 100");
-        faults.add(&spot.key(name).name, fault.hint("remove some"));
-        return Lineage(vec![(DEFAULT, None, spot.clone())]).profile();
+        errors.add(&location.key(name).name, error.hint("remove some"));
+        return Lineage(vec![(DEFAULT, None, location.clone())]).profile();
     }
     for name in tables.keys() {
         // It becomes part of a folder's name, on systems that ignore letter case too.
@@ -132,24 +131,24 @@ pub fn check<'a>(
             || name.len() > 64
             || !name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
         {
-            let fault = Diagnostic::error("bad-profile", format!("`{name}` cannot name a profile"));
-            faults.add(
-                &spot.key(name).name,
-                fault.hint("use up to 64 small letters, digits, `-` and `_`"),
+            let error = Diagnostic::error("bad-profile", format!("`{name}` cannot name a profile"));
+            errors.add(
+                &location.key(name).name,
+                error.hint("use up to 64 small letters, digits, `-` and `_`"),
             );
         }
-        match Lineage::new(name, tables, spot) {
+        match Lineage::new(name, tables, location) {
             Ok(lineage) => lineage
                 .profile()
                 .mismatch()
                 .into_iter()
-                .for_each(|fault| faults.add(&lineage.span(&["codec"]), fault)),
-            Err(fault) => faults.add(&spot.key(name).key("inherits").span, fault),
+                .for_each(|error| errors.add(&lineage.span(&["codec"]), error)),
+            Err(error) => errors.add(&location.key(name).key("inherits").span, error),
         }
     }
-    let lineage = Lineage::new(wanted, tables, spot).unwrap_or_else(|fault| {
-        faults.found.extend((!names(tables).any(|name| name == wanted)).then_some(fault));
-        Lineage(vec![(DEFAULT, None, spot.clone())])
+    let lineage = Lineage::new(wanted, tables, location).unwrap_or_else(|error| {
+        errors.found.extend((!names(tables).any(|name| name == wanted)).then_some(error));
+        Lineage(vec![(DEFAULT, None, location.clone())])
     });
     lineage.profile()
 }
@@ -159,10 +158,10 @@ impl Profile {
         let (codec, format) = (self.codec.name()?, self.format.extension());
         let fits =
             self.format == Format::Ktx2 || (self.format, self.codec) == (Format::Dds, Codec::Bc7);
-        let fault =
+        let error =
             Diagnostic::error("bad-profile", format!("a `{format}` file cannot hold `{codec}`"));
         (!fits).then(|| {
-            fault.hint("set `format = \"ktx2\"` in the same profile, or `codec = \"none\"`")
+            error.hint("set `format = \"ktx2\"` in the same profile, or `codec = \"none\"`")
         })
     }
 

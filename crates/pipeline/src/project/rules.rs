@@ -15,7 +15,7 @@ use super::pattern::{HOLE, Pattern};
 use super::{Atlas, Profile, Style, pattern};
 use crate::import::canonical;
 use crate::manifest;
-use crate::manifest::document::{Faults, Spot};
+use crate::manifest::document::{Diagnostics, Location};
 use crate::manifest::{Filter, LayerTable, recovery, values};
 
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub struct Layer {
 pub struct Table<'a> {
     pub layers: BTreeMap<&'a str, Layer>,
     pub settings: &'a manifest::Settings,
-    pub spot: Spot<'a>,
+    pub location: Location<'a>,
     /// The rate that it gives its sprites.
     pub fps: Option<f64>,
 }
@@ -49,32 +49,32 @@ pub struct Rule<'a> {
 impl<'a> Rule<'a> {
     pub fn check(
         rule: &'a manifest::Rule,
-        spot: Spot<'a>,
+        location: Location<'a>,
         material: &Material,
-        faults: &mut Faults<'_>,
+        errors: &mut Diagnostics<'_>,
     ) -> Option<Self> {
         let mut table =
-            Table::check::<manifest::Rule>(&rule.settings, spot.clone(), material, faults);
+            Table::check::<manifest::Rule>(&rule.settings, location.clone(), material, errors);
         match (&rule.color, &rule.settings.model.blend) {
             (Some(color), None) => {
                 table
                     .layers
-                    .insert(COLOR, Layer::check(COLOR, &color.0, &spot.key(COLOR), faults)?);
+                    .insert(COLOR, Layer::check(COLOR, &color.0, &location.key(COLOR), errors)?);
             }
             (None, Some(_)) => {}
             (Some(_), Some(_)) => {
-                let fault =
+                let error =
                     Diagnostic::error("unknown-key", "this rule has both `color` and `blend`");
-                faults.add(
-                    &spot.key(COLOR).name,
-                    fault.hint("remove one: a model gives its own colour"),
+                errors.add(
+                    &location.key(COLOR).name,
+                    error.hint("remove one: a model gives its own colour"),
                 );
                 return None;
             }
             (None, None) => {
-                let fault = Diagnostic::error("missing-key", "this rule has no `color`");
+                let error = Diagnostic::error("missing-key", "this rule has no `color`");
                 let hint = "add a line such as `color = \"art/{id}.png\"`, or `blend = \"models/{id}.blend\"`";
-                faults.missing(&spot, fault.hint(hint));
+                errors.missing(&location, error.hint(hint));
                 return None;
             }
         }
@@ -84,8 +84,8 @@ impl<'a> Rule<'a> {
         let (id, prefix) =
             (rule.id.as_ref().map(tidy), rule.prefix.as_ref().map(tidy).unwrap_or_default());
         if id.as_deref() == Some("") {
-            faults.add(
-                &spot.key("id").span,
+            errors.add(
+                &location.key("id").span,
                 Diagnostic::error("bad-value", "`id` is empty").hint("give the sprite a name"),
             );
             return None;
@@ -94,8 +94,8 @@ impl<'a> Rule<'a> {
             if text.contains(HOLE) {
                 let error =
                     Diagnostic::error("bad-value", format!("`{HOLE}` has no meaning in `{key}`"));
-                faults.add(
-                    &spot.key(key).span,
+                errors.add(
+                    &location.key(key).span,
                     error.hint("write it only in file patterns and in `atlas`"),
                 );
                 return None;
@@ -114,22 +114,22 @@ impl<'a> Rule<'a> {
         for (number, written) in rule.exclude.iter().flat_map(|list| &list.0).enumerate() {
             match pattern::normalise(written) {
                 Ok(path) => exclude.push(path),
-                Err(error) => faults.add(&spot.key("exclude").item(number).span, error),
+                Err(error) => errors.add(&location.key("exclude").item(number).span, error),
             }
         }
         Some(Self { color, id, prefix, exclude, table })
     }
 
     /// The rule of the sprites that no rule makes.
-    pub fn bare(settings: &'a manifest::Settings, spot: Spot<'a>) -> Self {
+    pub fn bare(settings: &'a manifest::Settings, location: Location<'a>) -> Self {
         let color = Pattern::new("{id}").expect("it is a relative path");
         let layer = Layer {
             pattern: None,
             optional: false,
             reading: Reading::usual(COLOR),
-            span: spot.span.clone(),
+            span: location.span.clone(),
         };
-        let table = Table { layers: [(COLOR, layer)].into(), settings, spot, fps: None };
+        let table = Table { layers: [(COLOR, layer)].into(), settings, location, fps: None };
         Self { color, id: None, prefix: String::new(), exclude: Vec::new(), table }
     }
 }
@@ -138,9 +138,9 @@ impl<'a> Table<'a> {
     /// `T` is the type of the table that the settings were written in.
     pub fn check<T: schemars::JsonSchema>(
         settings: &'a manifest::Settings,
-        spot: Spot<'a>,
+        location: Location<'a>,
         material: &Material,
-        faults: &mut Faults<'_>,
+        errors: &mut Diagnostics<'_>,
     ) -> Self {
         let manifest::Settings {
             normal,
@@ -165,42 +165,44 @@ impl<'a> Table<'a> {
         if let Some(blend) = &settings.model.blend {
             let table = LayerTable { file: Some(blend.clone()), ..LayerTable::default() };
             layers.extend(
-                Layer::check(COLOR, &table, &spot.key("blend"), faults).map(|layer| (COLOR, layer)),
+                Layer::check(COLOR, &table, &location.key("blend"), errors)
+                    .map(|layer| (COLOR, layer)),
             );
         }
         for (name, layer) in usual {
-            let spot = spot.key(name);
+            let location = location.key(name);
             let makes_normals =
                 [NORMAL, HEIGHT].contains(&name) && material.field(NORMAL_X).is_some();
             if name == AO || makes_normals || material.field(name).is_some() {
-                layers
-                    .extend(Layer::check(name, &layer.0, &spot, faults).map(|layer| (name, layer)));
+                layers.extend(
+                    Layer::check(name, &layer.0, &location, errors).map(|layer| (name, layer)),
+                );
             } else {
                 let message = format!("`{name}` has no place in the material, and is left out");
                 let hint = "add it to `[material]`, or remove this line";
-                faults.add(&spot.name, Diagnostic::warning("unused-layer", message).hint(hint));
+                errors.add(&location.name, Diagnostic::warning("unused-layer", message).hint(hint));
             }
         }
         for (name, value) in fields {
-            let spot = spot.key(name);
+            let location = location.key(name);
             if material.field(name).is_none() || name.contains('.') {
-                faults.refuse(&spot.name, &spot.name, unknown_key::<T>(name, material));
+                errors.refuse(&location.name, &location.name, unknown_key::<T>(name, material));
                 continue;
             }
             match values::nested::<values::Layer>(value.clone()) {
                 Ok(layer) => layers.extend(
-                    Layer::check(name, &layer.0, &spot, faults).map(|layer| (&**name, layer)),
+                    Layer::check(name, &layer.0, &location, errors).map(|layer| (&**name, layer)),
                 ),
                 Err(error) => {
-                    let fault = Diagnostic::error("bad-value", format!("`{name}`: {error}"));
-                    faults.add(
-                        &spot.span,
-                        fault.hint("give a file pattern, or a constant from 0 to 1"),
+                    let error = Diagnostic::error("bad-value", format!("`{name}`: {error}"));
+                    errors.add(
+                        &location.span,
+                        error.hint("give a file pattern, or a constant from 0 to 1"),
                     );
                 }
             }
         }
-        Self { layers, settings, spot, fps: settings.fps.map(|fps| fps.0) }
+        Self { layers, settings, location, fps: settings.fps.map(|fps| fps.0) }
     }
 }
 
@@ -210,15 +212,15 @@ fn unknown_key<T: schemars::JsonSchema>(key: &str, material: &Material) -> Diagn
         material.fields().iter().map(|field| field.name.clone()).filter(|name| !name.contains('.')),
     );
     let known = known.iter().map(String::as_str);
-    let fault = recovery::unknown_key(key, known.clone());
+    let error = recovery::unknown_key(key, known.clone());
     if recovery::keys::<manifest::Atlas>().iter().any(|setting| setting == key) {
-        fault.hint("this is a setting of an atlas: move it under `[atlas.main]`, or that of the sprites' own atlas")
+        error.hint("this is a setting of an atlas: move it under `[atlas.main]`, or that of the sprites' own atlas")
     } else if recovery::keys::<manifest::Rule>().iter().any(|setting| setting == key) {
-        fault.hint("only a `[[sprites]]` rule can set this")
+        error.hint("only a `[[sprites]]` rule can set this")
     } else if crate::hints::nearest(key, known).is_none() {
-        fault.hint(format!("if it is a material field, declare it under `[material]`, such as `b = [\"shininess:4\", \"{key}:4\"]`"))
+        error.hint(format!("if it is a material field, declare it under `[material]`, such as `b = [\"shininess:4\", \"{key}:4\"]`"))
     } else {
-        fault
+        error
     }
 }
 
@@ -235,8 +237,8 @@ impl Layer {
     fn check(
         name: &str,
         table: &LayerTable,
-        spot: &Spot<'_>,
-        faults: &mut Faults<'_>,
+        location: &Location<'_>,
+        errors: &mut Diagnostics<'_>,
     ) -> Option<Self> {
         let usual = Reading::usual(name);
         let is_scalar = usual.channel.is_some();
@@ -261,24 +263,25 @@ impl Layer {
             ("strength", table.strength.is_some() && name != AO, "`ao`"),
         ];
         for (key, _, layers) in misplaced.into_iter().filter(|(_, is_misplaced, _)| *is_misplaced) {
-            let fault = Diagnostic::error("unknown-key", format!("`{name}` takes no `{key}`"));
-            faults.add(&spot.key(key).name, fault.hint(format!("remove it: it is for {layers}")));
+            let error = Diagnostic::error("unknown-key", format!("`{name}` takes no `{key}`"));
+            errors
+                .add(&location.key(key).name, error.hint(format!("remove it: it is for {layers}")));
         }
         if table.file.is_none() && !(is_scalar && table.default.is_some()) {
-            let fault = Diagnostic::error("missing-key", format!("`{name}` has no file"));
-            faults.missing(
-                spot,
-                fault.hint(format!("write it like `{name} = \"art/{{id}}_{name}.png\"`")),
+            let error = Diagnostic::error("missing-key", format!("`{name}` has no file"));
+            errors.missing(
+                location,
+                error.hint(format!("write it like `{name} = \"art/{{id}}_{name}.png\"`")),
             );
             return None;
         }
-        let span = spot.key("file").span;
+        let span = location.key("file").span;
         let pattern = table
             .file
             .as_deref()
             .map(Pattern::new)
             .transpose()
-            .map_err(|fault| faults.add(&span, fault))
+            .map_err(|error| errors.add(&span, error))
             .ok()?;
         let reading = Reading {
             channel: usual.channel.map(|usual| channel.unwrap_or(usual)),
@@ -305,7 +308,7 @@ impl Layer {
         };
         Some(Self {
             pattern,
-            optional: table.default.is_some() || faults.explains(spot),
+            optional: table.default.is_some() || errors.explains(location),
             reading,
             span,
         })
@@ -361,12 +364,13 @@ impl<'s, 'a> Stack<'s, 'a> {
             None => self.get(|settings| settings.supersample).map_or(1, |factor| factor.0),
         } as usize;
         let (rule, overrides) = (self.0[0], Self(self.0[1..].to_vec()));
-        let written =
-            |table: &&Table<'_>| Some((table.settings.borders?.0, table.spot.key("borders").span));
+        let written = |table: &&Table<'_>| {
+            Some((table.settings.borders?.0, table.location.key("borders").span))
+        };
         let sliced = traits.borders.map(|Borders { left, top, right, bottom }| {
             let [left, top, right, bottom] =
                 [left, top, right, bottom].map(|width| width / supersample as u32);
-            (Borders { left, top, right, bottom }, rule.spot.span.clone())
+            (Borders { left, top, right, bottom }, rule.location.span.clone())
         });
         let borders =
             overrides.0.iter().rev().find_map(written).or(sliced).or_else(|| written(&rule));

@@ -2,7 +2,7 @@
 
 use assetc_runtime::diagnostic::Diagnostic;
 
-use super::parts::{MOST_PARTS, Numbering, Parts, Traits, numbered};
+use super::parts::{MAX_PARTS, Numbering, Parts, Traits, numbered};
 use crate::manifest::Grid;
 
 /// `sheet` and the grid count in pixels that are each shown at `pixel_size`.
@@ -27,7 +27,7 @@ pub fn cells(
             .hint("check the `grid`, with its `margin` and `spacing`")
     };
     let total = u64::from(columns) * u64::from(rows);
-    if total > MOST_PARTS {
+    if total > MAX_PARTS {
         return Err(misfit("and would have more cells than the limit of 65,536"));
     }
     let lengths = grid.rows.iter().flat_map(|named| &named.0);

@@ -21,10 +21,10 @@ use super::{Catalogue, Sprite, animations, discover, models, overrides, parts};
 use crate::build::steps::imports::Importer;
 use crate::import::art_info::ArtInfo;
 use crate::import::{canonical, nine_patch};
-use crate::manifest::document::{Faults, Spot};
+use crate::manifest::document::{Diagnostics, Location};
 use crate::manifest::{Manifest, Settings};
 
-const MOST_SPRITES: usize = 1_000_000;
+const MAX_SPRITES: usize = 1_000_000;
 
 /// None for a file that did not need to be opened.
 type Imported = Option<Result<ArtInfo, Diagnostic>>;
@@ -50,33 +50,33 @@ struct Member {
 /// `wanted` are the pictures that levels place. Also gives the PNG and WebP files that have frames.
 pub fn check<'a>(
     manifest: &'a Manifest,
-    root: &Spot<'a>,
+    root: &Location<'a>,
     shared @ Shared { material, .. }: Shared<'_>,
     wanted: &[Wanted],
     tree: &mut Tree,
     importer: &Importer<'_>,
-    faults: &mut Faults<'_>,
+    errors: &mut Diagnostics<'_>,
 ) -> (Catalogue, Vec<String>) {
     let (no_settings, mut tables) =
-        (Settings::default(), Tables::check(manifest, root, material, faults));
-    let mut found = discover::discover(&tables.rules, tree, faults);
+        (Settings::default(), Tables::check(manifest, root, material, errors));
+    let mut found = discover::discover(&tables.rules, tree, errors);
     let mut fruitful = vec![false; tables.rules.len()];
     found.iter().for_each(|sprite| fruitful[sprite.rule] = true);
     let mut is_partial = tables.rules.len() < manifest.sprites.len()
         || fruitful.contains(&false)
-        || faults.explains(&root.key("sprites"));
+        || errors.explains(&root.key("sprites"));
     tables.rules.push(Rule::bare(&no_settings, root.clone()));
 
     let keys = Vec::from_iter(tables.overrides.iter().map(|(key, _)| &**key));
     let mut is_used = vec![false; keys.len()];
     overrides::apply(&keys, &mut found, &Clips::new(), &mut is_used);
     tables.drop_layer_files(&mut found);
-    tables.check_model_keys(&found, is_partial, faults);
+    tables.check_model_keys(&found, is_partial, errors);
     let (files, animated) = tables.import(found, material, tree, importer);
-    let (mut found, clips) = tables.divide(files, material, &mut is_partial, tree, faults);
+    let (mut found, clips) = tables.divide(files, material, &mut is_partial, tree, errors);
     let adopted = Adopted::new(wanted, &mut found, &clips, tables.rules.len() - 1);
     if found.iter().any(|sprite| sprite.traits.is_some()) {
-        discover::sort(&mut found, &tables.rules, faults);
+        discover::sort(&mut found, &tables.rules, errors);
         overrides::apply(&keys, &mut found, &clips, &mut is_used);
     }
 
@@ -87,14 +87,14 @@ pub fn check<'a>(
             rates.insert(key.clone(), table.fps.take());
         }
     }
-    let members = tables.dress(found, shared, tree, faults);
+    let members = tables.dress(found, shared, tree, errors);
     let animations = animations_of(&members, &clips, &rates);
     let sprites = members.into_iter().map(|member| member.sprite).collect();
     let catalogue = Catalogue::new(sprites, animations, adopted, is_partial);
     for ((key, table), is_used) in tables.overrides.iter().zip(is_used) {
         let unknown = || if is_used { None } else { catalogue.unknown(key) };
         if let Some(error) = catalogue.ambiguous_glob(key).or_else(unknown) {
-            faults.add(&table.spot.name, error);
+            errors.add(&table.location.name, error);
         }
     }
     (catalogue, animated)
@@ -134,22 +134,22 @@ fn animations_of(
 impl<'a> Tables<'a> {
     fn check(
         manifest: &'a Manifest,
-        root: &Spot<'a>,
+        root: &Location<'a>,
         material: &Material,
-        faults: &mut Faults<'_>,
+        errors: &mut Diagnostics<'_>,
     ) -> Self {
         let rule =
-            |(number, rule)| Rule::check(rule, root.key("sprites").item(number), material, faults);
+            |(number, rule)| Rule::check(rule, root.key("sprites").item(number), material, errors);
         let rules = manifest.sprites.iter().enumerate().filter_map(rule).collect();
         let table = |(key, settings): (&'a String, _)| {
-            let spot = root.key("sprite").key(key);
+            let location = root.key("sprite").key(key);
             (
                 canonical(key).into_owned(),
-                Table::check::<Settings>(settings, spot, material, faults),
+                Table::check::<Settings>(settings, location, material, errors),
             )
         };
         let mut overrides: Vec<_> = manifest.sprite.iter().map(table).collect();
-        overrides.sort_by_key(|(_, table)| table.spot.name.start);
+        overrides.sort_by_key(|(_, table)| table.location.name.start);
         Self { rules, overrides }
     }
 
@@ -178,14 +178,14 @@ impl<'a> Tables<'a> {
     }
 
     /// `is_partial` says that a broken rule may have been meant to give more models.
-    fn check_model_keys(&self, files: &[Found], is_partial: bool, faults: &mut Faults<'_>) {
+    fn check_model_keys(&self, files: &[Found], is_partial: bool, errors: &mut Diagnostics<'_>) {
         for Rule { table, .. } in &self.rules {
-            models::check(table, table.settings.model.blend.is_some(), faults);
+            models::check(table, table.settings.model.blend.is_some(), errors);
         }
         let models = files.iter().filter(|file| models::is_model(&self.stack(file)));
         let reaching = BTreeSet::from_iter(models.flat_map(|model| &model.overrides));
         for (number, (_, table)) in self.overrides.iter().enumerate() {
-            models::check(table, is_partial || reaching.contains(&number), faults);
+            models::check(table, is_partial || reaching.contains(&number), errors);
         }
     }
 
@@ -227,12 +227,12 @@ impl<'a> Tables<'a> {
         material: &Material,
         is_partial: &mut bool,
         tree: &mut Tree,
-        faults: &mut Faults<'_>,
+        errors: &mut Diagnostics<'_>,
     ) -> (Vec<Found>, Clips) {
         let mut found = Vec::with_capacity(files.len());
         let mut clips = Clips::new();
         for (file, imported) in files {
-            if found.len() > MOST_SPRITES {
+            if found.len() > MAX_SPRITES {
                 break;
             }
             let mut problems = Vec::new();
@@ -268,7 +268,7 @@ impl<'a> Tables<'a> {
                     problems.push(error.hint("give each tag a name that no other tag or file has"));
                 }
             }
-            faults
+            errors
                 .found
                 .extend(problems.into_iter().map(|problem| problem.in_file(&file.color.name)));
             found.extend(parts.sprites.into_iter().map(|(ending, traits)| Found {
@@ -280,14 +280,14 @@ impl<'a> Tables<'a> {
                 overrides: file.overrides.clone(),
             }));
         }
-        if let Some(last) = found.get(MOST_SPRITES) {
-            let fault = Diagnostic::error(
+        if let Some(last) = found.get(MAX_SPRITES) {
+            let error = Diagnostic::error(
                 "too-many-sprites",
                 "with this file the project has over 1,000,000 sprites, which is the limit",
             );
-            faults
+            errors
                 .found
-                .push(fault.in_file(&last.color.name).hint("split it into several projects"));
+                .push(error.in_file(&last.color.name).hint("split it into several projects"));
             *is_partial = true;
             return Default::default();
         }
@@ -300,7 +300,7 @@ impl<'a> Tables<'a> {
         found: Vec<Found>,
         shared: Shared<'_>,
         tree: &mut Tree,
-        faults: &mut Faults<'_>,
+        errors: &mut Diagnostics<'_>,
     ) -> Vec<Member> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (place, sprite) in found.into_iter().enumerate() {
@@ -339,10 +339,10 @@ impl<'a> Tables<'a> {
                 });
             }
             for (name, layer) in layers.into_iter().filter(|(name, _)| *name != COLOR) {
-                if !attach(name, layer, &mut members[first..], tree, faults) {
+                if !attach(name, layer, &mut members[first..], tree, errors) {
                     let Member { hole, sprite, .. } = &members[first];
                     let warning = misspelt(layer, &stack, &sprite.id[hole.clone()], tree);
-                    warning.into_iter().for_each(|warning| faults.add(&layer.span, warning));
+                    warning.into_iter().for_each(|warning| errors.add(&layer.span, warning));
                 }
             }
         }
@@ -352,13 +352,13 @@ impl<'a> Tables<'a> {
 }
 
 /// Finds one layer's file for each sprite.
-/// Returns false if the layer has a pattern that found nothing, and that was no fault.
+/// Returns false if the layer has a pattern that found nothing, and that was no error.
 fn attach(
     name: &str,
     layer: &Layer,
     sprites: &mut [Member],
     tree: &mut Tree,
-    faults: &mut Faults<'_>,
+    errors: &mut Diagnostics<'_>,
 ) -> bool {
     let Some(pattern) = &layer.pattern else { return true };
     let mut absent = 0;
@@ -385,7 +385,7 @@ fn attach(
     let all_missed = misses.len() == count;
     misses.dedup_by(|a, b| a.0 == b.0);
     if all_missed && misses.len() > 1 {
-        faults.add(&layer.span, discover::matches_nothing(pattern, tree));
+        errors.add(&layer.span, discover::matches_nothing(pattern, tree));
         return true;
     }
     let hint = format!(
@@ -397,7 +397,7 @@ fn attach(
         // A near name is most often another sprite's file, which would be no help.
         let respelt =
             || tree.respell(&path).filter(|right| pattern.capture(right).is_none() && count == 1);
-        faults.add(&layer.span, miss.explain(&path, respelt, &hint));
+        errors.add(&layer.span, miss.explain(&path, respelt, &hint));
     }
     absent < count
 }
@@ -416,6 +416,6 @@ fn misspelt(layer: &Layer, stack: &Stack<'_, '_>, id: &str, tree: &mut Tree) -> 
         .layers()
         .values()
         .any(|other| other.pattern.as_ref().is_some_and(|other| other.capture(&file).is_some()));
-    let fault = discover::no_match(&pattern.text(), Some(right));
-    (!has_use && tree.find(&file, true).is_ok()).then_some(fault.into_warning())
+    let error = discover::no_match(&pattern.text(), Some(right));
+    (!has_use && tree.find(&file, true).is_ok()).then_some(error.into_warning())
 }

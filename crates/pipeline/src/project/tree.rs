@@ -23,9 +23,9 @@ use crate::hints::nearest;
 use crate::import::canonical;
 use crate::inputs::{FolderRole, Recorder};
 
-const DEEPEST_FOLDER: usize = 256;
+const MAX_FOLDER_DEPTH: usize = 256;
 /// A few links to links give a folder more names than could ever be listed.
-const MOST_NAMES: usize = 1000;
+const MAX_NAMES: usize = 1000;
 
 #[derive(Clone)]
 pub struct SourceFile {
@@ -36,8 +36,8 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn unreadable(&self, error: &io::Error) -> Diagnostic {
-        let fault = Diagnostic::error("unreadable", format!("cannot read this file: {error}"));
-        fault.in_file(&self.name).hint("check that it is there and may be read")
+        let error = Diagnostic::error("unreadable", format!("cannot read this file: {error}"));
+        error.in_file(&self.name).hint("check that it is there and may be read")
     }
 }
 
@@ -115,7 +115,7 @@ pub struct Tree {
     /// Whether a search has passed a limit. No other then goes into a folder.
     is_too_large: bool,
     /// Folders that could not be listed.
-    pub faults: Vec<Diagnostic>,
+    pub errors: Vec<Diagnostic>,
     /// Files in output folders that no build wrote.
     pub strays: BTreeSet<String>,
     /// The hint that was found for each pattern that matches nothing.
@@ -131,7 +131,7 @@ impl Tree {
             name_counts: FxHashMap::default(),
             followed: BTreeSet::new(),
             is_too_large: false,
-            faults: Vec::new(),
+            errors: Vec::new(),
             strays: BTreeSet::new(),
             respelt_patterns: FxHashMap::default(),
             inputs,
@@ -216,13 +216,13 @@ impl Tree {
 
     fn may_enter(&mut self, folder: &Folder, depth: usize) -> bool {
         let message = match self.name_counts[&folder.path] {
-            _ if depth > DEEPEST_FOLDER => "this folder is nested past the limit of 256",
-            MOST_NAMES.. => "links lead to this folder in 1,000 ways, which is the limit",
+            _ if depth > MAX_FOLDER_DEPTH => "this folder is nested past the limit of 256",
+            MAX_NAMES.. => "links lead to this folder in 1,000 ways, which is the limit",
             _ => return true,
         };
-        let fault = Diagnostic::error("too-many-folders", message).in_file(&folder.name);
-        self.faults.push(
-            fault.hint("remove the links or folders that lead here, or search a narrower pattern"),
+        let error = Diagnostic::error("too-many-folders", message).in_file(&folder.name);
+        self.errors.push(
+            error.hint("remove the links or folders that lead here, or search a narrower pattern"),
         );
         self.is_too_large = true;
         false
@@ -304,7 +304,7 @@ impl Tree {
         if let Err(error) = self.inputs.list(&path, add) {
             let error =
                 Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
-            self.faults.push(error.in_file(&name).hint("check its permissions"));
+            self.errors.push(error.in_file(&name).hint("check its permissions"));
         }
         entries.sort_unstable_by(|a, b| (&a.folded, &a.on_disk).cmp(&(&b.folded, &b.on_disk)));
         let folder = Arc::new(Folder {
@@ -322,11 +322,11 @@ impl Tree {
 }
 
 fn is_too_deep(path: &str) -> bool {
-    path.matches('/').count() > 2 * DEEPEST_FOLDER
+    path.matches('/').count() > 2 * MAX_FOLDER_DEPTH
 }
 
 impl Miss {
-    /// The fault for a manifest that names `path`, which is not there. `respelt` is asked for a
+    /// The error for a manifest that names `path`, which is not there. `respelt` is asked for a
     /// likely spelling, and `otherwise` is the hint when there is none.
     pub fn explain(
         self,

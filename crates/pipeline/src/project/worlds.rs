@@ -14,22 +14,22 @@ use crate::hints::nearest;
 use crate::import::canonical;
 use crate::import::text::UTF_8;
 use crate::manifest;
-use crate::manifest::document::{Faults, Spot};
+use crate::manifest::document::{Diagnostics, Location};
 use crate::world_writer::Batch;
 
 /// The files that a world's `placements` name.
 pub fn find_files(
     table: &manifest::World,
-    spot: &Spot<'_>,
+    location: &Location<'_>,
     tree: &mut Tree,
-    faults: &mut Faults<'_>,
+    errors: &mut Diagnostics<'_>,
 ) -> Vec<SourceFile> {
     let mut files = Vec::new();
     for (number, written) in table.placements.iter().flat_map(|list| &list.0).enumerate() {
-        let span = spot.key("placements").item(number).span;
-        match matches(written, tree, |warning| faults.add(&span, warning)) {
+        let span = location.key("placements").item(number).span;
+        match matches(written, tree, |warning| errors.add(&span, warning)) {
             Ok(matched) => files.extend(matched),
-            Err(fault) => faults.add(&span, fault),
+            Err(error) => errors.add(&span, error),
         }
     }
     files.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
@@ -40,36 +40,37 @@ pub fn find_files(
 pub fn check(
     name: &str,
     table: &manifest::World,
-    spot: &Spot<'_>,
+    location: &Location<'_>,
     files: Vec<SourceFile>,
     levels: Levels,
     catalogue: &Catalogue,
-    faults: &mut Faults<'_>,
+    errors: &mut Diagnostics<'_>,
 ) -> World {
     let y_axis = table.y_axis.unwrap_or_default();
     let levels = levels.with_sprites(catalogue);
     let (mut inline, mut id_spans) = (Batch::default(), Vec::new());
     for (number, object) in table.objects.iter().flatten().enumerate() {
-        let spot = spot.key("objects").item(number);
-        id_spans.push(spot.key("id").span);
+        let location = location.key("objects").item(number);
+        id_spans.push(location.key("id").span);
         let sprite = canonical(object.sprite.as_deref().unwrap_or_default());
         if !sprite.is_empty() && catalogue.frames_of(&sprite).is_empty() {
             catalogue
                 .unknown(&sprite)
                 .into_iter()
-                .for_each(|fault| faults.add(&spot.key("sprite").span, fault));
+                .for_each(|error| errors.add(&location.key("sprite").span, error));
         }
         for (key, _) in
             [("x", object.x), ("y", object.y)].iter().filter(|(_, number)| number.is_none())
         {
-            let fault = Diagnostic::error("missing-key", format!("this object has no `{key}`"));
-            faults.missing(&spot, fault.hint(format!("add a line such as `{key} = 0`")));
+            let error = Diagnostic::error("missing-key", format!("this object has no `{key}`"));
+            errors.missing(&location, error.hint(format!("add a line such as `{key} = 0`")));
         }
         if let Err(Refusal { key, message, hint }) =
             inline.push(placement(object, &sprite), number as u32)
-            && (spot.key(key).is_written() || !faults.explains(&spot))
+            && (location.key(key).is_written() || !errors.explains(&location))
         {
-            faults.add(&spot.key(key).span, Diagnostic::error("bad-object", message).hint(hint));
+            errors
+                .add(&location.key(key).span, Diagnostic::error("bad-object", message).hint(hint));
         }
     }
     let encoding = table.encoding.map_or(UTF_8, |encoding| encoding.0);

@@ -29,10 +29,10 @@ use self::sections::Part;
 use self::slabs::{Sample, Slabs};
 use self::sorter::Sorter;
 use self::tables::{Sorted, Tables};
-use self::tiles::{LEAST_TILE, Tiles};
+use self::tiles::{MIN_TILE, Tiles};
 
 /// Repeated ids past this many are not listed.
-const MOST_REPEATS: usize = 1000;
+const MAX_REPEATS: usize = 1000;
 
 /// All that a world depends on besides its placements.
 #[derive(Serialize, Deserialize)]
@@ -66,13 +66,13 @@ impl<'a> Workspace<'a> {
     }
 }
 
-pub enum Fault {
+pub enum WriteError {
     RepeatedIds(Vec<Repeat>),
     TooManyObjects,
     Io(io::Error),
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for WriteError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
@@ -110,13 +110,13 @@ impl<'a> Writer<'a> {
     }
 
     /// Adds a batch, with the number and the name of the file that it came from.
-    pub fn add(&mut self, file: usize, source: &str, batch: &Batch) -> Result<(), Fault> {
+    pub fn add(&mut self, file: usize, source: &str, batch: &Batch) -> Result<(), WriteError> {
         let kind_of = |style| self.tables.kind_of(style, source, self.settings);
         let kinds: Vec<u32> = batch.styles.iter().map(kind_of).collect();
         self.objects += batch.len();
         // Each object may need a kind of its own, and kinds are numbered in 32 bits too.
         if self.objects + self.tables.kinds.len() > u32::MAX as usize {
-            return Err(Fault::TooManyObjects);
+            return Err(WriteError::TooManyObjects);
         }
         for (origin, mut row) in batch.rows() {
             let sized = batch.styles[row.kind as usize].sized;
@@ -134,7 +134,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Returns the parts of the file, in order.
-    pub fn finish(self) -> Result<Vec<Part>, Fault> {
+    pub fn finish(self) -> Result<Vec<Part>, WriteError> {
         let tile_size = self.tile_size();
         let Self { settings, workspace, tables, by_id, sample, columns, objects, .. } = self;
         let (Sorted { names, kinds, places }, y_axis) = (tables.sort(settings), settings.y_axis);
@@ -156,7 +156,7 @@ impl<'a> Writer<'a> {
     fn tile_size(&self) -> usize {
         const TILE_BYTES: usize = 128 << 20;
         let fitting = TILE_BYTES / self.bytes.div_ceil(self.objects.max(1)).max(1);
-        1 << fitting.clamp(LEAST_TILE, self.workspace.tile_size).ilog2()
+        1 << fitting.clamp(MIN_TILE, self.workspace.tile_size).ilog2()
     }
 }
 
@@ -166,7 +166,7 @@ fn settle_ids(
     by_id: Sorter<'_>,
     kinds: &[u32],
     mut visit: impl FnMut(u32, &Row<'_>) -> io::Result<()>,
-) -> Result<(), Fault> {
+) -> Result<(), WriteError> {
     let (mut rank, mut next_free, mut repeats) = (0, 0, Vec::new());
     let mut first = Origin { file: 0, at: 0 };
     by_id.drain(|key, bytes| {
@@ -174,12 +174,12 @@ fn settle_ids(
             (Row::read(bytes), Origin { file: (key >> 32) as u32 as usize, at: key as u32 });
         if row.id < next_free && !DERIVED_IDS.contains(&row.id) {
             let repeat = Repeat { id: row.id, first, again: origin };
-            repeats.extend((repeats.len() < MOST_REPEATS).then_some(repeat));
+            repeats.extend((repeats.len() < MAX_REPEATS).then_some(repeat));
             return Ok(());
         }
         let row = Row { id: row.id.max(next_free), kind: kinds[row.kind as usize], ..row };
         (first, next_free, rank) = (origin, row.id + 1, rank + 1);
         if repeats.is_empty() { visit(rank - 1, &row) } else { Ok(()) }
     })?;
-    if repeats.is_empty() { Ok(()) } else { Err(Fault::RepeatedIds(repeats)) }
+    if repeats.is_empty() { Ok(()) } else { Err(WriteError::RepeatedIds(repeats)) }
 }

@@ -16,7 +16,7 @@ use super::tree::Item;
 use super::{Workspace, sections, tree};
 
 /// The objects under a node of level 1. A tile is a whole number of these.
-pub const LEAST_TILE: usize = FAN_OUT * FAN_OUT;
+pub const MIN_TILE: usize = FAN_OUT * FAN_OUT;
 /// How many objects' leaves are made at once.
 const STRETCH: usize = 1 << 16;
 
@@ -92,7 +92,7 @@ impl<'a> Tiles<'a> {
                     rows.into_iter().map(Row::read).map(|row| (row, row.bounds(kinds, y_axis))),
                 )
             };
-            let twigs: Vec<_> = items.par_chunks(LEAST_TILE).map(gather).collect();
+            let twigs: Vec<_> = items.par_chunks(MIN_TILE).map(gather).collect();
             let (mut leaf, mut boxes) = (vec![0; columns.leaf_size()], Vec::new());
             for rows in twigs.iter().flat_map(|rows| rows.chunks(FAN_OUT)) {
                 let around = Rect::around(rows.iter().map(|(_, bounds)| *bounds));

@@ -99,7 +99,7 @@ pub struct Blocks<'a> {
     budget: Option<Budget>,
 }
 
-/// Counts what a map may have brought into memory, by the most that one fault brings.
+/// Counts what a map may have brought into memory, by the most that one error brings.
 struct Budget {
     limit: usize,
     spent: AtomicUsize,

@@ -99,7 +99,7 @@ impl<'a> Placement<'a> {
 /// Why a placement was refused.
 #[derive(Debug)]
 pub struct Refusal {
-    /// The key or column at fault.
+    /// The key or column at error.
     pub key: &'static str,
     pub message: String,
     pub hint: String,

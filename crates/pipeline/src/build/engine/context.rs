@@ -62,8 +62,8 @@ impl Context<'_> {
 
 /// Why a step gave no result.
 pub enum Stop {
-    /// The user has something to mend.
-    Faults(Vec<Diagnostic>),
+    /// The user has something to fix.
+    Errors(Vec<Diagnostic>),
     Store(StoreError),
     Cancelled,
     /// A file is no longer what its remembered hash says.
@@ -75,23 +75,23 @@ pub enum Stop {
 }
 
 impl Stop {
-    /// All the results, or the faults of all that failed.
+    /// All the results, or the errors of all that failed.
     pub fn all<T>(outcomes: impl IntoIterator<Item = Result<T, Self>>) -> Result<Vec<T>, Self> {
-        let (mut results, mut faults) = (Vec::new(), Vec::new());
+        let (mut results, mut errors) = (Vec::new(), Vec::new());
         for outcome in outcomes {
             match outcome {
                 Ok(result) => results.push(result),
-                Err(Self::Faults(found)) => faults.extend(found),
+                Err(Self::Errors(found)) => errors.extend(found),
                 Err(stop) => return Err(stop),
             }
         }
-        if faults.is_empty() { Ok(results) } else { Err(Self::Faults(faults)) }
+        if errors.is_empty() { Ok(results) } else { Err(Self::Errors(errors)) }
     }
 }
 
 impl From<Diagnostic> for Stop {
-    fn from(fault: Diagnostic) -> Self {
-        Self::Faults(vec![fault])
+    fn from(error: Diagnostic) -> Self {
+        Self::Errors(vec![error])
     }
 }
 

@@ -75,11 +75,11 @@ fn compare(old: &Value, new: &Value, path: &mut Vec<String>, changes: &mut Vec<C
 
 /// Joins the first few different reasons into one line.
 pub fn summary(mut reasons: Vec<String>) -> String {
-    const MOST_SHOWN: usize = 6;
+    const MAX_SHOWN: usize = 6;
     let mut seen = BTreeSet::new();
     reasons.retain(|reason| seen.insert(reason.clone()));
-    if reasons.len() > MOST_SHOWN {
-        let more = reasons.drain(MOST_SHOWN..).count();
+    if reasons.len() > MAX_SHOWN {
+        let more = reasons.drain(MAX_SHOWN..).count();
         reasons.push(format!("and {more} more"));
     }
     reasons.join(", ")

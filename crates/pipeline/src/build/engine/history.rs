@@ -10,14 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
 use crate::build::steps::atlases::Atlas;
-use crate::build::steps::sprites::Tile;
+use crate::build::steps::sprites::BakedSprite;
 use crate::build::steps::worlds::Built;
 use crate::build::{Changed, PageId};
 use crate::cache::Digest;
 use crate::project::Sprite;
 
 /// More repaints than this in one build are a checkout, not an artist at work, and can wait for their pages.
-pub const MOST_REPAINTS: usize = 64;
+pub const MAX_REPAINTS: usize = 64;
 
 /// A sprite whose tile has changed, told as soon as the tile is ready.
 pub struct Repaint {
@@ -45,7 +45,7 @@ pub struct History {
 #[derive(Default)]
 struct Seen {
     /// The latest tile of each sprite, published or not.
-    tiles: FxHashMap<String, Tile>,
+    tiles: FxHashMap<String, BakedSprite>,
     builds: usize,
     repaints: usize,
     /// The sprites that have been told of since the last good build.
@@ -55,7 +55,7 @@ struct Seen {
 
 #[derive(Default)]
 struct Published {
-    sprites: BTreeMap<String, (Tile, [f64; 2], Option<Borders>)>,
+    sprites: BTreeMap<String, (BakedSprite, [f64; 2], Option<Borders>)>,
     pages: BTreeMap<PageId, Vec<Digest>>,
     worlds: BTreeMap<String, Digest>,
 }
@@ -74,11 +74,16 @@ impl History {
         (seen.builds, seen.repaints) = (seen.builds + 1, 0);
     }
 
-    pub(in crate::build) fn published_tile(&self, id: &str) -> Option<Tile> {
+    pub(in crate::build) fn published_tile(&self, id: &str) -> Option<BakedSprite> {
         Some(self.seen().published.as_ref()?.sprites.get(id)?.0)
     }
 
-    pub(in crate::build) fn saw_tile(&self, context: &Context<'_>, sprite: &Sprite, tile: Tile) {
+    pub(in crate::build) fn saw_tile(
+        &self,
+        context: &Context<'_>,
+        sprite: &Sprite,
+        tile: BakedSprite,
+    ) {
         let Some(on_repaint) = &self.on_repaint else { return };
         let mut seen = self.seen();
         if seen.tiles.get(&sprite.id) == Some(&tile) {
@@ -88,10 +93,10 @@ impl History {
         seen.repaints += 1;
         // To the first build every tile is new. A tile that is on show must never be left behind.
         let is_wanted =
-            (seen.builds > 1 && seen.repaints <= MOST_REPAINTS) || seen.told.contains(&sprite.id);
+            (seen.builds > 1 && seen.repaints <= MAX_REPAINTS) || seen.told.contains(&sprite.id);
         seen.told.extend(is_wanted.then(|| sprite.id.clone()));
         drop(seen);
-        let texels = |Tile { outline, texels, .. }| {
+        let texels = |BakedSprite { outline, texels, .. }| {
             Some(Texels { digest: texels, outline, bytes: context.store.get(texels).ok()? })
         };
         if let Some(now) = is_wanted.then_some(tile).and_then(texels) {

@@ -29,7 +29,7 @@ pub trait Step: Serialize + DeserializeOwned {
     }
 
     /// Whether later steps can rely on the shape of a result. Anyone may have filled the cache.
-    fn could_give(&self, _output: &Self::Output, _store: &Store) -> bool {
+    fn validate(&self, _output: &Self::Output, _store: &Store) -> bool {
         true
     }
 }
@@ -91,7 +91,7 @@ impl Journal {
         let (key, remote) = (key::<S>(&encoded), remote.filter(|_| S::IS_SHARED));
         remote.inspect(|remote| remote.download(vec![key], store));
         let recalled = store.recall(key, |value| postcard::from_bytes(value).ok());
-        let output = match recalled.filter(|output| inputs.could_give(output, store)) {
+        let output = match recalled.filter(|output| inputs.validate(output, store)) {
             Some(output) => output,
             None => {
                 let output = work()?;

@@ -295,7 +295,7 @@ impl Session {
                     Diagnostic::error("unreadable", "a source kept changing during the build");
                 return Err(error.hint("build again when it is saved"));
             }
-            Stop::Faults(_) | Stop::Deferred(_) => {
+            Stop::Errors(_) | Stop::Deferred(_) => {
                 unreachable!("the pipeline deals with these itself")
             }
         }

@@ -60,7 +60,7 @@ pub fn with_sources<'a, T>(
                 Err(error) => errors.push(file.unreadable(&error)),
             }
         }
-        if errors.is_empty() { Ok(sources) } else { Err(Stop::Faults(errors)) }
+        if errors.is_empty() { Ok(sources) } else { Err(Stop::Errors(errors)) }
     };
     match step(gather(true)?) {
         Err(Stop::SourceChanged) => step(gather(false)?),

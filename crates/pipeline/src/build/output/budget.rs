@@ -20,13 +20,13 @@ pub fn check(project: &Project, pages: &[PageSummary], output: &Output<'_>) -> V
     let overspent = |(limit, (what, spent, unit)): (&Option<(u64, _)>, (&str, u64, &str))| {
         let (limit, span) = limit.clone().filter(|(limit, _)| spent > *limit)?;
         let [spent, limit] = [spent, limit].map(|amount| counted(amount as usize, unit));
-        let fault =
+        let error =
             Diagnostic::error("over-budget", format!("{what} {spent}, and the budget is {limit}"));
         let hint = format!(
             "`assetc report --profile {}` shows where it goes; or raise the budget",
             project.profile.name
         );
-        Some(project.document.locate(fault.hint(hint), span))
+        Some(project.document.locate(error.hint(hint), span))
     };
     project.profile.budget.iter().zip(spent).filter_map(overspent).collect()
 }

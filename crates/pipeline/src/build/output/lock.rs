@@ -119,7 +119,7 @@ impl Lock {
 pub(in crate::build) fn read(
     context: &Context<'_>,
     mode: Mode,
-    faults: &mut Vec<Diagnostic>,
+    errors: &mut Vec<Diagnostic>,
 ) -> LockedLayout {
     let project = context.project;
     let Some(file) =
@@ -157,5 +157,5 @@ pub(in crate::build) fn read(
             Diagnostic::warning("layout-not-locked", message).hint("run `assetc lock`")
         })
     });
-    layout.map_err(|fault| faults.push(fault.in_file(&file.name))).unwrap_or_default()
+    layout.map_err(|error| errors.push(error.in_file(&file.name))).unwrap_or_default()
 }

@@ -22,7 +22,7 @@ use crate::build::engine::memo::Done;
 use crate::build::steps::atlases::Atlas;
 use crate::build::steps::meshes::Meshes;
 use crate::build::steps::pages::{Page, Textures};
-use crate::build::steps::sprites::Tile;
+use crate::build::steps::sprites::BakedSprite;
 use crate::build::steps::worlds::Built;
 use crate::cache::Digest;
 use crate::disk;
@@ -203,7 +203,7 @@ fn pages<'a>(
 
 fn entry(
     sprite: &Sprite,
-    Tile { outline, .. }: &Tile,
+    BakedSprite { outline, .. }: &BakedSprite,
     &Place { page, x, y, rotated }: &Place,
 ) -> index::Sprite {
     let (style, frame, unscaled) =

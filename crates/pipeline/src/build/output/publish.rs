@@ -351,7 +351,7 @@ pub fn is_output_name(name: &str) -> bool {
 }
 
 fn cannot_write(out: &Path, error: &io::Error) -> Diagnostic {
-    let fault =
+    let error =
         Diagnostic::error("cannot-write", format!("cannot write to {}: {error}", out.display()));
-    fault.hint("make room or allow writing there, or choose another folder with `--out DIR`")
+    error.hint("make room or allow writing there, or choose another folder with `--out DIR`")
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pages;
 use super::pages::{Canvas, Page, Placed, Textures};
-use super::sprites::Tile;
+use super::sprites::BakedSprite;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::explain::Change;
 use crate::build::engine::memo::{Done, Label, Step};
@@ -36,7 +36,7 @@ impl Step for Inputs {
     const IS_SHARED: bool = true;
     type Output = Layout;
 
-    fn could_give(&self, layout: &Layout, _: &Store) -> bool {
+    fn validate(&self, layout: &Layout, _: &Store) -> bool {
         let most_pages = self.sizes.len() + self.pins.as_ref().map_or(0, |pins| pins.pages.len());
         layout.pages.len() <= most_pages && self.packing.holds(&self.sizes, layout)
     }
@@ -46,7 +46,7 @@ pub struct Atlas<'p> {
     pub name: &'p str,
     pub spec: Arc<Spec>,
     /// Sorted by id.
-    pub sprites: Vec<(&'p Sprite, Tile, Place)>,
+    pub sprites: Vec<(&'p Sprite, BakedSprite, Place)>,
     /// Each with the id of a sprite for each of its tiles.
     pub pages: Vec<(Page, Vec<&'p str>)>,
     /// For each page, once [`paint`] has run.
@@ -54,7 +54,11 @@ pub struct Atlas<'p> {
 }
 
 /// Refuses a tile that no page of its atlas could hold.
-pub fn check_fit(context: &Context<'_>, sprite: &Sprite, tile: &Tile) -> Result<(), Diagnostic> {
+pub fn check_fit(
+    context: &Context<'_>,
+    sprite: &Sprite,
+    tile: &BakedSprite,
+) -> Result<(), Diagnostic> {
     let (name, [width, height]) = (&sprite.style.atlas, size(tile));
     let side = context.project.atlases[name].packing.page_side();
     if width.max(height) <= side {
@@ -82,7 +86,7 @@ pub fn check_fit(context: &Context<'_>, sprite: &Sprite, tile: &Tile) -> Result<
 /// Lays out every atlas, given a tile for each of the project's sprites.
 pub fn lay_out<'p>(
     context: &Context<'p>,
-    tiles: &[Tile],
+    tiles: &[BakedSprite],
     locked: &LockedLayout,
 ) -> Result<Vec<Atlas<'p>>, Stop> {
     let mut members: FxHashMap<&str, Vec<_>> = FxHashMap::default();
@@ -100,12 +104,12 @@ pub fn lay_out<'p>(
 fn lay_out_one<'p>(
     context: &Context<'p>,
     name: &'p str,
-    members: &[(&'p Sprite, Tile)],
+    members: &[(&'p Sprite, BakedSprite)],
     locked: Option<&LockedAtlas>,
 ) -> Result<Atlas<'p>, Stop> {
     let settings = context.project.atlases[name];
     let (mut distinct, mut number_of) = (Vec::new(), FxHashMap::default());
-    let number = |member: &(&'p Sprite, Tile)| {
+    let number = |member: &(&'p Sprite, BakedSprite)| {
         *number_of.entry((member.1.texels, size(&member.1))).or_insert_with(|| {
             distinct.push(*member);
             distinct.len() - 1
@@ -167,7 +171,7 @@ fn lay_out_one<'p>(
 }
 
 /// The textures that an atlas of these sprites needs.
-fn spec(project: &Project, members: &[(&Sprite, Tile)]) -> Spec {
+fn spec(project: &Project, members: &[(&Sprite, BakedSprite)]) -> Spec {
     let profile = &project.profile;
     let recipes = || members.iter().map(|(sprite, _)| &sprite.style.recipe);
     let gives = |layer: &str| recipes().any(|recipe| recipe.layers.contains_key(layer));
@@ -213,6 +217,6 @@ pub fn paint(context: &Context<'_>, atlases: &mut [Atlas<'_>]) -> Result<(), Sto
     })
 }
 
-pub fn size(tile: &Tile) -> [u32; 2] {
+pub fn size(tile: &BakedSprite) -> [u32; 2] {
     [tile.outline.width, tile.outline.height]
 }

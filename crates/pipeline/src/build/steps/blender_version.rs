@@ -53,7 +53,7 @@ impl<'a> Renderer<'a> {
             None => {
                 let found = match find_pinned(context, &self.version) {
                     Ok(blender) => Ok(blender),
-                    Err(Stop::Faults(errors)) => {
+                    Err(Stop::Errors(errors)) => {
                         Err(errors.into_iter().map(|error| at_pin(context, error)).collect())
                     }
                     Err(stop) => return Err(stop),
@@ -61,7 +61,7 @@ impl<'a> Renderer<'a> {
                 self.blender.get_or_init(|| found)
             }
         };
-        found.as_ref().map_err(|errors| Stop::Faults(errors.clone()))
+        found.as_ref().map_err(|errors| Stop::Errors(errors.clone()))
     }
 }
 

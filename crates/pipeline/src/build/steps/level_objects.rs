@@ -40,7 +40,7 @@ impl Step for Inputs {
         output.batches.iter().map(|level| level.batch).collect()
     }
 
-    fn could_give(&self, output: &LevelObjects, store: &Store) -> bool {
+    fn validate(&self, output: &LevelObjects, store: &Store) -> bool {
         let fits = |level: &LevelBatch| {
             store.size_of(level.batch).is_some_and(|size| level.objects as u64 <= size)
         };
@@ -106,7 +106,7 @@ fn convert(
         });
     }
     if !errors.is_empty() {
-        return Err(Stop::Faults(errors));
+        return Err(Stop::Errors(errors));
     }
     let is_shown =
         |&place: &usize| sprite_at(place).is_some_and(|sprite| names.contains(&sprite.id));

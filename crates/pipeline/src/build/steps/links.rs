@@ -30,7 +30,7 @@ impl Step for Inputs {
 
 pub struct Linked {
     pub file: SourceFile,
-    /// None if it cannot be read. That is a fault only if the model uses it, which the render tells.
+    /// None if it cannot be read. That is an error only if the model uses it, which the render tells.
     pub digest: Option<Digest>,
 }
 
@@ -100,7 +100,7 @@ fn direct<'a>(
                 Err(error) => Err(error),
             };
             linked.confirm(context)?;
-            Ok(links.map_err(|fault| fault.in_file(&file.name))?)
+            Ok(links.map_err(|error| error.in_file(&file.name))?)
         },
     )?;
     Ok(Some(links.output))

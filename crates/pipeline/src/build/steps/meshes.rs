@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::atlases::{Atlas, size};
-use super::sprites::Tile;
+use super::sprites::BakedSprite;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::explain::Change;
 use crate::build::engine::memo::{Label, Step};
@@ -39,7 +39,7 @@ pub fn build<'p>(context: &Context<'_>, atlases: &[Atlas<'p>]) -> Result<Meshes<
     meshes.collect()
 }
 
-fn build_one(context: &Context<'_>, id: &str, tile: &Tile, most: u32) -> Result<Mesh, Stop> {
+fn build_one(context: &Context<'_>, id: &str, tile: &BakedSprite, most: u32) -> Result<Mesh, Stop> {
     let inputs = Inputs { texels: tile.texels, size: size(tile), most_vertices: most };
     let describe = |changes: &[Change]| {
         let is_repainted = changes.iter().any(|change| change.path() != ["most_vertices"]);

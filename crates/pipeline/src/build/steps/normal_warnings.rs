@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use assetc_image::sprite::{Doubt, NORMAL, Transfer};
+use assetc_image::sprite::{NORMAL, NormalWarning, Transfer};
 use assetc_runtime::diagnostic::Diagnostic;
 
 use crate::hints::counted;
 use crate::project::Sprite;
 
 /// Files of one pattern with one mistake that each get a warning. The rest are counted.
-const MOST_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
-pub fn warnings<'a>(doubts: impl Iterator<Item = (&'a Sprite, Doubt)>) -> Vec<Diagnostic> {
+pub fn warnings<'a>(doubts: impl Iterator<Item = (&'a Sprite, NormalWarning)>) -> Vec<Diagnostic> {
     let mut groups = BTreeMap::<_, BTreeMap<_, _>>::new();
     for (sprite, doubt) in doubts {
         let files = sprite.files.iter().filter(|(layer, _)| **layer == *NORMAL);
@@ -22,21 +22,21 @@ pub fn warnings<'a>(doubts: impl Iterator<Item = (&'a Sprite, Doubt)>) -> Vec<Di
     }
     let mut warnings = Vec::new();
     for ((doubt, pattern), files) in groups {
-        for (file, sprite) in files.iter().take(MOST_NAMED) {
+        for (file, sprite) in files.iter().take(MAX_NAMED) {
             warnings
                 .push(warning(doubt, sprite, pattern.as_deref().unwrap_or(file)).in_file(*file));
         }
-        if let Some(last) = warnings.last_mut().filter(|_| files.len() > MOST_NAMED) {
+        if let Some(last) = warnings.last_mut().filter(|_| files.len() > MAX_NAMED) {
             last.message += &format!(
                 ", and the same goes for {}",
-                counted(files.len() - MOST_NAMED, "other file")
+                counted(files.len() - MAX_NAMED, "other file")
             );
         }
     }
     warnings
 }
 
-fn warning(doubt: Doubt, sprite: &Sprite, pattern: &str) -> Diagnostic {
+fn warning(doubt: NormalWarning, sprite: &Sprite, pattern: &str) -> Diagnostic {
     const RAW: &str = "in Blender, set Render > Color Management > View Transform to Raw";
     const TO_CAMERA: &str = "in Blender, pass the normal through a Vector Transform node (World to Camera) and multiply it by (1, 1, -1)";
     let reading = &sprite.style.recipe.layers[NORMAL];
@@ -47,42 +47,42 @@ fn warning(doubt: Doubt, sprite: &Sprite, pattern: &str) -> Diagnostic {
         format!("write `{NORMAL} = {{ file = {file}{channel}, {setting} }}`")
     };
     let (code, message, hint) = match doubt {
-        Doubt::OtherTransfer if reading.transfer == Transfer::Srgb => (
+        NormalWarning::OtherTransfer if reading.transfer == Transfer::Srgb => (
             "normal-transfer",
             "this normal map is read as sRGB, but looks linear",
             "remove `transfer = \"srgb\"`".to_owned(),
         ),
-        Doubt::OtherTransfer => (
+        NormalWarning::OtherTransfer => (
             "normal-transfer",
             "this normal map looks as if it was saved with the Standard (sRGB) view transform",
             format!("{RAW}; or {}", write("transfer = \"srgb\"".to_owned())),
         ),
-        Doubt::ToneMapped => (
+        NormalWarning::ToneMapped => (
             "normal-transfer",
             "this normal map looks as if it was saved with the Filmic or AgX view transform, which cannot be undone",
             format!("{RAW}, and render it again"),
         ),
-        Doubt::Clipped => (
+        NormalWarning::Clipped => (
             "normal-clipped",
             "this normal map looks as if its negative values were clipped to 0, which cannot be undone",
             "in Blender, set Output > File Format to OpenEXR; or multiply the normal by 0.5 and add 0.5".to_owned(),
         ),
-        Doubt::NotNormals => (
+        NormalWarning::NotNormals => (
             "normal-length",
             "this does not look like a normal map: most of its vectors are far from length 1",
             format!("{RAW}; for a grey bump map, use `height` in place of `{NORMAL}`"),
         ),
-        Doubt::OtherSpace(Some(axes)) if axes.to_string() == "x y -z" => (
+        NormalWarning::OtherSpace(Some(axes)) if axes.to_string() == "x y -z" => (
             "normal-space",
             "this normal map looks as if its Z points away from the viewer",
             format!("in Blender, multiply the Vector Transform node's result by (1, 1, -1); or {}", write(format!("axes = \"{axes}\""))),
         ),
-        Doubt::OtherSpace(Some(axes)) => (
+        NormalWarning::OtherSpace(Some(axes)) => (
             "normal-space",
             "this normal map looks as if it is in world space, as Blender's Normal pass is",
             format!("{TO_CAMERA}; or, if the camera is level and square to the axes, {}", write(format!("axes = \"{axes}\""))),
         ),
-        Doubt::OtherSpace(None) => (
+        NormalWarning::OtherSpace(None) => (
             "normal-space",
             "this normal map does not face the viewer: it looks as if it is in world space",
             match reading.axes {
@@ -90,7 +90,7 @@ fn warning(doubt: Doubt, sprite: &Sprite, pattern: &str) -> Diagnostic {
                 None => TO_CAMERA.to_owned(),
             },
         ),
-        Doubt::GreenInverted => (
+        NormalWarning::GreenInverted => (
             "normal-green",
             "the green of this normal map looks inverted",
             match reading.y_down {

@@ -79,7 +79,7 @@ impl Step for Page {
         Content::blobs(textures)
     }
 
-    fn could_give(&self, textures: &Textures, store: &Store) -> bool {
+    fn validate(&self, textures: &Textures, store: &Store) -> bool {
         textures.len() == self.canvas.spec.files().count()
             && textures.iter().all(|file| file.is_in(store))
     }
@@ -104,7 +104,7 @@ impl Step for Band {
         chunks.iter().map(|(chunk, _)| *chunk).collect()
     }
 
-    fn could_give(&self, chunks: &Chunks, _: &Store) -> bool {
+    fn validate(&self, chunks: &Chunks, _: &Store) -> bool {
         chunks.len() == self.canvas.spec.planes.len()
     }
 }

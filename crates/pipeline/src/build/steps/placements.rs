@@ -12,7 +12,7 @@ use crate::build::engine::explain::Change;
 use crate::build::engine::memo::{Label, Step};
 use crate::build::engine::source::unreadable;
 use crate::cache::{Digest, Store, encode};
-use crate::import::text::{Encoding, Fault, Faults, MOST_FAULTS, Text};
+use crate::import::text::{Encoding, MAX_ROW_ERRORS, RowError, RowErrors, Text};
 use crate::import::{csv, placements};
 use crate::project::SourceFile;
 use crate::world_writer::Batch;
@@ -30,7 +30,7 @@ pub struct Parsed {
     pub objects: usize,
     /// The sprites that they name, each with its first line.
     pub sprites: Vec<(String, u32)>,
-    faults: Faults,
+    errors: RowErrors,
 }
 
 impl Step for Inputs {
@@ -42,13 +42,13 @@ impl Step for Inputs {
         parsed.batches.clone()
     }
 
-    fn could_give(&self, parsed: &Parsed, store: &Store) -> bool {
+    fn validate(&self, parsed: &Parsed, store: &Store) -> bool {
         let bytes: Option<u64> = parsed.batches.iter().map(|&batch| store.size_of(batch)).sum();
         bytes.is_some_and(|bytes| parsed.objects as u64 <= bytes)
     }
 }
 
-/// Parses a file, and lists the faults of its rows.
+/// Parses a file, and lists the errors of its rows.
 pub fn parse(
     context: &Context<'_>,
     file: &SourceFile,
@@ -78,23 +78,23 @@ pub fn parse(
         None => outcome?,
     };
 
-    let mut found = std::mem::take(&mut parsed.faults);
-    let doubtful = |Fault { line, cell, message, hint }| {
+    let mut found = std::mem::take(&mut parsed.errors);
+    let doubtful = |RowError { line, cell, message, hint }| {
         (line, cell, Diagnostic::warning("doubtful-number", message).hint(hint))
     };
-    let bad_row = |Fault { line, cell, message, hint }| {
+    let bad_row = |RowError { line, cell, message, hint }| {
         (line, cell, Diagnostic::error("bad-placement", message).hint(hint))
     };
-    let mut faults: Vec<_> = found.warnings.drain(..).map(doubtful).collect();
-    faults.extend(found.into_errors().into_iter().map(bad_row));
+    let mut errors: Vec<_> = found.warnings.drain(..).map(doubtful).collect();
+    errors.extend(found.into_errors().into_iter().map(bad_row));
     let catalogue = &context.project.catalogue;
     let unknown = parsed
         .sprites
         .iter()
         .filter(|(name, _)| catalogue.frames_of(name).is_empty())
-        .take(MOST_FAULTS);
-    faults.extend(unknown.filter_map(|(name, line)| Some((*line, None, catalogue.unknown(name)?))));
-    Ok((parsed, quote(file, encoding, faults)))
+        .take(MAX_ROW_ERRORS);
+    errors.extend(unknown.filter_map(|(name, line)| Some((*line, None, catalogue.unknown(name)?))));
+    Ok((parsed, quote(file, encoding, errors)))
 }
 
 fn read(
@@ -113,7 +113,7 @@ fn read(
     };
     let outcome =
         context.inputs.stream(&file.path, |input| placements::read(input, encoding, decimal, keep));
-    let (digest, placements::Reading { kept, faults, again_with }) =
+    let (digest, placements::Reading { kept, errors, again_with }) =
         outcome.map_err(|error| unreadable(file, &error))?;
     if again_with.is_some() {
         return read(context, file, encoding, again_with);
@@ -121,31 +121,31 @@ fn read(
     let objects = kept.iter().map(|(count, _)| count).sum();
     let batches = kept.into_iter().map(|(_, batch)| batch).collect::<Result<_, _>>()?;
     let sprites = first_lines.into_inner().expect("nothing panics with the lock");
-    Ok((digest, Parsed { batches, objects, sprites: sprites.into_iter().collect(), faults }))
+    Ok((digest, Parsed { batches, objects, sprites: sprites.into_iter().collect(), errors }))
 }
 
 /// Points each diagnostic at its line of a file, and at a cell if it has one.
 pub fn quote(
     file: &SourceFile,
     encoding: &'static Encoding,
-    mut faults: Vec<(u32, Option<usize>, Diagnostic)>,
+    mut errors: Vec<(u32, Option<usize>, Diagnostic)>,
 ) -> Vec<Diagnostic> {
-    if faults.is_empty() {
+    if errors.is_empty() {
         return Vec::new();
     }
-    faults.sort_by_key(|(line, ..)| *line);
+    errors.sort_by_key(|(line, ..)| *line);
     let input = crate::disk::open(&file.path).map(BufReader::new);
     let content = input.and_then(|input| placements::open(input, encoding)).ok();
-    let table = content.as_ref().filter(|_| faults.iter().any(|(_, cell, _)| cell.is_some()));
+    let table = content.as_ref().filter(|_| errors.iter().any(|(_, cell, _)| cell.is_some()));
     let separator = table.and_then(|text| Some(csv::Table::find(text).ok()?.separator));
     let mut lines = content.into_iter().flat_map(Text::lines).zip(1..).peekable();
-    let locate = |(line, cell, fault): (u32, Option<usize>, Diagnostic)| {
+    let locate = |(line, cell, error): (u32, Option<usize>, Diagnostic)| {
         while lines.next_if(|(_, number)| *number < line).is_some() {}
         let bytes = lines.peek().map(|(bytes, _)| &bytes[..]).filter(|bytes| !bytes.contains(&0));
         let text = String::from_utf8_lossy(bytes.unwrap_or_default());
         let marked =
             cell.and_then(|cell| csv::cell_span(&text, cell, separator?)).unwrap_or(0..text.len());
-        fault.in_file(&file.name).on_line(line, &text, marked)
+        error.in_file(&file.name).on_line(line, &text, marked)
     };
-    faults.into_iter().map(locate).collect()
+    errors.into_iter().map(locate).collect()
 }

@@ -43,7 +43,7 @@ impl Step for Inputs {
         pictures.iter().flat_map(BTreeMap::values).copied().collect()
     }
 
-    fn could_give(&self, pictures: &Pictures, _: &Store) -> bool {
+    fn validate(&self, pictures: &Pictures, _: &Store) -> bool {
         pictures.len() == self.settings.pictures()
     }
 }
@@ -59,7 +59,7 @@ pub struct Rendered {
 pub struct Renders {
     /// By id. The sprites of a model that failed are absent.
     pub sprites: BTreeMap<String, Rendered>,
-    pub faults: Vec<Diagnostic>,
+    pub errors: Vec<Diagnostic>,
     /// In models.
     pub work: Work,
 }
@@ -93,7 +93,7 @@ pub fn build(context: &Context<'_>, sprites: &[&Sprite]) -> Result<Renders, Stop
 }
 
 impl Renders {
-    /// Notes a step's faults as those of a sprite's model, and goes on without its result.
+    /// Notes a step's errors as those of a sprite's model, and goes on without its result.
     fn note<T>(
         &mut self,
         context: &Context<'_>,
@@ -102,12 +102,12 @@ impl Renders {
     ) -> Result<Option<T>, Stop> {
         match outcome {
             Err(_) if context.cancelled.load(Relaxed) => Err(Stop::Cancelled),
-            Err(Stop::Faults(faults)) => {
-                for mut error in faults {
+            Err(Stop::Errors(errors)) => {
+                for mut error in errors {
                     error.file.get_or_insert_with(|| sprite.files[0].1.name.clone());
                     // Every model that misses the cache finds the same wrong Blender.
-                    if !self.faults.contains(&error) {
-                        self.faults.push(error);
+                    if !self.errors.contains(&error) {
+                        self.errors.push(error);
                     }
                 }
                 Ok(None)

@@ -23,7 +23,7 @@ impl Step for Inputs {
         Content::blobs(files)
     }
 
-    fn could_give(&self, files: &Vec<Content>, store: &Store) -> bool {
+    fn validate(&self, files: &Vec<Content>, store: &Store) -> bool {
         files.len() == LANGUAGES.len() && files.iter().all(|file| file.is_in(store))
     }
 }

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use assetc_image::sprite;
-use assetc_image::sprite::{Doubt, NORMAL, Outline, Recipe};
+use assetc_image::sprite::{NORMAL, NormalWarning, Outline, Recipe};
 use assetc_runtime::diagnostic::Diagnostic;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -39,23 +39,23 @@ struct Inputs {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Tile {
+pub struct BakedSprite {
     pub outline: Outline,
     pub texels: Digest,
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<NormalWarning>,
 }
 
 impl Step for Inputs {
     const STAGE: &'static str = "sprite";
     const VERSION: u32 = 5;
     const IS_SHARED: bool = true;
-    type Output = Tile;
+    type Output = BakedSprite;
 
-    fn blobs(tile: &Tile) -> Vec<Digest> {
+    fn blobs(tile: &BakedSprite) -> Vec<Digest> {
         vec![tile.texels]
     }
 
-    fn could_give(&self, Tile { outline, texels, .. }: &Tile, store: &Store) -> bool {
+    fn validate(&self, BakedSprite { outline, texels, .. }: &BakedSprite, store: &Store) -> bool {
         let planes = 1 + u64::from(self.recipe.material.is_some());
         self.recipe.could_cut(outline)
             && store.size_of(*texels)
@@ -63,7 +63,7 @@ impl Step for Inputs {
     }
 }
 
-type Outcome = Result<Done<Tile>, Stop>;
+type Outcome = Result<Done<BakedSprite>, Stop>;
 
 /// A result for each of these sprites. Those of models are built from what was `rendered`.
 pub fn build(
@@ -124,7 +124,7 @@ pub fn build(
     }
 
     // The first sprite of a job that fails tells of it for them all.
-    let mut results: Vec<Outcome> = sprites.iter().map(|_| Err(Stop::Faults(Vec::new()))).collect();
+    let mut results: Vec<Outcome> = sprites.iter().map(|_| Err(Stop::Errors(Vec::new()))).collect();
     for (job, outcome) in jobs.into_iter().zip(outcomes) {
         let outcomes = outcome.unwrap_or_else(|stop| vec![Err(stop)]);
         job.iter().zip(outcomes).for_each(|((place, _), outcome)| results[*place] = outcome);
@@ -214,7 +214,7 @@ fn build_job(
         }
         Ok(tiles)
     })?;
-    let finish = |(sprite, mut tile): (&Sprite, Done<Tile>)| {
+    let finish = |(sprite, mut tile): (&Sprite, Done<BakedSprite>)| {
         // Normals that assetc rendered cannot have been saved wrongly.
         tile.output.doubt.take_if(|_| rendered(NORMAL).is_some());
         context.history.inspect(|history| history.saw_tile(context, sprite, tile.output));
@@ -244,7 +244,7 @@ fn bake<'a>(
     context: &Context<'_>,
     sprite: &'a Sprite,
     opened: &mut Opened<'a>,
-) -> Result<Tile, Stop> {
+) -> Result<BakedSprite, Stop> {
     let recipe = &sprite.style.recipe;
     let out_of_memory = || art::out_of_memory().in_file(&sprite.files[0].1.name);
     let mut layers = opened.layers(sprite)?;
@@ -255,7 +255,7 @@ fn bake<'a>(
         return Err(out_of_memory().into());
     }
     let tile = sprite::bake(recipe, &layers);
-    Ok(Tile {
+    Ok(BakedSprite {
         outline: tile.outline,
         texels: context.store.put(tile.texels.as_flattened())?,
         doubt,
@@ -277,9 +277,9 @@ fn check_borders(
                 "these borders overlap in `{}`, which is {frame_width}×{frame_height}",
                 sprite.id
             );
-            let fault = Diagnostic::error("bad-borders", message)
+            let error = Diagnostic::error("bad-borders", message)
                 .hint("count borders in texels, after supersampling");
-            Err(context.project.document.locate(fault, span.clone()))
+            Err(context.project.document.locate(error, span.clone()))
         }
         _ => Ok(()),
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::level_objects::{LevelBatch, LevelObjects};
 use super::placements;
 use super::placements::Parsed;
-use super::sprites::Tile;
+use super::sprites::BakedSprite;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::explain::Change;
 use crate::build::engine::memo::{Done, Label, Step};
@@ -18,7 +18,7 @@ use crate::build::output::content::Content;
 use crate::cache::{Digest, Store, StoreError, encode};
 use crate::project::levels::PlacedLevel;
 use crate::project::{SourceFile, World};
-use crate::world_writer::{Batch, Fault, Origin, Repeat, Settings, Workspace, Writer};
+use crate::world_writer::{Batch, Origin, Repeat, Settings, Workspace, WriteError, Writer};
 
 #[derive(Serialize, Deserialize)]
 struct Inputs {
@@ -45,7 +45,7 @@ impl Step for Inputs {
         built.content.parts.clone()
     }
 
-    fn could_give(&self, built: &Built, store: &Store) -> bool {
+    fn validate(&self, built: &Built, store: &Store) -> bool {
         built.objects as u64 <= built.content.size && built.content.is_in(store)
     }
 }
@@ -56,7 +56,7 @@ pub fn build(
     world: &World,
     files: &[(&SourceFile, Parsed)],
     levels: &[(&PlacedLevel, LevelObjects)],
-    tiles: &[Option<Tile>],
+    tiles: &[Option<BakedSprite>],
 ) -> Result<Done<Built>, Stop> {
     let project = context.project;
     let inline_sprites = world.inline.sprites();
@@ -113,9 +113,11 @@ fn write(
     let objects = world.inline.len()
         + levels.values().flatten().map(|level| level.objects).sum::<usize>()
         + files.iter().map(|(_, parsed)| parsed.objects).sum::<usize>();
-    let stop = |fault| match fault {
-        Fault::RepeatedIds(repeats) => Stop::Faults(repeated_ids(context, world, files, &repeats)),
-        Fault::TooManyObjects => {
+    let stop = |error| match error {
+        WriteError::RepeatedIds(repeats) => {
+            Stop::Errors(repeated_ids(context, world, files, &repeats))
+        }
+        WriteError::TooManyObjects => {
             let name = &world.name;
             let message = format!(
                 "the world `{name}` has {objects} objects, and the limit is about 4.29 billion"
@@ -124,7 +126,7 @@ fn write(
                 .hint("split it into several worlds")
                 .into()
         }
-        Fault::Io(error) => StoreError::Write(error).into(),
+        WriteError::Io(error) => StoreError::Write(error).into(),
     };
     let store = context.store;
     let (scratch, put) = (|| store.scratch(), |part: &[u8]| Ok(store.put(part)?.0));
@@ -145,7 +147,7 @@ fn write(
 }
 
 /// The frame of a sprite relative to its pivot, or the box around those of an animation.
-fn frame(context: &Context<'_>, name: &str, tiles: &[Option<Tile>]) -> Rect {
+fn frame(context: &Context<'_>, name: &str, tiles: &[Option<BakedSprite>]) -> Rect {
     let catalogue = &context.project.catalogue;
     let frames = catalogue.frames_of(name).into_iter().filter_map(|sprite| {
         let (outline, pivot) = (tiles[sprite]?.outline, catalogue.sprites[sprite].style.pivot);
@@ -164,28 +166,28 @@ fn repeated_ids(
 ) -> Vec<Diagnostic> {
     let document = &context.project.document;
     let span = |origin: Origin| world.id_spans[origin.at as usize].clone();
-    let (mut faults, mut by_file) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
+    let (mut errors, mut by_file) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
     for &Repeat { id, first, again } in repeats {
         let (file, line) = match first.file.checked_sub(1) {
             Some(file) => (&files[file].0.name, first.at as usize),
             None => (&document.name, document.line_of(span(first).start)),
         };
-        let fault = Diagnostic::error(
+        let error = Diagnostic::error(
             "duplicate-object-id",
             format!("the id {id} is already used at {file}:{line}"),
         );
-        let fault = fault.hint("give each object of a world its own id, or leave the id out");
+        let error = error.hint("give each object of a world its own id, or leave the id out");
         match again.file.checked_sub(1) {
-            Some(file) => by_file.entry(file).or_default().push((again.at, None, fault)),
-            None => faults.push(document.locate(fault, span(again))),
+            Some(file) => by_file.entry(file).or_default().push((again.at, None, error)),
+            None => errors.push(document.locate(error, span(again))),
         }
     }
-    faults.extend(
+    errors.extend(
         by_file
             .into_iter()
-            .flat_map(|(file, faults)| placements::quote(files[file].0, world.encoding, faults)),
+            .flat_map(|(file, errors)| placements::quote(files[file].0, world.encoding, errors)),
     );
-    faults
+    errors
 }
 
 fn describe(change: &Change) -> Option<String> {

@@ -11,7 +11,7 @@ use url::{Position, Url};
 
 use super::TRANSFERS;
 use super::absolute_form::AbsoluteForm;
-use super::entry::LARGEST_OBJECT;
+use super::entry::MAX_OBJECT_SIZE;
 use super::proxy::Proxy;
 
 /// How many time-outs an upload, or the body of a download, may take.
@@ -101,6 +101,6 @@ impl Client {
             self.agent.run(config.build())?
         };
         let (head, mut body) = response.into_parts();
-        Ok(Answer::from_parts(head, body.with_config().limit(LARGEST_OBJECT).read_to_vec()?))
+        Ok(Answer::from_parts(head, body.with_config().limit(MAX_OBJECT_SIZE).read_to_vec()?))
     }
 }

@@ -17,11 +17,11 @@ use crate::cache::{Digest, Store, encode};
 /// Blobs are gathered into objects of about this size.
 const PIECE_SIZE: u64 = 4 << 20;
 /// An entry with a larger blob is not shared, and a larger object is not read.
-const LARGEST_BLOB: u64 = 120 << 20;
-pub const LARGEST_OBJECT: u64 = 128 << 20;
+const MAX_BLOB_SIZE: u64 = 120 << 20;
+pub const MAX_OBJECT_SIZE: u64 = 128 << 20;
 /// The same for all of an entry's blobs together.
-pub const LARGEST_ENTRY: u64 = 16 << 30;
-const MOST_PIECES: usize = (LARGEST_ENTRY / PIECE_SIZE) as usize + 1;
+pub const MAX_ENTRY_SIZE: u64 = 16 << 30;
+const MAX_PIECES: usize = (MAX_ENTRY_SIZE / PIECE_SIZE) as usize + 1;
 
 #[derive(Serialize, Deserialize)]
 pub struct Piece {
@@ -67,7 +67,7 @@ pub fn pieces(
 ) -> Option<impl DoubleEndedIterator<Item = (usize, Option<Vec<u8>>)>> {
     let record = store.record(key)?;
     let total: u64 = record.blobs.iter().map(|&blob| store.size_of(blob)).sum::<Option<_>>()?;
-    if total > LARGEST_ENTRY {
+    if total > MAX_ENTRY_SIZE {
         return None;
     }
     let (mut groups, mut size) = (vec![Vec::new()], 0);
@@ -76,7 +76,7 @@ pub fn pieces(
             size = 0;
             groups.push(Vec::new());
         }
-        size += store.size_of(blob).filter(|size| *size <= LARGEST_BLOB)?;
+        size += store.size_of(blob).filter(|size| *size <= MAX_BLOB_SIZE)?;
         groups.last_mut()?.push(blob);
     }
     let pieces = groups.len();
@@ -109,9 +109,9 @@ impl Piece {
     /// Unless it is damaged, or belongs to another key.
     pub fn read(bytes: &[u8], key: Digest) -> Option<Self> {
         let ((digest, deflated), mut body) = (bytes.split_first_chunk()?, Vec::new());
-        DeflateDecoder::new(deflated).take(LARGEST_OBJECT).read_to_end(&mut body).ok()?;
+        DeflateDecoder::new(deflated).take(MAX_OBJECT_SIZE).read_to_end(&mut body).ok()?;
         let piece: Self =
             postcard::from_bytes(&body).ok().filter(|_| Digest::of(&body).0 == *digest)?;
-        (piece.key == key && piece.pieces <= MOST_PIECES).then_some(piece)
+        (piece.key == key && piece.pieces <= MAX_PIECES).then_some(piece)
     }
 }

@@ -86,7 +86,7 @@ impl Remote {
                 return Ok(false);
             };
             size += piece.contents.iter().map(|blob| blob.len() as u64).sum::<u64>();
-            if size > entry::LARGEST_ENTRY {
+            if size > entry::MAX_ENTRY_SIZE {
                 let reason = "it sent an entry of more than 16 GiB";
                 return Err(Failure::new(reason, "check the address"));
             }

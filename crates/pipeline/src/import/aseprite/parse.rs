@@ -6,7 +6,7 @@ use crate::import::color_space::ColorTag;
 
 type Result<T> = std::result::Result<T, &'static str>;
 
-const DEEPEST_GROUP: usize = 32;
+const MAX_GROUP_DEPTH: usize = 32;
 
 struct Reader<'a>(&'a [u8]);
 
@@ -135,7 +135,7 @@ fn layer(mut chunk: Reader<'_>, file_flags: u32, below: &[Layer]) -> Result<Laye
     let mut ancestors: Vec<_> =
         std::iter::successors(below.len().checked_sub(1), |&layer| below[layer].parent).collect();
     ancestors.reverse();
-    if level > ancestors.len().min(DEEPEST_GROUP) {
+    if level > ancestors.len().min(MAX_GROUP_DEPTH) {
         return Err("its groups are nested wrongly, or more than 32 deep");
     }
     // Older files hold rubbish in these fields.

@@ -5,20 +5,20 @@ use super::columns::{Column, Role, column};
 use super::numbers::finite;
 use super::rows::{Rows, cell_text};
 use crate::hints::nearest;
-use crate::import::text::{Fault, Text, complaint, fault};
+use crate::import::text::{RowError, Text, complaint, row_error};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may be.
-const MOST_LINES: usize = 100;
+const MAX_LINES: usize = 100;
 
 impl Table {
     /// The first row that names `x` and `y` is the header.
-    pub fn find(text: &Text<'_>) -> Result<Self, Fault> {
+    pub fn find(text: &Text<'_>) -> Result<Self, RowError> {
         let stated = text.first_lines().next().and_then(|(_, line)| stated_separator(line));
         let separators = stated.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
         // To say what is wrong, if there is no header: the row that looks most like one.
         let mut likeliest: Option<(u32, Self)> = None;
-        for (start, _) in text.first_lines().take(MOST_LINES).skip(stated.iter().len()) {
+        for (start, _) in text.first_lines().take(MAX_LINES).skip(stated.iter().len()) {
             for &separator in separators {
                 let Some((line, table)) = Self::at(text, start, separator) else { continue };
                 if table.position(Role::X).and(table.position(Role::Y)).is_some() {
@@ -32,7 +32,7 @@ impl Table {
         }
         let (line, table) = likeliest.ok_or_else(|| {
             let hint = "start it with the header `sprite,x,y`, in UTF-8 and with any quotes closed";
-            fault(1, None, complaint("this file has no header that can be read", hint))
+            row_error(1, None, complaint("this file has no header that can be read", hint))
         })?;
         table.check(line)
     }
@@ -58,7 +58,7 @@ impl Table {
     }
 
     /// Sorting a sheet can move its header down, and the rows above are then no title.
-    fn refuse_objects_above(&self, text: &Text<'_>, header: u32) -> Result<(), Fault> {
+    fn refuse_objects_above(&self, text: &Text<'_>, header: u32) -> Result<(), RowError> {
         let mut rows = Rows::new(&text.head[..self.start], 1, text.ending, self.separator);
         while let Some(row) = rows.next() {
             let Ok((line, record)) = row else { continue };
@@ -67,13 +67,13 @@ impl Table {
             if number(Role::X).and(number(Role::Y)).is_some() {
                 let message =
                     format!("this row looks like an object, but the header is on line {header}");
-                return Err(fault(line, None, complaint(message, "move the header above it")));
+                return Err(row_error(line, None, complaint(message, "move the header above it")));
             }
         }
         Ok(())
     }
 
-    fn check(self, line: u32) -> Result<Self, Fault> {
+    fn check(self, line: u32) -> Result<Self, RowError> {
         let has = |role| self.position(role).is_some();
         let needed = [
             ("sprite", has(Role::Sprite) || has(Role::Width) || has(Role::Shape)),
@@ -85,14 +85,18 @@ impl Table {
                 Some(misspelt) => format!("if `{misspelt}` is that column, rename it"),
                 None => "a row must name the columns, such as `sprite,x,y`, with commas, semicolons or tabs between".to_owned(),
             };
-            return Err(fault(line, None, complaint(format!("there is no `{name}` column"), hint)));
+            return Err(row_error(
+                line,
+                None,
+                complaint(format!("there is no `{name}` column"), hint),
+            ));
         }
         let mut seen = std::collections::BTreeSet::new();
         let is_repeat = |name| !str::is_empty(name) && !seen.insert(name);
         match self.columns.iter().map(|column| &*column.name).position(is_repeat) {
             Some(cell) => {
                 let message = format!("there are two columns named `{}`", self.columns[cell].name);
-                Err(fault(line, Some(cell), complaint(message, "rename or remove one")))
+                Err(row_error(line, Some(cell), complaint(message, "rename or remove one")))
             }
             None => Ok(self),
         }

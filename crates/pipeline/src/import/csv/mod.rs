@@ -14,7 +14,7 @@ pub use self::numbers::{Decimal, Evidence};
 use self::numbers::{Numbers, finite};
 pub use self::rows::cell_span;
 use self::rows::{Rows, cell_text, is_misquoted};
-use super::text::{Complaint, Fault, Faults, Stretch, complaint, fault};
+use super::text::{Complaint, RowError, RowErrors, Stretch, complaint, row_error};
 use crate::hints::{look_alike, suggest};
 use crate::world_writer::Batch;
 
@@ -37,32 +37,36 @@ impl Table {
         stretch: &Stretch,
         decimal: Decimal,
         batch: &mut Batch,
-    ) -> (Faults, Evidence) {
-        let (numbers, faults) = (Numbers::new(decimal), Faults::default());
-        let mut parser = Parser { table: self, numbers, faults };
+    ) -> (RowErrors, Evidence) {
+        let (numbers, errors) = (Numbers::new(decimal), RowErrors::default());
+        let mut parser = Parser { table: self, numbers, errors };
         let mut rows =
             Rows::new(&stretch.bytes, stretch.first_line, stretch.ending, self.separator);
         while let Some(row) = rows.next() {
-            if let Err(fault) = row.and_then(|(line, record)| parser.add(batch, line, record)) {
-                parser.faults.push(fault);
+            if let Err(error) = row.and_then(|(line, record)| parser.add(batch, line, record)) {
+                parser.errors.push(error);
             }
         }
-        (parser.faults, parser.numbers.evidence)
+        (parser.errors, parser.numbers.evidence)
     }
 }
 
 struct Parser<'t> {
     table: &'t Table,
     numbers: Numbers,
-    faults: Faults,
+    errors: RowErrors,
 }
 
 impl Parser<'_> {
-    fn add(&mut self, batch: &mut Batch, line: u32, record: &StringRecord) -> Result<(), Fault> {
+    fn add(&mut self, batch: &mut Batch, line: u32, record: &StringRecord) -> Result<(), RowError> {
         if let Some(cell) = record.iter().position(is_misquoted) {
             let message =
                 "a space before a quote keeps it from enclosing commas, quotes and line breaks";
-            return Err(fault(line, Some(cell), complaint(message, "remove the space before it")));
+            return Err(row_error(
+                line,
+                Some(cell),
+                complaint(message, "remove the space before it"),
+            ));
         }
         let columns = &self.table.columns;
         let sprite = columns.iter().zip(record).find(|(column, _)| column.role == Role::Sprite);
@@ -75,11 +79,12 @@ impl Parser<'_> {
             let Some(column) = columns.get(cell).filter(|column| !column.name.is_empty()) else {
                 let message = format!("`{text}` has no column's name above it");
                 let hint = "name the column, or put quotes around a cell that holds the separator";
-                return Err(fault(line, Some(cell), complaint(message, hint)));
+                return Err(row_error(line, Some(cell), complaint(message, hint)));
             };
-            self.set(&mut placement, column, text).map_err(|why| fault(line, Some(cell), why))?;
+            self.set(&mut placement, column, text)
+                .map_err(|why| row_error(line, Some(cell), why))?;
             if let Some(doubt) = &self.numbers.doubt {
-                self.faults.warn(fault(line, Some(cell), doubt.clone()));
+                self.errors.warn(row_error(line, Some(cell), doubt.clone()));
                 self.numbers.doubt = None;
             }
         }
@@ -88,11 +93,11 @@ impl Parser<'_> {
             [("x", placement.x), ("y", placement.y)].into_iter().find(|(_, n)| n.is_nan())
         {
             let empty = complaint(format!("`{key}` is empty"), "give a number");
-            return Err(fault(line, cell_of(key), empty));
+            return Err(row_error(line, cell_of(key), empty));
         }
-        batch
-            .push(placement, line)
-            .map_err(|refusal| fault(line, cell_of(refusal.key), (refusal.message, refusal.hint)))
+        batch.push(placement, line).map_err(|refusal| {
+            row_error(line, cell_of(refusal.key), (refusal.message, refusal.hint))
+        })
     }
 
     fn set<'a>(

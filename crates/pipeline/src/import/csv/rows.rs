@@ -4,7 +4,7 @@ use std::io::{Chain, Read};
 
 use csv::{ByteRecord, StringRecord};
 
-use crate::import::text::{Fault, complaint, fault};
+use crate::import::text::{RowError, complaint, row_error};
 
 /// Where cell number `cell` lies in a line.
 pub fn cell_span(line: &str, cell: usize, separator: u8) -> Option<std::ops::Range<usize>> {
@@ -43,7 +43,7 @@ impl<'a> Rows<'a> {
         self.reader.position().byte() as usize
     }
 
-    pub fn next(&mut self) -> Option<Result<(u32, &StringRecord), Fault>> {
+    pub fn next(&mut self) -> Option<Result<(u32, &StringRecord), RowError>> {
         let mut record =
             self.record.take().map_or_else(ByteRecord::new, StringRecord::into_byte_record);
         let start = loop {
@@ -66,7 +66,7 @@ impl<'a> Rows<'a> {
         let could_swallow = record.as_slice().contains(&self.ending) || is_unended;
         if could_swallow && !quotes_close(text, self.separator) {
             let hint = "close it at the end of the cell; within a quoted cell, write a quote twice";
-            return Some(Err(fault(
+            return Some(Err(row_error(
                 line,
                 None,
                 complaint("a quote opens here and never closes", hint),

@@ -130,7 +130,7 @@ impl Layer<'_> {
     ) -> Result<Option<Arc<Picture>>> {
         let (Whole(tileset_uid), area) = (tile.tileset_uid, [tile.x, tile.y, tile.w, tile.h]);
         let tileset = self.definitions.tilesets.get(&tileset_uid).ok_or_else(|| {
-            user.fault(format!("no tileset has the uid {tileset_uid}"), "choose the tile again")
+            user.error(format!("no tileset has the uid {tileset_uid}"), "choose the tile again")
         })?;
         if !tileset.has("relPath") {
             return Ok(None);

@@ -11,7 +11,7 @@ pub fn read(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Level>> {
     let version: String = root.need("jsonVersion")?;
     if version.starts_with("0.") {
         let message = format!("LDtk {version} gave its entities no lasting ids");
-        return Err(root.fault(message, "open the project in LDtk 1.0 or later, and save it"));
+        return Err(root.error(message, "open the project in LDtk 1.0 or later, and save it"));
     }
     let definitions = Definitions::of(root)?;
     let (mut levels, mut pinned) = (Vec::new(), None);

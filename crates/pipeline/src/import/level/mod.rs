@@ -166,7 +166,7 @@ pub fn read(name: &str, bytes: &[u8], files: &mut dyn Files) -> Result<Option<Co
             Contents::Maps(tiled::read_world(root, files)?)
         } else if !may_be_other {
             let hint = "name a map or a world that Tiled saved, or an LDtk project";
-            return Err(root.fault("this is not a level", hint));
+            return Err(root.error("this is not a level", hint));
         } else if ["tileset", "template"].contains(&&*kind) || root.has("layerInstances") {
             Contents::Part
         } else {

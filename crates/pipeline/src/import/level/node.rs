@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::source::{Place, Source};
 use super::{Files, Result};
 
-const SAVE_AGAIN: &str = "mend it, or save the file again from its editor";
+const SAVE_AGAIN: &str = "fix it, or save the file again from its editor";
 
 pub struct Node<'a> {
     source: &'a Source<'a>,
@@ -95,7 +95,7 @@ impl<'a> Node<'a> {
         visit: impl FnOnce(&Node<'_>, &mut dyn Files) -> Result<T>,
     ) -> Result<T> {
         let name = self.path(key, files)?;
-        let bytes = files.read(&name).map_err(|fault| self.locate(fault))?;
+        let bytes = files.read(&name).map_err(|error| self.locate(error))?;
         Node::read(&Source::decode(&name, &bytes)?, |root| visit(root, files))
     }
 
@@ -110,8 +110,8 @@ impl<'a> Node<'a> {
 
     fn parse<T: Deserialize<'a>>(&self, key: &str, value: &'a RawValue, what: &str) -> Result<T> {
         serde_json::from_str(value.get()).map_err(|_| {
-            let fault = Diagnostic::error("bad-level", format!("expected {what} in `{key}`"));
-            self.source.locate(fault.hint(SAVE_AGAIN), self.source.offset_of(value.get()))
+            let error = Diagnostic::error("bad-level", format!("expected {what} in `{key}`"));
+            self.source.locate(error.hint(SAVE_AGAIN), self.source.offset_of(value.get()))
         })
     }
 
@@ -162,8 +162,8 @@ impl<'a> Node<'a> {
             },
         };
         T::parse(&text).map(Some).ok_or_else(|| {
-            let fault = Diagnostic::error("bad-level", format!("`{key}` cannot be `{text:.40}`"));
-            self.source.locate(fault.hint(format!("give {}", T::WHAT)), start)
+            let error = Diagnostic::error("bad-level", format!("`{key}` cannot be `{text:.40}`"));
+            self.source.locate(error.hint(format!("give {}", T::WHAT)), start)
         })
     }
 
@@ -182,7 +182,7 @@ impl<'a> Node<'a> {
 
     /// The name of the file that `key` refers to.
     pub fn path(&self, key: &str, files: &dyn Files) -> Result<String> {
-        files.name(self.file(), &self.need::<String>(key)?).map_err(|fault| self.locate(fault))
+        files.name(self.file(), &self.need::<String>(key)?).map_err(|error| self.locate(error))
     }
 
     /// A JSON value of any shape. `what` describes that shape.
@@ -225,15 +225,15 @@ impl<'a> Node<'a> {
         Place { file: self.file().to_owned(), line: self.line() }
     }
 
-    pub fn fault(&self, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
+    pub fn error(&self, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
         self.locate(Diagnostic::error("bad-level", message).hint(hint))
     }
 
     pub fn lacks(&self, key: &str) -> Diagnostic {
-        self.fault(format!("`{key}` is missing here"), SAVE_AGAIN)
+        self.error(format!("`{key}` is missing here"), SAVE_AGAIN)
     }
 
-    fn locate(&self, fault: Diagnostic) -> Diagnostic {
-        self.source.locate(fault, self.start)
+    fn locate(&self, error: Diagnostic) -> Diagnostic {
+        self.source.locate(error, self.start)
     }
 }

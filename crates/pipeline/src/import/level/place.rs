@@ -35,7 +35,7 @@ impl Level {
     }
 
     pub fn batch(&self, y_axis: YAxis, sprites: &Sprites<'_>) -> (Batch, Vec<Diagnostic>) {
-        let (mut batch, mut faults) = (Batch::default(), Vec::new());
+        let (mut batch, mut errors) = (Batch::default(), Vec::new());
         for object in &self.objects {
             let properties = self.flatten(&object.properties, y_axis, sprites);
             let Some(mut placement) = object.placement(self.offset, y_axis, sprites) else {
@@ -46,10 +46,10 @@ impl Level {
             let id = object.id.as_ref().map(|id| named_id(&self.identity, id));
             if let Err(Refusal { message, hint, .. }) = batch.push_as(id, placement, object.line) {
                 let place = Place { file: self.file.clone(), line: object.line };
-                faults.push(place.locate(Diagnostic::error("bad-level", message).hint(hint)));
+                errors.push(place.locate(Diagnostic::error("bad-level", message).hint(hint)));
             }
         }
-        (batch, faults)
+        (batch, errors)
     }
 
     fn flatten<'a>(

@@ -15,8 +15,8 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn locate(&self, fault: Diagnostic) -> Diagnostic {
-        fault.in_file(&self.file).at_line(self.line)
+    pub fn locate(&self, error: Diagnostic) -> Diagnostic {
+        error.in_file(&self.file).at_line(self.line)
     }
 }
 
@@ -28,10 +28,10 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn decode(name: &'a str, bytes: &[u8]) -> Result<Self> {
-        refuse_lfs_pointer(bytes).map_err(|fault| fault.in_file(name))?;
+        refuse_lfs_pointer(bytes).map_err(|error| error.in_file(name))?;
         if bytes.trim_ascii().is_empty() {
-            let fault = Diagnostic::error("bad-level", "this file is empty");
-            return Err(fault.in_file(name).hint("save it again from its editor"));
+            let error = Diagnostic::error("bad-level", "this file is empty");
+            return Err(error.in_file(name).hint("save it again from its editor"));
         }
         let error = |line: u32, message: String| {
             let hint = match bytes.starts_with(b"<") {
@@ -71,16 +71,16 @@ impl<'a> Source<'a> {
             use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
             let is_at_end = matches!(error, UnclosedRootNode | UnexpectedEndOfStream);
             let line = if is_at_end { self.line_starts.len() } else { error.pos().row as usize };
-            self.syntax_fault("XML", &error, line, error.pos().col as usize)
+            self.syntax_error("XML", &error, line, error.pos().col as usize)
         })
     }
 
     pub fn json<'s, T: Deserialize<'s>>(&'s self) -> Result<T> {
         serde_json::from_str(&self.text)
-            .map_err(|error| self.syntax_fault("JSON", &error, error.line(), error.column()))
+            .map_err(|error| self.syntax_error("JSON", &error, error.line(), error.column()))
     }
 
-    fn syntax_fault(
+    fn syntax_error(
         &self,
         format: &str,
         error: &dyn std::error::Error,
@@ -89,12 +89,12 @@ impl<'a> Source<'a> {
     ) -> Diagnostic {
         let hint = match self.text.contains("\n<<<<<<< ") {
             true => "resolve the merge conflict in this file",
-            false => "mend it, or restore the file from a copy that its editor opens",
+            false => "fix it, or restore the file from a copy that its editor opens",
         };
-        let fault =
+        let error =
             Diagnostic::error("bad-level", format!("this is not a level's {format}: {error}"));
         let start = self.line_starts.get(line.saturating_sub(1)).unwrap_or(&0);
-        self.locate(fault.hint(hint), start + column.saturating_sub(1))
+        self.locate(error.hint(hint), start + column.saturating_sub(1))
     }
 
     /// Where a slice of the text starts.
@@ -107,7 +107,7 @@ impl<'a> Source<'a> {
     }
 
     /// Quotes only what is near, since a minified file is one long line.
-    pub fn locate(&self, fault: Diagnostic, offset: usize) -> Diagnostic {
+    pub fn locate(&self, error: Diagnostic, offset: usize) -> Diagnostic {
         const REACH: usize = 100;
         let (text, offset) = (&*self.text, self.text.floor_char_boundary(offset));
         let line = self.line_of(offset);
@@ -115,7 +115,7 @@ impl<'a> Source<'a> {
         let start = text.floor_char_boundary(start);
         let near = &text[start..text.floor_char_boundary(offset + REACH)];
         let quoted = near.lines().next().unwrap_or_default();
-        fault.in_file(self.name).on_line(line, quoted, offset - start..quoted.len())
+        error.in_file(self.name).on_line(line, quoted, offset - start..quoted.len())
     }
 }
 

@@ -1,14 +1,14 @@
 //! Text files of any size, in any encoding.
 
 mod decode;
-mod fault;
+mod error;
 mod stretches;
 
 use std::io;
 use std::io::{BufRead, BufReader, Cursor, Read};
 
 pub use self::decode::{Decoded, Encoding, InvalidText, UTF_8, decode, encoding_named};
-pub use self::fault::{Complaint, Fault, Faults, MOST_FAULTS, complaint, fault};
+pub use self::error::{Complaint, MAX_ROW_ERRORS, RowError, RowErrors, complaint, row_error};
 pub use self::stretches::{Stretch, Stretches};
 
 /// How much of a file is looked at to tell its form.

@@ -7,7 +7,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 
 const STRETCH_SIZE: usize = 2 << 20;
 /// Past this, the rest of the file is most likely within a quote that was never closed.
-const LONGEST_ROW: usize = 64 << 20;
+const MAX_ROW_LENGTH: usize = 64 << 20;
 
 pub struct Stretch {
     pub bytes: Vec<u8>,
@@ -51,7 +51,7 @@ impl<R: Read> Stretches<R> {
                     self.line =
                         first_line.saturating_add(memchr_iter(ending, &bytes).count() as u32);
                 }
-                None if !is_last && bytes.len() <= LONGEST_ROW => continue,
+                None if !is_last && bytes.len() <= MAX_ROW_LENGTH => continue,
                 None => {}
             }
             let is_cut_short = !is_last && self.input.is_none();

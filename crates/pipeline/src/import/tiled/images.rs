@@ -47,16 +47,16 @@ impl Image {
         };
         if !node.has(source) {
             let hint = "save the picture as a file, and make the tileset use that";
-            return Err(node.fault("this picture is stored inside the tileset", hint));
+            return Err(node.error("this picture is stored inside the tileset", hint));
         }
         let file = node.path(source, files)?;
         let recorded_size = node.pair([width, height])?;
         let color = |text: String| {
-            let fault =
-                || node.fault(format!("`{text:.40}` is not a colour"), "write it as ff00ff");
+            let error =
+                || node.error(format!("`{text:.40}` is not a colour"), "write it as ff00ff");
             let digits = Some(text.trim_start_matches('#')).filter(|digits| digits.len() >= 6);
             let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-            number.map(u32::to_be_bytes).map(|[_, rgb @ ..]| rgb).ok_or_else(fault)
+            number.map(u32::to_be_bytes).map(|[_, rgb @ ..]| rgb).ok_or_else(error)
         };
         let color_key = node.get(key)?.map(color).transpose()?;
         Ok(Some(Self { file, recorded_size, color_key, place: node.place() }))

@@ -16,7 +16,7 @@ pub use self::world::read_world;
 use super::level::{Files, IDENTITY, Level, Node, Object, Property, Result, without_extension};
 
 /// How deep groups, and the members of properties, may nest.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 pub fn read_map(root: &Node<'_>, files: &mut dyn Files) -> Result<Level> {
     let isometric = match &*root.need::<String>("orientation")? {
@@ -25,7 +25,7 @@ pub fn read_map(root: &Node<'_>, files: &mut dyn Files) -> Result<Level> {
         "isometric" => Some(Isometric::of(root)?),
         other => {
             let hint = "make the map orthogonal, isometric, staggered or hexagonal";
-            return Err(root.fault(format!("assetc does not read `{other}` maps"), hint));
+            return Err(root.error(format!("assetc does not read `{other}` maps"), hint));
         }
     };
     let identity = match properties::read(root, files)?.remove(IDENTITY) {
@@ -33,7 +33,7 @@ pub fn read_map(root: &Node<'_>, files: &mut dyn Files) -> Result<Level> {
         Some(Property::Value(Value::Text(text))) if !text.is_empty() => text.into_owned(),
         Some(_) => {
             let hint = "make it a string, such as the map's first path without its extension";
-            return Err(root.fault(format!("the map's `{IDENTITY}` holds no text"), hint));
+            return Err(root.error(format!("the map's `{IDENTITY}` holds no text"), hint));
         }
     };
     let library = Library::new(files, isometric.is_some());
@@ -59,9 +59,9 @@ struct Group {
 
 impl Map<'_, '_> {
     fn read_layers(&mut self, parent: &Node<'_>, outer: Group) -> Result<()> {
-        if outer.depth > DEEPEST {
-            let message = format!("groups are nested more than {DEEPEST} deep");
-            return Err(parent.fault(message, "move this one further out"));
+        if outer.depth > MAX_DEPTH {
+            let message = format!("groups are nested more than {MAX_DEPTH} deep");
+            return Err(parent.error(message, "move this one further out"));
         }
         for layer in parent.list("layers", &["objectgroup", "group"])? {
             let [x, y]: [f64; 2] = layer.pair(["offsetx", "offsety"])?;
@@ -76,7 +76,7 @@ impl Map<'_, '_> {
                 "tilelayer" | "imagelayer" => {}
                 other => {
                     let hint = "give `objectgroup`, `group`, `tilelayer` or `imagelayer`";
-                    return Err(layer.fault(format!("a layer's `type` cannot be `{other}`"), hint));
+                    return Err(layer.error(format!("a layer's `type` cannot be `{other}`"), hint));
                 }
             }
         }

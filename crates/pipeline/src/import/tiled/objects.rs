@@ -36,7 +36,7 @@ impl<'f> Library<'f> {
             let object = root.child("object")?.ok_or_else(|| root.lacks("object"))?;
             if object.has("template") {
                 let hint = "detach the object from that template, and save it as a template again";
-                return Err(object.fault("a template cannot use another", hint));
+                return Err(object.error("a template cannot use another", hint));
             }
             // Its gid counts from its own tileset, not from the map's.
             let mut tilesets = Tilesets::new(root.child("tileset")?)?;
@@ -95,7 +95,7 @@ impl Written {
         let gid: u32 = node.or_default("gid")?;
         if gid & FLIPPED_DIAGONALLY != 0 {
             let hint = "place the tile again, and turn it with the object's rotation";
-            return Err(node.fault("this object's tile is flipped diagonally", hint));
+            return Err(node.error("this object's tile is flipped diagonally", hint));
         } else if gid & TILE != 0 {
             let flip = [FLIPPED_X, FLIPPED_Y].map(|flag| gid & flag != 0);
             self.tile = Some((tilesets.tile(gid & TILE, node, library)?, flip));
@@ -165,8 +165,8 @@ fn points(object: &Node<'_>, key: &str) -> Result<Vec<[f64; 2]>> {
         for pair in node.need::<String>("points")?.split_whitespace() {
             let point = pair.split_once(',').and_then(|(x, y)| f64::parse(x).zip(f64::parse(y)));
             let hint = "write points as `0,0 8,0 4,6.5`";
-            let fault = || node.fault(format!("`{pair:.40}` is not a point"), hint);
-            points.push(point.ok_or_else(fault)?.into());
+            let error = || node.error(format!("`{pair:.40}` is not a point"), hint);
+            points.push(point.ok_or_else(error)?.into());
         }
     }
     Ok(points)

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::DEEPEST;
+use super::MAX_DEPTH;
 use crate::import::level::{Files, Node, Properties, Property, Result};
 
 /// Tiled 1.9 alone calls it `class`.
@@ -29,9 +29,9 @@ fn members(owner: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Properti
 }
 
 fn property(node: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Property> {
-    if depth > DEEPEST {
-        let message = format!("properties are nested more than {DEEPEST} deep");
-        return Err(node.fault(message, "give the class fewer levels"));
+    if depth > MAX_DEPTH {
+        let message = format!("properties are nested more than {MAX_DEPTH} deep");
+        return Err(node.error(message, "give the class fewer levels"));
     }
     Ok(match &*node.or_default::<String>("type")? {
         "bool" => Property::of(node.or_default::<bool>("value")?),
@@ -50,7 +50,7 @@ fn property(node: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Property
         "" | "string" | "color" => Property::of(node.get("value")?.unwrap_or(node.inner_text())),
         other => {
             let hint = "give string, int, float, bool, color, file, object, class or list";
-            return Err(node.fault(format!("a property's `type` cannot be `{other}`"), hint));
+            return Err(node.error(format!("a property's `type` cannot be `{other}`"), hint));
         }
     })
 }

@@ -43,7 +43,7 @@ impl<'a> Tilesets<'a> {
             return Ok(tile.clone());
         }
         let hint = "give the object another tile, or put back the one that was removed";
-        let unknown = || user.fault(format!("no tileset has a tile for the gid {gid}"), hint);
+        let unknown = || user.error(format!("no tileset has a tile for the gid {gid}"), hint);
         let (first, (node, tileset)) =
             self.named.range_mut(..=gid).next_back().ok_or_else(unknown)?;
         let is_isometric = library.is_isometric;
@@ -109,7 +109,7 @@ impl Tileset {
             "topright" => [1.0, 0.0],
             other => {
                 let hint = "give one such as `bottomleft`, `center` or `top`";
-                return Err(node.fault(format!("`{other}` is not an object alignment"), hint));
+                return Err(node.error(format!("`{other}` is not an object alignment"), hint));
             }
         };
         let offset = node.child("tileoffset")?.map(|offset| offset.pair(["x", "y"])).transpose()?;

@@ -16,9 +16,9 @@ pub fn read_world(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Member>>
     for pattern in root.list("patterns", &[])? {
         let hint = r"capture x and then y, as in `map_(\\d+)_(\\d+)\\.tmx`";
         let regex = Regex::new(&pattern.need::<String>("regexp")?)
-            .map_err(|error| pattern.fault(format!("cannot use this `regexp`: {error}"), hint))?;
+            .map_err(|error| pattern.error(format!("cannot use this `regexp`: {error}"), hint))?;
         if regex.captures_len() != 3 {
-            return Err(pattern.fault("this `regexp` does not capture two numbers", hint));
+            return Err(pattern.error("this `regexp` does not capture two numbers", hint));
         }
         let step = [pattern.get("multiplierX")?, pattern.get("multiplierY")?];
         let start: [f64; 2] = pattern.pair(["offsetX", "offsetY"])?;
@@ -28,9 +28,9 @@ pub fn read_world(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Member>>
             let Some(found) = regex.captures(name) else { continue };
             let along = |axis: usize| {
                 let cell = found.get(axis + 1).and_then(|cell| f64::parse(cell.as_str()));
-                let fault = || pattern.fault(format!("this finds no numbers in `{name}`"), hint);
+                let error = || pattern.error(format!("this finds no numbers in `{name}`"), hint);
                 Ok::<_, assetc_runtime::diagnostic::Diagnostic>(
-                    start[axis] + cell.ok_or_else(fault)? * step[axis].unwrap_or(1.0),
+                    start[axis] + cell.ok_or_else(error)? * step[axis].unwrap_or(1.0),
                 )
             };
             let offset = [along(0)?, along(1)?];

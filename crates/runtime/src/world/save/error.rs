@@ -50,7 +50,7 @@ pub enum Error {
     Refused {
         /// What is wrong.
         message: Box<str>,
-        /// How to mend it.
+        /// How to fix it.
         hint: Box<str>,
     },
 }

@@ -1,6 +1,6 @@
-"""Something that the user has to mend."""
+"""Something that the user has to fix."""
 
 
-class Fault(Exception):
+class RenderError(Exception):
     def __init__(self, code: str, message: str, hint: str) -> None:
         super().__init__(code, message, hint)

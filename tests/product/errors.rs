@@ -10,7 +10,7 @@ use crate::support::*;
 
 /// Runs a command with its first file operation going wrong, then its second, and so on.
 /// `check` is given whether it said that it succeeded.
-fn with_each_fault(project: &Project, line: &str, prepare: impl Fn(), check: impl Fn(bool)) {
+fn with_each_error(project: &Project, line: &str, prepare: impl Fn(), check: impl Fn(bool)) {
     let (shim, source) =
         (tempfile::NamedTempFile::new().unwrap(), format!("{REPOSITORY}/tests/outside/fail_nth.c"));
     let mut compile = Command::new("cc");
@@ -46,9 +46,9 @@ fn with_each_fault(project: &Project, line: &str, prepare: impl Fn(), check: imp
             remove_empty_drafts(project);
             run.stderr.contains("INJECTED")
         };
-        let faults = (1..3000).step_by(step).take_while(is_injected).count();
-        println!("`{line}`, {how}: {faults} faults");
-        assert!((20..2000 / step).contains(&faults));
+        let errors = (1..3000).step_by(step).take_while(is_injected).count();
+        println!("`{line}`, {how}: {errors} errors");
+        assert!((20..2000 / step).contains(&errors));
     }
     assert!(vague.is_empty(), "{vague:#?}");
 }
@@ -96,7 +96,7 @@ fn a_build_survives_the_failure_of_any_file_operation() {
         project.build();
         assert_eq!(project.snapshot(), new);
     };
-    with_each_fault(
+    with_each_error(
         &project,
         "build -j 1 --manifest assets.toml",
         || go_back(&project, "build"),
@@ -119,7 +119,7 @@ fn a_package_survives_the_failure_of_any_file_operation() {
         assert_eq!(project.line(line).code, 0);
         assert!(project.read("a.zip") == new && old != new);
     };
-    with_each_fault(&project, line, || project.write("a.zip", &old), check);
+    with_each_error(&project, line, || project.write("a.zip", &old), check);
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_save_survives_the_failure_of_any_file_operation() {
     let world = project.world_path("w");
     let line =
         format!("world edit {} --save s", world.strip_prefix(project.path("")).unwrap().display());
-    with_each_fault(&project, &line, || project.write("s", &saved), check);
+    with_each_error(&project, &line, || project.write("s", &saved), check);
 }
 
 /// Runs the named test again with its temporary folder on a disk of 2 MiB, unless it is there already.
@@ -163,7 +163,7 @@ fn is_on_a_small_disk(test: &str) -> bool {
 #[test]
 #[ignore = "needs unshare"]
 fn a_disk_that_fills_at_any_point_is_named_and_nothing_is_lost() {
-    if !is_on_a_small_disk("faults::a_disk_that_fills_at_any_point_is_named_and_nothing_is_lost") {
+    if !is_on_a_small_disk("errors::a_disk_that_fills_at_any_point_is_named_and_nothing_is_lost") {
         return;
     }
     let (project, line) = (built_project(), "package --profile default --to a.zip");

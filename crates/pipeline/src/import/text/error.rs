@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The faults of one file that are listed before the rest are only counted.
-pub const MOST_FAULTS: usize = 1000;
+/// The errors of one file that are listed before the rest are only counted.
+pub const MAX_ROW_ERRORS: usize = 1000;
 
 /// Something wrong on a line. It holds no file name, so that it can be cached by content.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Fault {
+pub struct RowError {
     pub line: u32,
-    /// The cell at fault, if one is.
+    /// The cell at error, if one is.
     pub cell: Option<usize>,
     pub message: String,
     pub hint: String,
@@ -22,28 +22,28 @@ pub fn complaint(message: impl Into<String>, hint: impl Into<String>) -> Complai
     (message.into(), hint.into())
 }
 
-pub fn fault(line: u32, cell: Option<usize>, (message, hint): Complaint) -> Fault {
-    Fault { line, cell, message, hint }
+pub fn row_error(line: u32, cell: Option<usize>, (message, hint): Complaint) -> RowError {
+    RowError { line, cell, message, hint }
 }
 
 /// The first errors of a file, how many more there are, and the first warning of each column.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Faults {
-    errors: Vec<Fault>,
+pub struct RowErrors {
+    errors: Vec<RowError>,
     unlisted: usize,
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<RowError>,
 }
 
-impl Faults {
+impl RowErrors {
     /// Adds an error that comes after all that are here.
-    pub fn push(&mut self, error: Fault) {
-        match self.errors.len() < MOST_FAULTS {
+    pub fn push(&mut self, error: RowError) {
+        match self.errors.len() < MAX_ROW_ERRORS {
             true => self.errors.push(error),
             false => self.unlisted += 1,
         }
     }
 
-    pub fn warn(&mut self, warning: Fault) {
+    pub fn warn(&mut self, warning: RowError) {
         match self.warnings.binary_search_by_key(&warning.cell, |other| other.cell) {
             Ok(at) if warning.line < self.warnings[at].line => self.warnings[at] = warning,
             Ok(_) => {}
@@ -53,15 +53,15 @@ impl Faults {
 
     pub fn merge(&mut self, other: Self) {
         self.errors.extend(other.errors);
-        self.errors.sort_by_key(|fault| fault.line);
-        self.unlisted += other.unlisted + self.errors.len().saturating_sub(MOST_FAULTS);
-        self.errors.truncate(MOST_FAULTS);
+        self.errors.sort_by_key(|error| error.line);
+        self.unlisted += other.unlisted + self.errors.len().saturating_sub(MAX_ROW_ERRORS);
+        self.errors.truncate(MAX_ROW_ERRORS);
         other.warnings.into_iter().for_each(|warning| self.warn(warning));
     }
 
-    pub fn into_errors(mut self) -> Vec<Fault> {
+    pub fn into_errors(mut self) -> Vec<RowError> {
         if let Some(last) = self.errors.last_mut().filter(|_| self.unlisted > 0) {
-            last.message += &format!(" ({} later rows have faults too)", self.unlisted);
+            last.message += &format!(" ({} later rows have errors too)", self.unlisted);
         }
         self.errors
     }
