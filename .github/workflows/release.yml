@@ -21,17 +21,17 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu on offer, so that the program asks for an old C library.
-          - { system: linux-x86_64, runner: ubuntu-22.04, program: assetc }
+          # This is the oldest supported Ubuntu runner, so that the program needs the oldest possible glibc.
+          - { system: linux-x86_64, runner: ubuntu-24.04, program: assetc }
           - { system: macos-arm64, runner: macos-15, program: assetc }
           - { system: macos-x86_64, runner: macos-15-intel, program: assetc }
-          - { system: windows-x86_64, runner: windows-2022, program: assetc.exe }
+          - { system: windows-x86_64, runner: windows-2025, program: assetc.exe }
     runs-on: ${{ matrix.runner }}
     env:
       PROGRAM: ${{ matrix.program }}
       ARCHIVE: assetc-${{ matrix.system }}.tar.gz
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       # Each runner already has the C compiler that some dependencies need.
       - name: Install Rust
         run: |
@@ -50,7 +50,7 @@ jobs:
         run: |
           cp LICENSE README.md target/release
           tar -czf "$ARCHIVE" -C target/release "$PROGRAM" LICENSE README.md
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.system }}
           path: ${{ env.ARCHIVE }}
@@ -59,11 +59,11 @@ jobs:
   release:
     if: github.ref_type == 'tag'
     needs: build
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Publish
