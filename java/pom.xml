@@ -17,12 +17,18 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- A property, because Debian has 2.22.3 and Maven Central does not. -->
+    <!-- This is a property because Debian has 2.22.3 and Maven Central does not. -->
     <surefire.version>2.22.2</surefire.version>
   </properties>
 
   <dependencies>
-    <!-- Only saves need it. This is the oldest version that they are tested with. -->
+    <!-- This parses the index. It is the oldest version that is tested, and any later 2.x may replace it. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.14.1</version>
+    </dependency>
+    <!-- Only saves need this. It is the oldest version that is tested. -->
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>

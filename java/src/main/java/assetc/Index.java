@@ -94,7 +94,7 @@ public final class Index {
     private final Map<String, Rect> frames;
 
     private Index(byte[] bytes, Origin origin) {
-        JsonValue json = new JsonValue(Json.parse(Text.decode(ByteBuffer.wrap(bytes), origin), origin), "", origin);
+        JsonValue json = Json.parse(Text.decode(ByteBuffer.wrap(bytes), origin), origin);
         if (!(json.value() instanceof Map) || json.get("format").value() == null) {
             throw origin.wrongFile();
         }

@@ -1,154 +1,117 @@
 package assetc;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** A strict parser of JSON. It gives maps, lists, strings, longs, doubles, booleans and null. */
+/** Collects the tokens of Jackson's parser into maps, lists, strings, longs, doubles, booleans and nulls. */
 final class Json {
     private static final int MAX_DEPTH = 128;
-    private static final Pattern NUMBER = Pattern.compile("-?(?:0|[1-9][0-9]*+)(\\.[0-9]++)?([eE][-+]?[0-9]++)?");
-    private static final Pattern HEX = Pattern.compile("[0-9a-fA-F]{4}");
+    /** Most names in an index are sprite ids that appear once, so a table of shared names would not help. */
+    private static final JsonFactory FACTORY =
+            JsonFactory.builder().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
 
-    private final String text;
+    private final JsonParser parser;
     private final Origin origin;
-    private int at;
 
-    private Json(String text, Origin origin) {
-        this.text = text;
+    private Json(JsonParser parser, Origin origin) {
+        this.parser = parser;
         this.origin = origin;
     }
 
-    static Object parse(String text, Origin origin) {
-        Json json = new Json(text, origin);
-        Object value = json.value(0);
-        json.skipSpace();
-        if (json.at < text.length()) {
-            throw json.expected("the end");
+    static JsonValue parse(String text, Origin origin) {
+        try (JsonParser parser = FACTORY.createParser(text)) {
+            return new JsonValue(new Json(parser, origin).readDocument(), "", origin);
+        } catch (IOException e) {
+            throw origin.io(e);
         }
-        return value;
     }
 
-    private Object value(int depth) {
+    private Object readDocument() {
+        try {
+            if (parser.nextToken() == null) {
+                throw expected("a value");
+            }
+            Object value = readValue(0);
+            if (parser.nextToken() != null) {
+                throw expected("the end of the file");
+            }
+            return value;
+        } catch (IOException e) {
+            // The text is in memory, so this is a syntax error. Jackson's message is about its own settings.
+            AssetException error = expected("valid JSON");
+            error.addSuppressed(e);
+            throw error;
+        }
+    }
+
+    private Object readValue(int depth) throws IOException {
         if (depth > MAX_DEPTH) {
-            throw expected("no more than " + MAX_DEPTH + " levels");
-        } else if (take("{")) {
-            return object(depth + 1);
-        } else if (take("[")) {
-            return array(depth + 1);
-        } else if (take("\"")) {
-            return string();
-        } else if (take("true")) {
-            return true;
-        } else if (take("false")) {
-            return false;
+            throw expected("at most " + MAX_DEPTH + " levels of nesting");
         }
-        return take("null") ? null : number();
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> readObject(depth + 1);
+            case START_ARRAY -> readArray(depth + 1);
+            case VALUE_STRING -> readString();
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> readNumber();
+            case VALUE_TRUE -> Boolean.TRUE;
+            case VALUE_FALSE -> Boolean.FALSE;
+            case VALUE_NULL -> null;
+            default -> throw expected("a value");
+        };
     }
 
-    private Map<String, Object> object(int depth) {
+    private Map<String, Object> readObject(int depth) throws IOException {
         Map<String, Object> members = new LinkedHashMap<>();
-        if (!take("}")) {
-            do {
-                require("\"");
-                String name = string();
-                if (members.containsKey(name)) {
-                    throw expected("only one `" + name + "`");
-                }
-                require(":");
-                members.put(name, value(depth));
-            } while (take(","));
-            require("}");
+        while (parser.nextToken() != JsonToken.END_OBJECT) {
+            String name = readString();
+            if (members.containsKey(name)) {
+                throw expected("only one `" + name + "`");
+            }
+            parser.nextToken();
+            members.put(name, readValue(depth));
         }
         return members;
     }
 
-    private List<Object> array(int depth) {
+    private List<Object> readArray(int depth) throws IOException {
         List<Object> items = new ArrayList<>();
-        if (!take("]")) {
-            do {
-                items.add(value(depth));
-            } while (take(","));
-            require("]");
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            items.add(readValue(depth));
         }
         return items;
     }
 
-    private String string() {
-        StringBuilder out = new StringBuilder();
-        for (char next = character(); next != '"'; next = character()) {
-            out.append(next == '\\' ? escape() : next);
-        }
-        String string = out.toString();
-        if (!Text.isWhole(string)) {
+    private String readString() throws IOException {
+        String text = parser.getText();
+        if (!Text.isWhole(text)) {
             throw expected("text with no unpaired surrogate");
         }
-        return string;
+        return text;
     }
 
-    private char character() {
-        if (at == text.length() || text.charAt(at) < ' ') {
-            throw expected("the rest of a string");
+    /** Converts the text here, because Jackson 2.14 can report a long with 19 digits as a BigInteger. */
+    private Object readNumber() throws IOException {
+        String text = parser.getText();
+        if (parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT) {
+            return Double.valueOf(text);
         }
-        return text.charAt(at++);
-    }
-
-    private char escape() {
-        char letter = character();
-        int simple = "\"\\/bfnrt".indexOf(letter);
-        if (simple >= 0) {
-            return "\"\\/\b\f\n\r\t".charAt(simple);
-        } else if (letter != 'u') {
-            throw expected("an escape");
-        }
-        return (char) Integer.parseInt(match(HEX, "four hexadecimal digits").group(), 16);
-    }
-
-    private Object number() {
-        Matcher number = match(NUMBER, "a value");
-        if (number.group(1) == null && number.group(2) == null) {
-            try {
-                return Long.valueOf(number.group());
-            } catch (NumberFormatException tooLarge) {
-                return Double.valueOf(number.group());
-            }
-        }
-        return Double.valueOf(number.group());
-    }
-
-    private Matcher match(Pattern pattern, String what) {
-        Matcher matcher = pattern.matcher(text).region(at, text.length());
-        if (!matcher.lookingAt()) {
-            throw expected(what);
-        }
-        at = matcher.end();
-        return matcher;
-    }
-
-    private void skipSpace() {
-        while (at < text.length() && " \t\r\n".indexOf(text.charAt(at)) >= 0) {
-            at++;
-        }
-    }
-
-    private boolean take(String token) {
-        skipSpace();
-        boolean found = text.startsWith(token, at);
-        at += found ? token.length() : 0;
-        return found;
-    }
-
-    private void require(String token) {
-        if (!take(token)) {
-            throw expected("`" + token + "`");
+        try {
+            return Long.valueOf(text);
+        } catch (NumberFormatException tooLarge) {
+            return Double.valueOf(text);
         }
     }
 
     private AssetException expected(String what) {
-        long line = 1 + text.chars().limit(at).filter(next -> next == '\n').count();
-        return origin.damaged("expected " + what + " on line " + line);
+        JsonLocation location = parser.currentLocation();
+        return origin.damaged("expected " + what + " on line " + location.getLineNr() + ", column "
+                + location.getColumnNr());
     }
 }

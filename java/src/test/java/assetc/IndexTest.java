@@ -2,6 +2,7 @@ package assetc;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -21,7 +22,7 @@ class IndexTest {
     void theStoredOutputOfFormat1IsRead() {
         Index index = Index.open(FIXTURE);
         assertEquals(new Index.Sprite("main", 0, 1, 1, 38, 38, false, 1, 1, 40, 40, new Point(0.5, 1),
-                Optional.empty(), Optional.empty()), index.sprites().get("crate"));
+                Optional.empty(), Map.of(), Optional.empty()), index.sprites().get("crate"));
         assertEquals(List.of(new Index.Page(40, 40, "main-0.png", Optional.of("main-0.material.png"),
                 Optional.empty(), Optional.empty(), Map.of(), List.of())), index.atlases().get("main").pages());
         assertEquals(Optional.of(new Rect(-20, -40, 20, 0)), index.frame("crate"));
@@ -85,12 +86,21 @@ class IndexTest {
         Answers.refused(AssetException.Reason.WRONG_FILE, name, () -> of("[]"));
         Answers.refused(AssetException.Reason.IO, Path.of("nowhere/index.json"), () -> Index.open(Path.of("nowhere")));
         for (String bad : List.of("01", "1.", "+1", "NaN", "1e999", "\"1\"", "null", "1,", "1,\"scale\":1", "1}",
-                "1,\"a\":\"\\ud800\"", "1,\"a\":\"\\x\"", "1,\"a\":\"\n\"", "1,\"a\":[1,]", "[".repeat(100_000))) {
+                "1,\"a\":\"\\ud800\"", "1,\"a\":\"\\x\"", "1,\"a\":\"\n\"", "1,\"a\":[1,]", "[".repeat(100_000),
+                "1,\"a\":True", "1,\"a\":\"\\'\"", "1,\"\\udc00\":1", "1,a:1", "1/**/", "1,\"a\":[1}")) {
             Answers.refused(AssetException.Reason.DAMAGED, name, () -> changed("\"scale\":1.0", "\"scale\":" + bad));
         }
         String whole = Files.readString(FIXTURE.resolve("index.json")).strip();
         IntStream.range(0, whole.length()).forEach(
                 length -> Answers.refused(AssetException.Reason.DAMAGED, name, () -> of(whole.substring(0, length))));
+    }
+
+    @Test
+    void aSyntaxErrorGivesItsLineAndTheFix() {
+        for (String bad : List.of("{\n\"format\": ?}", "{\"format\": 1}\n{}")) {
+            String message = assertThrows(AssetException.class, () -> of(bad)).getMessage();
+            assertTrue(message.contains("on line 2") && message.endsWith("build or install it again"), message);
+        }
     }
 
     private static Index of(String json) {

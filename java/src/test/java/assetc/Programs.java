@@ -59,8 +59,7 @@ final class Programs {
     }
 
     static JsonValue json(String line) {
-        Origin origin = Origin.built("assetc's output", "JSON");
-        return new JsonValue(Json.parse(line, origin), "", origin);
+        return Json.parse(line, Origin.built("assetc's output", "JSON"));
     }
 
     static Neighbour neighbour(String line) {
