@@ -13,9 +13,11 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Walks a camera through the example world, pushes its barrels and crates, quits, reopens and finds them there.
+ * Moves a camera through the example world and pushes its barrels and crates. It then reopens the save and checks that
+ * they are where it left them.
  *
- * <p>Arguments: the output folder (by default {@code build}) and the save ({@code target/wander-java.save}).
+ * <p>The arguments are the output folder (default {@code build}) and the save file (default
+ * {@code target/wander-java.save}).
  */
 public final class Wander {
     private static final Set<String> PUSHABLE = Set.of("barrel", "crate");
@@ -34,7 +36,7 @@ public final class Wander {
         Map<Long, Point> pushed;
         try (Save save = Save.open(path, world, index)) {
             pushed = walk(save);
-            // A commit that failed on the way loses nothing: this one writes its changes too, or throws.
+            // If an earlier commit failed, this one also writes its changes, or throws.
             save.commit();
         }
 
@@ -48,7 +50,7 @@ public final class Wander {
         }
     }
 
-    /** Returns where it left each thing that it pushed. */
+    /** Returns the final position of each object that was pushed. */
     private static Map<Long, Point> walk(Save save) {
         Map<Long, Point> pushed = new TreeMap<>();
         View view = new View();

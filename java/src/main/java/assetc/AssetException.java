@@ -1,26 +1,29 @@
 package assetc;
 
-/** Trouble with an index, a world or a save. It is unchecked, because any search may be the first to meet damage. */
+/**
+ * An error in reading or writing an index, a world or a save. It is unchecked, because any search may be the first to
+ * read a damaged block.
+ */
 public final class AssetException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** What went wrong. Later versions may add reasons. */
+    /** The kind of error. Later versions may add reasons. */
     public enum Reason {
         /** The file could not be read or written. */
         IO,
-        /** The file is not what it was opened as. */
+        /** The file is of another type than the one expected. */
         WRONG_FILE,
         /** A later version of assetc wrote the file. */
         NEWER,
-        /** The file fails a checksum, or contradicts itself. */
+        /** The file fails a checksum, or is inconsistent. */
         DAMAGED,
         /** The save belongs to another world. */
         OTHER_WORLD,
-        /** Something else has the save open for writing. */
+        /** The save is already open for writing. */
         BUSY,
         /** Another program has written to the save since it was opened. */
         CHANGED_ELSEWHERE,
-        /** The SQLite JDBC driver is absent, or cannot load its native library. */
+        /** The SQLite JDBC driver is missing, or cannot load its native library. */
         NO_DRIVER
     }
 
@@ -31,7 +34,7 @@ public final class AssetException extends RuntimeException {
         this.reason = reason;
     }
 
-    /** What went wrong, for a program to act on. The message is for a person. */
+    /** Returns the kind of error, for code to act on. The message is meant for people. */
     public Reason reason() {
         return reason;
     }

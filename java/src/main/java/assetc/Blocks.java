@@ -4,44 +4,49 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.CRC32;
 
-/** The bytes of a world file, in overlapping windows. Each block is checked the first time that it is read. */
+/**
+ * The bytes of a world file, in overlapping buffers called windows. Each block's checksum is verified the first time
+ * the block is read.
+ */
 final class Blocks {
     static final int BLOCK_SIZE = 4096;
 
     private static final int WINDOW_BITS = 30;
-    /** No record is longer than this, so each lies whole in the window in which it starts. */
+    /** No record is longer than this, so each record fits in the window in which it starts. */
     private static final int OVERLAP = 1 << 24;
 
-    /** Some of a file. */
+    /** Supplies a range of a file's bytes. */
     interface Source<E extends Exception> {
         ByteBuffer slice(long start, int length) throws E;
     }
 
-    final Origin origin;
+    final FileErrors errors;
     final Header header;
     private final ByteBuffer[] windows;
-    /** A bit for each block. Threads race to set them, and one that is lost only costs another check. */
+    /**
+     * One bit for each verified block. Threads set these without a lock, because a lost bit only causes another check.
+     */
     private final int[] checked;
 
-    <E extends Exception> Blocks(long size, Source<E> source, Origin origin) throws E {
-        this.origin = origin;
+    <E extends Exception> Blocks(long size, Source<E> source, FileErrors errors) throws E {
+        this.errors = errors;
         windows = new ByteBuffer[(int) (size >>> WINDOW_BITS) + 1];
         for (int number = 0; number < windows.length; number++) {
             long start = (long) number << WINDOW_BITS;
             int length = (int) Math.min(size - start, (1 << WINDOW_BITS) + OVERLAP);
             windows[number] = source.slice(start, length).order(ByteOrder.LITTLE_ENDIAN);
         }
-        header = new Header(windows[0], size, origin);
+        header = new Header(windows[0], size, errors);
         checked = new int[(int) (header.checksums.start() / BLOCK_SIZE / 32) + 1];
         check(0);
     }
 
-    /** Where a byte of the file is in its window. */
-    static int place(long offset) {
+    /** Converts a file offset to an offset within its window. */
+    static int offsetInWindow(long offset) {
         return (int) offset & (1 << WINDOW_BITS) - 1;
     }
 
-    /** Checks some bytes within a section, and returns the window in which they start. */
+    /** Verifies a range of bytes within a section, and returns the window in which the range starts. */
     ByteBuffer window(long offset, int length) {
         for (long block = offset / BLOCK_SIZE; block * BLOCK_SIZE < offset + length; block++) {
             if ((checked[(int) (block >>> 5)] & 1 << (int) block) == 0) {
@@ -52,18 +57,18 @@ final class Blocks {
     }
 
     int intAt(long offset) {
-        return window(offset, 4).getInt(place(offset));
+        return window(offset, 4).getInt(offsetInWindow(offset));
     }
 
-    /** The bytes that follow a count of them, at an offset within a section. */
-    ByteBuffer counted(Header.Section section, long offset) {
+    /** Reads a length-prefixed record at an offset within a section. */
+    ByteBuffer lengthPrefixed(Header.Section section, long offset) {
         boolean isInside = offset >= 0 && offset <= section.length() - 4;
         long start = section.start() + offset;
         int length = isInside ? intAt(start) : -1;
         if (length < 0 || length > OVERLAP || length > section.length() - offset - 4) {
-            throw origin.damaged("a record lies outside its section");
+            throw errors.damaged("a record lies outside its section");
         }
-        return window(start + 4, length).slice(place(start + 4), length);
+        return window(start + 4, length).slice(offsetInWindow(start + 4), length);
     }
 
     void checkAll() {
@@ -80,9 +85,9 @@ final class Blocks {
         long start = block * BLOCK_SIZE;
         long stored = header.checksums.start() + 4 * block;
         CRC32 checksum = new CRC32();
-        checksum.update(unchecked(start).slice(place(start), BLOCK_SIZE));
-        if ((int) checksum.getValue() != unchecked(stored).getInt(place(stored))) {
-            throw origin.damaged("the block at byte " + start + " does not match its checksum");
+        checksum.update(unchecked(start).slice(offsetInWindow(start), BLOCK_SIZE));
+        if ((int) checksum.getValue() != unchecked(stored).getInt(offsetInWindow(stored))) {
+            throw errors.damaged("the block at byte " + start + " does not match its checksum");
         }
         checked[(int) (block >>> 5)] |= 1 << (int) block;
     }

@@ -4,9 +4,9 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * A box that is worked on in place, so that a search allocates nothing for each object.
+ * A mutable bounding box, so that a search allocates nothing per object.
  *
- * <p>Files store no exact boxes, so this arithmetic must be that of docs/world-format.md to the last bit.
+ * <p>Files do not store exact boxes, so this arithmetic must match docs/world-format.md bit for bit.
  */
 final class Box {
     double minX;
@@ -55,30 +55,33 @@ final class Box {
         return set(x + minX, y + minY, x + maxX, y + maxY);
     }
 
-    /** Makes a frame into the box of its shape, scaled and then turned. The frame of a run of points already is. */
+    /**
+     * Replaces a frame with the bounds of its scaled and rotated shape. The frame of a polygon or polyline is already
+     * transformed.
+     */
     Box transform(Shape shape, double angle, double scaleX, double scaleY) {
         if (shape == Shape.ELLIPSE) {
-            turnTo(angle);
+            setAngle(angle);
             double a = scaleX / 2;
             double b = scaleY / 2;
-            double reachX = length(a * cos, b * sin);
-            double reachY = length(a * sin, b * cos);
-            set(-reachX, -reachY, reachX, reachY).moveBy(a * cos - b * sin, a * sin + b * cos);
+            double extentX = length(a * cos, b * sin);
+            double extentY = length(a * sin, b * cos);
+            set(-extentX, -extentY, extentX, extentY).moveBy(a * cos - b * sin, a * sin + b * cos);
         } else if (shape == Shape.RECTANGLE && (angle != 0 || scaleX != 1 || scaleY != 1)) {
             double left = minX * scaleX;
             double top = minY * scaleY;
             double right = maxX * scaleX;
             double bottom = maxY * scaleY;
-            turnTo(angle);
-            clear().addTurned(left, top).addTurned(right, top).addTurned(left, bottom).addTurned(right, bottom);
+            setAngle(angle);
+            clear().addRotated(left, top).addRotated(right, top).addRotated(left, bottom).addRotated(right, bottom);
         }
         return this;
     }
 
     Box around(List<Point> points, double angle, double scaleX, double scaleY) {
-        turnTo(angle);
+        setAngle(angle);
         clear();
-        points.forEach(point -> addTurned(point.x() * scaleX, point.y() * scaleY));
+        points.forEach(point -> addRotated(point.x() * scaleX, point.y() * scaleY));
         return this;
     }
 
@@ -87,14 +90,14 @@ final class Box {
         return set(far, far, -far, -far);
     }
 
-    private Box addTurned(double u, double v) {
+    private Box addRotated(double u, double v) {
         double x = u * cos - v * sin;
         double y = u * sin + v * cos;
         return set(x < minX ? x : minX, y < minY ? y : minY, x > maxX ? x : maxX, y > maxY ? y : maxY);
     }
 
-    /** Taylor series after an exact reduction, because no two maths libraries agree on a sine. */
-    private void turnTo(double angle) {
+    /** Uses a Taylor series after an exact range reduction, because sines differ between maths libraries. */
+    private void setAngle(double angle) {
         double degrees = Math.abs(angle) < 360 ? angle : angle % 360;
         double quarters = Math.floor(degrees / 90 + 0.5);
         double radians = (degrees - quarters * 90) * (Math.PI / 180);

@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** An object as the world file has it. */
+/** A cursor over the objects in a world file. */
 final class BuiltCursor extends Cursor {
     private static final int SPRITE = 32;
     private static final int LAYER = 36;
@@ -33,7 +33,7 @@ final class BuiltCursor extends Cursor {
         if (index != leaf) {
             long offset = header.leafOffset(index);
             window = blocks.window(offset, header.leafSize);
-            leafStart = Blocks.place(offset);
+            leafStart = Blocks.offsetInWindow(offset);
             leaf = index;
         }
         return this;
@@ -48,7 +48,7 @@ final class BuiltCursor extends Cursor {
         return toLeaf((int) (slot / Header.FAN_OUT)).toLane((int) (slot % Header.FAN_OUT));
     }
 
-    /** Goes to the object with this id, and says whether there is one. */
+    /** Moves to the object with this id, and returns whether it exists. */
     boolean find(long id) {
         long low = 0;
         long high = header.objects;
@@ -56,7 +56,7 @@ final class BuiltCursor extends Cursor {
             long middle = (low + high) / 2;
             long slot = Integer.toUnsignedLong(blocks.intAt(header.ids.start() + 4 * middle));
             if (slot >= header.objects) {
-                throw blocks.origin.damaged("an id refers to no object");
+                throw blocks.errors.damaged("an id refers to no object");
             }
             long found = toSlot(slot).id();
             if (found == id) {
@@ -74,14 +74,14 @@ final class BuiltCursor extends Cursor {
         return (long) leaf * Header.FAN_OUT + lane;
     }
 
-    /** The place of an edge on the leaf's grid: 0 to 3 are the least x and y, and the greatest. */
+    /** Returns an edge's quantized coordinate within the leaf. Edges 0 to 3 are min x, min y, max x and max y. */
     int cell(int edge) {
         return window.get(leafStart + Header.FAN_OUT * edge + lane) & 0xFF;
     }
 
     Box frame() {
         long kind = kindOffset();
-        return box.read(blocks.window(kind, Header.KIND_SIZE), Blocks.place(kind), 8);
+        return box.read(blocks.window(kind, Header.KIND_SIZE), Blocks.offsetInWindow(kind), 8);
     }
 
     @Override
@@ -137,7 +137,7 @@ final class BuiltCursor extends Cursor {
 
     @Override
     public Shape shape() {
-        return Shape.numbered(kindByte(SHAPE), blocks.origin);
+        return Shape.fromNumber(kindByte(SHAPE), blocks.errors);
     }
 
     @Override
@@ -154,18 +154,21 @@ final class BuiltCursor extends Cursor {
     public Details details() {
         int column = header.detailsColumn;
         long offset = column == Header.ABSENT ? -1 : window.getLong(leafStart + column + 8 * lane);
-        return offset == -1 ? Details.NONE : DetailsFormat.read(blocks.counted(header.details, offset), blocks.origin);
+        if (offset == -1) {
+            return Details.NONE;
+        }
+        return DetailsFormat.read(blocks.lengthPrefixed(header.details, offset), blocks.errors);
     }
 
-    /** The frame of each sprite that the world places, with y down. */
+    /** Returns the frame of each sprite that the world uses, with y down. */
     static Map<String, Rect> framesOf(World world) {
         Blocks blocks = world.blocks;
         Header.Section kinds = blocks.header.kinds;
         Map<String, Rect> frames = new HashMap<>();
         for (long kind = kinds.start(); kind < kinds.start() + kinds.length(); kind += Header.KIND_SIZE) {
-            Rect frame = new Box().read(blocks.window(kind, Header.KIND_SIZE), Blocks.place(kind), 8).toRect();
+            Rect frame = new Box().read(blocks.window(kind, Header.KIND_SIZE), Blocks.offsetInWindow(kind), 8).toRect();
             world.nameAt(blocks.intAt(kind + SPRITE))
-                    .ifPresent(sprite -> frames.putIfAbsent(sprite, world.yAxis().face(frame)));
+                    .ifPresent(sprite -> frames.putIfAbsent(sprite, world.yAxis().orient(frame)));
         }
         return frames;
     }
@@ -178,13 +181,13 @@ final class BuiltCursor extends Cursor {
     private long kindOffset() {
         long kind = Integer.toUnsignedLong(window.getInt(leafStart + Header.KINDS_COLUMN + 4 * lane));
         if (kind * Header.KIND_SIZE >= header.kinds.length()) {
-            throw blocks.origin.damaged("an object has no kind");
+            throw blocks.errors.damaged("an object has no kind");
         }
         return header.kinds.start() + kind * Header.KIND_SIZE;
     }
 
     private int kindByte(int field) {
         long offset = kindOffset() + field;
-        return blocks.window(offset, 1).get(Blocks.place(offset));
+        return blocks.window(offset, 1).get(Blocks.offsetInWindow(offset));
     }
 }

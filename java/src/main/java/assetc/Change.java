@@ -5,77 +5,85 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What a game has done to one object. It holds only the difference, so that a patch can change the rest.
+ * A game's changes to one object. It holds only what differs, so that a patch can change the rest.
  *
- * @param removed whether the object is gone
- * @param x its position, or {@link #AS_BUILT}
- * @param y likewise
- * @param rotation likewise
- * @param details the properties that were set or taken away, and a made object's name and points
- * @param made null for a built object
+ * @param removed whether the object was removed
+ * @param x the new x, or {@link #AS_BUILT}
+ * @param y the new y, or {@link #AS_BUILT}
+ * @param rotation the new rotation, or {@link #AS_BUILT}
+ * @param details the properties that were set or removed, and an inserted object's name and points
+ * @param inserted the other fields of an inserted object, or null for a built object
  */
-record Change(boolean removed, double x, double y, double rotation, byte[] details, Made made) {
+record Change(boolean removed, double x, double y, double rotation, byte[] details, Inserted inserted) {
     static final double AS_BUILT = Double.NaN;
     static final Change NONE = new Change(false, AS_BUILT, AS_BUILT, AS_BUILT, new byte[0], null);
     static final Change REMOVAL = new Change(true, AS_BUILT, AS_BUILT, AS_BUILT, new byte[0], null);
 
-    /** What a made object has in place of a built one. Empty text is none; without a sprite the frame is null. */
-    record Made(String sprite, String layer, Shape shape, boolean flipX, boolean flipY, double scaleX, double scaleY,
-            Rect frame) {
+    /**
+     * The fields that a built object gets from the world file. An empty string means none, and the frame is null if
+     * there is no sprite.
+     */
+    record Inserted(String sprite, String layer, Shape shape, boolean flipX, boolean flipY, double scaleX,
+            double scaleY, Rect frame) {
     }
 
-    Change at(double newX, double newY) {
-        return new Change(removed, newX, newY, rotation, details, made);
+    Change withPosition(double newX, double newY) {
+        return new Change(removed, newX, newY, rotation, details, inserted);
     }
 
-    Change turnedTo(double degrees) {
-        return new Change(removed, x, y, degrees, details, made);
+    Change withRotation(double degrees) {
+        return new Change(removed, x, y, degrees, details, inserted);
     }
 
-    Change with(Map<String, Object> properties, Origin origin) {
-        Details all = DetailsFormat.overlay(readDetails(origin), properties, made == null);
-        return new Change(removed, x, y, rotation, Rules.details(all), made);
+    Change with(Map<String, Object> properties, FileErrors errors) {
+        Details merged = DetailsFormat.overlay(readDetails(errors), properties, inserted == null);
+        return new Change(removed, x, y, rotation, Rules.details(merged), inserted);
     }
 
     /**
-     * The object as this leaves it, but with its box relative to its position. Null if it was removed, or if it was a
-     * built one and the world no longer has it.
+     * Returns the object with this change applied, and with its bounds relative to its position. Returns null if the
+     * object was removed, or was a built object that the world no longer has.
      */
-    WorldObject resolve(long id, BuiltCursor base, YAxis yAxis, Origin origin) {
-        if (removed || made == null && base == null) {
+    WorldObject resolve(long id, BuiltCursor base, YAxis yAxis, FileErrors errors) {
+        if (removed || inserted == null && base == null) {
             return null;
         }
-        WorldObject was = made == null ? base.toObject() : madeObject(id);
-        Details own = readDetails(origin);
-        Details all = DetailsFormat.overlay(made == null ? was.details() : own, own.properties(), false);
-        double turn = Double.isNaN(rotation) ? was.rotation() : rotation;
-        Box reach = new Box();
-        if (was.shape().hasPoints()) {
-            reach.around(all.points(), yAxis.angle(turn), was.scaleX(), was.scaleY());
+        WorldObject original = inserted == null ? base.toObject() : insertedObject(id);
+        Details changes = readDetails(errors);
+        Details details = inserted == null ? original.details() : changes;
+        Details merged = DetailsFormat.overlay(details, changes.properties(), false);
+        double degrees = Double.isNaN(rotation) ? original.rotation() : rotation;
+        Box localBounds = new Box();
+        if (original.shape().hasPoints()) {
+            localBounds.around(merged.points(), yAxis.angle(degrees), original.scaleX(), original.scaleY());
         } else {
-            reach.set(made == null ? base.frame().toRect() : madeFrame(yAxis));
-            reach.transform(was.shape(), yAxis.angle(turn), was.scaleX(), was.scaleY());
+            localBounds.set(inserted == null ? base.frame().toRect() : insertedFrame(yAxis));
+            localBounds.transform(original.shape(), yAxis.angle(degrees), original.scaleX(), original.scaleY());
         }
-        boolean stays = Double.isNaN(x) || Double.isNaN(y);
-        return new WorldObject(id, was.sprite(), stays ? was.x() : x, stays ? was.y() : y, reach.toRect(), turn,
-                was.scaleX(), was.scaleY(), was.flipX(), was.flipY(), was.shape(), was.layer(), was.source(), all);
+        boolean keepsPosition = Double.isNaN(x) || Double.isNaN(y);
+        double newX = keepsPosition ? original.x() : x;
+        double newY = keepsPosition ? original.y() : y;
+        return new WorldObject(id, original.sprite(), newX, newY, localBounds.toRect(), degrees, original.scaleX(),
+                original.scaleY(), original.flipX(), original.flipY(), original.shape(), original.layer(),
+                original.source(), merged);
     }
 
-    private Details readDetails(Origin origin) {
-        return DetailsFormat.read(ByteBuffer.wrap(details), origin);
+    private Details readDetails(FileErrors errors) {
+        return DetailsFormat.read(ByteBuffer.wrap(details), errors);
     }
 
-    private WorldObject madeObject(long id) {
-        return new WorldObject(id, unlessEmpty(made.sprite()), 0, 0, Rect.point(0, 0), 0, made.scaleX(), made.scaleY(),
-                made.flipX(), made.flipY(), made.shape(), unlessEmpty(made.layer()), Optional.empty(), Details.NONE);
+    private WorldObject insertedObject(long id) {
+        return new WorldObject(id, nonEmpty(inserted.sprite()), 0, 0, Rect.point(0, 0), 0, inserted.scaleX(),
+                inserted.scaleY(), inserted.flipX(), inserted.flipY(), inserted.shape(), nonEmpty(inserted.layer()),
+                Optional.empty(), Details.NONE);
     }
 
-    private Rect madeFrame(YAxis yAxis) {
-        double side = made.shape().hasSize() ? 1 : 0;
-        return made.frame() == null ? new Rect(0, 0, side, side) : yAxis.face(made.frame());
+    private Rect insertedFrame(YAxis yAxis) {
+        double side = inserted.shape().hasSize() ? 1 : 0;
+        return inserted.frame() == null ? new Rect(0, 0, side, side) : yAxis.orient(inserted.frame());
     }
 
-    private static Optional<String> unlessEmpty(String text) {
+    private static Optional<String> nonEmpty(String text) {
         return text.isEmpty() ? Optional.empty() : Optional.of(text);
     }
 }

@@ -4,41 +4,41 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** Making changes durable, one commit at a time. It keeps searches and edits waiting only while it swaps layers. */
+/** Writes changes to disk, one commit at a time. It blocks searches and edits only while it swaps change sets. */
 final class Committer {
     private final Store store;
-    private final Pending pending;
-    /** What became of the changes in flight: null if they are on disk, or else why not. */
+    private final PendingChanges pending;
+    /** The result of the commit in flight: null on success, or the error. */
     private volatile CompletableFuture<Throwable> outcome = CompletableFuture.completedFuture(null);
 
-    Committer(Store store, Pending pending) {
+    Committer(Store store, PendingChanges pending) {
         this.store = store;
         this.pending = pending;
     }
 
     synchronized void commit() {
         start(Runnable::run);
-        rethrow(land());
+        rethrow(finishCommit());
     }
 
     synchronized CompletableFuture<Void> start(Executor executor) {
         store.requireWriter();
-        land();
-        Runnable write = pending.writing(this::takeOff);
-        // The caller's future is another, so that nothing which it does or chains can hold up this one.
-        CompletableFuture<Throwable> own = new CompletableFuture<>();
-        CompletableFuture<Void> callers = new CompletableFuture<>();
+        finishCommit();
+        Runnable write = pending.writing(this::beginCommit);
+        // The caller gets a separate future, so that its callbacks cannot delay the internal one.
+        CompletableFuture<Throwable> internal = new CompletableFuture<>();
+        CompletableFuture<Void> external = new CompletableFuture<>();
         Consumer<Throwable> fail = error -> {
-            own.complete(error);
-            callers.completeExceptionally(error);
+            internal.complete(error);
+            external.completeExceptionally(error);
         };
-        outcome = own;
+        outcome = internal;
         attempt(() -> executor.execute(() -> attempt(() -> {
             write.run();
-            own.complete(null);
-            callers.complete(null);
+            internal.complete(null);
+            external.complete(null);
         }, fail)), fail);
-        return callers;
+        return external;
     }
 
     boolean isCommitting() {
@@ -46,8 +46,18 @@ final class Committer {
     }
 
     int uncommitted() {
-        return pending.reading(() -> pending.recent.size() + (outcome.getNow(null) == null ? 0
-                : (int) pending.inFlight.byId().stream().filter(old -> pending.recent.get(old.id) == null).count()));
+        return pending.reading(() -> {
+            int count = pending.recent.size();
+            boolean lastCommitFailed = outcome.getNow(null) != null;
+            if (lastCommitFailed) {
+                for (ChangedObject changed : pending.inFlight.byId()) {
+                    if (pending.recent.get(changed.id) == null) {
+                        count++;
+                    }
+                }
+            }
+            return count;
+        });
     }
 
     synchronized void close() {
@@ -56,29 +66,30 @@ final class Committer {
         pending.close();
         store.close();
         if (error != null) {
-            // A new one, since the caller may be closing because of the old, which cannot suppress itself.
-            throw store.origin.error(error instanceof AssetException known ? known.reason() : AssetException.Reason.IO,
+            // The caller may be closing because of this error, and an exception cannot suppress itself, so throw a new
+            // one.
+            throw store.errors.error(error instanceof AssetException known ? known.reason() : AssetException.Reason.IO,
                     "the last commit failed, and its changes are lost: " + error.getMessage(), error);
         }
     }
 
-    private Runnable takeOff() {
-        Layer layer = pending.recent;
+    private Runnable beginCommit() {
+        ChangeSet changes = pending.recent;
         long nextId = pending.nextId;
-        pending.recent = new Layer();
-        pending.inFlight = layer;
+        pending.recent = new ChangeSet();
+        pending.inFlight = changes;
         return () -> {
-            if (layer.size() > 0) {
-                store.writer.commit(layer, nextId);
+            if (changes.size() > 0) {
+                store.writer.commit(changes, nextId);
             }
         };
     }
 
-    /** Waits for the changes in flight, and returns why they are not on disk, or null. */
-    private Throwable land() {
+    /** Waits for the commit in flight, and returns its error, or null on success. */
+    private Throwable finishCommit() {
         Throwable error = outcome.join();
         return pending.writing(() -> {
-            pending.land(error == null);
+            pending.finishCommit(error == null);
             outcome = CompletableFuture.completedFuture(null);
             return error;
         });

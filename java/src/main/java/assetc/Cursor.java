@@ -1,8 +1,8 @@
 package assetc;
 
-/** A hit that reads from where the object lies, and is pointed at one object after another. */
+/** A reusable hit that reads an object in place, and moves from one object to the next. */
 abstract class Cursor implements Hit {
-    /** The object's box, which the next call overwrites. */
+    /** Returns the object's bounds, in a box that the next call overwrites. */
     abstract Box box();
 
     @Override

@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Consumer;
 
-/** One connection to SQLite, for one thread at a time. It keeps its statements, and gives our own errors. */
+/**
+ * An SQLite connection, for one thread at a time. It caches prepared statements, and converts SQL errors to
+ * {@link AssetException}.
+ */
 final class Database implements AutoCloseable {
     private static final int READ_WRITE = 2;
     private static final int CREATE = 4;
@@ -31,13 +34,13 @@ final class Database implements AutoCloseable {
     private static final int MISMATCH = 20;
     private static final int NOT_A_DATABASE = 26;
 
-    final Origin origin;
+    final FileErrors errors;
     private final Connection connection;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
 
-    Database(Path path, boolean mayCreate, Origin origin) {
-        this.origin = origin;
-        // In a plain name the driver would take a `?` for the start of its options. A URI escapes it.
+    Database(Path path, boolean mayCreate, FileErrors errors) {
+        this.errors = errors;
+        // The driver treats a `?` in a plain path as the start of its options. A URI escapes it.
         URI uri = path.toUri();
         String share = uri.getRawAuthority() == null ? "" : "//" + uri.getRawAuthority();
         String url = "jdbc:sqlite:file://" + share + uri.getRawPath();
@@ -47,14 +50,14 @@ final class Database implements AutoCloseable {
         try {
             connection = driverFor(url).connect(url, options);
         } catch (SQLException e) {
-            // SQLite's own errors have codes, and the driver's failure to load it has none.
+            // SQLite's errors have codes, but a failure to load the native library has none.
             throw e.getErrorCode() == 0 ? noNativeLibrary(e) : translate(e);
         } catch (LinkageError e) {
             throw noNativeLibrary(e);
         }
     }
 
-    /** Runs statements that are needed once, and passes over their results. */
+    /** Runs statements without caching them, and ignores their results. */
     void execute(String... script) {
         for (String sql : script) {
             try (Statement statement = connection.createStatement()) {
@@ -70,7 +73,7 @@ final class Database implements AutoCloseable {
         try {
             return prepare(sql, arguments).executeUpdate();
         } catch (SQLException e) {
-            throw forget(sql, e);
+            throw evict(sql, e);
         }
     }
 
@@ -81,10 +84,10 @@ final class Database implements AutoCloseable {
                 for (int column = 0; column < values.length; column++) {
                     values[column] = results.getObject(column + 1);
                 }
-                visitor.accept(new Row(values, origin));
+                visitor.accept(new Row(values, errors));
             }
         } catch (SQLException e) {
-            throw forget(sql, e);
+            throw evict(sql, e);
         }
     }
 
@@ -99,12 +102,12 @@ final class Database implements AutoCloseable {
         return rows.isEmpty() ? Optional.empty() : Optional.of(rows.get(0));
     }
 
-    /** The result of a query that always has one. */
-    long whole(String sql) {
-        return row(sql).orElseThrow().whole(0);
+    /** Returns the result of a query that always gives one integer. */
+    long queryLong(String sql) {
+        return row(sql).orElseThrow().integer(0);
     }
 
-    /** Does some writing, all or none. */
+    /** Runs {@code work} in a write transaction, and rolls back if it throws. */
     void transaction(Runnable work) {
         update("BEGIN IMMEDIATE");
         boolean isCommitted = false;
@@ -119,7 +122,7 @@ final class Database implements AutoCloseable {
         }
     }
 
-    /** Ends a transaction, and says whether it could. After some errors SQLite has already ended it. */
+    /** Rolls back, and returns whether that succeeded. After some errors SQLite has already ended the transaction. */
     boolean tryToRollBack() {
         try {
             update("ROLLBACK");
@@ -142,13 +145,13 @@ final class Database implements AutoCloseable {
         try {
             return DriverManager.getDriver(url);
         } catch (SQLException e) {
-            throw origin.error(AssetException.Reason.NO_DRIVER,
+            throw errors.error(AssetException.Reason.NO_DRIVER,
                     "saves need the SQLite JDBC driver; put org.xerial:sqlite-jdbc on the class path", e);
         }
     }
 
     private AssetException noNativeLibrary(Throwable cause) {
-        return origin.error(AssetException.Reason.NO_DRIVER, "the SQLite JDBC driver cannot load its native library; "
+        return errors.error(AssetException.Reason.NO_DRIVER, "the SQLite JDBC driver cannot load its native library; "
                 + "put the folder of libsqlitejdbc on java.library.path", cause);
     }
 
@@ -164,8 +167,8 @@ final class Database implements AutoCloseable {
         return statement;
     }
 
-    /** The driver finalises a statement that fails, so the next try needs a new one. */
-    private AssetException forget(String sql, SQLException error) {
+    /** Drops a failed statement from the cache, because the driver has finalised it, and converts the error. */
+    private AssetException evict(String sql, SQLException error) {
         PreparedStatement statement = statements.remove(sql);
         try {
             if (statement != null) {
@@ -179,10 +182,10 @@ final class Database implements AutoCloseable {
 
     private AssetException translate(SQLException error) {
         return switch (error.getErrorCode() & 0xFF) {
-            case NOT_A_DATABASE -> origin.wrongFile();
-            case BUSY -> origin.busy();
-            case SQL_ERROR, CORRUPT, TOO_BIG, CONSTRAINT, MISMATCH -> origin.damaged(error.getMessage());
-            default -> origin.io(error);
+            case NOT_A_DATABASE -> errors.wrongFile();
+            case BUSY -> errors.busy();
+            case SQL_ERROR, CORRUPT, TOO_BIG, CONSTRAINT, MISMATCH -> errors.damaged(error.getMessage());
+            default -> errors.io(error);
         };
     }
 }

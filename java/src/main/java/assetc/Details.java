@@ -5,16 +5,16 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The parts of an object that vary in length.
+ * An object's name, points and properties.
  *
- * @param name its name; empty if it has none
- * @param points the corners of a polygon or a polyline, relative to its position, before scale and rotation
- * @param properties each a Boolean, a Long, a Double or a String, in the order of their names' code points
+ * @param name the name, or an empty string
+ * @param points the vertices of a polygon or polyline, relative to its position, before scale and rotation
+ * @param properties Boolean, Long, Double or String values, sorted by the code points of their names
  */
 public record Details(String name, List<Point> points, Map<String, Object> properties) {
     static final Details NONE = new Details("", List.of(), Map.of());
 
-    /** The property of this name, if it is there and has this type: {@code property("fuel", Long.class)}. */
+    /** Returns a property if it exists and has this type, as in {@code property("fuel", Long.class)}. */
     public <T> Optional<T> property(String key, Class<T> type) {
         return Optional.ofNullable(properties.get(key)).filter(type::isInstance).map(type::cast);
     }

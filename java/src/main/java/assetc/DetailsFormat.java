@@ -8,75 +8,78 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Details as bytes, less the length that comes before them. In a save's changes, null takes a property away. */
+/** Encodes and decodes details, without their length prefix. In a save's changes, a null value removes a property. */
 final class DetailsFormat {
     static final int MAX_SIZE = (1 << 24) - 4;
 
     private static final int FALSE = 0;
     private static final int TRUE = 1;
-    private static final int WHOLE = 2;
+    private static final int INTEGER = 2;
     private static final int NUMBER = 3;
     private static final int TEXT = 4;
-    private static final int TAKEN_AWAY = 5;
+    private static final int REMOVED = 5;
 
     private DetailsFormat() {
     }
 
-    static Details read(ByteBuffer bytes, Origin origin) {
+    static Details read(ByteBuffer bytes, FileErrors errors) {
         if (!bytes.hasRemaining()) {
             return Details.NONE;
         }
-        Input in = new Input(bytes, origin);
-        String name = in.text();
+        ByteReader in = new ByteReader(bytes, errors);
+        String name = in.readString();
         List<Point> points = new ArrayList<>();
-        for (int left = in.count(); left > 0; left--) {
-            points.add(new Point(in.number(), in.number()));
+        for (int left = in.readCount(); left > 0; left--) {
+            points.add(new Point(in.readDouble(), in.readDouble()));
         }
         Map<String, Object> properties = new LinkedHashMap<>();
-        for (int left = in.count(); left > 0; left--) {
-            properties.put(in.text(), readValue(in, origin));
+        for (int left = in.readCount(); left > 0; left--) {
+            properties.put(in.readString(), readValue(in, errors));
         }
         return new Details(name, List.copyOf(points), Collections.unmodifiableMap(properties));
     }
 
-    private static Object readValue(Input in, Origin origin) {
-        return switch (in.oneByte()) {
+    private static Object readValue(ByteReader in, FileErrors errors) {
+        return switch (in.readByte()) {
             case FALSE -> Boolean.FALSE;
             case TRUE -> Boolean.TRUE;
-            case WHOLE -> Long.valueOf(in.whole());
-            case NUMBER -> Double.valueOf(in.number());
-            case TEXT -> in.text();
-            case TAKEN_AWAY -> null;
-            default -> throw origin.damaged("a property has an unknown type");
+            case INTEGER -> Long.valueOf(in.readLong());
+            case NUMBER -> Double.valueOf(in.readDouble());
+            case TEXT -> in.readString();
+            case REMOVED -> null;
+            default -> throw errors.damaged("a property has an unknown type");
         };
     }
 
     static byte[] write(Details details) {
-        Output out = new Output();
+        ByteWriter out = new ByteWriter();
         if (!details.equals(Details.NONE)) {
-            out.text(details.name()).count(details.points().size());
-            details.points().forEach(point -> out.number(point.x()).number(point.y()));
-            out.count(details.properties().size());
-            details.properties().forEach((name, value) -> writeValue(out.text(name), value));
+            out.writeString(details.name()).writeCount(details.points().size());
+            details.points().forEach(point -> out.writeDouble(point.x()).writeDouble(point.y()));
+            out.writeCount(details.properties().size());
+            details.properties().forEach((name, value) -> writeValue(out.writeString(name), value));
         }
         return out.toBytes();
     }
 
-    private static void writeValue(Output out, Object value) {
-        if (value instanceof Boolean truth) {
-            out.oneByte(truth ? TRUE : FALSE);
-        } else if (value instanceof Long whole) {
-            out.oneByte(WHOLE).whole(whole);
+    private static void writeValue(ByteWriter out, Object value) {
+        if (value instanceof Boolean bool) {
+            out.writeByte(bool ? TRUE : FALSE);
+        } else if (value instanceof Long integer) {
+            out.writeByte(INTEGER).writeLong(integer);
         } else if (value instanceof Double number) {
-            out.oneByte(NUMBER).number(number);
+            out.writeByte(NUMBER).writeDouble(number);
         } else if (value instanceof String text) {
-            out.oneByte(TEXT).text(text);
+            out.writeByte(TEXT).writeString(text);
         } else {
-            out.oneByte(TAKEN_AWAY);
+            out.writeByte(REMOVED);
         }
     }
 
-    /** Lays properties over some details. A null either takes one away, or is kept to do so later. */
+    /**
+     * Merges properties into details. A null value removes the property, unless {@code keepsNulls} keeps it to be
+     * applied later.
+     */
     static Details overlay(Details details, Map<String, Object> over, boolean keepsNulls) {
         Map<String, Object> properties = new TreeMap<>(Text.ORDER);
         properties.putAll(details.properties());

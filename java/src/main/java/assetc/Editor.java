@@ -4,12 +4,12 @@ import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
-/** Changing objects. An edit that fails changes nothing. */
+/** Applies edits to objects. An edit that fails changes nothing. */
 final class Editor {
     private final Store store;
-    private final Pending pending;
+    private final PendingChanges pending;
 
-    Editor(Store store, Pending pending) {
+    Editor(Store store, PendingChanges pending) {
         this.store = store;
         this.pending = pending;
     }
@@ -17,27 +17,27 @@ final class Editor {
     long insert(Placement placement) {
         store.requireWriter();
         return pending.writing(() -> {
-            if (!Rules.isMade(pending.nextId)) {
-                throw store.origin.damaged("its next id is out of range");
+            if (!Rules.isInserted(pending.nextId)) {
+                throw store.errors.damaged("its next id is out of range");
             }
-            put(pending.nextId, Touched.NO_SLOT, placement.toChange(store.frames));
+            put(pending.nextId, ChangedObject.NO_SLOT, placement.toChange(store.frames));
             return pending.nextId++;
         });
     }
 
-    /** An object that is in memory only needs its place rewritten. */
+    /** Moves an object. If it is already in memory, only its position and bounds are rewritten. */
     void move(long id, double x, double y) {
         pending.beginWriting();
         try {
-            Touched touched = pending.get(id);
-            if (touched == null || touched.entry == null) {
-                edit(id, change -> change.at(x, y));
+            ChangedObject changed = pending.get(id);
+            if (changed == null || changed.entry == null) {
+                edit(id, change -> change.withPosition(x, y));
                 return;
             } else if (pending.recent.get(id) == null) {
-                touched = touched.copy();
-                pending.recent.put(touched);
+                changed = changed.copy();
+                pending.recent.put(changed);
             }
-            pending.recent.move(touched, x, y);
+            pending.recent.move(changed, x, y);
         } finally {
             pending.endWriting();
         }
@@ -46,35 +46,44 @@ final class Editor {
     void edit(long id, UnaryOperator<Change> edit) {
         store.requireWriter();
         pending.writing(() -> {
-            Touched touched = pending.get(id);
-            long slot = touched == null ? Touched.slotOf(id, store.world) : touched.slot;
-            Change change = touched == null ? committed(id).orElse(Change.NONE) : touched.change();
-            if (change.removed() || change.made() == null && slot == Touched.NO_SLOT) {
-                throw new NoSuchElementException(store.origin.name() + ": there is no object " + id);
+            ChangedObject changed = pending.get(id);
+            long slot = changed == null ? ChangedObject.slotOf(id, store.world) : changed.slot;
+            Change change = changed == null ? committed(id).orElse(Change.NONE) : changed.change();
+            if (change.removed() || change.inserted() == null && slot == ChangedObject.NO_SLOT) {
+                throw new NoSuchElementException(store.errors.fileName() + ": there is no object " + id);
             }
             return put(id, slot, edit.apply(change));
         });
     }
 
     Optional<WorldObject> get(long id) {
-        return pending.reading(() -> Optional.ofNullable(pending.get(id))
-                .or(() -> committed(id).map(change -> resolve(id, Touched.slotOf(id, store.world), change)))
-                .map(touched -> Optional.ofNullable(touched.entry)
-                        .map(entry -> new EntryCursor(store.names).to(entry, 0).toObject()))
-                .orElseGet(() -> store.world.get(id)));
+        return pending.reading(() -> {
+            ChangedObject changed = pending.get(id);
+            if (changed == null) {
+                Optional<Change> change = committed(id);
+                if (change.isEmpty()) {
+                    return store.world.get(id);
+                }
+                changed = resolve(id, ChangedObject.slotOf(id, store.world), change.get());
+            }
+            if (changed.entry == null) {
+                return Optional.empty();
+            }
+            return Optional.of(new EntryCursor(store.names).to(changed.entry, 0).toObject());
+        });
     }
 
     private Optional<Change> committed(long id) {
         return store.readers.read(database -> ChangeTable.get(database, id));
     }
 
-    private Touched resolve(long id, long slot, Change change) {
-        return Touched.of(id, slot, change, store.world, store.origin);
+    private ChangedObject resolve(long id, long slot, Change change) {
+        return ChangedObject.of(id, slot, change, store.world, store.errors);
     }
 
-    private Touched put(long id, long slot, Change change) {
-        Touched touched = resolve(id, slot, change);
-        pending.recent.put(touched);
-        return touched;
+    private ChangedObject put(long id, long slot, Change change) {
+        ChangedObject changed = resolve(id, slot, change);
+        pending.recent.put(changed);
+        return changed;
     }
 }

@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** The bytes of a changed object, with all that a search needs of it, as docs/save-format.md lays them out. */
+/** The binary record of a changed object, with everything that a search needs. See docs/save-format.md. */
 final class Entry {
     static final int ID = 4;
     static final int BOUNDS = 12;
@@ -14,7 +14,7 @@ final class Entry {
     static final int HEAD = 62;
     static final int FLIP_X = 1;
     static final int FLIP_Y = 2;
-    /** The flag that says that a rotation and a scale follow the head. */
+    /** This flag is set when a rotation and a scale follow the head. */
     static final int TRANSFORMED = 4;
 
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -23,27 +23,29 @@ final class Entry {
     private Entry() {
     }
 
-    /** The entry of an object whose box is given relative to its position. */
+    /** Encodes an object whose bounds are relative to its position. */
     static byte[] of(WorldObject object) {
         boolean isPlain = object.rotation() == 0 && object.scaleX() == 1 && object.scaleY() == 1;
         int flags = (object.flipX() ? FLIP_X : 0) | (object.flipY() ? FLIP_Y : 0) | (isPlain ? 0 : TRANSFORMED);
-        Output out = new Output().count(0).whole(object.id()).bytes(new byte[SHAPE - BOUNDS]);
-        out.oneByte(object.shape().ordinal()).oneByte(flags);
+        ByteWriter out = new ByteWriter().writeCount(0).writeLong(object.id()).writeBytes(new byte[SHAPE - BOUNDS]);
+        out.writeByte(object.shape().ordinal()).writeByte(flags);
         if (!isPlain) {
-            out.number(object.rotation()).number(object.scaleX()).number(object.scaleY());
+            out.writeDouble(object.rotation()).writeDouble(object.scaleX()).writeDouble(object.scaleY());
         }
-        out.text(object.sprite().orElse("")).text(object.layer().orElse("")).text(object.source().orElse(""));
-        byte[] entry = out.bytes(DetailsFormat.write(object.details())).toBytes();
+        out.writeString(object.sprite().orElse(""));
+        out.writeString(object.layer().orElse(""));
+        out.writeString(object.source().orElse(""));
+        byte[] entry = out.writeBytes(DetailsFormat.write(object.details())).toBytes();
         putInt(entry, 0, entry.length);
-        place(entry, object.bounds(), object.x(), object.y());
+        setPosition(entry, object.bounds(), object.x(), object.y());
         return entry;
     }
 
-    static void place(byte[] entry, Rect reach, double x, double y) {
-        putNumber(entry, BOUNDS, x + reach.minX());
-        putNumber(entry, BOUNDS + 8, y + reach.minY());
-        putNumber(entry, BOUNDS + 16, x + reach.maxX());
-        putNumber(entry, BOUNDS + 24, y + reach.maxY());
+    static void setPosition(byte[] entry, Rect localBounds, double x, double y) {
+        putNumber(entry, BOUNDS, x + localBounds.minX());
+        putNumber(entry, BOUNDS + 8, y + localBounds.minY());
+        putNumber(entry, BOUNDS + 16, x + localBounds.maxX());
+        putNumber(entry, BOUNDS + 24, y + localBounds.maxY());
         putNumber(entry, POSITION, x);
         putNumber(entry, POSITION + 8, y);
     }
@@ -54,18 +56,18 @@ final class Entry {
                 numberAt(bytes, at + 24));
     }
 
-    /** Where an entry's three texts start. */
+    /** Returns the offset of an entry's three strings: the sprite, the layer and the source. */
     static int names(byte[] bytes, int start) {
         return start + ((bytes[start + FLAGS] & TRANSFORMED) == 0 ? HEAD : HEAD + 24);
     }
 
-    /** Where the next entry starts. */
+    /** Returns the offset of the next entry. */
     static int end(byte[] bytes, int start) {
         return start + intAt(bytes, start);
     }
 
-    /** Whether an entry and its texts lie within the bytes. */
-    static boolean isWhole(byte[] bytes, int start) {
+    /** Returns whether an entry and its strings fit within the array. */
+    static boolean isComplete(byte[] bytes, int start) {
         if (bytes.length - start < HEAD || Integer.toUnsignedLong(intAt(bytes, start)) > bytes.length - start) {
             return false;
         }

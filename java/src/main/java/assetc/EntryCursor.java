@@ -3,7 +3,7 @@ package assetc;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 
-/** An object as a save has it. */
+/** A cursor over the entries in a save. */
 final class EntryCursor extends Cursor {
     private final NameCache names;
     private final Box box = new Box();
@@ -72,7 +72,7 @@ final class EntryCursor extends Cursor {
 
     @Override
     public Shape shape() {
-        return Shape.numbered(bytes[start + Entry.SHAPE], names.origin);
+        return Shape.fromNumber(bytes[start + Entry.SHAPE], names.errors);
     }
 
     @Override
@@ -87,8 +87,8 @@ final class EntryCursor extends Cursor {
 
     @Override
     public Details details() {
-        int at = pastNames(3);
-        return DetailsFormat.read(ByteBuffer.wrap(bytes, at, Entry.end(bytes, start) - at), names.origin);
+        int at = offsetAfterNames(3);
+        return DetailsFormat.read(ByteBuffer.wrap(bytes, at, Entry.end(bytes, start) - at), names.errors);
     }
 
     private boolean has(int flag) {
@@ -96,11 +96,11 @@ final class EntryCursor extends Cursor {
     }
 
     private Optional<String> name(int number) {
-        int at = pastNames(number);
+        int at = offsetAfterNames(number);
         return names.decode(bytes, at + 4, at + 4 + Entry.intAt(bytes, at));
     }
 
-    private int pastNames(int count) {
+    private int offsetAfterNames(int count) {
         int at = Entry.names(bytes, start);
         for (int name = 0; name < count; name++) {
             at += 4 + Entry.intAt(bytes, at);

@@ -3,17 +3,17 @@ package assetc;
 import java.util.function.Predicate;
 
 /**
- * Boxes that move all the time, by place. A move costs the same however many there are, and allocates nothing.
+ * A spatial hash for boxes that move often. A move takes constant time and allocates nothing.
  *
- * <p>Each level has cells four times as wide as the last. A box is in the cell of its least corner, on the first level
- * where it reaches no further than the next cell. Cells share the chains of one hash table.
+ * <p>Each level's cells are four times as wide as those of the level before. A box is stored in the cell of its minimum
+ * corner, on the first level where it spans at most two cells each way. All cells share one chained hash table.
  */
 final class Grid {
-    private static final double FINEST = 128;
+    private static final double MIN_CELL_SIZE = 128;
     private static final int LEVELS = 32;
     private static final int OUTSIDE = -1;
 
-    /** What a grid keeps within each of its members. */
+    /** The fields that the grid stores in each of its members. */
     static class Member {
         private int level = OUTSIDE;
         private long column;
@@ -69,7 +69,7 @@ final class Grid {
         member.level = OUTSIDE;
     }
 
-    /** Visits, once each, the members that meet an area and some that do not. Returns false if the visitor did. */
+    /** Visits each member that intersects an area once, and may visit others. Returns false if the visitor stopped. */
     boolean visitNear(Rect area, Predicate<Member> visitor) {
         for (int level = 0; level < LEVELS; level++) {
             if (countByLevel[level] > 0 && !visitLevel(level, area, visitor)) {
@@ -110,9 +110,9 @@ final class Grid {
         return true;
     }
 
-    /** Clamped, so that no difference overflows and the last level holds any box. */
+    /** The result is clamped, so that no difference overflows and any box fits on the last level. */
     private static long cell(double at) {
-        return Math.max(-1L << 60, Math.min(1L << 60, (long) Math.floor(at / FINEST)));
+        return Math.max(-1L << 60, Math.min(1L << 60, (long) Math.floor(at / MIN_CELL_SIZE)));
     }
 
     private int chainOf(int level, long column, long row) {

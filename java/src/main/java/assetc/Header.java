@@ -2,7 +2,7 @@ package assetc;
 
 import java.nio.ByteBuffer;
 
-/** The header of a world file, and where it puts each record. docs/world-format.md specifies them. */
+/** The header of a world file, and the offsets of its records. See docs/world-format.md. */
 final class Header {
     static final int FAN_OUT = 16;
     static final int NODE_SIZE = 512;
@@ -17,7 +17,7 @@ final class Header {
     private static final int SIZE = 208;
     private static final int MAX_LEVELS = 8;
 
-    /** A stretch of the file. */
+    /** A range of bytes in the file. */
     record Section(long start, long length) {
     }
 
@@ -36,19 +36,19 @@ final class Header {
     final int scalesColumn;
     final int detailsColumn;
     final int leafSize;
-    /** The root's level. The leaves' is 0. */
+    /** The level of the root. Leaves are on level 0. */
     final int top;
 
     private final int[] counts = new int[MAX_LEVELS + 1];
     private final long[] nodesBefore = new long[MAX_LEVELS + 2];
 
-    Header(ByteBuffer file, long size, Origin origin) {
+    Header(ByteBuffer file, long size, FileErrors errors) {
         if (size < 8 || file.getLong(0) != MAGIC) {
-            throw origin.wrongFile();
+            throw errors.wrongFile();
         } else if (size < SIZE) {
-            throw origin.damaged("it ends within its header");
+            throw errors.damaged("its header is truncated");
         } else if (Integer.toUnsignedLong(file.getInt(8)) > VERSION) {
-            throw origin.newer(Integer.toUnsignedLong(file.getInt(8)), VERSION);
+            throw errors.newer(Integer.toUnsignedLong(file.getInt(8)), VERSION);
         }
         int flags = file.getInt(12);
         yAxis = (flags & 1) == 0 ? YAxis.DOWN : YAxis.UP;
@@ -62,7 +62,7 @@ final class Header {
         bounds = new Box().read(file, 32, 8).toRect();
         file.get(64, hash);
 
-        Section[] sections = readSections(file, size, origin);
+        Section[] sections = readSections(file, size, errors);
         names = sections[0];
         kinds = sections[1];
         nodes = sections[2];
@@ -71,30 +71,30 @@ final class Header {
         details = sections[5];
         checksums = sections[6];
         if (objects >>> 32 != 0) {
-            throw origin.damaged("its header has too many objects");
+            throw errors.damaged("its header has too many objects");
         }
         top = countLevels();
         if (kinds.length() % KIND_SIZE != 0 || nodes.length() != nodesBefore[top + 1] * NODE_SIZE
                 || leaves.length() != (long) counts[0] * leafSize || ids.length() != 4 * objects
                 || checksums.length() != checksums.start() / Blocks.BLOCK_SIZE * 4) {
-            throw origin.damaged("its header's sections do not fit its objects");
+            throw errors.damaged("its section sizes do not match its object count");
         }
     }
 
-    private static Section[] readSections(ByteBuffer file, long size, Origin origin) {
+    private static Section[] readSections(ByteBuffer file, long size, FileErrors errors) {
         Section[] sections = new Section[7];
         long end = SIZE;
         for (int number = 0; number < sections.length; number++) {
             long start = file.getLong(96 + 16 * number);
             long length = file.getLong(104 + 16 * number);
             if (start < end || start % Blocks.BLOCK_SIZE != 0 || length < 0 || start + length < 0) {
-                throw origin.damaged("its header's sections do not fit together");
+                throw errors.damaged("its sections overlap or are misaligned");
             }
             sections[number] = new Section(start, length);
             end = start + length;
         }
         if (end != size) {
-            throw origin.damaged("it is not as long as its header says");
+            throw errors.damaged("its length does not match its header");
         }
         return sections;
     }
@@ -102,7 +102,7 @@ final class Header {
     private int countLevels() {
         counts[0] = (int) ((objects + FAN_OUT - 1) / FAN_OUT);
         int level = 0;
-        // Even a single leaf has a node above it, because a leaf's box is kept by its parent.
+        // Even a single leaf has a parent, because a leaf's bounding box is stored in its parent.
         while (objects > 0 && (level == 0 || counts[level] > 1)) {
             level++;
             counts[level] = (counts[level - 1] + FAN_OUT - 1) / FAN_OUT;
@@ -111,7 +111,7 @@ final class Header {
         return level;
     }
 
-    /** How many children a node has, or how many objects a leaf has. */
+    /** Returns the number of children in a node, or of objects in a leaf. */
     int children(int level, int index) {
         return (int) Math.min(FAN_OUT, (level == 0 ? objects : counts[level - 1]) - (long) index * FAN_OUT);
     }

@@ -3,55 +3,55 @@ package assetc;
 import java.util.Optional;
 
 /**
- * An object as a search meets it. The search uses one of these for every object, so it is good only until the
- * visitor returns: keep {@link #toObject()} instead.
+ * An object found by a search. The search reuses one hit for every object, so it is valid only until the visitor
+ * returns. Call {@link #toObject()} to keep a copy.
  *
- * <p>Games should not implement this, since later versions may add methods.
+ * <p>Games should not implement this interface, because later versions may add methods.
  */
 public interface Hit {
-    /** Its id, unique in the world and never negative. */
+    /** Returns the object's id, which is unique in the world and never negative. */
     long id();
 
-    /** Its sprite or animation, unless it is only a shape. */
+    /** Returns the name of the sprite or animation, or empty for a plain shape. */
     Optional<String> sprite();
 
-    /** The x of its pivot. For a rectangle or an ellipse without a sprite, that of its least corner. */
+    /** Returns the x of the pivot, or of the minimum corner for a rectangle or ellipse with no sprite. */
     double x();
 
-    /** The y that goes with {@link #x()}. */
+    /** Returns the y of the same point as {@link #x()}. */
     double y();
 
-    /** The box around it. */
+    /** Returns the axis-aligned bounding box. */
     Rect bounds();
 
-    /** Degrees clockwise on the screen, about its position. */
+    /** Returns the rotation about the object's position, in degrees clockwise on the screen. */
     double rotation();
 
-    /** Its scale along x. For a rectangle or an ellipse without a sprite, its width. */
+    /** Returns the scale along x, or the width of a rectangle or ellipse with no sprite. */
     double scaleX();
 
-    /** Its scale along y. For a rectangle or an ellipse without a sprite, its height. */
+    /** Returns the scale along y, or the height of a rectangle or ellipse with no sprite. */
     double scaleY();
 
-    /** Whether its picture is mirrored within its frame, left to right. */
+    /** Returns whether the sprite is flipped horizontally within its frame. */
     boolean flipX();
 
-    /** Whether its picture is mirrored within its frame, top to bottom. */
+    /** Returns whether the sprite is flipped vertically within its frame. */
     boolean flipY();
 
-    /** Its outline. A sprite's is a rectangle. */
+    /** Returns the shape, which is a rectangle for a sprite. */
     Shape shape();
 
-    /** Its layer, if it was given one. */
+    /** Returns the name of the object's layer, if it has one. */
     Optional<String> layer();
 
-    /** The file that placed it, relative to the manifest, unless a game made it. */
+    /** Returns the file that placed the object, relative to the manifest, or empty if the game inserted it. */
     Optional<String> source();
 
-    /** Its name, points and properties. A search reads these only when it is asked. */
+    /** Returns the name, points and properties. They are decoded only when this is called. */
     Details details();
 
-    /** All of the object, as a value that lasts. */
+    /** Returns a copy of the object that stays valid after the search. */
     default WorldObject toObject() {
         return new WorldObject(id(), sprite(), x(), y(), bounds(), rotation(), scaleX(), scaleY(), flipX(), flipY(),
                 shape(), layer(), source(), details());

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** A map from ids that does not box them, since a search looks one up for each hit. Values are not null. */
+/** A hash map with unboxed ids as keys, because a search looks up an id for each hit. Values must not be null. */
 final class IdMap<V> {
     private long[] ids = new long[16];
     private Object[] values = new Object[16];
@@ -15,23 +15,25 @@ final class IdMap<V> {
     }
 
     V get(long id) {
-        return valueAt(placeOf(id));
+        return valueAt(indexOf(id));
     }
 
-    /** Returns the value that the id had, or null. */
+    /** Returns the id's previous value, or null. */
     V put(long id, V value) {
         if (2 * size >= ids.length) {
             grow();
         }
-        int place = placeOf(id);
-        V old = valueAt(place);
-        ids[place] = id;
-        values[place] = value;
-        size += old == null ? 1 : 0;
+        int index = indexOf(id);
+        V old = valueAt(index);
+        ids[index] = id;
+        values[index] = value;
+        if (old == null) {
+            size++;
+        }
         return old;
     }
 
-    /** Keeps its memory, unless that is far more than it last used. */
+    /** Removes every entry. The arrays are kept unless they are far larger than was last needed. */
     void clear() {
         if (ids.length > 16 * (size + 4L)) {
             ids = new long[16];
@@ -42,21 +44,21 @@ final class IdMap<V> {
     }
 
     LongStream ids() {
-        return IntStream.range(0, ids.length).filter(place -> values[place] != null).mapToLong(place -> ids[place]);
+        return IntStream.range(0, ids.length).filter(index -> values[index] != null).mapToLong(index -> ids[index]);
     }
 
-    private int placeOf(long id) {
+    private int indexOf(long id) {
         int mask = ids.length - 1;
-        int place = (int) (id * 0x9E37_79B9_7F4A_7C15L >>> Long.numberOfLeadingZeros(mask));
-        while (values[place] != null && ids[place] != id) {
-            place = place + 1 & mask;
+        int index = (int) (id * 0x9E37_79B9_7F4A_7C15L >>> Long.numberOfLeadingZeros(mask));
+        while (values[index] != null && ids[index] != id) {
+            index = index + 1 & mask;
         }
-        return place;
+        return index;
     }
 
     @SuppressWarnings("unchecked")
-    private V valueAt(int place) {
-        return (V) values[place];
+    private V valueAt(int index) {
+        return (V) values[index];
     }
 
     private void grow() {
@@ -66,9 +68,9 @@ final class IdMap<V> {
         values = new Object[ids.length];
         for (int old = 0; old < oldIds.length; old++) {
             if (oldValues[old] != null) {
-                int place = placeOf(oldIds[old]);
-                ids[place] = oldIds[old];
-                values[place] = oldValues[old];
+                int index = indexOf(oldIds[old]);
+                ids[index] = oldIds[old];
+                values[index] = oldValues[old];
             }
         }
     }

@@ -11,7 +11,7 @@ import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
 
-/** What a build made: its {@code index.json}. It names every other file, relative to itself, and never changes. */
+/** A build's {@code index.json}, which lists every other output file by its relative path. It is immutable. */
 public final class Index {
     private static final int FORMAT = 1;
 
@@ -20,16 +20,16 @@ public final class Index {
     }
 
     /**
-     * The files of a colour texture, and of any others of the same size and layout.
+     * One page of an atlas: a colour texture, and any other textures with the same size and layout.
      *
-     * @param width in texels
-     * @param height in texels
-     * @param color the colour file
-     * @param material the packed material
-     * @param normal an ordinary normal map, with green up
-     * @param normalYDown the same with green down
-     * @param fields under a codec, the file of each field of the material
-     * @param mipmaps the smaller levels, where they have files of their own
+     * @param width the width in texels
+     * @param height the height in texels
+     * @param color the colour texture's file
+     * @param material the packed material texture's file
+     * @param normal the file of a standard normal map, with green up
+     * @param normalYDown the file of a normal map with green down
+     * @param fields the file of each material field, when a codec is used
+     * @param mipmaps the smaller mip levels, if they are in separate files
      */
     public record Page(int width, int height, String color, Optional<String> material, Optional<String> normal,
             Optional<String> normalYDown, Map<String, String> fields, List<Page> mipmaps) {
@@ -39,20 +39,20 @@ public final class Index {
      * Where a sprite is stored, and how to draw it.
      *
      * @param atlas the name of its atlas
-     * @param page its page in that atlas, from 0
-     * @param x the trimmed picture's left edge on the page
-     * @param y the trimmed picture's top edge on the page
-     * @param width the trimmed picture's width, upright
-     * @param height the trimmed picture's height, upright
-     * @param rotated whether it is stored turned a quarter clockwise
-     * @param trimX the trimmed picture's left edge within the frame
-     * @param trimY the trimmed picture's top edge within the frame
+     * @param page its page in that atlas, counting from 0
+     * @param x the trimmed image's left edge on the page
+     * @param y the trimmed image's top edge on the page
+     * @param width the trimmed image's width, before rotation
+     * @param height the trimmed image's height, before rotation
+     * @param rotated whether it is stored rotated 90 degrees clockwise
+     * @param trimX the trimmed image's left edge within the frame
+     * @param trimY the trimmed image's top edge within the frame
      * @param frameWidth the width before trimming
      * @param frameHeight the height before trimming
      * @param pivot the point that is drawn at an object's position, as fractions of the frame from its top left
-     * @param borders those of a nine-slice
+     * @param borders the borders of a nine-slice sprite
      * @param boxes named rectangles, such as hitboxes
-     * @param mesh a polygon to draw in place of its rectangle
+     * @param mesh a polygon to draw instead of the rectangle
      */
     public record Sprite(String atlas, int page, int x, int y, int width, int height, boolean rotated,
             int trimX, int trimY, int frameWidth, int frameHeight, Point pivot, Optional<Borders> borders,
@@ -68,9 +68,9 @@ public final class Index {
     }
 
     /**
-     * The ids of sprites that are shown one after another, and how many a second. If they are not all shown equally
-     * long, {@code durations} has the milliseconds of each; otherwise it is empty. An animation that does not loop
-     * for ever plays {@code repeat} times, and stops on its last frame.
+     * An animation's sprite ids, in order, and its frame rate. If the frames differ in length, {@code durations} gives
+     * each in milliseconds; otherwise it is empty. An animation with a {@code repeat} count plays that many times and
+     * stops on its last frame. One without loops forever.
      */
     public record Animation(List<String> frames, double fps, List<Integer> durations, Optional<Long> repeat) {
     }
@@ -79,7 +79,7 @@ public final class Index {
     public record WorldFile(String file, long objects) {
     }
 
-    private final Origin origin;
+    private final FileErrors errors;
     private final double scale;
     private final boolean premultiplied;
     private final Optional<String> codec;
@@ -93,18 +93,18 @@ public final class Index {
     private final Map<String, List<String>> exports;
     private final Map<String, Rect> frames;
 
-    private Index(byte[] bytes, Origin origin) {
-        JsonValue json = Json.parse(Text.decode(ByteBuffer.wrap(bytes), origin), origin);
+    private Index(byte[] bytes, FileErrors errors) {
+        JsonValue json = Json.parse(Text.decode(ByteBuffer.wrap(bytes), errors), errors);
         if (!(json.value() instanceof Map) || json.get("format").value() == null) {
-            throw origin.wrongFile();
+            throw errors.wrongFile();
         }
-        long format = json.get("format").whole(0, Long.MAX_VALUE);
+        long format = json.get("format").integer(0, Long.MAX_VALUE);
         if (format > FORMAT) {
-            throw origin.newer(format, FORMAT);
+            throw errors.newer(format, FORMAT);
         }
-        this.origin = origin;
+        this.errors = errors;
         scale = json.get("scale").number();
-        premultiplied = json.get("premultiplied").truth();
+        premultiplied = json.get("premultiplied").bool();
         codec = json.get("codec").optional(JsonValue::text);
         mipmaps = json.get("mipmaps").optional(JsonValue::count).orElse(0);
         material = new Material(json.get("material"));
@@ -112,104 +112,107 @@ public final class Index {
         sprites = json.get("sprites").map(IndexEntries::sprite);
         animations = json.get("animations").map(IndexEntries::animation);
         worlds = json.get("worlds").map(
-                world -> new WorldFile(world.get("file").text(), world.get("objects").whole(0, Long.MAX_VALUE)));
+                world -> new WorldFile(world.get("file").text(), world.get("objects").integer(0, Long.MAX_VALUE)));
         shaders = IndexEntries.files(json.get("shaders"));
         exports = json.get("exports").optional(all -> all.map(files -> files.list(JsonValue::text))).orElse(Map.of());
         frames = json.get("sprites").map(IndexEntries::frame);
     }
 
-    /** Reads the index of the output in a folder. */
+    /** Reads the index in an output folder. */
     public static Index open(Path folder) {
         Path path = folder.resolve("index.json");
-        Origin origin = Origin.built(path, "an assetc index");
+        FileErrors errors = FileErrors.built(path, "an assetc index");
         try {
-            if (origin.sizeOf(path) > 1 << 30) {
-                throw origin.wrongFile();
+            if (errors.regularFileSize(path) > 1 << 30) {
+                throw errors.wrongFile();
             }
-            return new Index(Files.readAllBytes(path), origin);
+            return new Index(Files.readAllBytes(path), errors);
         } catch (IOException e) {
-            throw origin.io(e);
+            throw errors.io(e);
         }
     }
 
-    /** Reads the bytes of an index, such as from an archive. */
+    /** Reads an index from memory, for example from an archive. */
     public static Index of(byte[] json) {
-        return new Index(json, Origin.built("the index in memory", "an assetc index"));
+        return new Index(json, FileErrors.built("the index in memory", "an assetc index"));
     }
 
-    /** Texels for each world unit. */
+    /** Returns the number of texels per world unit. */
     public double scale() {
         return scale;
     }
 
-    /** Whether the colour pages are multiplied by their alpha. */
+    /** Returns whether the colour pages have premultiplied alpha. */
     public boolean premultiplied() {
         return premultiplied;
     }
 
-    /** The lossy block compression of the pages, if they have any: bc7, etc2 or astc. */
+    /** Returns the pages' block compression, if any: bc7, etc2 or astc. */
     public Optional<String> codec() {
         return codec;
     }
 
-    /** How many smaller levels each texture has. */
+    /** Returns the number of mip levels below the full size. */
     public int mipmaps() {
         return mipmaps;
     }
 
-    /** The fields of a material texel. */
+    /** Returns the layout of a material texel. */
     public Material material() {
         return material;
     }
 
-    /** Atlases by name. */
+    /** Returns the atlases by name. */
     public Map<String, Atlas> atlases() {
         return atlases;
     }
 
-    /** Sprites by id. */
+    /** Returns the sprites by id. */
     public Map<String, Sprite> sprites() {
         return sprites;
     }
 
-    /** Animations by name. */
+    /** Returns the animations by name. */
     public Map<String, Animation> animations() {
         return animations;
     }
 
-    /** Worlds by name. */
+    /** Returns the worlds by name. */
     public Map<String, WorldFile> worlds() {
         return worlds;
     }
 
     /**
-     * The world of this name.
+     * Returns the world with this name.
      *
-     * @throws NoSuchElementException if the build has none
+     * @throws NoSuchElementException if the build has no such world
      */
     public WorldFile world(String name) {
         return Optional.ofNullable(worlds.get(name)).orElseThrow(() -> new NoSuchElementException(
-                origin.name() + ": there is no world `" + name + "`; choose from " + worlds.keySet()));
+                errors.fileName() + ": there is no world `" + name + "`; choose from " + worlds.keySet()));
     }
 
-    /** Files of functions that decode the material, by language: glsl, wgsl, hlsl and godot. */
+    /** Returns the shader files that decode the material, by language: glsl, wgsl, hlsl and godot. */
     public Map<String, String> shaders() {
         return shaders;
     }
 
-    /** The files of each export, by its name. The first is the one to load. */
+    /** Returns the files of each export, by the export's name. The first file is the one to load. */
     public Map<String, List<String>> exports() {
         return exports;
     }
 
-    /** The frame of a sprite, or the box around an animation's, in world units: relative to the pivot, y down. */
+    /**
+     * Returns a sprite's frame, or the union of an animation's frames. It is in world units, relative to the pivot,
+     * with y down.
+     */
     public Optional<Rect> frame(String name) {
         List<String> ids = sprites.containsKey(name) || !animations.containsKey(name)
                 ? List.of(name) : animations.get(name).frames();
         return ids.stream().map(frames::get).filter(Objects::nonNull).reduce(Rect::union);
     }
 
-    /** Every file that the index names. */
+    /** Returns every file that the index lists. */
     public List<String> files() {
         List<String> files = new ArrayList<>();
         atlases.values().forEach(atlas -> atlas.pages().forEach(page -> addFiles(page, files)));

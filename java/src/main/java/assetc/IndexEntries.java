@@ -43,7 +43,7 @@ final class IndexEntries {
         json.get("pivot").require(pivot.size() == 2, "two numbers");
         return new Sprite(json.get("atlas").text(), json.get("page").count(), json.get("x").count(),
                 json.get("y").count(), json.get("width").count(), json.get("height").count(),
-                json.get("rotated").truth(), json.get("trim_x").count(), json.get("trim_y").count(),
+                json.get("rotated").bool(), json.get("trim_x").count(), json.get("trim_y").count(),
                 json.get("frame_width").count(), json.get("frame_height").count(),
                 new Point(pivot.get(0), pivot.get(1)), json.get("borders").optional(IndexEntries::borders),
                 json.get("boxes").optional(all -> all.map(IndexEntries::box)).orElse(Map.of()),
@@ -53,7 +53,7 @@ final class IndexEntries {
     static Animation animation(JsonValue json) {
         return new Animation(json.get("frames").list(JsonValue::text), json.get("fps").number(),
                 json.get("durations").optional(all -> all.list(JsonValue::count)).orElse(List.of()),
-                json.get("repeat").optional(count -> count.whole(1, Long.MAX_VALUE)));
+                json.get("repeat").optional(count -> count.integer(1, Long.MAX_VALUE)));
     }
 
     private static FrameBox box(JsonValue json) {

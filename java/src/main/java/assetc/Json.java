@@ -18,18 +18,18 @@ final class Json {
             JsonFactory.builder().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
 
     private final JsonParser parser;
-    private final Origin origin;
+    private final FileErrors errors;
 
-    private Json(JsonParser parser, Origin origin) {
+    private Json(JsonParser parser, FileErrors errors) {
         this.parser = parser;
-        this.origin = origin;
+        this.errors = errors;
     }
 
-    static JsonValue parse(String text, Origin origin) {
+    static JsonValue parse(String text, FileErrors errors) {
         try (JsonParser parser = FACTORY.createParser(text)) {
-            return new JsonValue(new Json(parser, origin).readDocument(), "", origin);
+            return new JsonValue(new Json(parser, errors).readDocument(), "", errors);
         } catch (IOException e) {
-            throw origin.io(e);
+            throw errors.io(e);
         }
     }
 
@@ -90,7 +90,7 @@ final class Json {
 
     private String readString() throws IOException {
         String text = parser.getText();
-        if (!Text.isWhole(text)) {
+        if (!Text.isValidUnicode(text)) {
             throw expected("text with no unpaired surrogate");
         }
         return text;
@@ -111,7 +111,7 @@ final class Json {
 
     private AssetException expected(String what) {
         JsonLocation location = parser.currentLocation();
-        return origin.damaged("expected " + what + " on line " + location.getLineNr() + ", column "
+        return errors.damaged("expected " + what + " on line " + location.getLineNr() + ", column "
                 + location.getColumnNr());
     }
 }

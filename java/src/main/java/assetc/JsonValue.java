@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A parsed value and the path to it, so that one of the wrong type gets a clear error. */
-record JsonValue(Object value, String path, Origin origin) {
+/** A parsed JSON value with its path, so that a type error can name the field. */
+record JsonValue(Object value, String path, FileErrors errors) {
     JsonValue get(String name) {
-        return new JsonValue(as(Map.class, "an object").get(name), path + "/" + name, origin);
+        return new JsonValue(as(Map.class, "an object").get(name), path + "/" + name, errors);
     }
 
     <T> Optional<T> optional(Function<JsonValue, T> read) {
@@ -29,16 +29,16 @@ record JsonValue(Object value, String path, Origin origin) {
     <T> List<T> list(Function<JsonValue, T> read) {
         List<T> items = new ArrayList<>();
         for (Object item : as(List.class, "an array")) {
-            items.add(read.apply(new JsonValue(item, path + "/" + items.size(), origin)));
+            items.add(read.apply(new JsonValue(item, path + "/" + items.size(), errors)));
         }
         return List.copyOf(items);
     }
 
     String text() {
-        return as(String.class, "text");
+        return as(String.class, "a string");
     }
 
-    boolean truth() {
+    boolean bool() {
         return as(Boolean.class, "true or false");
     }
 
@@ -48,19 +48,19 @@ record JsonValue(Object value, String path, Origin origin) {
         return number;
     }
 
-    long whole(long least, long most) {
-        long whole = as(Long.class, "a whole number");
-        require(least <= whole && whole <= most, "from " + least + " to " + most);
-        return whole;
+    long integer(long min, long max) {
+        long integer = as(Long.class, "an integer");
+        require(min <= integer && integer <= max, "from " + min + " to " + max);
+        return integer;
     }
 
     int count() {
-        return (int) whole(0, Integer.MAX_VALUE);
+        return (int) integer(0, Integer.MAX_VALUE);
     }
 
-    void require(boolean holds, String what) {
-        if (!holds) {
-            throw origin.damaged("`" + (path.isEmpty() ? "/" : path) + "` should be " + what);
+    void require(boolean condition, String what) {
+        if (!condition) {
+            throw errors.damaged("`" + (path.isEmpty() ? "/" : path) + "` should be " + what);
         }
     }
 

@@ -1,6 +1,6 @@
 package assetc;
 
-/** An entry's place among the buckets: its cell on a Z curve, and then its id. */
+/** The sort key of an entry in the buckets: its cell on a Z-order curve, then its id. */
 record Key(long cell, long id) implements Comparable<Key> {
     static Key of(byte[] entry) {
         Box box = Entry.box(entry, 0, new Box());
@@ -13,8 +13,11 @@ record Key(long cell, long id) implements Comparable<Key> {
         return new Key(cell, Entry.longAt(entry, Entry.ID));
     }
 
-    /** The key after this and up to a later one that ends in the most zero bits. A cut there halves a square. */
-    Key roundestUpTo(Key last) {
+    /**
+     * Returns the key after this one and at most {@code last} that has the most trailing zero bits. Splitting a bucket
+     * there cuts a square in half.
+     */
+    Key splitKey(Key last) {
         return cell == last.cell ? new Key(cell, last.id & -Long.highestOneBit(id ^ last.id))
                 : new Key(last.cell & -Long.highestOneBit(cell ^ last.cell), 0);
     }

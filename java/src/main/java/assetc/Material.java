@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How the 32 bits of a material texel are shared out.
+ * The layout of the fields in a 32-bit material texel.
  *
- * <p>A texel is {@code 0xRRGGBBAA}. {@code Integer.rotateLeft(argb, 8)} makes one from a {@code BufferedImage}'s.
+ * <p>A texel is {@code 0xRRGGBBAA}. Use {@code Integer.rotateLeft(argb, 8)} to convert a {@code BufferedImage} pixel.
  */
 public final class Material {
     /** One byte of a texel. */
@@ -21,25 +21,25 @@ public final class Material {
         A
     }
 
-    /** A run of {@code bits} within one channel, the lowest of them at {@code shift}. */
+    /** A bit field within one channel. It is {@code bits} wide, and its lowest bit is at {@code shift}. */
     public record Field(String name, Channel channel, int shift, int bits) {
-        /** The code that stands for 1. */
+        /** Returns the largest code, which represents 1. */
         public int maxCode() {
             return (1 << bits) - 1;
         }
 
-        /** The field's bits in a texel. */
+        /** Returns the field's raw bits from a texel. */
         public int code(int rgba) {
             return rgba >>> 24 - 8 * channel.ordinal() + shift & maxCode();
         }
 
-        /** The field's value in a texel, from 0 to 1. */
+        /** Returns the field's value from a texel, in the range 0 to 1. */
         public float value(int rgba) {
             return (float) code(rgba) / maxCode();
         }
     }
 
-    /** A unit normal: +X right, +Y up, +Z to the viewer. */
+    /** A unit normal, with +X right, +Y up and +Z toward the viewer. */
     public record Normal(float x, float y, float z) {
     }
 
@@ -53,17 +53,17 @@ public final class Material {
         normalY = field("normal.y").orElse(null);
     }
 
-    /** Every field, from red's high bits to alpha's low bits. */
+    /** Returns every field, from red's high bits to alpha's low bits. */
     public List<Field> fields() {
         return fields;
     }
 
-    /** The field of this name. */
+    /** Returns the field with this name. */
     public Optional<Field> field(String name) {
         return fields.stream().filter(field -> field.name().equals(name)).findFirst();
     }
 
-    /** The normal in a texel. It is flat if the layout has none. */
+    /** Decodes the normal from a texel. Returns a flat normal if the layout has no normal fields. */
     public Normal normal(int rgba) {
         float x = normalX == null ? 0 : normalX.value(rgba) * 2 - 1;
         float y = normalY == null ? 0 : normalY.value(rgba) * 2 - 1;
@@ -73,8 +73,8 @@ public final class Material {
     private static Field readField(JsonValue json) {
         int channel = List.of("r", "g", "b", "a").indexOf(json.get("channel").text());
         json.get("channel").require(channel >= 0, "r, g, b or a");
-        int shift = (int) json.get("shift").whole(0, 7);
-        int bits = (int) json.get("bits").whole(1, 8 - shift);
+        int shift = (int) json.get("shift").integer(0, 7);
+        int bits = (int) json.get("bits").integer(1, 8 - shift);
         return new Field(json.get("name").text(), Channel.values()[channel], shift, bits);
     }
 }

@@ -3,20 +3,20 @@ package assetc;
 import java.util.List;
 
 /**
- * A polygon within a sprite's trimmed picture that covers all that shows of it. A blank sprite's is empty.
+ * A polygon that covers the visible texels of a sprite's trimmed image. It is empty for a fully transparent sprite.
  *
- * @param vertices its corners, clockwise on screen, in texels from the upright trimmed picture's top left
- * @param indices three places in {@code vertices} for each triangle, clockwise on screen
+ * @param vertices the vertices, clockwise on screen, in texels from the top left of the unrotated trimmed image
+ * @param indices three vertex indices for each triangle, clockwise on screen
  */
 public record Mesh(List<Point> vertices, List<Integer> indices) {
     static Mesh read(JsonValue json) {
         List<Point> vertices = json.get("vertices").list(vertex -> {
-            List<Integer> both = vertex.list(JsonValue::count);
-            vertex.require(both.size() == 2, "two numbers");
-            return new Point(both.get(0), both.get(1));
+            List<Integer> pair = vertex.list(JsonValue::count);
+            vertex.require(pair.size() == 2, "two numbers");
+            return new Point(pair.get(0), pair.get(1));
         });
         List<List<Integer>> triangles = json.get("triangles").list(triangle -> {
-            List<Integer> corners = triangle.list(corner -> (int) corner.whole(0, vertices.size() - 1));
+            List<Integer> corners = triangle.list(corner -> (int) corner.integer(0, vertices.size() - 1));
             triangle.require(corners.size() == 3, "three numbers");
             return corners;
         });

@@ -4,17 +4,17 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** The texts that a save's entries have lately had, so that a hit need not decode its sprite again. */
+/** Caches the strings of a save's entries, so that a hit does not decode the same sprite name again. */
 final class NameCache {
     private record Name(byte[] bytes, Optional<String> text) {
     }
 
-    final Origin origin;
+    final FileErrors errors;
     /** Threads share this without a lock, which is safe because a record's fields are final. */
     private final Name[] names = new Name[4096];
 
-    NameCache(Origin origin) {
-        this.origin = origin;
+    NameCache(FileErrors errors) {
+        this.errors = errors;
     }
 
     Optional<String> decode(byte[] bytes, int start, int end) {
@@ -25,12 +25,12 @@ final class NameCache {
         for (int at = start; at < end; at++) {
             hash = 31 * hash + bytes[at];
         }
-        int place = hash & names.length - 1;
-        Name name = names[place];
+        int index = hash & names.length - 1;
+        Name name = names[index];
         if (name == null || !Arrays.equals(name.bytes(), 0, name.bytes().length, bytes, start, end)) {
-            byte[] own = Arrays.copyOfRange(bytes, start, end);
-            name = new Name(own, Optional.of(Text.decode(ByteBuffer.wrap(own), origin)));
-            names[place] = name;
+            byte[] copy = Arrays.copyOfRange(bytes, start, end);
+            name = new Name(copy, Optional.of(Text.decode(ByteBuffer.wrap(copy), errors)));
+            names[index] = name;
         }
         return name.text();
     }

@@ -1,5 +1,5 @@
 package assetc;
 
-/** An object, and the distance from a point to its box. */
+/** An object, and the distance from the search point to its bounding box. */
 public record Neighbour(WorldObject object, double distance) {
 }

@@ -7,8 +7,8 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 /**
- * A builder of an object for {@link Save#insert}. Each method does what the placement column of its name does, and
- * returns this builder. Numbers are from -1e15 to 1e15; a bad value is an {@link IllegalArgumentException}.
+ * Builds an object for {@link Save#insert}. Each method sets the placement column of the same name, and returns this
+ * builder. Numbers must be from -1e15 to 1e15. An invalid value throws {@link IllegalArgumentException}.
  */
 public final class Placement {
     private final String sprite;
@@ -32,17 +32,17 @@ public final class Placement {
         this.y = Rules.number("y", y);
     }
 
-    /** A sprite or an animation, with its pivot at a point. */
+    /** Starts an object with a sprite or an animation, and its pivot at this position. */
     public static Placement sprite(String sprite, double x, double y) {
         return new Placement(sprite, Shape.RECTANGLE, x, y);
     }
 
-    /** A shape with no sprite. All but a point also need a {@link #size} or {@link #points}. */
+    /** Starts a shape with no sprite. Every shape except a point also needs {@link #size} or {@link #points}. */
     public static Placement shape(Shape shape, double x, double y) {
         return new Placement("", shape, x, y);
     }
 
-    /** The size of a rectangle or an ellipse, or the size to stretch a sprite's frame to. */
+    /** Sets the size of a rectangle or an ellipse, or the size to stretch a sprite's frame to. */
     public Placement size(double width, double height) {
         Point checked = new Point(Rules.number("width", width), Rules.number("height", height));
         Rules.require(width >= 0 && height >= 0, "the size is negative; give a size of 0 or more");
@@ -50,7 +50,7 @@ public final class Placement {
         return this;
     }
 
-    /** The corners of a polygon or a polyline, relative to its position. */
+    /** Sets the vertices of a polygon or a polyline, relative to its position. */
     public Placement points(List<Point> corners) {
         List<Point> copy = List.copyOf(corners);
         for (Point corner : copy) {
@@ -61,44 +61,44 @@ public final class Placement {
         return this;
     }
 
-    /** Degrees clockwise on the screen. */
+    /** Sets the rotation, in degrees clockwise on the screen. */
     public Placement rotation(double degrees) {
         rotation = Rules.number("rotation", degrees);
         return this;
     }
 
-    /** Factors along x and y. */
+    /** Sets the scale along x and y. */
     public Placement scale(double alongX, double alongY) {
         scale = new Point(Rules.number("scale_x", alongX), Rules.number("scale_y", alongY));
         return this;
     }
 
-    /** Mirrors the picture within its frame: left to right, and top to bottom. */
+    /** Sets whether the sprite is flipped horizontally and vertically within its frame. */
     public Placement flip(boolean inX, boolean inY) {
         flipX = inX;
         flipY = inY;
         return this;
     }
 
-    /** Its layer. */
+    /** Sets the object's layer. */
     public Placement layer(String text) {
         layer = Text.checked(text, "the layer");
         return this;
     }
 
-    /** Its name. */
+    /** Sets the object's name. */
     public Placement name(String text) {
         name = Text.checked(text, "the name");
         return this;
     }
 
-    /** Adds a property, or replaces the one of this name. Values are as for {@link Save#set}. */
+    /** Adds or replaces a property. It accepts the same values as {@link Save#set}. */
     public Placement property(String key, Object value) {
         properties.put(key, Rules.property(key, Objects.requireNonNull(value, "value")));
         return this;
     }
 
-    Change toChange(Frames frames) {
+    Change toChange(SpriteFrames frames) {
         checkShape();
         Rect frame = sprite.isEmpty() ? null : frames.get(sprite).orElseThrow(() -> new IllegalArgumentException(
                 "there is no sprite or animation `" + sprite + "`; " + frames.hint()));
@@ -108,17 +108,17 @@ public final class Placement {
             scaleX /= frame.maxX() - frame.minX();
             scaleY /= frame.maxY() - frame.minY();
         }
-        Change.Made made = new Change.Made(sprite, layer, shape, flipX, flipY, scaleX, scaleY, frame);
-        return new Change(false, x, y, rotation, Rules.details(new Details(name, points, properties)), made);
+        Change.Inserted inserted = new Change.Inserted(sprite, layer, shape, flipX, flipY, scaleX, scaleY, frame);
+        return new Change(false, x, y, rotation, Rules.details(new Details(name, points, properties)), inserted);
     }
 
     private void checkShape() {
         String word = shape.name().toLowerCase(Locale.ROOT);
-        int leastPoints = shape == Shape.POLYGON ? 3 : shape == Shape.POLYLINE ? 2 : 0;
+        int minPoints = shape == Shape.POLYGON ? 3 : shape == Shape.POLYLINE ? 2 : 0;
         Rules.require(size != null || !sprite.isEmpty() || !shape.hasSize(),
                 "this object has neither a sprite nor a size; give it one of them");
         Rules.require(size == null || shape.hasSize(), "a " + word + " takes no size; remove it");
-        Rules.require(points.size() >= leastPoints, "a " + word + " needs " + leastPoints
+        Rules.require(points.size() >= minPoints, "a " + word + " needs " + minPoints
                 + " points or more, and this has " + points.size() + "; list them relative to x and y");
         Rules.require(points.isEmpty() || shape.hasPoints(),
                 "a " + word + " takes no points; make it a polygon or a polyline");

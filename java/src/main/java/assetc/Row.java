@@ -1,22 +1,25 @@
 package assetc;
 
-/** A row of a save. SQLite lets any column hold any type, so the wrong one is damage. Columns count from 0. */
-record Row(Object[] values, Origin origin) {
+/**
+ * A row from a save, with columns counted from 0. SQLite lets a column hold any type, so a wrong type is reported as
+ * damage.
+ */
+record Row(Object[] values, FileErrors errors) {
     boolean isNull(int column) {
         return values[column] == null;
     }
 
-    long whole(int column) {
+    long integer(int column) {
         return values[column] instanceof Integer small ? small.longValue() : as(Long.class, column);
     }
 
-    /** No edit makes a number near the limit, and below it no box overflows. */
+    /** Reads a number below 1e100. No edit produces one near that limit, and below it no bounding box overflows. */
     double number(int column) {
         double number = as(Number.class, column).doubleValue();
         if (Math.abs(number) < 1e100) {
             return number;
         }
-        throw origin.damaged("a number is out of range");
+        throw errors.damaged("a number is out of range");
     }
 
     Rect rect(int first) {
@@ -33,7 +36,7 @@ record Row(Object[] values, Origin origin) {
 
     private <T> T as(Class<T> type, int column) {
         if (!type.isInstance(values[column])) {
-            throw origin.damaged("a column has the wrong type");
+            throw errors.damaged("a column has the wrong type");
         }
         return type.cast(values[column]);
     }

@@ -1,18 +1,18 @@
 package assetc;
 
-/** What an edit may hold: the rules that placements keep in a build. */
+/** Validates edits, with the same rules that a build applies to placements. */
 final class Rules {
-    /** The ids that are kept for objects that a game makes, up to but not including the end. */
-    static final long FIRST_MADE_ID = 1L << 61;
-    static final long END_OF_MADE_IDS = 1L << 62;
+    /** The range of ids reserved for inserted objects. The end is exclusive. */
+    static final long FIRST_INSERTED_ID = 1L << 61;
+    static final long END_OF_INSERTED_IDS = 1L << 62;
 
     private static final double MAX_COORDINATE = 1e15;
 
     private Rules() {
     }
 
-    static boolean isMade(long id) {
-        return id >= FIRST_MADE_ID && id < END_OF_MADE_IDS;
+    static boolean isInserted(long id) {
+        return id >= FIRST_INSERTED_ID && id < END_OF_INSERTED_IDS;
     }
 
     static double number(String key, double number) {
@@ -24,7 +24,7 @@ final class Rules {
                 "`" + key + "` is " + number + ", which is out of range; give a number from -1e15 to 1e15");
     }
 
-    /** A property's value as it is stored. Null stays null. */
+    /** Validates a property's value, and converts it to the type that is stored. Null stays null. */
     static Object property(String name, Object value) {
         Text.checked(name, "a property's name");
         if (value == null || value instanceof Boolean) {
@@ -50,9 +50,9 @@ final class Rules {
         return bytes;
     }
 
-    static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new IllegalArgumentException(otherwise);
+    static void require(boolean condition, String message) {
+        if (!condition) {
+            throw new IllegalArgumentException(message);
         }
     }
 }

@@ -11,59 +11,60 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /**
- * A world as a game has changed it. The changes are in an SQLite file, and the world's own file is never written.
+ * A world with a game's changes applied. The changes are stored in an SQLite file, and the world file is never
+ * modified.
  *
- * <p>Searches see each edit at once. Edits are in memory until a commit, and closing forgets those that no commit has
- * begun on. Any thread may call any method: searches run side by side, and an edit waits for them.
+ * <p>Searches see each edit immediately. Edits stay in memory until a commit, and closing discards any that no commit
+ * has started to write. Every method is thread-safe: searches run concurrently, and an edit waits for them.
  *
  * <p>An edit that fails changes nothing. It throws {@link java.util.NoSuchElementException} for an unknown id,
- * {@link IllegalArgumentException} for a bad value, and {@link IllegalStateException} if the save is closed or
- * read-only, or if it is made by the visitor of a search.
+ * {@link IllegalArgumentException} for an invalid value, and {@link IllegalStateException} if the save is closed or
+ * read-only, or if the edit is made from a search's visitor.
  */
 public final class Save extends Searchable implements AutoCloseable {
     private final Store store;
-    private final Pending pending;
+    private final PendingChanges pending;
     private final Editor editor;
     private final Committer committer;
 
     private Save(Store store) {
         this.store = store;
-        pending = new Pending(store.nextId, store.origin);
+        pending = new PendingChanges(store.nextId, store.errors);
         editor = new Editor(store, pending);
         committer = new Committer(store, pending);
     }
 
     /**
-     * Opens a save, or starts one if the file is not there. One writer has it at a time, in Java or in Rust.
+     * Opens a save, creating it if the file does not exist. Only one writer, in Java or Rust, can have it open.
      *
-     * <p>If the world has been built again since, every change is applied to the new one by id, which takes time in
-     * proportion to their number. Otherwise opening reads next to nothing.
+     * <p>If the world has been rebuilt, every change is applied to the new build by id, in time proportional to the
+     * number of changes. Otherwise opening reads very little.
      *
-     * @param index gives the frames of the sprites that {@link #insert} may use
+     * @param index supplies the frames of the sprites that {@link #insert} may use
      */
     public static Save open(Path path, World world, Index index) {
         return new Save(new Store(path, world, Objects.requireNonNull(index, "index"), true));
     }
 
-    /** Opens a save with no index, so {@link #insert} may use only the sprites that the world already places. */
+    /** Opens a save without an index, so {@link #insert} may use only the sprites that the world already uses. */
     public static Save open(Path path, World world) {
         return new Save(new Store(path, world, null, true));
     }
 
     /**
-     * Opens a save only to search it, even while a game has it open. Each search sees the last commit. If the world has
-     * been built again since, this works on a temporary copy, and sees no later commit.
+     * Opens a save read-only, even while a game has it open. Each search sees the latest commit. If the world has been
+     * rebuilt, this searches a temporary copy, and does not see later commits.
      */
     public static Save openReadOnly(Path path, World world, Index index) {
         return new Save(new Store(path, world, Objects.requireNonNull(index, "index"), false));
     }
 
-    /** Opens a save only to search it, with no index. */
+    /** Opens a save read-only, without an index. */
     public static Save openReadOnly(Path path, World world) {
         return new Save(new Store(path, world, null, false));
     }
 
-    /** The world as it was built. */
+    /** Returns the world without the save's changes. */
     public World world() {
         return store.world;
     }
@@ -73,40 +74,40 @@ public final class Save extends Searchable implements AutoCloseable {
         return editor.get(id);
     }
 
-    /** Makes an object, and returns its id: one that no built object has, and that no commit has had before. */
+    /** Inserts an object, and returns its id. The id differs from every built id and every id committed before. */
     public long insert(Placement placement) {
         return editor.insert(placement);
     }
 
-    /** Moves an object's position to a point. */
+    /** Sets an object's position. */
     public void moveTo(long id, double x, double y) {
         editor.move(id, Rules.number("x", x), Rules.number("y", y));
     }
 
     /** Sets an object's rotation, in degrees clockwise on the screen. */
     public void rotateTo(long id, double degrees) {
-        editor.edit(id, change -> change.turnedTo(Rules.number("rotation", degrees)));
+        editor.edit(id, change -> change.withRotation(Rules.number("rotation", degrees)));
     }
 
     /**
-     * Sets one property of an object. The others stay as they are.
+     * Sets one property of an object, and leaves the others unchanged.
      *
-     * @param value a boolean, a String, a whole number (kept as a long), or a finite float or double (kept as a double)
+     * @param value a boolean, a String, an integer (stored as a long), or a finite float or double (stored as a double)
      */
     public void set(long id, String name, Object value) {
         setAll(id, Map.of(name, value));
     }
 
-    /** Takes a property away from an object. */
+    /** Removes a property from an object. */
     public void unset(long id, String name) {
         setAll(id, Collections.singletonMap(name, null));
     }
 
-    /** Sets several properties, and takes away those whose value is null. */
+    /** Sets several properties, and removes those whose value is null. */
     public void setAll(long id, Map<String, ?> properties) {
         Map<String, Object> checked = new HashMap<>();
         properties.forEach((name, value) -> checked.put(name, Rules.property(name, value)));
-        editor.edit(id, change -> change.with(checked, store.origin));
+        editor.edit(id, change -> change.with(checked, store.errors));
     }
 
     /** Removes an object. */
@@ -115,23 +116,23 @@ public final class Save extends Searchable implements AutoCloseable {
     }
 
     /**
-     * Writes every change since the last commit. When this returns they are on disk, and a crash at any moment before
-     * leaves either all of them or none. After an exception they are still in memory, for a later commit.
+     * Writes every change since the last commit. When this returns they are on disk, and an earlier crash leaves either
+     * all of them or none. If it throws, they stay in memory for the next commit.
      */
     public void commit() {
-        pending.requireNoSearch();
+        pending.requireNotSearching();
         committer.commit();
     }
 
     /**
-     * Starts a commit on another thread. Searches and edits go on meanwhile, and those edits belong to the next commit.
-     * This first waits for the commit before, so ask {@link #isCommitting()} if the frame must not wait.
+     * Starts a commit on another thread. Searches and edits continue, and new edits go into the next commit. This waits
+     * for the previous commit first, so check {@link #isCommitting()} if the frame must not block.
      *
-     * @return a future that completes once the changes are on disk. If it fails they are still in memory, for a later
-     *     commit. Cancelling it stops nothing.
+     * @return a future that completes when the changes are on disk. If it fails, they stay in memory for the next
+     *     commit. Cancelling the future does not stop the commit.
      */
     public CompletableFuture<Void> commitAsync() {
-        pending.requireNoSearch();
+        pending.requireNotSearching();
         return committer.start(work -> {
             Thread thread = new Thread(work, "assetc commit");
             thread.setDaemon(false);
@@ -139,37 +140,37 @@ public final class Save extends Searchable implements AutoCloseable {
         });
     }
 
-    /** Whether a commit is still being written. */
+    /** Returns whether a commit is still being written. */
     public boolean isCommitting() {
         return committer.isCommitting();
     }
 
-    /** How many objects the next commit will write. */
+    /** Returns the number of objects that the next commit will write. */
     public int uncommitted() {
         return committer.uncommitted();
     }
 
     /**
-     * The ids of the changed or removed objects that the world no longer has, in order. Their changes are kept, and
-     * apply again if a later build brings the ids back.
+     * Returns the sorted ids of changed or removed objects that the world no longer has. Their changes are kept, and
+     * apply again if a later build restores the ids.
      */
     public List<Long> orphans() {
         return pending.reading(() -> store.readers.read(ChangeTable::orphans));
     }
 
-    /** The sprites that made objects have and the build no longer does. They keep their last frames. */
+    /** Returns the sprites that inserted objects use but the build no longer has. They keep their last known frames. */
     public List<String> missingSprites() {
         return store.missingSprites;
     }
 
     /**
-     * Waits for a commit that has begun, and closes the file. It does not commit.
+     * Waits for any commit in progress, and closes the file. It does not commit.
      *
-     * @throws AssetException after closing, if the last commit was by {@link #commitAsync()} and failed
+     * @throws AssetException after closing, if the last commit was started by {@link #commitAsync()} and failed
      */
     @Override
     public void close() {
-        pending.requireNoSearch();
+        pending.requireNotSearching();
         committer.close();
     }
 
@@ -179,8 +180,8 @@ public final class Save extends Searchable implements AutoCloseable {
     }
 
     @Override
-    void searchOutward(Point from, double limit, Nearest.Visitor visitor) {
-        run(search -> search.outward(from, limit, visitor));
+    void searchNearest(Point from, double limit, Nearest.Visitor visitor) {
+        run(search -> search.nearest(from, limit, visitor));
     }
 
     private void run(Predicate<SaveSearch> work) {

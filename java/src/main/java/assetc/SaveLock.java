@@ -8,34 +8,34 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The sole right to write to a save. It is SQLite's own lock on an empty file beside the save, because that is the one
- * kind which Rust and Java share on every system.
+ * The exclusive write lock on a save. It uses SQLite's lock on an empty file beside the save, because that is the only
+ * kind of lock that Rust and Java share on every system.
  */
 final class SaveLock implements AutoCloseable {
     /** How long to wait for another program to close the save. */
-    private static final long PATIENCE = TimeUnit.SECONDS.toNanos(2);
+    private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final Path path;
     private final Database held;
 
-    SaveLock(Path save, Origin origin) {
+    SaveLock(Path save, FileErrors errors) {
         path = save.resolveSibling(save.getFileName() + "-lock");
         long began = System.nanoTime();
         Database taken = null;
         while (taken == null) {
-            // Opened anew each time, because its holder deletes it.
-            Database attempt = new Database(path, true, origin);
+            // Reopen the file on each attempt, because the holder deletes it on closing.
+            Database attempt = new Database(path, true, errors);
             try {
                 attempt.execute("PRAGMA busy_timeout = 0", "PRAGMA journal_mode = MEMORY", "BEGIN EXCLUSIVE");
                 if (!Files.exists(path)) {
-                    throw origin.busy();
+                    throw errors.busy();
                 }
                 taken = attempt;
             } catch (AssetException e) {
                 attempt.close();
                 if (e.reason() == AssetException.Reason.WRONG_FILE) {
-                    throw origin.error(e.reason(), path + " is in the way of its lock; move that file");
-                } else if (System.nanoTime() - began > PATIENCE) {
+                    throw errors.error(e.reason(), path + " is not a lock file; move it out of the way");
+                } else if (System.nanoTime() - began > TIMEOUT_NANOS) {
                     throw e;
                 }
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
@@ -46,7 +46,7 @@ final class SaveLock implements AutoCloseable {
 
     @Override
     public void close() {
-        // Windows deletes no open file, and elsewhere a closed one may already have a new holder.
+        // Windows cannot delete an open file. On other systems, a closed file may already have a new holder.
         boolean isGone = deleteIfEmpty();
         held.close();
         if (!isGone) {
@@ -58,7 +58,7 @@ final class SaveLock implements AutoCloseable {
         try {
             return Files.size(path) == 0 && Files.deleteIfExists(path);
         } catch (IOException e) {
-            // One that is left behind locks nothing.
+            // A leftover lock file is harmless.
             return e instanceof NoSuchFileException;
         }
     }

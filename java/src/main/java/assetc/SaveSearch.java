@@ -7,13 +7,13 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * One search of a world and its changes. For each id, the newest of these has the say: the changes in memory, the
- * committed ones, and the world file.
+ * One search of a world and its changes. For each id, changes in memory override committed changes, which override the
+ * world file.
  */
 final class SaveSearch {
-    private static final double FIRST_RING = 64;
+    private static final double FIRST_RING_RADIUS = 64;
 
-    /** A bucket, which has no bytes yet, or an entry. A bucket opens before an entry as far away. */
+    /** An entry, or an unread bucket with null bytes. At equal distances, a bucket comes before an entry. */
     private record Candidate(double distance, long id, long bucket, byte[] bytes, int start) {
     }
 
@@ -21,22 +21,22 @@ final class SaveSearch {
             Comparator.comparingDouble(Candidate::distance).thenComparingLong(Candidate::id);
 
     private final World world;
-    private final Pending pending;
+    private final PendingChanges pending;
     private final Database database;
-    private final Hidden hidden;
+    private final HiddenSlots hidden;
     private final EntryCursor cursor;
 
-    SaveSearch(Store store, Pending pending, Database database) {
+    SaveSearch(Store store, PendingChanges pending, Database database) {
         world = store.world;
         this.pending = pending;
         this.database = database;
-        hidden = new Hidden(database);
+        hidden = new HiddenSlots(database);
         cursor = new EntryCursor(store.names);
     }
 
-    /** Returns false if the visitor did. */
+    /** Visits the objects that intersect an area. Returns false if the visitor stopped. */
     boolean inArea(Rect area, Predicate<Cursor> visitor) {
-        for (Buckets.Found found : Buckets.meeting(database, area)) {
+        for (Buckets.Bucket found : Buckets.intersecting(database, area)) {
             byte[] bucket = Buckets.read(database, found.number());
             for (int at = Buckets.FIRST_ENTRY; at < bucket.length; at = Entry.end(bucket, at)) {
                 if (cursor.to(bucket, at).box().meets(area) && pending.get(cursor.id()) == null
@@ -46,15 +46,15 @@ final class SaveSearch {
             }
         }
         return new TreeSearch(world, area, built -> isChanged(built) || visitor.test(built)).run()
-                && pending.search(area, touched -> visitor.test(cursor.to(touched.entry, 0)));
+                && pending.search(area, changed -> visitor.test(cursor.to(changed.entry, 0)));
     }
 
-    /** Merges the built objects with the changed ones. Returns false if the visitor did. */
-    boolean outward(Point from, double limit, Nearest.Visitor visitor) {
+    /** Visits built and changed objects together, nearest first. Returns false if the visitor stopped. */
+    boolean nearest(Point from, double limit, Nearest.Visitor visitor) {
         TreeNearest built = new TreeNearest(world, from, limit);
         Candidate nextBuilt = nextUnchanged(built);
         PriorityQueue<Candidate> changed = new PriorityQueue<>(NEAREST_FIRST);
-        // SQLite cannot search by distance, so changes are queued in ever wider rings. This is how far.
+        // SQLite cannot search by distance, so changes are queued in widening rings. This is the radius queued so far.
         double reached = -1;
         while (true) {
             Candidate next = changed.peek();
@@ -91,20 +91,20 @@ final class SaveSearch {
         return null;
     }
 
-    /** Queues what is further than one distance and no further than the next, which it returns. */
+    /** Queues the changes in the next ring beyond {@code inner}, and returns that ring's outer radius. */
     private double queueRing(Point from, double inner, Queue<Candidate> queue) {
-        double outer = inner > 1e16 ? Double.POSITIVE_INFINITY : Math.max(FIRST_RING, 4 * inner);
+        double outer = inner > 1e16 ? Double.POSITIVE_INFINITY : Math.max(FIRST_RING_RADIUS, 4 * inner);
         Rect area = Rect.aroundCircle(from.x(), from.y(), outer);
         Consumer<Candidate> offer = candidate -> {
             if (inner < candidate.distance() && candidate.distance() <= outer) {
                 queue.add(candidate);
             }
         };
-        for (Buckets.Found found : Buckets.meeting(database, area)) {
+        for (Buckets.Bucket found : Buckets.intersecting(database, area)) {
             offer.accept(new Candidate(found.bounds().distanceTo(from.x(), from.y()), -1, found.number(), null, 0));
         }
-        pending.search(area, touched -> {
-            offer.accept(entry(from, touched.entry, 0));
+        pending.search(area, changed -> {
+            offer.accept(entry(from, changed.entry, 0));
             return true;
         });
         return outer;

@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The two things that write to a save, each in one transaction: a commit, and fitting it to a patch. */
+/** Writes to a save, either to commit or to rebase it onto a new build. Each is one transaction. */
 final class SaveWriter {
     private static final int BATCH_SLOTS = 1 << 15;
     private static final int BATCH_BYTES = 1 << 20;
 
     private final Database database;
-    /** How many times the save had been written when this last saw it. */
+    /** The save's write counter, as this writer last saw it. */
     private long revision;
 
     SaveWriter(Database database, long revision) {
@@ -19,37 +19,37 @@ final class SaveWriter {
         this.revision = revision;
     }
 
-    void commit(Layer layer, long nextId) {
+    void commit(ChangeSet changes, long nextId) {
         write(() -> {
             TreeMap<Key, byte[]> edits = new TreeMap<>();
             Map<String, Rect> frames = new TreeMap<>();
             List<Long> slots = new ArrayList<>();
-            for (Touched touched : layer.byId()) {
-                Change change = touched.change();
-                Key key = touched.entry == null ? null : Key.of(touched.entry);
-                Long old = ChangeTable.put(database, touched.id, change, key == null ? null : key.cell());
+            for (ChangedObject changed : changes.byId()) {
+                Change change = changed.change();
+                Key key = changed.entry == null ? null : Key.of(changed.entry);
+                Long old = ChangeTable.put(database, changed.id, change, key == null ? null : key.cell());
                 if (old != null) {
-                    edits.put(new Key(old, touched.id), null);
+                    edits.put(new Key(old, changed.id), null);
                 }
                 if (key != null) {
-                    edits.put(key, touched.entry);
+                    edits.put(key, changed.entry);
                 }
-                if (touched.slot != Touched.NO_SLOT) {
-                    slots.add(touched.slot);
+                if (changed.slot != ChangedObject.NO_SLOT) {
+                    slots.add(changed.slot);
                 }
-                if (change.made() != null && change.made().frame() != null) {
-                    frames.put(change.made().sprite(), change.made().frame());
+                if (change.inserted() != null && change.inserted().frame() != null) {
+                    frames.put(change.inserted().sprite(), change.inserted().frame());
                 }
             }
             Buckets.apply(database, edits);
-            Hidden.hide(database, slots);
+            HiddenSlots.hide(database, slots);
             ChangeTable.putFrames(database, frames);
             database.update("UPDATE save SET next_id = ?", nextId);
         });
     }
 
-    /** Applies every change to another build of the world, with the frames that differ in it. */
-    void fit(World world, Map<String, Rect> frames) {
+    /** Applies every change to a new build of the world. {@code frames} holds the sprite frames that have changed. */
+    void rebase(World world, Map<String, Rect> frames) {
         write(() -> {
             database.update("UPDATE save SET base = ?", world.hash());
             ChangeTable.putFrames(database, frames);
@@ -67,26 +67,26 @@ final class SaveWriter {
         List<Long> slots = new ArrayList<>();
         ChangeTable.forEach(database, stored -> {
             if (stored.id() < 0) {
-                throw database.origin.damaged("an id is out of range");
+                throw database.errors.damaged("an id is out of range");
             }
-            long slot = Touched.slotOf(stored.id(), world);
-            byte[] entry = Touched.of(stored.id(), slot, stored.change(), world, database.origin).entry;
+            long slot = ChangedObject.slotOf(stored.id(), world);
+            byte[] entry = ChangedObject.of(stored.id(), slot, stored.change(), world, database.errors).entry;
             Long cell = null;
             if (entry != null) {
                 cell = Key.of(entry).cell();
-            } else if (slot == Touched.NO_SLOT && stored.change().made() == null) {
+            } else if (slot == ChangedObject.NO_SLOT && stored.change().inserted() == null) {
                 cell = ChangeTable.ORPHAN;
             }
             database.update("INSERT INTO resolved VALUES (?, ?, ?, ?)", cell, stored.id(), entry, stored.cell());
-            if (slot != Touched.NO_SLOT) {
+            if (slot != ChangedObject.NO_SLOT) {
                 slots.add(slot);
             }
             if (slots.size() == BATCH_SLOTS) {
-                Hidden.hide(database, slots);
+                HiddenSlots.hide(database, slots);
                 slots.clear();
             }
         });
-        Hidden.hide(database, slots);
+        HiddenSlots.hide(database, slots);
     }
 
     /** SQLite sorts on disk, so each bucket is written about once and little is in memory. */
@@ -106,9 +106,9 @@ final class SaveWriter {
 
     private void write(Runnable work) {
         database.transaction(() -> {
-            // The lock should rule this out, but someone may have deleted it.
+            // The lock should prevent this, but its file may have been deleted.
             if (database.update("UPDATE save SET revision = revision + 1 WHERE revision = ?", revision) != 1) {
-                throw database.origin.changedElsewhere();
+                throw database.errors.changedElsewhere();
             }
             work.run();
         });

@@ -1,11 +1,13 @@
 package assetc;
 
-/** The tables of a save, and the row that says what it is a save of. docs/save-format.md explains them. */
+/** Creates a save's tables, and reads its metadata. See docs/save-format.md. */
 final class Schema {
-    /** "asav". */
+    /** These are the ASCII bytes of "asav". */
     private static final int APPLICATION_ID = 0x6173_6176;
     private static final int VERSION = 1;
-    /** In the source and not a resource, so that javac alone builds the library. A test holds it to Rust's. */
+    /**
+     * This is not a resource file, so that plain javac can build the library. A test compares it with Rust's schema.
+     */
     private static final String TABLES = """
             CREATE TABLE save (
                 project TEXT NOT NULL,
@@ -53,45 +55,46 @@ final class Schema {
             """;
 
     /** The row of the save table. */
-    record About(byte[] base, long nextId, long revision) {
+    record Metadata(byte[] base, long nextId, long revision) {
     }
 
     private Schema() {
     }
 
-    /** Makes the tables in a file that has none, and readies a save for writing. */
-    static About prepare(Database database, World world) {
+    /** Creates the tables if the file is empty, and configures the connection for writing. */
+    static Metadata prepare(Database database, World world) {
         database.execute("PRAGMA synchronous = FULL", "PRAGMA fullfsync = ON");
-        if (database.whole("SELECT count(*) FROM sqlite_master") == 0 && database.whole("PRAGMA application_id") == 0) {
+        if (database.queryLong("SELECT count(*) FROM sqlite_master") == 0
+                && database.queryLong("PRAGMA application_id") == 0) {
             database.transaction(() -> {
                 database.execute(TABLES.split(";\n"));
                 database.execute("PRAGMA application_id = " + APPLICATION_ID, "PRAGMA user_version = " + VERSION);
                 database.update("INSERT INTO save VALUES (?, ?, ?, ?, 0)",
-                        world.project(), world.name(), world.hash(), Rules.FIRST_MADE_ID);
+                        world.project(), world.name(), world.hash(), Rules.FIRST_INSERTED_ID);
             });
         }
-        About about = about(database, world);
-        // With a write-ahead log, searches go on during a commit.
+        Metadata metadata = metadata(database, world);
+        // A write-ahead log lets searches continue during a commit.
         database.execute("PRAGMA journal_mode = WAL", "PRAGMA journal_size_limit = 16777216",
                 "PRAGMA cache_size = -8192", "PRAGMA temp_store = FILE");
-        return about;
+        return metadata;
     }
 
-    /** Refuses what is not a save of this world. */
-    static About about(Database database, World world) {
-        Origin origin = database.origin;
-        long version = database.whole("PRAGMA user_version");
-        if (database.whole("PRAGMA application_id") != APPLICATION_ID || version < VERSION) {
-            throw origin.wrongFile();
+    /** Reads the metadata, and rejects a file that is not a save of this world. */
+    static Metadata metadata(Database database, World world) {
+        FileErrors errors = database.errors;
+        long version = database.queryLong("PRAGMA user_version");
+        if (database.queryLong("PRAGMA application_id") != APPLICATION_ID || version < VERSION) {
+            throw errors.wrongFile();
         } else if (version > VERSION) {
-            throw origin.newer(version, VERSION);
+            throw errors.newer(version, VERSION);
         }
         Row row = database.row("SELECT project, world, base, next_id, revision FROM save")
-                .orElseThrow(() -> origin.damaged("it names no world"));
+                .orElseThrow(() -> errors.damaged("its metadata row is missing"));
         if (!row.text(0).equals(world.project()) || !row.text(1).equals(world.name())) {
-            throw origin.error(AssetException.Reason.OTHER_WORLD, "it is a save of the world `" + row.text(1)
+            throw errors.error(AssetException.Reason.OTHER_WORLD, "it is a save of the world `" + row.text(1)
                     + "` in the project `" + row.text(0) + "`; open it with that world");
         }
-        return new About(row.bytes(2), row.whole(3), row.whole(4));
+        return new Metadata(row.bytes(2), row.integer(3), row.integer(4));
     }
 }

@@ -8,60 +8,65 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A search of an area, whose results have no particular order. It never changes, and runs anew each time. */
+/**
+ * A search of an area, with results in no particular order. It is immutable, and runs again each time its results are
+ * requested.
+ */
 public final class Search {
-    private final Searchable subject;
+    private final Searchable searchable;
     private final Rect area;
-    private final Predicate<Cursor> wanted;
+    private final Predicate<Cursor> filter;
 
-    Search(Searchable subject, Rect area, Predicate<Cursor> wanted) {
-        this.subject = subject;
+    Search(Searchable searchable, Rect area, Predicate<Cursor> filter) {
+        this.searchable = searchable;
         this.area = Objects.requireNonNull(area, "area");
-        this.wanted = wanted;
+        this.filter = filter;
     }
 
-    /** Only the objects that pass a test. */
+    /** Keeps only the objects that pass a test. */
     public Search filter(Predicate<? super Hit> test) {
-        return new Search(subject, area, wanted.and(test));
+        return new Search(searchable, area, filter.and(test));
     }
 
-    /** Only the objects that have this sprite or animation. */
+    /** Keeps only the objects with this sprite or animation. */
     public Search withSprite(String sprite) {
         return filter(hit -> sprite.equals(hit.sprite().orElse(null)));
     }
 
-    /** Only the objects on this layer. */
+    /** Keeps only the objects on this layer. */
     public Search onLayer(String layer) {
         return filter(hit -> layer.equals(hit.layer().orElse(null)));
     }
 
-    /** Visits each object, and allocates nothing for it. The visitor may search, but may not edit the same save. */
+    /** Visits each object, with no allocation per object. The visitor may search, but must not edit the same save. */
     public void forEach(Consumer<? super Hit> visitor) {
         run(hit -> {
-            if (wanted.test(hit)) {
+            if (filter.test(hit)) {
                 visitor.accept(hit);
             }
             return true;
         });
     }
 
-    /** All the objects, in a new list. */
+    /** Returns all the objects, in a new list. */
     public List<WorldObject> toList() {
         List<WorldObject> objects = new ArrayList<>();
         forEach(hit -> objects.add(hit.toObject()));
         return objects;
     }
 
-    /** A stream of {@link #toList()}. The search is over before it starts, so it may edit the save. */
+    /**
+     * Returns a stream over {@link #toList()}. The search finishes first, so the stream's consumer may edit the save.
+     */
     public Stream<WorldObject> stream() {
         return toList().stream();
     }
 
-    /** One of the objects. The search stops there. */
+    /** Returns any one of the objects, and stops searching. */
     public Optional<WorldObject> findAny() {
         List<WorldObject> found = new ArrayList<>(1);
         run(hit -> {
-            if (wanted.test(hit)) {
+            if (filter.test(hit)) {
                 found.add(hit.toObject());
             }
             return found.isEmpty();
@@ -69,7 +74,7 @@ public final class Search {
         return found.stream().findAny();
     }
 
-    /** How many objects there are. */
+    /** Returns the number of objects. */
     public long count() {
         long[] count = {0};
         forEach(hit -> count[0]++);
@@ -78,7 +83,7 @@ public final class Search {
 
     private void run(Predicate<Cursor> visitor) {
         if (area.meets(area)) {
-            subject.search(area, visitor);
+            searchable.search(area, visitor);
         }
     }
 }

@@ -3,37 +3,37 @@ package assetc;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A {@link World} or a {@link Save}. A search reads nothing until its results are asked for. */
+/** The searches that {@link World} and {@link Save} share. A search reads nothing until its results are requested. */
 public abstract class Searchable {
     Searchable() {
     }
 
-    /** The objects whose boxes overlap or touch an area. */
+    /** Finds the objects whose bounding boxes overlap or touch an area. */
     public final Search query(Rect area) {
         return new Search(this, area, hit -> true);
     }
 
-    /** The objects whose boxes hold a point, if only on an edge. */
+    /** Finds the objects whose bounding boxes contain a point, edges included. */
     public final Search at(double x, double y) {
         return query(Rect.point(x, y));
     }
 
-    /** The objects whose boxes are no further than a radius from a point. */
+    /** Finds the objects whose bounding boxes are within a radius of a point. */
     public final Search within(double x, double y, double radius) {
         return new Search(this, Rect.aroundCircle(x, y, radius), hit -> hit.box().distanceTo(x, y) <= radius);
     }
 
-    /** Every object, by the distance from a point to its box: nearest first, and then by id. */
+    /** Finds objects by the distance from a point to their bounding boxes, nearest first and then by id. */
     public final Nearest nearest(double x, double y) {
         return new Nearest(this, new Point(x, y), Double.POSITIVE_INFINITY, hit -> true);
     }
 
-    /** The object with this id. */
+    /** Returns the object with this id, if there is one. */
     public abstract Optional<WorldObject> get(long id);
 
-    /** Visits what meets an area that is not inside out, for as long as the visitor returns true. */
+    /** Visits the objects that intersect a valid area, until the visitor returns false. */
     abstract void search(Rect area, Predicate<Cursor> visitor);
 
-    /** Visits what is within a limit of a point, nearest first, for as long as the visitor returns true. */
-    abstract void searchOutward(Point from, double limit, Nearest.Visitor visitor);
+    /** Visits the objects within a distance of a point, nearest first, until the visitor returns false. */
+    abstract void searchNearest(Point from, double limit, Nearest.Visitor visitor);
 }

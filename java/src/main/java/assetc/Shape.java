@@ -1,23 +1,23 @@
 package assetc;
 
-/** The outline of an object. */
+/** The shape of an object. */
 public enum Shape {
     /** A sprite's frame, or a width and a height. */
     RECTANGLE,
-    /** A position alone. */
+    /** A position with no size. */
     POINT,
     /** The ellipse that fills a width and a height. */
     ELLIPSE,
-    /** A closed run of points. */
+    /** A closed path through points. */
     POLYGON,
-    /** An open run of points. */
+    /** An open path through points. */
     POLYLINE;
 
     private static final Shape[] BY_NUMBER = values();
 
-    static Shape numbered(long number, Origin origin) {
+    static Shape fromNumber(long number, FileErrors errors) {
         if (number < 0 || number >= BY_NUMBER.length) {
-            throw origin.damaged("an object has an unknown shape");
+            throw errors.damaged("an object has an unknown shape");
         }
         return BY_NUMBER[(int) number];
     }

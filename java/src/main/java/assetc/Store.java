@@ -11,26 +11,26 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** A save's files, open and fitted to a build of its world. */
+/** The open files of a save, rebased if necessary onto the current build of its world. */
 final class Store implements AutoCloseable {
-    final Origin origin;
+    final FileErrors errors;
     final World world;
-    final Frames frames;
+    final SpriteFrames frames;
     final NameCache names;
-    Readers readers;
-    /** Null if the save is only to be read. */
+    ReaderPool readers;
+    /** This is null for a read-only save. */
     SaveWriter writer;
     long nextId;
     List<String> missingSprites;
 
-    /** What to close, in the order of opening: the lock and a copy must outlast the connections. */
+    /** These run in reverse order on closing, because the lock and any temporary copy must outlive the connections. */
     private final List<Runnable> closers = new ArrayList<>();
 
     Store(Path path, World world, Index index, boolean mayWrite) {
-        origin = Origin.save(path);
+        errors = FileErrors.save(path);
         this.world = Objects.requireNonNull(world, "world");
-        frames = new Frames(world, index);
-        names = new NameCache(origin);
+        frames = new SpriteFrames(world, index);
+        names = new NameCache(errors);
         boolean isOpen = false;
         try {
             if (mayWrite) {
@@ -40,7 +40,7 @@ final class Store implements AutoCloseable {
             }
             isOpen = true;
         } catch (IOException e) {
-            throw origin.io(e);
+            throw errors.io(e);
         } finally {
             if (!isOpen) {
                 close();
@@ -48,63 +48,65 @@ final class Store implements AutoCloseable {
         }
     }
 
-    /** A real path has only one lock, however many links lead to it. */
+    /** Resolves symbolic links, so that every path to a save uses the same lock file. */
     private Path locate(Path path) throws IOException {
         if (!Files.exists(path)) {
             Path absolute = path.toAbsolutePath();
             if (!Files.isSymbolicLink(path)) {
                 return absolute.getParent().toRealPath().resolve(absolute.getFileName());
             }
-        } else if (origin.sizeOf(path) == 1) {
-            // SQLite takes a file of one byte for an empty one.
-            throw origin.wrongFile();
+        } else if (errors.regularFileSize(path) == 1) {
+            // SQLite would treat a one-byte file as an empty database.
+            throw errors.wrongFile();
         }
         return path.toRealPath();
     }
 
     private void openToWrite(Path path) {
-        closers.add(new SaveLock(path, origin)::close);
-        Database database = new Database(path, true, origin);
+        closers.add(new SaveLock(path, errors)::close);
+        Database database = new Database(path, true, errors);
         closers.add(database::close);
-        Schema.About about = Schema.prepare(database, world);
-        nextId = about.nextId();
-        writer = new SaveWriter(database, about.revision());
+        Schema.Metadata metadata = Schema.prepare(database, world);
+        nextId = metadata.nextId();
+        writer = new SaveWriter(database, metadata.revision());
         Map<String, Rect> resized = compareFrames(database);
-        if (!Arrays.equals(about.base(), world.hash()) || !resized.isEmpty()) {
-            writer.fit(world, resized);
+        if (!Arrays.equals(metadata.base(), world.hash()) || !resized.isEmpty()) {
+            writer.rebase(world, resized);
         }
-        readers = new Readers(path, origin, null);
+        readers = new ReaderPool(path, errors, null);
         closers.add(readers::close);
     }
 
     private void openToRead(Path path) throws IOException {
         Path copy;
-        try (Database database = new Database(path, false, origin)) {
-            if (Arrays.equals(Schema.about(database, world).base(), world.hash())
+        try (Database database = new Database(path, false, errors)) {
+            if (Arrays.equals(Schema.metadata(database, world).base(), world.hash())
                     && compareFrames(database).isEmpty()) {
-                readers = new Readers(path, origin, world.hash());
+                readers = new ReaderPool(path, errors, world.hash());
                 closers.add(readers::close);
                 return;
             }
             Path folder = Files.createTempDirectory("assetc").toRealPath();
             copy = folder.resolve("copy");
-            closers.add(() -> List.of(copy, folder).forEach(made -> made.toFile().delete()));
+            closers.add(() -> List.of(copy, folder).forEach(file -> file.toFile().delete()));
             database.update("VACUUM INTO ?", copy.toString());
         }
         openToWrite(copy);
         writer = null;
     }
 
-    /** Notes the sprites of made objects that the build no longer has, and returns those that it has resized. */
+    /** Records which sprites of inserted objects are missing from the build, and returns those whose frames changed. */
     private Map<String, Rect> compareFrames(Database database) {
         Map<String, Rect> resized = new TreeMap<>();
         List<String> missing = new ArrayList<>();
         ChangeTable.frames(database).forEach((sprite, old) -> {
-            Optional<Rect> now = frames.get(sprite);
-            // Not equals(), to which 0 and -0 differ.
-            now.filter(frame -> !frame.contains(old) || !old.contains(frame))
-                    .ifPresent(frame -> resized.put(sprite, frame));
-            if (now.isEmpty() && ChangeTable.hasSprite(database, sprite)) {
+            Optional<Rect> current = frames.get(sprite);
+            if (current.isPresent()) {
+                // Rect.equals() would treat 0 and -0 as different.
+                if (!current.get().contains(old) || !old.contains(current.get())) {
+                    resized.put(sprite, current.get());
+                }
+            } else if (ChangeTable.hasSprite(database, sprite)) {
                 missing.add(sprite);
             }
         });
@@ -114,7 +116,7 @@ final class Store implements AutoCloseable {
 
     void requireWriter() {
         if (writer == null) {
-            throw new IllegalStateException(origin.name() + ": the save was opened only to be read; use Save.open");
+            throw new IllegalStateException(errors.fileName() + ": the save is read-only; use Save.open");
         }
     }
 

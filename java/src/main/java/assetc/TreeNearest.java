@@ -6,7 +6,7 @@ import java.util.PriorityQueue;
 final class TreeNearest {
     private static final int OBJECT = -1;
 
-    /** A node, a leaf or an object. Only an object has an id, so the others open before one as far away. */
+    /** A node, a leaf or an object. Nodes and leaves have id -1, so they come before an object at the same distance. */
     private record Candidate(double distance, long id, int level, long index) implements Comparable<Candidate> {
         @Override
         public int compareTo(Candidate other) {
@@ -33,7 +33,7 @@ final class TreeNearest {
         }
     }
 
-    /** Takes the cursor to the next object, and says whether there is one. */
+    /** Moves the cursor to the next object, and returns whether there is one. */
     boolean advance() {
         for (Candidate next = queue.poll(); next != null; next = queue.poll()) {
             if (next.level() == OBJECT) {
@@ -54,9 +54,9 @@ final class TreeNearest {
         int count = blocks.header.children(level, index);
         for (int lane = 0; lane < count; lane++) {
             Box bounds = level == 0 ? cursor.toLeaf(index).toLane(lane).box() : childOf(level, index, lane);
-            double gap = bounds.distanceTo(from.x(), from.y());
-            if (gap <= limit) {
-                queue.add(new Candidate(gap, level == 0 ? cursor.id() : -1, level - 1,
+            double childDistance = bounds.distanceTo(from.x(), from.y());
+            if (childDistance <= limit) {
+                queue.add(new Candidate(childDistance, level == 0 ? cursor.id() : -1, level - 1,
                         (long) index * Header.FAN_OUT + lane));
             }
         }
@@ -64,6 +64,7 @@ final class TreeNearest {
 
     private Box childOf(int level, int index, int lane) {
         long node = blocks.header.nodeOffset(level, index);
-        return child.read(blocks.window(node, Header.NODE_SIZE), Blocks.place(node) + 8 * lane, 8 * Header.FAN_OUT);
+        int start = Blocks.offsetInWindow(node) + 8 * lane;
+        return child.read(blocks.window(node, Header.NODE_SIZE), start, 8 * Header.FAN_OUT);
     }
 }

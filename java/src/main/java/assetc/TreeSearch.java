@@ -3,7 +3,7 @@ package assetc;
 import java.nio.ByteBuffer;
 import java.util.function.Predicate;
 
-/** One search of a world file by box. */
+/** One search of a world file by area. */
 final class TreeSearch {
     private final Blocks blocks;
     private final Header header;
@@ -20,7 +20,7 @@ final class TreeSearch {
         this.visitor = visitor;
     }
 
-    /** Returns false if the visitor did. */
+    /** Runs the search. Returns false if the visitor stopped. */
     boolean run() {
         return header.objects == 0 || visitNode(header.top, 0);
     }
@@ -30,7 +30,7 @@ final class TreeSearch {
         ByteBuffer window = blocks.window(offset, Header.NODE_SIZE);
         int count = header.children(level, index);
         for (int lane = 0; lane < count; lane++) {
-            if (child.read(window, Blocks.place(offset) + 8 * lane, 8 * Header.FAN_OUT).meets(area)) {
+            if (child.read(window, Blocks.offsetInWindow(offset) + 8 * lane, 8 * Header.FAN_OUT).meets(area)) {
                 int below = index * Header.FAN_OUT + lane;
                 if (!(level == 1 ? visitLeaf(below, child) : visitNode(level - 1, below))) {
                     return false;
@@ -52,7 +52,10 @@ final class TreeSearch {
         return true;
     }
 
-    /** A bit for each object of the leaf that meets the area. Only a tie between cells needs an exact box. */
+    /**
+     * Returns a bit for each object in the leaf that intersects the area. Exact bounds are needed only when the
+     * quantized edges are equal.
+     */
     private int hitsOnGrid(int count, Box bounds) {
         double stepsX = 255 / (bounds.maxX - bounds.minX);
         double stepsY = 255 / (bounds.maxY - bounds.minY);
@@ -72,7 +75,7 @@ final class TreeSearch {
         return hits;
     }
 
-    /** The cast makes 0 of the NaN that a leaf of no width gives. */
+    /** A leaf of zero width gives NaN, which the cast turns into 0. */
     private static int cell(double steps) {
         return Math.max(0, Math.min(255, (int) steps));
     }

@@ -7,46 +7,46 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * The objects that a game has in play. It goes by ids and not by chunks, so an object of any size enters once and
- * leaves once, whether it moves or the camera does. It is for one thread at a time.
+ * Tracks which objects are active, such as those near the camera. It tracks ids rather than chunks, so an object of any
+ * size enters once and leaves once, whether it moves or the camera does. It is not thread-safe.
  */
 public final class View {
     /**
-     * How a view differs from the one before.
+     * The difference that one update made to a view.
      *
-     * @param entered the objects that are new to it, by id
-     * @param left the ids of those that are no longer in it, or were removed, in order
+     * @param entered the objects that entered, sorted by id
+     * @param left the sorted ids of the objects that left or were removed
      */
     public record Change(List<WorldObject> entered, List<Long> left) {
     }
 
     private IdMap<Boolean> seen = new IdMap<>();
-    /** The set before the last, kept for its memory. */
+    /** The previous set, which is kept to reuse its memory. */
     private IdMap<Boolean> spare = new IdMap<>();
 
-    /** A view with nothing in it. */
+    /** Creates an empty view. */
     public View() {
     }
 
-    /** Makes the view hold the results of a search. After an exception it is as it was. */
+    /** Replaces the view's contents with the results of a search. If the search throws, the view is unchanged. */
     public Change update(Search search) {
         return follow(search, hit -> true);
     }
 
     /**
-     * Like {@link #update(Search)}, but an object enters only once it meets an inner box. With a search of a larger
-     * one, a camera that shakes does not bring the same objects in and out.
+     * Works like {@link #update(Search)}, but an object enters only when it intersects {@code inner}. Search a larger
+     * area than that, and a shaking camera will not make the same objects enter and leave repeatedly.
      */
     public Change update(Search search, Rect inner) {
         return follow(search, hit -> hit.bounds().meets(inner));
     }
 
-    /** Whether an object is in the view. */
+    /** Returns whether an object is in the view. */
     public boolean contains(long id) {
         return seen.get(id) != null;
     }
 
-    /** The ids of the objects in the view, in order, in a new array. */
+    /** Returns the sorted ids of the objects in the view, in a new array. */
     public long[] ids() {
         return seen.ids().sorted().toArray();
     }
@@ -56,8 +56,9 @@ public final class View {
         now.clear();
         List<WorldObject> entered = new ArrayList<>();
         search.forEach(hit -> {
-            boolean isKnown = contains(hit.id());
-            if ((isKnown || mayEnter.test(hit)) && now.put(hit.id(), true) == null && !isKnown) {
+            if (contains(hit.id())) {
+                now.put(hit.id(), true);
+            } else if (mayEnter.test(hit) && now.put(hit.id(), true) == null) {
                 entered.add(hit.toObject());
             }
         });

@@ -10,72 +10,75 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * A built world, searched where it lies. Many threads may search one at once.
+ * A built world, which is searched in place without being loaded. It is thread-safe.
  *
- * <p>Each block is checked when a search first touches it, so any search may throw an {@link AssetException}. There
- * is nothing to close: the garbage collector unmaps the file.
+ * <p>Each block is verified when a search first reads it, so any search may throw an {@link AssetException}. There is
+ * nothing to close: the garbage collector unmaps the file.
  */
 public final class World extends Searchable {
     final Blocks blocks;
-    /** Read when first needed. They are wrapped once, so that a hit need not wrap them. */
+    /** The names are read on first use. They are stored as Optionals, so that a hit does not allocate one. */
     private volatile List<Optional<String>> names;
 
     private World(Blocks blocks) {
         this.blocks = blocks;
     }
 
-    /** Maps a world file into memory. This reads one block of it, however large it is. */
+    /** Memory-maps a world file. This reads only one block, whatever the file's size. */
     public static World open(Path path) {
-        Origin origin = Origin.built(path, "a world file");
+        FileErrors errors = FileErrors.built(path, "a world file");
         try {
-            origin.sizeOf(path);
+            errors.regularFileSize(path);
             try (FileChannel file = FileChannel.open(path)) {
                 return new World(new Blocks(file.size(),
-                        (start, length) -> file.map(FileChannel.MapMode.READ_ONLY, start, length), origin));
+                        (start, length) -> file.map(FileChannel.MapMode.READ_ONLY, start, length), errors));
             }
         } catch (IOException e) {
-            throw origin.io(e);
+            throw errors.io(e);
         }
     }
 
-    /** Searches the remaining bytes of a buffer, such as from an archive. They are not copied, and must not change. */
+    /**
+     * Opens a world from a buffer's remaining bytes, for example from an archive. The bytes are not copied, and must
+     * not change.
+     */
     public static World of(ByteBuffer bytes) {
         return new World(new Blocks(bytes.remaining(),
                 (start, length) -> bytes.slice(bytes.position() + (int) start, length),
-                Origin.built("the world in memory", "a world file")));
+                FileErrors.built("the world in memory", "a world file")));
     }
 
-    /** How many objects there are. */
+    /** Returns the number of objects. */
     public long size() {
         return blocks.header.objects;
     }
 
-    /** The box around all objects, unless there are none. */
+    /** Returns the bounding box of all the objects, or empty if there are none. */
     public Optional<Rect> bounds() {
         return size() == 0 ? Optional.empty() : Optional.of(blocks.header.bounds);
     }
 
-    /** Which way y grows on the screen. */
+    /** Returns the direction in which y increases on the screen. */
     public YAxis yAxis() {
         return blocks.header.yAxis;
     }
 
-    /** The name of the project that the world belongs to. */
+    /** Returns the name of the world's project. */
     public String project() {
         return nameAt(0).orElseThrow();
     }
 
-    /** The world's name in its project. */
+    /** Returns the world's name. */
     public String name() {
         return nameAt(1).orElseThrow();
     }
 
-    /** A hash of 32 bytes that changes whenever anything in the world does. */
+    /** Returns a 32-byte hash that changes whenever the world does. */
     public byte[] hash() {
         return blocks.header.hash.clone();
     }
 
-    /** Checks every block against its checksum now, such as after a download. */
+    /** Verifies every block's checksum now, for example after a download. */
     public void verify() {
         blocks.checkAll();
     }
@@ -92,11 +95,11 @@ public final class World extends Searchable {
     }
 
     @Override
-    void searchOutward(Point from, double limit, Nearest.Visitor visitor) {
+    void searchNearest(Point from, double limit, Nearest.Visitor visitor) {
         TreeNearest search = new TreeNearest(this, from, limit);
-        boolean goesOn = true;
-        while (goesOn) {
-            goesOn = search.advance() && visitor.visit(search.cursor, search.distance());
+        boolean continues = true;
+        while (continues) {
+            continues = search.advance() && visitor.visit(search.cursor, search.distance());
         }
     }
 
@@ -106,7 +109,7 @@ public final class World extends Searchable {
         }
         List<Optional<String>> all = names == null ? readNames() : names;
         if (number < 0 || number >= all.size()) {
-            throw blocks.origin.damaged("a name is missing");
+            throw blocks.errors.damaged("a name is missing");
         }
         return all.get(number);
     }
@@ -115,9 +118,9 @@ public final class World extends Searchable {
         List<Optional<String>> all = new ArrayList<>();
         long offset = 0;
         while (offset < blocks.header.names.length()) {
-            ByteBuffer name = blocks.counted(blocks.header.names, offset);
+            ByteBuffer name = blocks.lengthPrefixed(blocks.header.names, offset);
             offset += 4 + name.remaining();
-            all.add(Optional.of(Text.decode(name, blocks.origin)));
+            all.add(Optional.of(Text.decode(name, blocks.errors)));
         }
         names = all;
         return all;

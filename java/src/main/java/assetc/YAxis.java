@@ -1,19 +1,19 @@
 package assetc;
 
-/** Which way y grows on the screen. */
+/** The direction in which y increases on the screen. */
 public enum YAxis {
-    /** Toward the bottom, as in pictures. */
+    /** Y increases downward, as in images. */
     DOWN,
-    /** Toward the top, as in graphs. */
+    /** Y increases upward, as in graphs. */
     UP;
 
-    /** A rotation on the screen as one from +x toward +y. */
+    /** Converts a clockwise rotation on the screen to an angle from +x toward +y. */
     double angle(double clockwise) {
         return this == UP ? -clockwise : clockwise;
     }
 
-    /** A frame with y down as this axis has it, or the other way about. */
-    Rect face(Rect frame) {
+    /** Converts a frame between y-down and this axis. The conversion is its own inverse. */
+    Rect orient(Rect frame) {
         return this == UP ? new Rect(frame.minX(), -frame.maxY(), frame.maxX(), -frame.minY()) : frame;
     }
 }

@@ -1,7 +1,7 @@
 /**
- * Reads what assetc builds, and keeps a game's changes to its worlds.
+ * Reads assetc's output, and saves a game's changes to its worlds.
  *
- * <p>Start with {@link assetc.Index}, {@link assetc.World}, {@link assetc.Save} and {@link assetc.View}. Trouble with
- * a file is an {@link assetc.AssetException}. No method returns null, and none takes it unless it says so.
+ * <p>Start with {@link assetc.Index}, {@link assetc.World}, {@link assetc.Save} and {@link assetc.View}. File errors
+ * throw {@link assetc.AssetException}. No method returns null, and none accepts null unless it says so.
  */
 package assetc;

@@ -11,7 +11,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.function.Executable;
 
-/** Holds searches to a plain scan of every object, and to assetc. Records are equal only if their bits are. */
+/** Compares searches with a linear scan, and with the assetc program. Records must be equal bit for bit. */
 final class Answers {
     private Answers() {
     }
@@ -20,8 +20,8 @@ final class Answers {
         return objects.sorted(Comparator.comparingLong(WorldObject::id)).toList();
     }
 
-    static List<WorldObject> all(Searchable subject) {
-        return byId(subject.query(Rect.EVERYWHERE).stream());
+    static List<WorldObject> all(Searchable searchable) {
+        return byId(searchable.query(Rect.EVERYWHERE).stream());
     }
 
     static <T> void same(List<T> expected, List<T> found) {
@@ -37,40 +37,40 @@ final class Answers {
         assertTrue(error.getMessage().startsWith(file + ": "), error.getMessage());
     }
 
-    static void matchScan(Searchable subject, List<WorldObject> all, Random random) {
+    static void matchScan(Searchable searchable, List<WorldObject> all, Random random) {
         for (int round = 0; round < 12; round++) {
             double x = Spec.coordinate(random);
             double y = Spec.coordinate(random);
             double radius = 50 * random.nextInt(8);
             Rect area = Rect.point(x, y).grown(radius);
-            same(byId(all.stream().filter(one -> one.bounds().meets(area))), byId(subject.query(area).stream()));
+            same(byId(all.stream().filter(one -> one.bounds().meets(area))), byId(searchable.query(area).stream()));
             List<Neighbour> near = all.stream().map(one -> new Neighbour(one, one.bounds().distanceTo(x, y)))
                     .sorted(Comparator.comparingDouble(Neighbour::distance)).toList();
             List<Neighbour> close = near.stream().filter(one -> one.distance() <= radius).toList();
-            same(near, subject.nearest(x, y).first(Integer.MAX_VALUE));
-            same(close, subject.nearest(x, y).upTo(radius).first(Integer.MAX_VALUE));
-            same(byId(close.stream().map(Neighbour::object)), byId(subject.within(x, y, radius).stream()));
+            same(near, searchable.nearest(x, y).first(Integer.MAX_VALUE));
+            same(close, searchable.nearest(x, y).upTo(radius).first(Integer.MAX_VALUE));
+            same(byId(close.stream().map(Neighbour::object)), byId(searchable.within(x, y, radius).stream()));
         }
-        all.forEach(object -> assertEquals(Optional.of(object), subject.get(object.id())));
+        all.forEach(object -> assertEquals(Optional.of(object), searchable.get(object.id())));
     }
 
-    static void matchRust(Searchable subject, Project project, Random random) {
-        List<WorldObject> all = all(subject);
+    static void matchRust(Searchable searchable, Project project, Random random) {
+        List<WorldObject> all = all(searchable);
         same(objects(project.ask("query", "--box=-1e300,-1e300,1e300,1e300")), all);
         double x = Spec.coordinate(random);
         double y = Spec.coordinate(random);
         String at = "--at=" + x + "," + y;
-        same(objects(project.ask("query", at)), byId(subject.at(x, y).stream()));
+        same(objects(project.ask("query", at)), byId(searchable.at(x, y).stream()));
         same(objects(project.ask("query", at, "--radius=400", "--sprite=fan")),
-                byId(subject.within(x, y, 400).withSprite("fan").stream()));
+                byId(searchable.within(x, y, 400).withSprite("fan").stream()));
         same(objects(project.ask("query", "--box=" + x + "," + y + ",1000,1000", "--layer=roofs")),
-                byId(subject.query(new Rect(x, y, 1000, 1000)).onLayer("roofs").stream()));
-        same(project.ask("nearest", at, "--limit=300"), subject.nearest(x, y).first(300));
+                byId(searchable.query(new Rect(x, y, 1000, 1000)).onLayer("roofs").stream()));
+        same(project.ask("nearest", at, "--limit=300"), searchable.nearest(x, y).first(300));
         same(project.ask("nearest", at, "--radius=600", "--sprite=tree", "--layer=low"),
-                subject.nearest(x, y).withSprite("tree").onLayer("low").upTo(600).first(10));
+                searchable.nearest(x, y).withSprite("tree").onLayer("low").upTo(600).first(10));
         if (!all.isEmpty()) {
             long id = Spec.pick(random, all).id();
-            same(objects(project.ask("get", id)), subject.get(id).stream().toList());
+            same(objects(project.ask("get", id)), searchable.get(id).stream().toList());
         }
     }
 

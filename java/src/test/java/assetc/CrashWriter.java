@@ -2,7 +2,7 @@ package assetc;
 
 import java.nio.file.Path;
 
-/** A game that commits until it is killed. Commit n moves every built object to x = n and makes one more. */
+/** A game that commits until it is killed. Commit n moves every built object to x = n, and inserts one object. */
 final class CrashWriter {
     private CrashWriter() {
     }

@@ -17,11 +17,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Any exception but our own fails these tests. */
+/** Tests with damaged files. Any exception other than AssetException fails them. */
 class DamageTest {
     @TempDir
     Path folder;
-    /** How many times more mutations to try than usual. */
+    /** This multiplies the number of mutations to try. */
     private static final int EFFORT = Integer.getInteger("assetc.mutations", 1);
     private final Random random = new Random(2);
     private Project project;
@@ -37,17 +37,18 @@ class DamageTest {
         return (int) checksum.getValue();
     }
 
-    private static List<Object> answers(Searchable subject) {
-        return List.of(Answers.all(subject), subject.nearest(0, 0).first(20), subject.within(9, 9, 300).count(),
-                LongStream.range(0, 120).mapToObj(subject::get).toList());
+    private static List<Object> answers(Searchable searchable) {
+        return List.of(Answers.all(searchable), searchable.nearest(0, 0).first(20),
+                searchable.within(9, 9, 300).count(),
+                LongStream.range(0, 120).mapToObj(searchable::get).toList());
     }
 
     @Test
     void aDamagedWorldGivesAnErrorOrTheRightAnswer() throws IOException {
         List<Object> right = answers(project.world);
-        byte[] sound = Files.readAllBytes(project.file);
+        byte[] intact = Files.readAllBytes(project.file);
         for (int round = 0; round < 600; round++) {
-            byte[] bytes = sound.clone();
+            byte[] bytes = intact.clone();
             bytes[random.nextInt(round % 3 == 0 ? 208 : bytes.length)] ^= (byte) random.nextInt(1, 256);
             assertThrows(AssetException.class, () -> World.of(ByteBuffer.wrap(bytes)).verify());
             try {
@@ -55,17 +56,17 @@ class DamageTest {
             } catch (AssetException e) {
                 assertTrue(e.getMessage().startsWith("the world in memory: "));
             }
-            int length = random.nextInt(round % 2 == 0 ? 300 : sound.length);
-            assertThrows(AssetException.class, () -> World.of(ByteBuffer.wrap(sound, 0, length)));
+            int length = random.nextInt(round % 2 == 0 ? 300 : intact.length);
+            assertThrows(AssetException.class, () -> World.of(ByteBuffer.wrap(intact, 0, length)));
         }
     }
 
     @Test
-    void aWorldThatContradictsItselfUnderRightChecksumsGivesOnlyOurErrors() throws IOException {
-        byte[] sound = Files.readAllBytes(project.file);
+    void anInconsistentWorldWithValidChecksumsThrowsOnlyAssetException() throws IOException {
+        byte[] intact = Files.readAllBytes(project.file);
         int refused = 0;
         for (int round = 0; round < 3000 * EFFORT; round++) {
-            ByteBuffer bytes = ByteBuffer.wrap(sound.clone()).order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer bytes = ByteBuffer.wrap(intact.clone()).order(ByteOrder.LITTLE_ENDIAN);
             int body = (int) bytes.getLong(192);
             int section = random.nextInt(7);
             int at = section == 6 ? random.nextInt(208)
@@ -93,11 +94,11 @@ class DamageTest {
     }
 
     @Test
-    void aDamagedSaveGivesOnlyOurErrors() throws IOException {
-        byte[] sound = soundSave();
+    void aDamagedSaveThrowsOnlyAssetException() throws IOException {
+        byte[] intact = intactSave();
         int refused = 0;
         for (int round = 0; round < 250 * EFFORT; round++) {
-            byte[] bytes = sound.clone();
+            byte[] bytes = intact.clone();
             for (int count = 0; count < 6; count++) {
                 int at = random.nextInt(bytes.length);
                 bytes[random.nextBoolean() ? at : at & -4096 | random.nextInt(16)] = (byte) random.nextInt();
@@ -116,13 +117,13 @@ class DamageTest {
 
     @Test
     void rowsThatContradictTheFormatAreDamage() throws IOException {
-        byte[] sound = soundSave();
+        byte[] intact = intactSave();
         for (String sql : List.of("DELETE FROM save", "DELETE FROM buckets", "DELETE FROM frames", "DROP TABLE hidden",
                 "UPDATE buckets SET entries = CAST(entries || x'00' AS BLOB)", "UPDATE buckets SET entries = x''",
                 "UPDATE hidden SET slots = x'00'", "UPDATE changes SET x = 'far'", "UPDATE changes SET y = 1e300",
                 "UPDATE changes SET details = x'ffffffff'", "UPDATE changes SET shape = 9",
                 "UPDATE save SET next_id = 4")) {
-            Files.write(project.save, sound);
+            Files.write(project.save, intact);
             project.sql(sql);
             Answers.refused(AssetException.Reason.DAMAGED, project.save, () -> {
                 try (Save save = project.open()) {
@@ -133,7 +134,7 @@ class DamageTest {
         }
     }
 
-    private byte[] soundSave() throws IOException {
+    private byte[] intactSave() throws IOException {
         try (Save save = project.open()) {
             for (int id = 0; id < 60; id++) {
                 save.set(id, "hp", id);

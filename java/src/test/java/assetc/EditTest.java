@@ -54,7 +54,7 @@ class EditTest {
             assertThrows(IllegalStateException.class, () -> save.query(Rect.EVERYWHERE).forEach(hit -> save.commit()));
             assertEquals(0, save.uncommitted());
             Answers.same(Answers.all(project.world), Answers.all(save));
-            assertEquals(Rules.FIRST_MADE_ID, save.insert(Placement.sprite("gem", 0, 0)));
+            assertEquals(Rules.FIRST_INSERTED_ID, save.insert(Placement.sprite("gem", 0, 0)));
             save.remove(1);
             assertThrows(NoSuchElementException.class, () -> save.moveTo(1, 0, 0));
         }
@@ -82,8 +82,8 @@ class EditTest {
     }
 
     @Test
-    void searchesAndEditsGoOnDuringACommit() {
-        try (Save save = project.open(); Database other = new Database(project.save, false, Origin.save(folder))) {
+    void searchesAndEditsContinueDuringACommit() {
+        try (Save save = project.open(); Database other = new Database(project.save, false, FileErrors.save(folder))) {
             other.execute("BEGIN IMMEDIATE");
             save.moveTo(1, 5, 5);
             save.moveTo(2, 6, 6);

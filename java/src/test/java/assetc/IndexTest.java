@@ -60,7 +60,7 @@ class IndexTest {
     }
 
     @Test
-    void unknownFieldsArePassedOverAndOptionalOnesAreRead() throws IOException {
+    void unknownFieldsAreIgnoredAndOptionalOnesAreRead() throws IOException {
         Index index = changed("\"rotated\"", """
                 "later": [null, {"\\u00e9\\n\\ud83d\\ude00": -1.5E+400}, 99999999999999999999],
                 "borders": {"left": 1, "top": 2, "right": 3, "bottom": 4},
@@ -90,9 +90,9 @@ class IndexTest {
                 "1,\"a\":True", "1,\"a\":\"\\'\"", "1,\"\\udc00\":1", "1,a:1", "1/**/", "1,\"a\":[1}")) {
             Answers.refused(AssetException.Reason.DAMAGED, name, () -> changed("\"scale\":1.0", "\"scale\":" + bad));
         }
-        String whole = Files.readString(FIXTURE.resolve("index.json")).strip();
-        IntStream.range(0, whole.length()).forEach(
-                length -> Answers.refused(AssetException.Reason.DAMAGED, name, () -> of(whole.substring(0, length))));
+        String text = Files.readString(FIXTURE.resolve("index.json")).strip();
+        IntStream.range(0, text.length()).forEach(
+                length -> Answers.refused(AssetException.Reason.DAMAGED, name, () -> of(text.substring(0, length))));
     }
 
     @Test

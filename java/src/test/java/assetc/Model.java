@@ -14,12 +14,12 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What a save should hold, in plain maps, with boxes from ordinary trigonometry. */
+/** A model of what a save should hold, using plain maps and ordinary trigonometry. */
 final class Model {
-    final Map<Long, Spec> made = new TreeMap<>();
+    final Map<Long, Spec> inserted = new TreeMap<>();
     final Set<Long> removed = new TreeSet<>();
     private final Map<Long, Spec> changes = new TreeMap<>();
-    /** The scale of a made object is settled when it is made, whatever becomes of its sprite. */
+    /** An inserted object's scale is fixed when it is inserted, even if its sprite changes later. */
     private final Map<Long, Point> madeScales = new HashMap<>();
     private final Project project;
 
@@ -28,7 +28,7 @@ final class Model {
     }
 
     void insert(long id, Spec spec) {
-        made.put(id, spec);
+        inserted.put(id, spec);
         madeScales.put(id, scale(spec));
     }
 
@@ -37,13 +37,13 @@ final class Model {
     }
 
     List<Long> ids() {
-        return Stream.concat(project.objects.keySet().stream(), made.keySet().stream())
+        return Stream.concat(project.objects.keySet().stream(), inserted.keySet().stream())
                 .filter(id -> !removed.contains(id)).toList();
     }
 
     List<Long> orphans() {
         return Stream.concat(changes.keySet().stream(), removed.stream()).distinct().sorted()
-                .filter(id -> !made.containsKey(id) && !project.objects.containsKey(id)).toList();
+                .filter(id -> !inserted.containsKey(id) && !project.objects.containsKey(id)).toList();
     }
 
     void check(List<WorldObject> all) {
@@ -52,7 +52,7 @@ final class Model {
     }
 
     private void check(WorldObject found) {
-        Spec first = made.getOrDefault(found.id(), project.objects.get(found.id()));
+        Spec first = inserted.getOrDefault(found.id(), project.objects.get(found.id()));
         Spec now = new Spec(first.keys);
         now.points = first.points;
         now.properties.putAll(first.properties);
@@ -64,7 +64,7 @@ final class Model {
         assertEquals(new WorldObject(found.id(), now.text("sprite"), now.number("x", 0), now.number("y", 0),
                 found.bounds(), now.number("rotation", 0), scale.x(), scale.y(), now.keys.containsKey("flip_x"),
                 now.keys.containsKey("flip_y"), now.shape(), now.text("layer"),
-                Optional.of("assets.toml").filter(file -> !made.containsKey(found.id())),
+                Optional.of("assets.toml").filter(file -> !inserted.containsKey(found.id())),
                 new Details(now.text("name").orElse(""), now.points, now.properties)), found);
         Rect box = box(now, scale);
         assertTrue(box.grown(1).contains(found.bounds()) && found.bounds().grown(0.01).contains(box), found::toString);

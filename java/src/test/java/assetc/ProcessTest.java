@@ -20,13 +20,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What only another process can show. */
+/** Tests that need a separate process. */
 class ProcessTest {
     @TempDir
     Path folder;
 
     @Test
-    void aKilledWriterLosesNoCommitAndLeavesNoHalfOfOne() throws IOException, InterruptedException {
+    void aKilledWriterLosesNoCommitAndLeavesNoPartialCommit() throws IOException, InterruptedException {
         Random random = new Random(5);
         Project project = new Project(folder);
         LongStream.range(0, 200).forEach(
@@ -45,7 +45,7 @@ class ProcessTest {
                 }
                 TimeUnit.MICROSECONDS.sleep(random.nextInt(isEarly ? 200_000 : 60_000));
             } finally {
-                // Unlike the process's own method, this leaves what it printed to be read.
+                // Unlike Process.destroyForcibly(), this leaves the output readable.
                 writer.toHandle().destroyForcibly();
                 writer.waitFor();
             }

@@ -59,7 +59,7 @@ final class Programs {
     }
 
     static JsonValue json(String line) {
-        return Json.parse(line, Origin.built("assetc's output", "JSON"));
+        return Json.parse(line, FileErrors.built("assetc's output", "JSON"));
     }
 
     static Neighbour neighbour(String line) {
@@ -73,7 +73,7 @@ final class Programs {
                 number.apply("max_y"));
         WorldObject object = new WorldObject(Long.parseLong(json.get("id").text()), text.apply("sprite"),
                 number.apply("x"), number.apply("y"), bounds, number.apply("rotation"), number.apply("scale_x"),
-                number.apply("scale_y"), json.get("flip_x").truth(), json.get("flip_y").truth(),
+                number.apply("scale_y"), json.get("flip_x").bool(), json.get("flip_y").bool(),
                 Shape.valueOf(json.get("shape").text().toUpperCase(Locale.ROOT)), text.apply("layer"),
                 text.apply("source"),
                 new Details(text.apply("name").orElse(""), points, json.get("properties").map(JsonValue::value)));

@@ -19,7 +19,7 @@ final class Project {
     static final List<String> SPRITES = List.of("crate", "tree", "fan");
 
     final Map<Long, Spec> objects = new TreeMap<>();
-    /** The height of each picture. */
+    /** The height of each image. */
     final Map<String, Integer> art = new TreeMap<>(Map.of("crate", 7, "tree", 90, "fan_1", 11, "fan_2", 30, "gem", 5));
     final Path folder;
     final Path save;
@@ -70,7 +70,7 @@ final class Project {
         return Programs.run(command("edit", "--save", save), lines);
     }
 
-    /** What assetc finds, through the save if there is one. */
+    /** Returns what the assetc program finds, using the save if there is one. */
     List<Neighbour> ask(String verb, Object... arguments) {
         ProcessBuilder command = command(verb, arguments);
         if (Files.exists(save)) {
@@ -80,9 +80,9 @@ final class Project {
                 .map(Programs::neighbour).toList();
     }
 
-    /** Runs SQL on the save, behind the library's back. */
+    /** Runs SQL directly on the save file. */
     List<List<Object>> sql(String sql) {
-        try (Database database = new Database(save, true, Origin.save(save))) {
+        try (Database database = new Database(save, true, FileErrors.save(save))) {
             if (!sql.startsWith("SELECT")) {
                 database.execute(sql);
                 return List.of();

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Opening a save: its name, its lock, and what is refused. */
+/** Tests of opening a save: file names, locking, and the files that are rejected. */
 class SaveFileTest {
     private static final String EDIT = "{\"op\":\"move\",\"id\":1,\"x\":5,\"y\":6}\n";
 
@@ -32,7 +32,7 @@ class SaveFileTest {
     }
 
     @Test
-    void theSchemaIsThatOfRust() throws IOException {
+    void theSchemaMatchesRust() throws IOException {
         Supplier<Object> schema = () -> Stream.of("SELECT type, name, sql FROM sqlite_master ORDER BY name",
                 "SELECT * FROM pragma_application_id, pragma_user_version, pragma_journal_mode",
                 "SELECT project, world, hex(base), next_id, revision FROM save",
@@ -64,7 +64,7 @@ class SaveFileTest {
     void rustLocksOutJava() throws IOException {
         Process rust = project.command("edit", "--save", project.save).start();
         try {
-            // More than a pipe holds, so once this is written Rust is applying edits, and has the lock.
+            // This is more than a pipe holds, so when the write returns, Rust is applying edits and has the lock.
             rust.getOutputStream().write(EDIT.repeat(8000).getBytes(StandardCharsets.UTF_8));
             rust.getOutputStream().flush();
             Answers.refused(AssetException.Reason.BUSY, project.save, project::open);
@@ -88,7 +88,7 @@ class SaveFileTest {
     }
 
     @Test
-    void aReaderSeesEachCommitUntilTheSaveIsFittedToAnotherBuild() throws IOException {
+    void aReaderSeesEachCommitUntilTheSaveIsRebasedOntoAnotherBuild() throws IOException {
         Answers.refused(AssetException.Reason.IO, project.save, () -> Save.openReadOnly(project.save, project.world));
         project.open().close();
         try (Save reader = Save.openReadOnly(project.save, project.world)) {

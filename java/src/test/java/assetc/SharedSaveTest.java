@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Java and Rust take turns at one save, while its world is built again and again. */
+/** Java and Rust take turns to edit one save, while its world is rebuilt repeatedly. */
 class SharedSaveTest {
     private static final List<String> SPRITES = List.of("crate", "tree", "fan", "gem");
 
@@ -31,7 +31,7 @@ class SharedSaveTest {
     private Random random;
     private Project project;
     private Model model;
-    private long nextId = Rules.FIRST_MADE_ID;
+    private long nextId = Rules.FIRST_INSERTED_ID;
 
     @Test
     void javaRustAndAModelAgreeWithYDown() throws IOException {
@@ -50,7 +50,7 @@ class SharedSaveTest {
         model = new Model(project.build());
         int orphans = 0;
         for (int round = 0; round < 10; round++) {
-            // An odd step, so that each language is in turn the first to meet each kind of patch.
+            // The step is odd, so that each language is at some point the first to see each kind of patch.
             if (round % 3 != 0) {
                 patch(round % 3 == 1);
                 if (round % 4 == 1) {
@@ -75,7 +75,7 @@ class SharedSaveTest {
         assertTrue((int) project.sql("SELECT count(*) FROM buckets").get(0).get(0) > 10);
     }
 
-    /** No object is built with the gem, so resizing only that leaves the world's hash alone. */
+    /** No built object uses the gem, so resizing only the gem does not change the world's hash. */
     private void patch(boolean changesWorld) throws IOException {
         byte[] hash = project.world.hash();
         project.art.put("gem", project.art.get("gem") + 9);
@@ -120,7 +120,7 @@ class SharedSaveTest {
                     save.commitAsync();
                 }
             }
-            // Each of the four sources has a part in this: the file, commits, one in flight and edits since.
+            // This reads all four sources: the world file, earlier commits, the commit in flight and later edits.
             check(save);
             save.commit();
             save.remove(model.ids().get(0));
@@ -136,9 +136,9 @@ class SharedSaveTest {
                 Programs.json(result).get("inserted").list(JsonValue::text));
     }
 
-    /** Makes a random edit to the model, and to the save unless that is null. Returns it as assetc takes it. */
-    private Map<String, Object> edit(Save subject) {
-        Optional<Save> save = Optional.ofNullable(subject);
+    /** Applies a random edit to the model, and to the save unless it is null. Returns the edit as assetc's input. */
+    private Map<String, Object> edit(Save searchable) {
+        Optional<Save> save = Optional.ofNullable(searchable);
         long id = Spec.pick(random, model.ids());
         int kind = random.nextInt(10);
         if (kind < 3) {

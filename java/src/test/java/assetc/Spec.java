@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** An object by the keys of a manifest, which `world edit` takes too. */
+/** An object described by manifest keys, which `world edit` also accepts. */
 final class Spec {
     /** The last two sort one way in UTF-8 and the other in UTF-16. */
     static final List<String> NAMES = List.of("hp", "open", "caf\u00e9", "\uff21", "\ud83d\ude00");
@@ -97,7 +97,7 @@ final class Spec {
         return all;
     }
 
-    /** JSON with a colon, and inline TOML with an equals sign. */
+    /** Writes JSON if the separator is a colon, and inline TOML if it is an equals sign. */
     static String write(Object value, String sign) {
         if (value instanceof Map<?, ?> map) {
             return map.entrySet().stream().map(pair -> write(pair.getKey(), sign) + sign + write(pair.getValue(), sign))

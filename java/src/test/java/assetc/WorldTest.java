@@ -31,7 +31,7 @@ class WorldTest {
     private final Random random = new Random(1);
 
     @Test
-    void answersAreThoseOfRust() throws IOException {
+    void resultsMatchRust() throws IOException {
         for (int count : new int[] {0, 1, 17, 256, 1500, 1501}) {
             Project project = new Project(folder).withRandom(random, count);
             project.yAxis = YAxis.values()[count % 2];
@@ -73,16 +73,16 @@ class WorldTest {
             save.moveTo(1, 5, 5);
             save.commit();
             save.moveTo(2, 6, 6);
-            for (Searchable subject : List.of(project.world, save)) {
-                assertEquals(0, subject.query(new Rect(900, 900, -900, -900)).count());
-                assertEquals(0, subject.at(Double.NaN, 0).count() + subject.within(0, 0, -1).count());
-                assertEquals(40, subject.query(new Rect(-far, -far, far, far)).count());
-                assertEquals(40, subject.within(0, 0, far).count());
-                assertEquals(40, subject.nearest(far, 0).first(99).size());
-                assertEquals(Optional.empty(), subject.nearest(0, Double.NaN).first());
-                assertEquals(Optional.empty(), subject.nearest(0, 0).upTo(Double.NaN).first());
-                assertEquals(List.of(), subject.nearest(0, 0).first(0));
-                assertEquals(9, subject.query(Rect.EVERYWHERE).filter(hit -> hit.id() == 9).findAny().get().id());
+            for (Searchable searchable : List.of(project.world, save)) {
+                assertEquals(0, searchable.query(new Rect(900, 900, -900, -900)).count());
+                assertEquals(0, searchable.at(Double.NaN, 0).count() + searchable.within(0, 0, -1).count());
+                assertEquals(40, searchable.query(new Rect(-far, -far, far, far)).count());
+                assertEquals(40, searchable.within(0, 0, far).count());
+                assertEquals(40, searchable.nearest(far, 0).first(99).size());
+                assertEquals(Optional.empty(), searchable.nearest(0, Double.NaN).first());
+                assertEquals(Optional.empty(), searchable.nearest(0, 0).upTo(Double.NaN).first());
+                assertEquals(List.of(), searchable.nearest(0, 0).first(0));
+                assertEquals(9, searchable.query(Rect.EVERYWHERE).filter(hit -> hit.id() == 9).findAny().get().id());
             }
         }
     }
@@ -108,8 +108,8 @@ class WorldTest {
         Consumer<Hit> visitor = hit -> sum[0] += hit.x() + hit.rotation() + hit.sprite().orElse("").length();
         try (Save save = project.open()) {
             LongStream.range(0, 1000).forEach(id -> save.moveTo(id, id, 0));
-            for (Searchable subject : List.of(project.world, save)) {
-                Search search = subject.within(0, 0, 1e6);
+            for (Searchable searchable : List.of(project.world, save)) {
+                Search search = searchable.within(0, 0, 1e6);
                 search.forEach(visitor);
                 long before = threads.getCurrentThreadAllocatedBytes();
                 search.forEach(visitor);
@@ -123,7 +123,7 @@ class WorldTest {
     void sectionsAreReadPast2GibAndAcrossTheEdgesOfWindows() throws IOException {
         Project project = new Project(folder).withRandom(random, 1500).build();
         ByteBuffer small = ByteBuffer.wrap(Files.readAllBytes(project.file)).order(ByteOrder.LITTLE_ENDIAN);
-        // Each section but the names starts a block before the edge of a window, so records straddle it.
+        // Every section except the names starts one block before a window's edge, so that records straddle it.
         long body = (5L << 30) + (1 << 20);
         ByteBuffer checksums = ByteBuffer.allocate((int) (body / 1024)).order(ByteOrder.LITTLE_ENDIAN);
         int ofZeros = DamageTest.checksum(new byte[4096], 0);

@@ -5,36 +5,36 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
-/** Appends what {@link Input} takes. */
-final class Output {
+/** Writes little-endian values in the form that {@link ByteReader} reads. */
+final class ByteWriter {
     private ByteBuffer buffer = ByteBuffer.allocate(128).order(ByteOrder.LITTLE_ENDIAN);
 
-    Output oneByte(int value) {
-        withRoom(1).put((byte) value);
+    ByteWriter writeByte(int value) {
+        reserve(1).put((byte) value);
         return this;
     }
 
-    Output count(int count) {
-        withRoom(4).putInt(count);
+    ByteWriter writeCount(int count) {
+        reserve(4).putInt(count);
         return this;
     }
 
-    Output whole(long whole) {
-        withRoom(8).putLong(whole);
+    ByteWriter writeLong(long value) {
+        reserve(8).putLong(value);
         return this;
     }
 
-    Output number(double number) {
-        return whole(Double.doubleToRawLongBits(number));
+    ByteWriter writeDouble(double number) {
+        return writeLong(Double.doubleToRawLongBits(number));
     }
 
-    Output text(String text) {
+    ByteWriter writeString(String text) {
         byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-        return count(bytes.length).bytes(bytes);
+        return writeCount(bytes.length).writeBytes(bytes);
     }
 
-    Output bytes(byte[] bytes) {
-        withRoom(bytes.length).put(bytes);
+    ByteWriter writeBytes(byte[] bytes) {
+        reserve(bytes.length).put(bytes);
         return this;
     }
 
@@ -42,7 +42,7 @@ final class Output {
         return Arrays.copyOf(buffer.array(), buffer.position());
     }
 
-    private ByteBuffer withRoom(int length) {
+    private ByteBuffer reserve(int length) {
         if (buffer.remaining() < length) {
             buffer = ByteBuffer.allocate(2 * buffer.capacity() + length).order(buffer.order()).put(buffer.flip());
         }

@@ -6,18 +6,18 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 
-/** The file that some bytes came from, so that every error names it and the mend. */
-record Origin(String name, String kind, String mendForDamage) {
-    static Origin built(Object name, String kind) {
-        return new Origin(name.toString(), kind, "build or install it again");
+/** Creates the errors for one file, so that each message names the file and suggests a fix. */
+record FileErrors(String fileName, String kind, String fixForDamage) {
+    static FileErrors built(Object fileName, String kind) {
+        return new FileErrors(fileName.toString(), kind, "build or install it again");
     }
 
-    static Origin save(Path path) {
-        return new Origin(path.toString(), "a save", "restore it from a backup");
+    static FileErrors save(Path path) {
+        return new FileErrors(path.toString(), "a save", "restore it from a backup");
     }
 
     AssetException error(AssetException.Reason reason, String message, Throwable cause) {
-        return new AssetException(reason, name + ": " + message, cause);
+        return new AssetException(reason, fileName + ": " + message, cause);
     }
 
     AssetException error(AssetException.Reason reason, String message) {
@@ -25,7 +25,7 @@ record Origin(String name, String kind, String mendForDamage) {
     }
 
     AssetException damaged(String why) {
-        return error(AssetException.Reason.DAMAGED, "it is damaged: " + why + "; " + mendForDamage);
+        return error(AssetException.Reason.DAMAGED, "it is damaged: " + why + "; " + fixForDamage);
     }
 
     AssetException wrongFile() {
@@ -53,8 +53,8 @@ record Origin(String name, String kind, String mendForDamage) {
         return error(AssetException.Reason.IO, message, cause);
     }
 
-    /** The size of a plain file. Opening a named pipe would wait for ever. */
-    long sizeOf(Path path) throws IOException {
+    /** Returns the size of a regular file, and rejects anything else. Opening a named pipe would block forever. */
+    long regularFileSize(Path path) throws IOException {
         BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
         if (!file.isRegularFile()) {
             throw wrongFile();

@@ -6,27 +6,30 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 
-/** A pool of connections that search a save, one for each search that runs at once. */
-final class Readers implements AutoCloseable {
+/** A pool of read connections to a save, with one for each concurrent search. */
+final class ReaderPool implements AutoCloseable {
     private final Path path;
-    private final Origin origin;
+    private final FileErrors errors;
     private final byte[] expectedBase;
     private final Queue<Database> idle = new ConcurrentLinkedQueue<>();
 
-    /** Without the lock, another program may fit the save to another build. With it, no base need be expected. */
-    Readers(Path path, Origin origin, byte[] expectedBase) {
+    /**
+     * A read-only save holds no lock, so another program may rebase it onto another build. It passes the world hash
+     * that it expects as {@code expectedBase}. A writer passes null.
+     */
+    ReaderPool(Path path, FileErrors errors, byte[] expectedBase) {
         this.path = path;
-        this.origin = origin;
+        this.errors = errors;
         this.expectedBase = expectedBase;
     }
 
-    /** Does some reading that sees the save as it was at one commit. */
+    /** Runs {@code work} in a read transaction, so that it sees a single commit. */
     <T> T read(Function<Database, T> work) {
-        Database database = Objects.requireNonNullElseGet(idle.poll(), () -> new Database(path, false, origin));
+        Database database = Objects.requireNonNullElseGet(idle.poll(), () -> new Database(path, false, errors));
         try {
             database.update("BEGIN");
             if (expectedBase != null && database.row("SELECT 1 FROM save WHERE base = ?", expectedBase).isEmpty()) {
-                throw origin.changedElsewhere();
+                throw errors.changedElsewhere();
             }
             return work.apply(database);
         } finally {
