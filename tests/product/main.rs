@@ -56,6 +56,8 @@ mod spreadsheets;
 mod strangers;
 mod support;
 mod textures;
+#[cfg(unix)]
+mod tutorial;
 mod unpainted;
 mod watching;
 mod worlds;
