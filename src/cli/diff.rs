@@ -3,7 +3,7 @@
 use std::io;
 use std::io::Write;
 
-use assetc_pipeline::build::output::file_stem;
+use assetc_pipeline::build::output::names::file_stem;
 use assetc_pipeline::cache::CACHE_TAG;
 use assetc_pipeline::hints::counted;
 

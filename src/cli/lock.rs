@@ -16,7 +16,7 @@ use super::{Outcome, build, print, progress};
 pub fn run(args: &LockArgs, out: &mut impl Write) -> Outcome {
     let options = args.project.options(profile::DEFAULT)?;
     let (mut lock, mut profiles, mut file, mut sprites) =
-        (Lock::new(), vec![options.profile.clone()], None, 0);
+        (Lock::default(), vec![options.profile.clone()], None, 0);
     let mut done = 0;
     while let Some(profile) = profiles.get(done).cloned() {
         done += 1;

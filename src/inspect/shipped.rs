@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use assetc_image::sprite::Texel;
 use assetc_image::texture;
-use assetc_pipeline::build::output::publish::is_output_name;
+use assetc_pipeline::build::output::names::is_output_name;
 use assetc_pipeline::export::sidecars;
 use assetc_pipeline::export::sidecars::Sidecar;
 use assetc_pipeline::{disk, import};

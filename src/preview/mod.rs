@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, mpsc};
 
 use assetc_pipeline::build::Report;
 use assetc_pipeline::build::engine::history::{MAX_REPAINTS, OnRepaint, Repaint, Texels};
-use assetc_pipeline::build::output::publish::is_output_name;
+use assetc_pipeline::build::output::names::is_output_name;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Index;
 use serde_json::json;

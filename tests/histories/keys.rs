@@ -21,8 +21,8 @@ const UNSEEN: &[&str] = &[
     "band/canvas/spec/format",
     "band/canvas/spec/mipmaps",
     // These follow from other inputs of the same key.
-    "spot/width",
-    "spot/height",
+    "region/width",
+    "region/height",
     "packing/cell_unit",
     "packing/page_unit",
     "packing/texel_unit",
@@ -30,9 +30,9 @@ const UNSEEN: &[&str] = &[
     // These follow from a file's content, unless it is used in two ways at once.
     "part/as_stored",
     "part/has_guides",
-    // A change of this moves the tiles too.
+    // A change of this moves the images too.
     "page/canvas/spec/mipmaps",
-    // These matter only between tiles that mean different things and have the same bytes.
+    // These matter only between images that mean different things and have the same bytes.
     "spec/material",
     "is_srgb",
 ];
@@ -76,7 +76,7 @@ fn each_input(path: &str, value: &mut Value, visit: &mut dyn FnMut(&str, &mut Va
                 each_input(&format!("{path}/{field}"), value, visit);
             }
         }
-        Value::Array(items) if is_named("tiles") => {
+        Value::Array(items) if is_named("images") => {
             for item in items {
                 each_input(path, item, visit);
             }

@@ -1,4 +1,4 @@
-//! Drawing tiles onto some rows of a page.
+//! Drawing images onto some rows of a page.
 
 use std::ops::Range;
 
@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{Packing, Place};
 use crate::sprite::Texel;
 
-/// A tile's place on its page, as it is stored: turned, if it is rotated.
+/// An image's place on its page, as it is stored: turned, if it is rotated.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Spot {
+pub struct Region {
     pub x: u32,
     pub y: u32,
     pub width: u32,
@@ -17,10 +17,10 @@ pub struct Spot {
     pub rotated: bool,
 }
 
-/// What surrounds each tile.
+/// What surrounds each image.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Margin {
-    /// How many times the tile's edge is repeated.
+    /// How many times the image's edge is repeated.
     pub texels: u32,
     /// Whether the repeats are invisible: bleeding, into padding that has no extrusion before it.
     pub transparent: bool,
@@ -33,30 +33,31 @@ impl Margin {
     }
 }
 
-impl Spot {
-    /// The spot of a tile with this upright size.
+impl Region {
+    /// The region of an image with this upright size.
     pub fn new(Place { x, y, rotated, .. }: Place, [width, height]: [u32; 2]) -> Self {
         let (width, height) = if rotated { (height, width) } else { (width, height) };
         Self { x, y, width, height, rotated }
     }
 
-    /// Its spot on a smaller level of the page.
+    /// Its region on a smaller level of the page.
     pub fn at_level(&self, level: u32) -> Self {
         let [width, height] = [self.width, self.height].map(|side| side.div_ceil(1 << level));
         Self { x: self.x >> level, y: self.y >> level, width, height, ..*self }
     }
 
-    /// The rows that the tile and its margin cover, which may go past the foot of the page.
+    /// The rows that the image and its margin cover, which may go past the foot of the page.
     pub fn rows(&self, margin: Margin) -> Range<u32> {
         self.y.saturating_sub(margin.texels)..self.y + self.height + margin.texels
     }
 
-    /// An upright tile's planes as they are stored: a quarter turn clockwise, if it is rotated.
+    /// An upright image's planes as they are stored: a quarter turn clockwise, if it is rotated.
     pub fn orient(&self, upright: Vec<u8>) -> Vec<u8> {
         if !self.rotated {
             return upright;
         }
-        let (width, height) = (self.width as usize, self.height as usize);
+        let width = self.width as usize;
+        let height = self.height as usize;
         let mut turned: Vec<Texel> = Vec::with_capacity(upright.len() / 4);
         for plane in upright.as_chunks().0.chunks(width * height) {
             for y in 0..height {
@@ -80,20 +81,25 @@ impl Band {
     }
 
     /// Draws the part of an oriented plane, and of its margin, that falls in the band.
-    pub fn draw(&mut self, spot: &Spot, plane: &[Texel], margin: Margin) {
-        let (x, width, reach) = (spot.x as usize, spot.width as usize, margin.texels as usize);
-        let (left, right) = (x.saturating_sub(reach), self.width.min(x + width + reach));
-        let covered = spot.rows(margin);
+    pub fn draw(&mut self, region: &Region, plane: &[Texel], margin: Margin) {
+        let x = region.x as usize;
+        let width = region.width as usize;
+        let reach = margin.texels as usize;
+        let left = x.saturating_sub(reach);
+        let right = self.width.min(x + width + reach);
+        let covered = region.rows(margin);
         for y in covered.start.max(self.rows.start)..covered.end.min(self.rows.end) {
-            let nearest = y.clamp(spot.y, spot.y + spot.height - 1);
-            let source = &plane[(nearest - spot.y) as usize * width..][..width];
+            let nearest = y.clamp(region.y, region.y + region.height - 1);
+            let source = &plane[(nearest - region.y) as usize * width..][..width];
             let row = &mut self.texels[(y - self.rows.start) as usize * self.width..][..self.width];
             row[left..x].fill(source[0]);
             row[x..x + width].copy_from_slice(source);
             row[x + width..right].fill(source[width - 1]);
             if margin.transparent {
-                let tile = if y == nearest { x..x + width } else { x..x };
-                (left..tile.start).chain(tile.end..right).for_each(|x| row[x][3] = 0);
+                let image = if y == nearest { x..x + width } else { x..x };
+                for x in (left..image.start).chain(image.end..right) {
+                    row[x][3] = 0;
+                }
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Which page each tile goes on, and where. The same sizes always give the same layout.
+//! Which page each image goes on, and where. The same sizes always give the same layout.
 
 use std::cmp::Reverse;
 
@@ -13,7 +13,7 @@ pub struct Packing {
     pub extrude: u32,
     pub rotate: bool,
     pub power_of_two: bool,
-    /// The side, on the first level, of a texel of the last. Tiles start at multiples of it.
+    /// The side, on the first level, of a texel of the last. Images start at multiples of it.
     pub texel_unit: u32,
     /// Cells start at multiples of this, so that no texel or block is shared by two.
     pub cell_unit: u32,
@@ -24,11 +24,11 @@ pub struct Packing {
 #[derive(Serialize, Deserialize)]
 pub struct Layout {
     pub pages: Vec<Size>,
-    /// One for each tile, in the order given.
+    /// One for each image, in the order given.
     pub places: Vec<Place>,
 }
 
-/// A tile's top left corner, inside its extrusion.
+/// An image's top left corner, inside its extrusion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     pub page: u32,
@@ -37,10 +37,10 @@ pub struct Place {
     pub rotated: bool,
 }
 
-/// A tile with its extrusion, and its padding on the right and at the bottom.
+/// An image with its extrusion, and its padding on the right and at the bottom.
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
-    pub tile: usize,
+    pub image: usize,
     pub size: Size,
     pub rotated: bool,
     pub corner: [u32; 2],
@@ -71,18 +71,18 @@ impl Packing {
         }
     }
 
-    /// The longest side of a page, and so of a tile.
+    /// The longest side of a page, and so of an image.
     pub fn page_side(&self) -> u32 {
         let side = if self.power_of_two { 1 << self.max_size.ilog2() } else { self.max_size };
         side / self.page_unit * self.page_unit
     }
 
-    /// A tile that spans its page needs no extrusion there, as sampling stops at the page's edge.
+    /// An image that spans its page needs no extrusion there, as sampling stops at the page's edge.
     fn extruded(&self, side: u32) -> u32 {
         (side.next_multiple_of(self.texel_unit) + 2 * self.extrude).min(self.page_side())
     }
 
-    /// From a cell's corner to its tile's.
+    /// From a cell's corner to its image's.
     pub(super) fn inset(&self, side: u32) -> u32 {
         (self.extruded(side) - side) / 2 / self.texel_unit * self.texel_unit
     }
@@ -92,14 +92,14 @@ impl Packing {
         side + self.padding / self.cell_unit * self.cell_unit
     }
 
-    pub(super) fn cell(&self, tile: usize, size: Size) -> Cell {
+    pub(super) fn cell(&self, image: usize, size: Size) -> Cell {
         let padded = |side| (self.extruded(side) + self.padding).next_multiple_of(self.cell_unit);
         let size = size.map(|side| padded(side).min(self.bin_side(self.page_side())));
-        Cell { tile, size, rotated: false, corner: [0, 0] }
+        Cell { image, size, rotated: false, corner: [0, 0] }
     }
 
-    pub(super) fn cells(&self, tiles: impl Iterator<Item = (usize, Size)>) -> Vec<Cell> {
-        self.sorted(tiles.map(|(tile, size)| self.cell(tile, size)).collect())
+    pub(super) fn cells(&self, images: impl Iterator<Item = (usize, Size)>) -> Vec<Cell> {
+        self.sorted(images.map(|(image, size)| self.cell(image, size)).collect())
     }
 
     /// Upright if they may turn, and tallest first.
@@ -107,21 +107,24 @@ impl Packing {
         for cell in cells.iter_mut().filter(|cell| self.rotate && cell.size[1] < cell.size[0]) {
             *cell = cell.turned();
         }
-        cells.sort_unstable_by_key(|cell| (Reverse(cell.size[1] << 16 | cell.size[0]), cell.tile));
+        cells.sort_unstable_by_key(|cell| (Reverse(cell.size[1] << 16 | cell.size[0]), cell.image));
         cells
     }
 
-    /// Lays out tiles, none of which is longer than [`Self::page_side`].
-    pub fn lay_out(&self, tiles: &[Size]) -> Layout {
-        self.layout_of(tiles, &self.fill_new_pages(&self.cells(tiles.iter().copied().enumerate())))
+    /// Lays out images, none of which is longer than [`Self::page_side`].
+    pub fn lay_out(&self, images: &[Size]) -> Layout {
+        self.layout_of(
+            images,
+            &self.fill_new_pages(&self.cells(images.iter().copied().enumerate())),
+        )
     }
 
-    /// Whether a layout has pages that these settings allow, and each tile within one of them.
-    pub fn holds(&self, tiles: &[Size], Layout { pages, places }: &Layout) -> bool {
+    /// Whether a layout has pages that these settings allow, and each image within one of them.
+    pub fn holds(&self, images: &[Size], Layout { pages, places }: &Layout) -> bool {
         let is_within = |(size, place): (&Size, &Place)| {
             let fits = |page: &Size, axis: usize| {
-                let (start, side) =
-                    ([place.x, place.y][axis], size[axis ^ usize::from(place.rotated)]);
+                let start = [place.x, place.y][axis];
+                let side = size[axis ^ usize::from(place.rotated)];
                 start.is_multiple_of(self.texel_unit) && start.saturating_add(side) <= page[axis]
             };
             pages.get(place.page as usize).is_some_and(|page| fits(page, 0) && fits(page, 1))
@@ -129,18 +132,18 @@ impl Packing {
         let is_allowed =
             |&side: &u32| (1..=self.page_side()).contains(&side) && side == self.page_length(side);
         pages.as_flattened().iter().all(is_allowed)
-            && places.len() == tiles.len()
-            && tiles.iter().zip(places).all(is_within)
+            && places.len() == images.len()
+            && images.iter().zip(places).all(is_within)
     }
 
-    pub(super) fn layout_of(&self, tiles: &[Size], pages: &[Vec<Cell>]) -> Layout {
-        let mut layout = Layout { pages: Vec::new(), places: vec![Place::default(); tiles.len()] };
+    pub(super) fn layout_of(&self, images: &[Size], pages: &[Vec<Cell>]) -> Layout {
+        let mut layout = Layout { pages: Vec::new(), places: vec![Place::default(); images.len()] };
         for (cells, page) in pages.iter().zip(0..) {
             let mut end = [1, 1];
-            for &Cell { tile, rotated, corner, .. } in cells {
-                let side = |axis: usize| tiles[tile][axis ^ usize::from(rotated)];
+            for &Cell { image, rotated, corner, .. } in cells {
+                let side = |axis: usize| images[image][axis ^ usize::from(rotated)];
                 let [x, y] = [0, 1].map(|axis| corner[axis] + self.inset(side(axis)));
-                layout.places[tile] = Place { page, x, y, rotated };
+                layout.places[image] = Place { page, x, y, rotated };
                 end = [0, 1].map(|axis| end[axis].max(corner[axis] + self.extruded(side(axis))));
             }
             layout.pages.push(end.map(|end| self.page_length(end)));
@@ -162,18 +165,19 @@ impl Packing {
 
     /// Places what fits in a bin, in order, and returns the rest too.
     pub(super) fn fill(&self, cells: &[Cell], mut bin: Bin) -> (Vec<Cell>, Vec<Cell>) {
-        let (mut placed, mut rest) = (Vec::new(), Vec::<Cell>::new());
+        let mut placed = Vec::new();
+        let mut rest = Vec::<Cell>::new();
         let mut refused = [u32::MAX; 2];
         for &cell in cells {
             let find = |cell: Cell| Some(Cell { corner: bin.find(cell.size)?, ..cell });
-            let spot = match cell.size[0] >= refused[0] && cell.size[1] >= refused[1] {
+            let region = match cell.size[0] >= refused[0] && cell.size[1] >= refused[1] {
                 true => None,
                 false if self.rotate => {
                     find(cell).into_iter().chain(find(cell.turned())).min_by_key(|c| c.corner[1])
                 }
                 false => find(cell),
             };
-            if let Some(cell) = spot {
+            if let Some(cell) = region {
                 bin.take(cell.corner, cell.size);
                 placed.push(cell);
             } else {

@@ -1,4 +1,4 @@
-//! A layout that keeps tiles where an earlier one had them, so that few pages change.
+//! A layout that keeps images where an earlier one had them, so that few pages change.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,38 +10,43 @@ use super::{Layout, Packing, Place};
 #[derive(Serialize, Deserialize)]
 pub struct Pins {
     pub pages: Vec<Size>,
-    /// For each tile that it had, the place and the upright size.
-    pub tiles: Vec<Option<(Place, Size)>>,
+    /// For each image that it had, the place and the upright size.
+    pub images: Vec<Option<(Place, Size)>>,
 }
 
 impl Packing {
-    /// A tile stays while it fits its old place. Others go on a page that has changed already, or
+    /// An image stays while it fits its old place. Others go on a page that has changed already, or
     /// else the last, or else any other with room, or else on new pages.
-    pub fn lay_out_around(&self, tiles: &[Size], pins: &Pins) -> Layout {
+    pub fn lay_out_around(&self, images: &[Size], pins: &Pins) -> Layout {
         let mut pages = vec![Vec::new(); pins.pages.len()];
-        let (mut waiting, mut has_changed) = (Vec::new(), vec![false; pages.len()]);
-        for (tile, (size, pin)) in tiles.iter().zip(&pins.tiles).enumerate() {
+        let mut waiting = Vec::new();
+        let mut has_changed = vec![false; pages.len()];
+        for (image, (size, pin)) in images.iter().zip(&pins.images).enumerate() {
             let pin = pin.filter(|(place, _)| (place.page as usize) < pages.len());
             match pin
-                .and_then(|(place, old)| Some((place.page, self.pinned(tile, *size, place, old)?)))
+                .and_then(|(place, old)| Some((place.page, self.pinned(image, *size, place, old)?)))
             {
                 Some((page, cell)) => pages[page as usize].push(cell),
                 None => {
                     pin.inspect(|(place, _)| has_changed[place.page as usize] = true);
-                    waiting.push(tile);
+                    waiting.push(image);
                 }
             }
         }
-        pages.iter_mut().for_each(|cells| waiting.extend(drop_overlaps(cells)));
+        for cells in pages.iter_mut() {
+            waiting.extend(drop_overlaps(cells));
+        }
         waiting.sort_unstable();
 
-        let mut waiting = self.cells(waiting.iter().map(|&tile| (tile, tiles[tile])));
+        let mut waiting = self.cells(waiting.iter().map(|&image| (image, images[image])));
         let mut order: Vec<usize> = (0..pages.len()).rev().collect();
         order.sort_by_key(|&page| !has_changed[page]);
         for page in order {
             if !waiting.is_empty() {
                 let mut bin = self.bin(&waiting, self.page_side());
-                pages[page].iter().for_each(|cell| bin.take(cell.corner, cell.size));
+                for cell in pages[page].iter() {
+                    bin.take(cell.corner, cell.size);
+                }
                 let placed;
                 (placed, waiting) = self.fill(&waiting, bin);
                 pages[page].extend(placed);
@@ -53,7 +58,7 @@ impl Packing {
         let kept = pages.len();
         pages.extend(self.fill_new_pages(&waiting));
 
-        let mut layout = self.layout_of(tiles, &pages);
+        let mut layout = self.layout_of(images, &pages);
         for ((size, old), cells) in layout.pages.iter_mut().zip(&pins.pages[..kept]).zip(&pages) {
             if !cells.is_empty() {
                 *size = [0, 1]
@@ -63,11 +68,12 @@ impl Packing {
         layout
     }
 
-    /// The tile's cell in its old place, unless it has outgrown that or the settings rule it out.
-    fn pinned(&self, tile: usize, size: Size, place: Place, old: Size) -> Option<Cell> {
+    /// The image's cell in its old place, unless it has outgrown that or the settings rule it out.
+    fn pinned(&self, image: usize, size: Size, place: Place, old: Size) -> Option<Cell> {
         let old = old.map(|side| side.min(self.page_side()));
         let orient = |cell: Cell| if place.rotated { cell.turned() } else { cell };
-        let (cell, room) = (orient(self.cell(tile, size)), orient(self.cell(tile, old)));
+        let cell = orient(self.cell(image, size));
+        let room = orient(self.cell(image, old));
         let inset = |axis: usize| self.inset(old[axis ^ usize::from(place.rotated)]);
         let corner = [place.x.checked_sub(inset(0))?, place.y.checked_sub(inset(1))?];
         let fits = |axis: usize| {
@@ -79,9 +85,9 @@ impl Packing {
     }
 }
 
-/// Keeps the first of cells that overlap, and returns the tiles of the others.
+/// Keeps the first of cells that overlap, and returns the images of the others.
 fn drop_overlaps(cells: &mut Vec<Cell>) -> Vec<usize> {
-    cells.sort_by_key(|cell| (cell.corner[1], cell.corner[0], cell.tile));
+    cells.sort_by_key(|cell| (cell.corner[1], cell.corner[0], cell.image));
     // How far down each column is taken, by the cells that start no lower than the current one.
     let mut floor =
         vec![0; cells.iter().map(|cell| cell.corner[0] + cell.size[0]).max().unwrap_or(0) as usize];
@@ -93,5 +99,5 @@ fn drop_overlaps(cells: &mut Vec<Cell>) -> Vec<usize> {
         }
         is_taken
     };
-    cells.extract_if(.., overlaps).map(|cell| cell.tile).collect()
+    cells.extract_if(.., overlaps).map(|cell| cell.image).collect()
 }

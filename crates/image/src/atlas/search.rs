@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use super::Packing;
 use super::layout::Cell;
 use super::maxrects::Size;
-use super::skyline::Tactic;
-use super::stock::Stock;
+use super::pending::PendingCells;
+use super::skyline::Heuristic;
 
-/// How many cells may be placed in dealing them out to pages, and then in shrinking those.
-const DEALING_STEPS: usize = 40_000;
+/// How many cells may be placed in spreading them over pages, and then in shrinking those.
+const PAGINATING_STEPS: usize = 40_000;
 const SHRINKING_STEPS: usize = 60_000;
 /// MaxRects is slower and seldom better, so it shrinks a page once for this many skylines.
 const SKYLINES_PER_MAXRECTS: usize = 16;
@@ -28,7 +28,7 @@ fn area_of(cells: &[Cell]) -> u64 {
 impl Packing {
     /// The cells are in the order of [`Self::sorted`].
     pub(super) fn fill_new_pages(&self, cells: &[Cell]) -> Vec<Page> {
-        let mut pages = self.deal(cells);
+        let mut pages = self.paginate(cells);
         let last = pages.len().saturating_sub(1);
         let is_loose = |page: &Page| area_of(page) * 100 < area(self.page_size(page)) * 95;
         let loose = pages.iter_mut().enumerate().filter(|(at, page)| *at == last || is_loose(page));
@@ -40,26 +40,29 @@ impl Packing {
     }
 
     /// Fills whole pages, for the fewest and then for the least area.
-    fn deal(&self, cells: &[Cell]) -> Vec<Page> {
-        let (stock, bin) = (Stock::new(cells, self.rotate), [self.bin_side(self.page_side()); 2]);
+    fn paginate(&self, cells: &[Cell]) -> Vec<Page> {
+        let pending = PendingCells::new(cells, self.rotate);
+        let bin = [self.bin_side(self.page_side()); 2];
         let by_skyline = |number| {
-            let (tactic, mut stock) = (Tactic::numbered(number), stock.clone());
-            let pages = std::iter::repeat_with(|| tactic.fill(&mut stock, bin));
+            let heuristic = Heuristic::numbered(number);
+            let mut pending = pending.clone();
+            let pages = std::iter::repeat_with(|| heuristic.fill(&mut pending, bin));
             pages.take_while(|page| !page.is_empty()).collect()
         };
         let cost = |pages: &Vec<Page>| {
             let texels: u64 = pages.iter().map(|page| area(self.page_size(page))).sum();
             (pages.len(), texels, pages.last().map(|page| area_of(page)))
         };
-        let tries = (DEALING_STEPS / cells.len().max(1)).clamp(2, 32);
+        let tries = (PAGINATING_STEPS / cells.len().max(1)).clamp(2, 32);
         // MaxRects keeps every hole, which can save a page when cells are large.
-        let by_maxrects = rayon::iter::once(cells).map(|cells| self.deal_by_maxrects(cells));
+        let by_maxrects = rayon::iter::once(cells).map(|cells| self.paginate_by_maxrects(cells));
         let all = (0..tries).into_par_iter().map(by_skyline).chain(by_maxrects);
         all.min_by_key(cost).unwrap_or_default()
     }
 
-    pub(super) fn deal_by_maxrects(&self, cells: &[Cell]) -> Vec<Page> {
-        let (mut pages, mut waiting) = (Vec::new(), cells.to_vec());
+    pub(super) fn paginate_by_maxrects(&self, cells: &[Cell]) -> Vec<Page> {
+        let mut pages = Vec::new();
+        let mut waiting = cells.to_vec();
         while !waiting.is_empty() {
             let (placed, rest) = self.fill(&waiting, self.bin(&waiting, self.page_side()));
             pages.push(placed);
@@ -71,7 +74,8 @@ impl Packing {
     /// Tries a page's cells at other widths and heights, for the least area.
     fn shrink(&self, page: Page, tries: usize) -> Page {
         let cells = self.sorted(page.clone());
-        let (stock, side) = (Stock::new(&cells, self.rotate), self.page_side());
+        let pending = PendingCells::new(&cells, self.rotate);
+        let side = self.page_side();
         let square = area_of(&cells).isqrt() as u32;
         let longest = [0, 1].map(|axis| {
             let sides = cells.iter().map(|cell| cell.size[if self.rotate { 0 } else { axis }]);
@@ -86,9 +90,10 @@ impl Packing {
             self.page_length(most - (((most - least + 1) * share) >> 16))
         };
         let by_skyline = |number| {
-            let (tactic, mut stock) = (Tactic::numbered(number), stock.clone());
-            let bin = tactic.orient([length(tactic.across, number / 2), side]);
-            tactic.fill(&mut stock, bin.map(|side| self.bin_side(side)))
+            let heuristic = Heuristic::numbered(number);
+            let mut pending = pending.clone();
+            let bin = heuristic.orient([length(heuristic.across, number / 2), side]);
+            heuristic.fill(&mut pending, bin.map(|side| self.bin_side(side)))
         };
         let by_maxrects = |number| self.fill(&cells, self.bin(&cells, length(0, number))).0;
 

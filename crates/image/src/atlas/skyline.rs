@@ -5,11 +5,11 @@
 
 use super::layout::Cell;
 use super::maxrects::Size;
-use super::stock::{Offer, Stock};
+use super::pending::{Candidate, PendingCells};
 
 /// How a page is filled. None is best for all art, so a search tries many.
 #[derive(Clone, Copy)]
-pub struct Tactic {
+pub struct Heuristic {
     /// The axis that the skyline lies along, and that widths are measured on.
     pub across: usize,
     /// Whether a cell goes to the taller side of its gap, and not always to the start.
@@ -25,7 +25,7 @@ pub struct Tactic {
 
 /// A level stretch of the skyline.
 #[derive(Clone, Copy)]
-struct Ledge {
+struct Segment {
     start: u32,
     width: u32,
     level: u32,
@@ -37,7 +37,7 @@ struct Gap {
     walls: [u32; 2],
 }
 
-impl Tactic {
+impl Heuristic {
     /// The periods share no factor, so that any run of numbers mixes the settings well.
     pub fn numbered(number: usize) -> Self {
         let turn = number / 2;
@@ -51,39 +51,41 @@ impl Tactic {
         }
     }
 
-    /// Takes from the stock what fits in a bin.
-    pub fn fill(&self, stock: &mut Stock<'_>, bin: Size) -> Vec<Cell> {
+    /// Takes the pending cells that fit in a bin.
+    pub fn fill(&self, pending: &mut PendingCells<'_>, bin: Size) -> Vec<Cell> {
         let [width, height] = self.orient(bin);
-        let (mut skyline, mut placed) = (vec![Ledge { start: 0, width, level: 0 }], Vec::new());
-        while let Some((at, &ledge)) = skyline.iter().enumerate().min_by_key(|(_, it)| it.level)
-            && ledge.level < height
-            && !stock.is_empty()
+        let mut skyline = vec![Segment { start: 0, width, level: 0 }];
+        let mut placed = Vec::new();
+        while let Some((at, &segment)) = skyline.iter().enumerate().min_by_key(|(_, it)| it.level)
+            && segment.level < height
+            && !pending.is_empty()
         {
-            let wall = |at| skyline.get(at).map_or(height, |it: &Ledge| it.level) - ledge.level;
+            let wall = |at| skyline.get(at).map_or(height, |it: &Segment| it.level) - segment.level;
             let gap = Gap {
-                room: self.orient([ledge.width, height - ledge.level]),
+                room: self.orient([segment.width, height - segment.level]),
                 walls: [wall(at.wrapping_sub(1)), wall(at + 1)],
             };
-            match self.choose(stock, &gap).and_then(|offer| stock.take(offer)) {
+            match self.choose(pending, &gap).and_then(|candidate| pending.take(candidate)) {
                 Some(cell) => {
                     let [width, height] = self.orient(cell.size);
-                    let spare = ledge.width - width;
-                    let (start, spare_start) = match self.goes_last(height, gap.walls) {
-                        true => (ledge.start + spare, ledge.start),
-                        false => (ledge.start, ledge.start + width),
+                    let spare = segment.width - width;
+                    let (start, spare_start) = if self.goes_last(height, gap.walls) {
+                        (segment.start + spare, segment.start)
+                    } else {
+                        (segment.start, segment.start + width)
                     };
-                    placed.push(Cell { corner: self.orient([start, ledge.level]), ..cell });
-                    skyline[at] = Ledge { start, width, level: ledge.level + height };
+                    placed.push(Cell { corner: self.orient([start, segment.level]), ..cell });
+                    skyline[at] = Segment { start, width, level: segment.level + height };
                     if spare > 0 {
-                        let rest = Ledge { start: spare_start, width: spare, ..ledge };
+                        let rest = Segment { start: spare_start, width: spare, ..segment };
                         skyline.insert(at + usize::from(spare_start > start), rest);
                     }
                 }
                 None => skyline[at].level += gap.walls[0].min(gap.walls[1]),
             }
-            skyline.dedup_by(|next, ledge| {
-                let is_level = ledge.level == next.level;
-                ledge.width += if is_level { next.width } else { 0 };
+            skyline.dedup_by(|next, segment| {
+                let is_level = segment.level == next.level;
+                segment.width += if is_level { next.width } else { 0 };
                 is_level
             });
         }
@@ -99,23 +101,25 @@ impl Tactic {
         self.hugs_taller && height != before && (height == after || after > before)
     }
 
-    /// Only a few offers are worth weighing: the widest, the tallest, and those that earn a bonus.
-    fn choose(&self, stock: &Stock<'_>, gap: &Gap) -> Option<Offer> {
-        let (across, up) = (self.across, 1 - self.across);
-        let (widest, tallest) = (stock.longest(across, gap.room)?, stock.longest(up, gap.room)?);
+    /// Only a few candidates are worth scoring: the widest, the tallest, and those that earn a bonus.
+    fn choose(&self, pending: &PendingCells<'_>, gap: &Gap) -> Option<Candidate> {
+        let across = self.across;
+        let up = 1 - self.across;
+        let widest = pending.longest(across, gap.room)?;
+        let tallest = pending.longest(up, gap.room)?;
         let heights = [tallest, gap.walls[0], gap.walls[1], gap.room[up]];
         let by_height =
-            heights.into_iter().flat_map(|height| stock.of_length(up, height, gap.room).take(2));
-        let offers = stock.of_length(across, widest, gap.room).take(1).chain(by_height);
-        offers.max_by_key(|offer| self.worth(offer.size, stock, gap))
+            heights.into_iter().flat_map(|height| pending.of_length(up, height, gap.room).take(2));
+        let candidates = pending.of_length(across, widest, gap.room).take(1).chain(by_height);
+        candidates.max_by_key(|candidate| self.score(candidate.size, pending, gap))
     }
 
     /// Large cells go first, since small ones are needed to finish.
-    fn worth(&self, size: Size, stock: &Stock<'_>, gap: &Gap) -> i64 {
+    fn score(&self, size: Size, pending: &PendingCells<'_>, gap: &Gap) -> i64 {
         // A sliver that no cell can use costs its share of the room, and a little for being there.
         let fit = |axis: usize, bonus: i64, penalty: u32| match gap.room[axis] - size[axis] {
             0 => bonus,
-            spare if spare >= stock.shortest(axis) => 0,
+            spare if spare >= pending.shortest(axis) => 0,
             sliver => -i64::from(penalty * sliver / gap.room[axis] + penalty / 16),
         };
         let [width, height] = self.orient(size);

@@ -10,10 +10,13 @@ pub fn bleed(width: usize, rings: u32, color: &mut [Texel], material: &mut [Texe
         return;
     }
     // Alphas with an empty border, so that no neighbour is out of bounds.
-    let (stride, height) = (width + 2, color.len() / width);
+    let stride = width + 2;
+    let height = color.len() / width;
     let mut strength = vec![0u8; stride * (height + 2)];
     for (row, texels) in strength.chunks_mut(stride).skip(1).zip(color.chunks(width)) {
-        row[1..].iter_mut().zip(texels).for_each(|(strength, texel)| *strength = texel[3]);
+        for (strength, texel) in row[1..].iter_mut().zip(texels) {
+            *strength = texel[3];
+        }
     }
     let mut reached = vec![0u8; width.next_multiple_of(8)];
     let mut ring = Vec::new();
@@ -33,7 +36,8 @@ pub fn bleed(width: usize, rings: u32, color: &mut [Texel], material: &mut [Texe
                 let side = strongest([(0, 1), (2, 1), (1, 0), (1, 2)]);
                 let (dx, dy) =
                     if at(side) > 0 { side } else { strongest([(0, 0), (2, 0), (0, 2), (2, 2)]) };
-                let (from, to) = ((y + dy - 1) * width + x + dx - 1, y * width + x);
+                let from = (y + dy - 1) * width + x + dx - 1;
+                let to = y * width + x;
                 let [r, g, b, _] = color[from];
                 color[to] = [r, g, b, 0];
                 if !material.is_empty() {
@@ -42,14 +46,17 @@ pub fn bleed(width: usize, rings: u32, color: &mut [Texel], material: &mut [Texe
                 ring.push(((y + 1) * stride + x + 1, at((dx, dy))));
             }
         }
-        ring.drain(..).for_each(|(place, inherited)| strength[place] = inherited);
+        for (place, inherited) in ring.drain(..) {
+            strength[place] = inherited;
+        }
     }
 }
 
 vectorised! {
     /// Marks the transparent texels of the middle of three rows that have a visible neighbour.
     fn find_reached(rows: &[u8], reached: &mut [u8]) {
-        let (width, stride) = (reached.len(), reached.len() + 2);
+        let width = reached.len();
+let stride = reached.len() + 2;
         let around = [0, 1, 2, stride, stride + 2, 2 * stride, 2 * stride + 1, 2 * stride + 2];
         let [a, b, c, d, e, f, g, h] = around.map(|start| &rows[start..][..width]);
         let own = &rows[stride + 1..][..width];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Outline, Recipe, kernel};
 
 /// How near to a whole number a size may come by rounding alone.
-const HAIR: f64 = 1e-9;
+const EPSILON: f64 = 1e-9;
 
 pub struct Grid {
     /// In texels.
@@ -27,11 +27,11 @@ impl Recipe {
     /// A side of a frame at the recipe's scale.
     pub fn scaled_side(&self, unscaled: usize) -> usize {
         let exact = unscaled as f64 * self.scale;
-        (if self.fills_frame { exact.round() } else { (exact - HAIR).ceil() } as usize).max(1)
+        (if self.fills_frame { exact.round() } else { (exact - EPSILON).ceil() } as usize).max(1)
     }
 
-    /// Whether some picture could give a tile with this outline.
-    pub fn could_cut(&self, outline: &Outline) -> bool {
+    /// Whether some picture could give an image with this outline.
+    pub fn is_valid_outline(&self, outline: &Outline) -> bool {
         let &Outline { x, y, width, height, frame_width, frame_height, unscaled } = outline;
         let fits = |start: u32, length: u32, frame: u32, unscaled: u32| {
             (1..=u32::from(u16::MAX)).contains(&unscaled)
@@ -45,7 +45,7 @@ impl Recipe {
     /// How much of a scaled frame's side the picture takes. The rest is padding.
     pub fn share_of_side(&self, unscaled: usize) -> f64 {
         let share = unscaled as f64 * self.scale / self.scaled_side(unscaled) as f64;
-        if self.fills_frame || (share - 1.0).abs() < HAIR { 1.0 } else { share }
+        if self.fills_frame || (share - 1.0).abs() < EPSILON { 1.0 } else { share }
     }
 }
 
@@ -69,16 +69,17 @@ impl Grid {
         }
         let spans = [0, 1].map(|axis| {
             let span = |texel: usize| {
-                let (start, end) = (texel as f64 * steps[axis], (texel + 1) as f64 * steps[axis]);
+                let start = texel as f64 * steps[axis];
+                let end = (texel + 1) as f64 * steps[axis];
                 if recipe.nearest {
                     // A last texel that hangs over the edge still shows the picture.
-                    let centre = (start.midpoint(end) - HAIR) as usize;
+                    let centre = (start.midpoint(end) - EPSILON) as usize;
                     return (
-                        centre.min((start + HAIR) as usize).max(centre.min(picture[axis] - 1)),
+                        centre.min((start + EPSILON) as usize).max(centre.min(picture[axis] - 1)),
                         vec![1.0],
                     );
                 }
-                let pixels = (start + HAIR) as usize..(end - HAIR).ceil() as usize;
+                let pixels = (start + EPSILON) as usize..(end - EPSILON).ceil() as usize;
                 let covered =
                     |pixel: usize| (end.min(pixel as f64 + 1.0) - start.max(pixel as f64)) as f32;
                 (pixels.start, pixels.map(covered).collect())
@@ -98,13 +99,13 @@ impl Grid {
         if let Some(block) = self.block {
             return texels.start * block..texels.end * block;
         }
-        let ((first, _), (last, weights)) =
-            (&self.spans[axis][texels.start], &self.spans[axis][texels.end - 1]);
+        let (first, _) = &self.spans[axis][texels.start];
+        let (last, weights) = &self.spans[axis][texels.end - 1];
         *first..last + weights.len()
     }
 
     /// The most rows of pixels that lie under one row of texels.
-    pub fn most_rows(&self) -> usize {
+    pub fn max_rows(&self) -> usize {
         self.block.unwrap_or_else(|| {
             self.spans[1].iter().map(|(_, weights)| weights.len()).max().unwrap_or(0)
         })
@@ -117,7 +118,8 @@ impl Grid {
 
     /// Adds up the columns under each of some texels, and clears them for the next row.
     pub fn fold(&self, columns: &mut [f32], texels: &Range<usize>, totals: &mut [f32]) {
-        let (pixels, totals) = (self.pixels(0, texels), &mut totals[texels.clone()]);
+        let pixels = self.pixels(0, texels);
+        let totals = &mut totals[texels.clone()];
         if let Some(block) = self.block {
             return kernel::fold(&mut columns[pixels], block, totals);
         }

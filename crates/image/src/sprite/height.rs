@@ -13,7 +13,8 @@ pub fn normals(
     color: &Picture,
     stored: impl Fn([f32; 3]) -> [f32; 3],
 ) -> Result<Picture, TryReserveError> {
-    let (width, height) = (heights.width, heights.height);
+    let width = heights.width;
+    let height = heights.height;
     let level = |x: usize, y: usize| {
         let is_there = x < width && y < height && color.alpha(x, y) > 0.0;
         is_there.then(|| {
@@ -22,7 +23,8 @@ pub fn normals(
     };
     // The mean of the steps along three lines, of which the middle one counts twice.
     let slope = |level: &dyn Fn(usize, usize) -> Option<f32>, along: usize, across: usize| {
-        let (mut sum, mut weights) = (0.0, 0.0);
+        let mut sum = 0.0;
+        let mut weights = 0.0;
         for (line, weight) in [(across.wrapping_sub(1), 1.0), (across, 2.0), (across + 1, 1.0)] {
             let [before, here, after] =
                 [along.wrapping_sub(1), along, along + 1].map(|at| level(at, line));
@@ -33,8 +35,10 @@ pub fn normals(
         if weights > 0.0 { sum / weights } else { 0.0 }
     };
     let normal = |at: usize| {
-        let (x, y) = (at % width, at / width);
-        let (right, down) = (slope(&level, x, y), slope(&|y, x| level(x, y), y, x));
+        let x = at % width;
+        let y = at / width;
+        let right = slope(&level, x, y);
+        let down = slope(&|y, x| level(x, y), y, x);
         let [x, y, z] =
             stored(super::normal::normalise([-right, down, 1.0])).map(|value| value * 0.5 + 0.5);
         [x, y, z, 1.0]

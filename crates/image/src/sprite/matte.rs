@@ -17,7 +17,8 @@ pub fn unblend(
     transfer: Transfer,
     color: &Picture,
 ) -> Option<Result<Picture, TryReserveError>> {
-    let (width, height) = (map.width, map.height);
+    let width = map.width;
+    let height = map.height;
     let alpha = |x: usize, y: usize| color.alpha(x, y);
     let value = |x, y| map.rgb(x, y, transfer);
     let all = || (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
@@ -26,7 +27,8 @@ pub fn unblend(
 
     let clear = all().filter(|&(x, y)| alpha(x, y) == 0.0).step_by(1 + width * height / 4096);
     let background = background(clear.map(|(x, y)| value(x, y)).collect())?;
-    let (mut as_blended, mut as_straight) = (0.0, 0.0);
+    let mut as_blended = 0.0;
+    let mut as_straight = 0.0;
     for (x, y) in edges {
         let beside = (y.saturating_sub(2)..height.min(y + 3))
             .flat_map(|v| (x.saturating_sub(2)..width.min(x + 3)).map(move |u| (u, v)));
@@ -42,7 +44,8 @@ pub fn unblend(
         }
     }
     let unblended = |(x, y)| {
-        let (seen, alpha) = (value(x, y), alpha(x, y));
+        let seen = value(x, y);
+        let alpha = alpha(x, y);
         let own = |c: usize| (background[c] + (seen[c] - background[c]) / alpha.max(1e-6)) / 255.0;
         [own(0), own(1), own(2), 1.0]
     };

@@ -1,27 +1,27 @@
-//! A polygon of few vertices around all that a tile shows.
+//! A polygon of few vertices around all that an image shows.
 //!
-//! It has two flanks, left and right or top and bottom, which are fitted apart and so can be fitted
+//! It has two sides, left and right or top and bottom, which are fitted apart and so can be fitted
 //! well. Either may be concave, but neither doubles back, so they never cross.
 
-mod flank;
+mod side;
 mod triangles;
 
 use std::ops::Range;
 
 use assetc_runtime::index::Mesh;
 
-use self::flank::Flank;
+use self::side::Side;
 use super::Texel;
 
 type Point = [i32; 2];
 
-/// `color` is a tile's rows. No fewer than four vertices can cover any picture from within its box.
-pub fn mesh(color: &[Texel], size: [u32; 2], most_vertices: usize) -> Mesh {
+/// `color` is an image's rows. No fewer than four vertices can cover any picture from within its box.
+pub fn mesh(color: &[Texel], size: [u32; 2], max_vertices: usize) -> Mesh {
     let size = size.map(|side| side as i32);
     let is_visible = |[x, y]: Point| color[(y * size[0] + x) as usize][3] > 0;
     let turn = |[x, y]: Point| [y, x];
-    let by_rows = outline(size, is_visible, most_vertices);
-    let by_columns = outline(turn(size), |point| is_visible(turn(point)), most_vertices);
+    let by_rows = outline(size, is_visible, max_vertices);
+    let by_columns = outline(turn(size), |point| is_visible(turn(point)), max_vertices);
     let by_columns = by_columns.into_iter().rev().map(turn).collect();
     let corners = std::cmp::min_by_key(by_rows, by_columns, |it| (double_area(it), it.len()));
     let mut mesh = Mesh::default();
@@ -30,15 +30,16 @@ pub fn mesh(color: &[Texel], size: [u32; 2], most_vertices: usize) -> Mesh {
     mesh
 }
 
-/// Clockwise on screen: down the right flank and up the left.
+/// Clockwise on screen: down the right side and up the left.
 fn outline(size: [i32; 2], is_visible: impl Fn(Point) -> bool, most: usize) -> Vec<Point> {
     let (top, spans) = spans(size, is_visible);
     if spans.is_empty() {
         return Vec::new();
     }
-    let left = Flank::new(&Vec::from_iter(spans.iter().map(|span| span.start)));
-    let right = Flank::new(&Vec::from_iter(spans.iter().map(|span| size[0] - span.end)));
-    let (lefts, rights) = (left.sketches(most - 2), right.sketches(most - 2));
+    let left = Side::new(&Vec::from_iter(spans.iter().map(|span| span.start)));
+    let right = Side::new(&Vec::from_iter(spans.iter().map(|span| size[0] - span.end)));
+    let lefts = left.sketches(most - 2);
+    let rights = right.sketches(most - 2);
     // The best sketch is not always the best once refined, so a few shares of the budget are tried.
     let shares = lefts.iter().filter_map(|sketch| {
         let other =
@@ -66,7 +67,7 @@ fn spans([width, height]: [i32; 2], is_visible: impl Fn(Point) -> bool) -> (i32,
     let (Some((first, _)), Some((last, _))) = (rows.first(), rows.last()) else {
         return (0, Vec::new());
     };
-    // A blank row keeps one texel, which holds the flanks apart.
+    // A blank row keeps one texel, which holds the sides apart.
     let needed = |y| match &rows[rows.partition_point(|(row, _)| *row <= y).saturating_sub(1)] {
         (row, span) if *row == y => span.clone(),
         (_, span) => span.start.midpoint(span.end - 1)..span.start.midpoint(span.end - 1) + 1,

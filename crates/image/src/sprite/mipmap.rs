@@ -1,4 +1,4 @@
-//! A tile's smaller levels. Each is filtered from the first, by the rules that made that one.
+//! An image's smaller levels. Each is filtered from the first, by the rules that made that one.
 
 use assetc_runtime::material::{Material, NORMAL_X, NORMAL_Y};
 
@@ -6,7 +6,7 @@ use super::normal::Quantiser;
 use super::reduce::store;
 use super::{Texel, bleed, empty_material, normal, srgb};
 
-/// A tile's planes at a level, with their transparent texels filled to a depth of `rings`.
+/// An image's planes at a level, with their transparent texels filled to a depth of `rings`.
 pub fn mipmap(
     planes: &[Texel],
     size: [u32; 2],
@@ -21,7 +21,8 @@ pub fn mipmap(
         // At an odd edge a texel covers less, just as extrusion would repeat what is there.
         let under = |texel: usize| {
             let along = |at: usize, side: u32| at << level..((at + 1) << level).min(side as usize);
-            let (columns, rows) = (along(texel % width, size[0]), along(texel / width, size[1]));
+            let columns = along(texel % width, size[0]);
+            let rows = along(texel / width, size[1]);
             rows.flat_map(move |y| columns.clone().map(move |x| y * size[0] as usize + x))
         };
         planes
@@ -38,12 +39,14 @@ pub fn mipmap(
 }
 
 fn mean_color(texels: impl Iterator<Item = Texel>) -> Texel {
-    let (mut sums, mut weight, mut count) = ([0.0; 3], 0, 0);
+    let mut sums = [0.0; 3];
+    let mut weight = 0;
+    let mut count = 0;
     for texel in texels {
-        (0..3).for_each(|channel| {
+        for channel in 0..3 {
             sums[channel] +=
-                f64::from(srgb::DECODE_8[usize::from(texel[channel])]) * f64::from(texel[3])
-        });
+                f64::from(srgb::DECODE_8[usize::from(texel[channel])]) * f64::from(texel[3]);
+        }
         (weight, count) = (weight + u32::from(texel[3]), count + 1);
     }
     let [r, g, b] = sums.map(|sum| srgb::ENCODER.encode((sum / f64::from(weight.max(1))) as f32));

@@ -1,8 +1,7 @@
-//! A sprite's source layers become a tile: filtered, packed, trimmed and bled.
+//! A sprite's source layers become an image: filtered, packed, trimmed and bled.
 
 mod axes;
 mod bleed;
-mod doubt;
 mod grid;
 mod height;
 pub mod kernel;
@@ -10,6 +9,7 @@ mod matte;
 mod mesh;
 mod mipmap;
 mod normal;
+mod normal_check;
 mod picture;
 mod reduce;
 pub mod srgb;
@@ -24,9 +24,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::axes::Axes;
-pub use self::doubt::NormalWarning;
 pub use self::mesh::mesh;
 pub use self::mipmap::mipmap;
+pub use self::normal_check::NormalWarning;
 pub use self::picture::{Picture, Samples};
 use self::reduce::{Plan, Reducer};
 
@@ -42,7 +42,7 @@ pub type Texel = [u8; 4];
 /// The pictures of one sprite, all of one size, by layer.
 pub type Layers<'a> = BTreeMap<&'a str, Picture>;
 
-/// All that decides a tile, besides its pictures.
+/// All that decides an image, besides its pictures.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recipe {
     pub supersample: usize,
@@ -104,14 +104,14 @@ impl Reading {
 
     /// A stored normal, turned so that it is right, up and toward the viewer.
     #[inline]
-    fn turn(&self, stored: [f32; 3]) -> [f32; 3] {
+    fn to_view(&self, stored: [f32; 3]) -> [f32; 3] {
         let [x, y, z] = self.axes.map_or(stored, |axes| axes.apply(stored));
         [x, if self.y_down { -y } else { y }, z]
     }
 
-    fn unturn(&self, normal: [f32; 3]) -> [f32; 3] {
+    fn to_stored(&self, normal: [f32; 3]) -> [f32; 3] {
         let units = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-        units.map(|unit| self.turn(unit).iter().zip(normal).map(|(a, b)| a * b).sum())
+        units.map(|unit| self.to_view(unit).iter().zip(normal).map(|(a, b)| a * b).sum())
     }
 }
 
@@ -125,7 +125,7 @@ pub enum Transfer {
     Srgb,
 }
 
-/// Where a tile lies within its frame.
+/// Where an image lies within its frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outline {
     pub x: u32,
@@ -163,7 +163,7 @@ pub fn prepare(
     alpha_use: impl Fn(&str) -> AlphaUse,
 ) -> Result<Option<NormalWarning>, TryReserveError> {
     let color = layers[COLOR].clone();
-    let mut doubt = None;
+    let mut warning = None;
     for (&name, map) in layers.iter_mut().filter(|(name, _)| **name != COLOR) {
         let reading = &recipe.layers[name];
         let alpha_use = alpha_use(name);
@@ -178,7 +178,7 @@ pub fn prepare(
             if alpha_use == AlphaUse::Data {
                 map.make_opaque();
             }
-            doubt = doubt::examine(map, reading, &color);
+            warning = normal_check::examine(map, reading, &color);
         }
         if !is_opaque
             && alpha_use == AlphaUse::Paint
@@ -188,13 +188,13 @@ pub fn prepare(
         }
     }
     if layers.contains_key(NORMAL) {
-        return Ok(doubt);
+        return Ok(warning);
     }
     let Some(heights) = layers.get(HEIGHT) else { return Ok(None) };
     let reading = &recipe.layers[HEIGHT];
     let relief = reading.strength * recipe.supersample as f32;
     // Stored as the rule's own normal maps are, since it will be read as they are.
-    let stored = |normal| recipe.layers.get(NORMAL).map_or(normal, |own| own.unturn(normal));
+    let stored = |normal| recipe.layers.get(NORMAL).map_or(normal, |own| own.to_stored(normal));
     layers.insert(NORMAL, height::normals(heights, reading, relief, &color, stored)?);
     Ok(None)
 }
@@ -230,7 +230,7 @@ pub fn empty_material(material: &Material) -> Texel {
     texel
 }
 
-/// Cuts a tile out of its frame. What was hidden under transparency is dropped, so that sprites
+/// Cuts an image out of its frame. What was hidden under transparency is dropped, so that sprites
 /// which look the same are the same.
 fn cut(
     recipe: &Recipe,
@@ -240,10 +240,11 @@ fn cut(
     material: &[Texel],
 ) -> SpriteImage {
     let frame_height = color.len() / frame_width;
-    let (columns, rows) = match recipe.trim {
+    let (columns, rows) = if recipe.trim {
         // A blank frame keeps one texel, so that it has a place on a page like any other.
-        true => visible_box(frame_width, color).unwrap_or((0..1, 0..1)),
-        false => (0..frame_width, 0..frame_height),
+        visible_box(frame_width, color).unwrap_or((0..1, 0..1))
+    } else {
+        (0..frame_width, 0..frame_height)
     };
     let area = columns.len() * rows.len();
     let mut texels = Vec::with_capacity(if material.is_empty() { area } else { 2 * area });

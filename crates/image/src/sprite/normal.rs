@@ -45,7 +45,8 @@ impl Quantiser {
         // where z changes fast, that takes in many codes; elsewhere, one or two.
         let reach = least.sqrt().min(2.0);
         let [columns, rows] = [0, 1].map(|axis| {
-            let (exact, reach) = (exact[axis], reach * half[axis]);
+            let exact = exact[axis];
+            let reach = reach * half[axis];
             (exact - reach + 0.999) as i32..((exact + reach) as i32).min(self.max[axis]) + 1
         });
         for y in rows.start.max(0)..rows.end {

@@ -264,10 +264,14 @@ impl Picture {
         value: impl Fn(T) -> f32,
     ) {
         if self.channels == 1 {
-            out.iter_mut().zip(&samples[pixels]).for_each(|(out, &sample)| *out = value(sample));
+            for (out, &sample) in out.iter_mut().zip(&samples[pixels]) {
+                *out = value(sample);
+            }
         } else {
             let pixels = &samples.as_chunks::<4>().0[pixels];
-            out.iter_mut().zip(pixels).for_each(|(out, pixel)| *out = value(pixel[channel % 4]));
+            for (out, pixel) in out.iter_mut().zip(pixels) {
+                *out = value(pixel[channel % 4]);
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ pub struct Plan<'a> {
     verbatim: Option<&'a [Texel]>,
     ao: Option<Source<'a>>,
     /// The light that an `ao` without a picture lets through.
-    openness: f32,
+    constant_light: f32,
     normal: Option<NormalPlan<'a>>,
     fields: Vec<(&'a Field, Source<'a>)>,
     /// The material texel with its constants set, and zeros where a picture decides.
@@ -47,14 +47,15 @@ impl<'a> Plan<'a> {
         let source = |name: &str| {
             Some(Source { picture: layers.get(name)?, reading: recipe.layers.get(name)? })
         };
-        let (color, ao) = (source(COLOR).expect("every sprite has colour"), source(AO));
+        let color = source(COLOR).expect("every sprite has colour");
+        let ao = source(AO);
         let constant_ao = recipe.layers.get(AO).filter(|_| ao.is_none());
-        let openness = constant_ao.map_or(1.0, |ao| 1.0 - ao.strength * (1.0 - ao.constant));
+        let constant_light = constant_ao.map_or(1.0, |ao| 1.0 - ao.strength * (1.0 - ao.constant));
         let size = [color.picture.width, color.picture.height];
         let grid = Grid::new(recipe, size);
         let untouched = (grid.block, grid.size) == (Some(1), size)
             && ao.is_none()
-            && openness == 1.0
+            && constant_light == 1.0
             && color.reading.transfer == Transfer::Srgb;
         let verbatim = color.picture.bytes().filter(|_| untouched);
         let mut plan = Self {
@@ -63,7 +64,7 @@ impl<'a> Plan<'a> {
             color,
             verbatim,
             ao,
-            openness,
+            constant_light,
             normal: None,
             fields: vec![],
             constants: [0; 4],
@@ -123,7 +124,8 @@ pub struct Reducer<'a> {
 
 impl<'a> Reducer<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Self {
-        let (grid, width) = (&plan.grid, plan.grid.size[0]);
+        let grid = &plan.grid;
+        let width = plan.grid.size[0];
         let row = vec![0.0; grid.pixels(0, &(0..width)).end];
         let sum = Sum { columns: row.clone(), texels: vec![0.0; width] };
         Self {
@@ -132,7 +134,7 @@ impl<'a> Reducer<'a> {
             row_weights: &[],
             columns: 0..0,
             texels: 0..0,
-            weights: vec![row.clone(); grid.most_rows().min(plan.color.picture.height)],
+            weights: vec![row.clone(); grid.max_rows().min(plan.color.picture.height)],
             weight: sum.clone(),
             values: row.clone(),
             light: row,
@@ -143,7 +145,8 @@ impl<'a> Reducer<'a> {
     /// Fills in row `y`, which starts out transparent. `material` is empty if there is none to make.
     pub fn reduce(&mut self, y: usize, color: &mut [Texel], material: &mut [Texel]) {
         let Plan { recipe, color: source, .. } = *self.plan;
-        let (grid, rows) = (&self.plan.grid, self.plan.grid.pixels(1, &(y..y + 1)));
+        let grid = &self.plan.grid;
+        let rows = self.plan.grid.pixels(1, &(y..y + 1));
         (self.rows, self.row_weights) =
             (rows.start..rows.end.min(source.picture.height), grid.row_weights(y));
         self.narrow_to(0..color.len());
@@ -190,7 +193,9 @@ impl<'a> Reducer<'a> {
                 kernel::threshold(weights, threshold * 255.0);
             }
             if let Some(covered) = self.row_weights.get(y - self.rows.start) {
-                weights.iter_mut().for_each(|weight| *weight *= covered);
+                for weight in weights.iter_mut() {
+                    *weight *= covered;
+                }
             }
             kernel::add(&mut self.weight.columns[self.columns.clone()], weights);
         }
@@ -200,7 +205,8 @@ impl<'a> Reducer<'a> {
     /// Sums the first `channels` of `source` under the weights, darkened by `ao`.
     fn accumulate(&mut self, source: Source<'_>, channels: usize, ao: Option<Source<'_>>) {
         let columns = &self.columns;
-        let (values, light) = (&mut self.values[..columns.len()], &mut self.light[..columns.len()]);
+        let values = &mut self.values[..columns.len()];
+        let light = &mut self.light[..columns.len()];
         for (y, weights) in self.rows.clone().zip(&self.weights) {
             let mut weights = &weights[columns.clone()];
             if let Some(Source { picture, reading }) = ao {
@@ -210,8 +216,8 @@ impl<'a> Reducer<'a> {
             }
             for (channel, sum) in (source.reading.first_channel()..).zip(&mut self.sums[..channels])
             {
-                let (sums, reading) =
-                    (&mut sum.columns[columns.clone()], (channel, source.reading.transfer));
+                let sums = &mut sum.columns[columns.clone()];
+                let reading = (channel, source.reading.transfer);
                 source.picture.add_weighted(y, columns.clone(), reading, weights, sums, values);
             }
         }
@@ -239,7 +245,7 @@ impl<'a> Reducer<'a> {
         self.accumulate(self.plan.color, 3, self.plan.ao);
         let encoder = &*srgb::ENCODER;
         for x in self.texels.clone() {
-            let rgb = self.means(x).map(|linear| encoder.encode(linear * self.plan.openness));
+            let rgb = self.means(x).map(|linear| encoder.encode(linear * self.plan.constant_light));
             color[x][..3].copy_from_slice(&rgb);
         }
     }
@@ -265,12 +271,13 @@ impl<'a> Reducer<'a> {
         self.accumulate(plan.source, 3, None);
 
         // A flat face gives the same mean again and again.
-        let (mut last, mut codes) = ([f32::NAN; 3], [0; 2]);
+        let mut last = [f32::NAN; 3];
+        let mut codes = [0; 2];
         for x in self.visible(color) {
             let means = self.means(x);
             if std::mem::replace(&mut last, means) != means {
                 // Where the map's own alpha is 0 the mean is NaN, which normalises to flat.
-                let mean = plan.source.reading.turn(means.map(|mean| mean / 127.5 - 1.0));
+                let mean = plan.source.reading.to_view(means.map(|mean| mean / 127.5 - 1.0));
                 codes = plan.quantiser.codes(normal::normalise(mean));
             }
             for (field, code) in plan.fields.into_iter().zip(codes) {

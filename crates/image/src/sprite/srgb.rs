@@ -33,9 +33,10 @@ impl Encoder {
 }
 
 fn decode(encoded: f64) -> f32 {
-    let linear = match encoded <= 0.04045 {
-        true => encoded / 12.92,
-        false => libm::pow((encoded + 0.055) / 1.055, 2.4),
+    let linear = if encoded <= 0.04045 {
+        encoded / 12.92
+    } else {
+        libm::pow((encoded + 0.055) / 1.055, 2.4)
     };
     (linear * 255.0) as f32
 }
@@ -49,9 +50,10 @@ mod tests {
         for step in 0..=100_000 {
             let linear = f64::from(step) / 100_000.0;
             let exact = 255.0
-                * match linear <= 0.003_130_8 {
-                    true => linear * 12.92,
-                    false => 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055,
+                * if linear <= 0.003_130_8 {
+                    linear * 12.92
+                } else {
+                    1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055
                 };
             let code = ENCODER.encode((linear * 255.0) as f32);
             assert!((f64::from(code) - exact).abs() <= 0.5001, "{linear} gave {code}, not {exact}");

@@ -26,10 +26,11 @@ pub fn fill(
     }
     let default = match reading.channel {
         Some(_) => [reading.constant; 3],
-        None => reading.unturn(FLAT).map(|part| part * 0.5 + 0.5),
+        None => reading.to_stored(FLAT).map(|part| part * 0.5 + 0.5),
     };
     let pixel = |at: usize| {
-        let (x, y) = (at % map.width, at / map.width);
+        let x = at % map.width;
+        let y = at / map.width;
         let own_alpha = map.alpha(x, y);
         let alpha = own_alpha.max(color.alpha(x, y));
         let painted = if alpha > 0.0 { own_alpha / alpha } else { 0.0 };

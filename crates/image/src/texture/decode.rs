@@ -20,7 +20,8 @@ pub fn first_level(file: &[u8]) -> Option<([u32; 2], Vec<Texel>)> {
         return decode(encoding, [word(dds::WIDTH), word(dds::HEIGHT)], data);
     }
     let reader = ktx2::Reader::new(file).ok()?;
-    let (header, format) = (reader.header(), reader.header().format?);
+    let header = reader.header();
+    let format = reader.header().format?;
     let encoding = find(&|encoding| formats(encoding).contains(&format))?;
     decode(encoding, [header.pixel_width, header.pixel_height], reader.levels().next()?.data)
 }
@@ -46,12 +47,14 @@ fn decode(encoding: Encoding, size: [u32; 2], data: &[u8]) -> Option<([u32; 2], 
 
 fn decode_eac([width, height]: [u32; 2], data: &[u8], channels: usize) -> Vec<Texel> {
     let texel = |at: u32| {
-        let (x, y, mut texel) = (at % width, at / width, [0, 0, 0, 255]);
+        let x = at % width;
+        let y = at / width;
+        let mut texel = [0, 0, 0, 255];
         let blocks = &data.as_chunks().0[(y / 4 * width.div_ceil(4) + x / 4) as usize * channels..]
             [..channels];
-        texel.iter_mut().zip(blocks).for_each(|(code, block)| {
-            *code = etc2::decode_channel(*block, (x % 4 * 4 + y % 4) as usize)
-        });
+        for (code, block) in texel.iter_mut().zip(blocks) {
+            *code = etc2::decode_channel(*block, (x % 4 * 4 + y % 4) as usize);
+        }
         texel
     };
     (0..width * height).map(texel).collect()

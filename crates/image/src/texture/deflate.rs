@@ -33,20 +33,29 @@ pub fn compress(rows: &[u8], width: usize, are_differences: bool, tries: usize) 
     let literals = ends.zip(starts).map(|(from, to)| &rows[from..to]);
 
     // Neighbouring bytes are often equal, and counting them in one table would make each wait.
-    let (mut lanes, mut symbols, mut distances) = ([[0; 256]; 4], [0; 286], [0; 30]);
+    let mut lanes = [[0; 256]; 4];
+    let mut symbols = [0; 286];
+    let mut distances = [0; 30];
     for (pixels, rest) in literals.clone().map(<[u8]>::as_chunks::<4>) {
-        pixels
-            .iter()
-            .for_each(|pixel| (0..4).for_each(|lane| lanes[lane][usize::from(pixel[lane])] += 1));
-        rest.iter().for_each(|&byte| symbols[usize::from(byte)] += 1);
+        for pixel in pixels.iter() {
+            for lane in 0..4 {
+                lanes[lane][usize::from(pixel[lane])] += 1;
+            }
+        }
+        for &byte in rest.iter() {
+            symbols[usize::from(byte)] += 1;
+        }
     }
-    (0..256).for_each(|byte| symbols[byte] += lanes.iter().map(|lane| lane[byte]).sum::<u32>());
+    for byte in 0..256 {
+        symbols[byte] += lanes.iter().map(|lane| lane[byte]).sum::<u32>();
+    }
     symbols[END_OF_BLOCK] = 1;
     for found in &matches {
         symbols[length_symbol(found.length).0] += 1;
         distances[distance_symbol(found.distance).0] += 1;
     }
-    let (symbols, distances) = (Code::fitting(&symbols, 15), Code::fitting(&distances, 15));
+    let symbols = Code::fitting(&symbols, 15);
+    let distances = Code::fitting(&distances, 15);
 
     let mut bits = Bits::with_room(2 * rows.len() + 1024);
     write_header(&mut bits, &symbols, &distances);
@@ -55,9 +64,12 @@ pub fn compress(rows: &[u8], width: usize, are_differences: bool, tries: usize) 
         for pair in pixels.as_flattened().as_chunks::<2>().0 {
             bits.put(symbols[usize::from(pair[0])].then(symbols[usize::from(pair[1])]));
         }
-        rest.iter().for_each(|&byte| bits.put(symbols[usize::from(byte)]));
+        for &byte in rest.iter() {
+            bits.put(symbols[usize::from(byte)]);
+        }
         if let Some(found) = found.next() {
-            let (length, distance) = (length_symbol(found.length), distance_symbol(found.distance));
+            let length = length_symbol(found.length);
+            let distance = distance_symbol(found.distance);
             bits.put(symbols[length.0].then(length.1).then(distances[distance.0]).then(distance.1));
         }
     }
@@ -103,9 +115,10 @@ impl Finder<'_> {
         stride: usize,
         tries: usize,
     ) -> (usize, usize) {
-        let (at, wanted) = (here.start, &self.rows[here]);
+        let at = here.start;
+        let wanted = &self.rows[here];
         // A pixel more is worth about four bits, and twice the distance costs one.
-        let worth = |(from, length): (usize, usize)| length as i32 - (at - from).ilog2() as i32;
+        let score = |(from, length): (usize, usize)| length as i32 - (at - from).ilog2() as i32;
         let mut best = (seen, common(&self.rows[seen..], wanted));
         let above = at.checked_sub(stride).filter(|_| stride <= WINDOW);
         let earlier = std::iter::from_fn(|| {
@@ -116,7 +129,7 @@ impl Finder<'_> {
             let Some(next) = wanted[best.1..].first_chunk::<4>() else { break };
             if self.rows[from + best.1..].starts_with(next) {
                 let other = (from, common(&self.rows[from..], wanted));
-                best = if worth(other) > worth(best) && other.1 > best.1 { other } else { best };
+                best = if score(other) > score(best) && other.1 > best.1 { other } else { best };
             }
         }
         best
@@ -125,11 +138,14 @@ impl Finder<'_> {
 
 fn find_matches(rows: &[u8], stride: usize, are_differences: bool, tries: usize) -> Vec<Match> {
     let mut finder = Finder { rows, singles: [0; _], pairs: [0; _], earlier: [0; _] };
-    let (mut matches, mut covered) = (Vec::with_capacity(rows.len() / 16), 0);
+    let mut matches = Vec::with_capacity(rows.len() / 16);
+    let mut covered = 0;
     for start in (0..rows.len()).step_by(stride) {
-        let (mut at, end) = (start + 1, start + stride);
+        let mut at = start + 1;
+        let end = start + stride;
         while at + 8 <= end {
-            let (pair, (single, seen)) = (finder.pair_at(at), finder.note(at));
+            let pair = finder.pair_at(at);
+            let (single, seen) = finder.note(at);
             let unlike = || finder.pair_at(single) ^ pair;
             let (from, mut length) = if finder.pair_at(seen) == pair && at - seen <= WINDOW {
                 finder.best(at..end.min(at + MAX_MATCH_LENGTH), seen, stride, tries)
@@ -155,7 +171,9 @@ fn find_matches(rows: &[u8], stride: usize, are_differences: bool, tries: usize)
             let next = at + length.next_multiple_of(4);
             // Within a run of one colour, every place is as good as the last.
             let first = if at - from == 4 { (next - 8).max(at + 4) } else { at + 4 };
-            (first..next.min(end - 4)).step_by(4).for_each(|inner| _ = finder.note(inner));
+            for inner in (first..next.min(end - 4)).step_by(4) {
+                finder.note(inner);
+            }
             at = next;
         }
     }
@@ -209,13 +227,20 @@ fn write_header(bits: &mut Bits, symbols: &[Code], distances: &[Code]) {
         }
     }
     let mut counts = [0; 19];
-    runs.iter().for_each(|&(symbol, _)| counts[symbol] += 1);
+    for &(symbol, _) in runs.iter() {
+        counts[symbol] += 1;
+    }
     let codes = Code::fitting(&counts, 7);
-    let (dynamic_block, all_symbols, all_lengths) =
-        (Code::plain(0b100, 3), Code::plain(29, 5), Code::plain(15, 4));
+    let dynamic_block = Code::plain(0b100, 3);
+    let all_symbols = Code::plain(29, 5);
+    let all_lengths = Code::plain(15, 4);
     bits.put(dynamic_block.then(all_symbols).then(all_symbols).then(all_lengths));
-    ORDER.iter().for_each(|&symbol| bits.put(Code::plain(codes[symbol].length.into(), 3)));
-    runs.into_iter().for_each(|(symbol, extra)| bits.put(codes[symbol].then(extra)));
+    for &symbol in ORDER.iter() {
+        bits.put(Code::plain(codes[symbol].length.into(), 3));
+    }
+    for (symbol, extra) in runs {
+        bits.put(codes[symbol].then(extra));
+    }
 }
 
 #[cfg(test)]
@@ -232,7 +257,8 @@ mod tests {
                 (rng.usize(1..200), rng.usize(1..60))
             };
             // From one colour to noise, in runs, with some bytes far rarer than others.
-            let (colors, longest_run) = (1 << rng.u32(..32), 1 << rng.usize(..9));
+            let colors = 1 << rng.u32(..32);
+            let longest_run = 1 << rng.usize(..9);
             let mut rows = Vec::new();
             for _ in 0..height {
                 let run = || vec![rng.u32(..colors) >> rng.u32(..24); rng.usize(1..=longest_run)];

@@ -4,7 +4,8 @@
 /// differences would hide from the compressor; smooth art keeps bringing new ones.
 pub fn is_smooth(texels: &[[u8; 4]], width: usize) -> bool {
     let mut recent = [0u32; 1 << 11];
-    let (mut changes, mut novel) = (0u32, 0u32);
+    let mut changes = 0u32;
+    let mut novel = 0u32;
     for row in texels.chunks(width).step_by(4) {
         for pair in row.windows(2) {
             let value = u32::from_le_bytes(pair[1]);
@@ -49,8 +50,11 @@ pub fn rows(bytes: &[u8], stride: usize, differences: bool) -> Vec<u8> {
 
 #[inline(always)]
 fn predict(left: u8, up: u8, corner: u8) -> u8 {
-    let (across, down) = (i16::from(up) - i16::from(corner), i16::from(left) - i16::from(corner));
-    let (to_left, to_up, to_corner) = (across.abs(), down.abs(), (across + down).abs());
+    let across = i16::from(up) - i16::from(corner);
+    let down = i16::from(left) - i16::from(corner);
+    let to_left = across.abs();
+    let to_up = down.abs();
+    let to_corner = (across + down).abs();
     let other = if to_up <= to_corner { up } else { corner };
     if to_left <= to_up.min(to_corner) { left } else { other }
 }

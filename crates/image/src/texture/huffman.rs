@@ -25,13 +25,16 @@ impl Code {
     pub fn fitting<const N: usize>(counts: &[u32; N], longest: u32) -> [Self; N] {
         let mut counts = *counts;
         // Some decoders refuse a code of fewer than two symbols.
-        counts[..2].iter_mut().for_each(|count| *count = 1.max(*count));
+        for count in counts[..2].iter_mut() {
+            *count = 1.max(*count);
+        }
         let mut lengths = depths(&counts);
         while lengths.iter().any(|&length| length > longest) {
             counts = counts.map(|count| count.div_ceil(2));
             lengths = depths(&counts);
         }
-        let (mut codes, mut next) = ([Self::default(); N], 0u64);
+        let mut codes = [Self::default(); N];
+        let mut next = 0u64;
         for length in 1..=longest {
             for symbol in (0..N).filter(|&symbol| lengths[symbol] == length) {
                 codes[symbol] = Self { bits: next.reverse_bits() >> (64 - length), length };

@@ -53,7 +53,8 @@ pub fn head(texture: &Container) -> Vec<u8> {
     for level in 0..texture.levels {
         let smaller: u64 =
             (level + 1..texture.levels).map(|level| texture.level_bytes(level)).sum();
-        let (byte_offset, byte_length) = (data_start as u64 + smaller, texture.level_bytes(level));
+        let byte_offset = data_start as u64 + smaller;
+        let byte_length = texture.level_bytes(level);
         head.extend(
             LevelIndex { byte_offset, byte_length, uncompressed_byte_length: byte_length }
                 .as_bytes(),

@@ -101,8 +101,8 @@ impl Spec {
     /// Colour is multiplied as it is stored, so such a page must not be decoded to linear light.
     pub fn container(&self, plane: &Plane, size: [u32; 2]) -> Container {
         let is_color = *plane == Plane::Color;
-        let (is_srgb, is_premultiplied) =
-            (is_color && !self.premultiplied, is_color && self.premultiplied);
+        let is_srgb = is_color && !self.premultiplied;
+        let is_premultiplied = is_color && self.premultiplied;
         Container {
             encoding: self.encoding(plane),
             size,

@@ -1,48 +1,87 @@
-//! The order of the stages: renders, sprites beside placements, then atlases beside worlds, then publishing.
+//! The order of the stages: renders, sprites beside placements, atlases beside worlds, then publishing.
 
-use assetc_runtime::diagnostic::Diagnostic;
 use rayon::prelude::*;
 
-use super::engine::context::{Context, Stop};
+use super::engine::context::{Context, Stop, keep_errors};
+use super::engine::memo::Done;
 use super::output::publish::Plan;
-use super::output::{Output, budget, lock};
-use super::steps::atlases::Atlas;
+use super::output::{Output, budget, index, lock};
+use super::steps::atlases::{self, Atlas};
 use super::steps::level_files::SharedFiles;
-use super::steps::{
-    atlases, level_objects, meshes, normal_warnings, placements, renders, shaders, sprites, worlds,
-};
-use super::{Event, Mode, PageSummary, Report, Stage, Work};
-use crate::project::World;
+use super::steps::sprites::{self, BakedSprite};
+use super::steps::worlds::{self, BuiltWorld, WorldSources};
+use super::steps::{meshes, normal_warnings, renders, shaders};
+use super::{Event, Mode, Report, Stage, Work};
+use crate::export;
+use crate::project::{Filter, Sprite, World};
 
 /// Builds as much as can be built, and adds to `report` the work done and every error met.
 /// Only trouble with the cache, or a project that must be loaded again, ends it early.
-pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result<(), Stop> {
-    let (project, trace) = (context.project, context.trace);
-    let (first, step) =
-        if let Mode::Shard { number, count } = mode { (number, count) } else { (0, 1) };
-    let sprites: Vec<_> = project.catalogue.sprites.iter().skip(first).step_by(step).collect();
-    let all_worlds =
-        if matches!(mode, Mode::Build | Mode::Check) { &project.worlds[..] } else { &[] };
-    let shared = SharedFiles::default();
-    let parse_all = || {
-        let parse_world = |world: &'a World| {
-            let parse = |file| Ok((file, placements::parse(context, file, world.encoding)?));
-            let convert = |placed| {
-                Ok((placed, level_objects::build(context, placed, world.y_axis, &shared)?))
-            };
-            let files: Vec<_> = world.files.par_iter().with_max_len(1).map(parse).collect();
-            let levels: Vec<_> = world.levels.par_iter().map(convert).collect();
-            (files, levels)
-        };
-        all_worlds.par_iter().map(parse_world).collect()
+pub fn run(context: &Context<'_>, mode: Mode, report: &mut Report) -> Result<(), Stop> {
+    let project = context.project;
+    let all_sprites = project.catalogue.sprites.iter();
+    let sprites: Vec<_> = match mode {
+        Mode::Shard { number, count } => all_sprites.skip(number).step_by(count).collect(),
+        _ => all_sprites.collect(),
     };
+    let worlds = match mode {
+        Mode::Build | Mode::Check => &project.worlds[..],
+        _ => &[],
+    };
+
     let mut renders = renders::build(context, &sprites)?;
     report.renders = renders.work;
     report.diagnostics.append(&mut renders.errors);
-    let (parsed, outcomes): (Vec<_>, _) = trace.phase("sprites and placements", || {
-        rayon::join(parse_all, || sprites::build(context, &sprites, &renders.sprites))
-    });
+    let shared = SharedFiles::default();
+    let read_worlds =
+        || worlds.par_iter().map(|world| worlds::read(context, world, &shared)).collect();
+    let bake_sprites = || sprites::build(context, &sprites, &renders.sprites);
+    let (read, baked): (Vec<_>, _) =
+        context.trace.phase("sprites and placements", || rayon::join(read_worlds, bake_sprites));
 
+    let baked = check_sprites(context, &sprites, baked, report)?;
+    if let Mode::Shard { .. } = mode {
+        return Ok(());
+    }
+    let mut sources = Vec::new();
+    for outcome in read {
+        let (world, diagnostics) = outcome?;
+        sources.push(world);
+        report.diagnostics.extend(diagnostics);
+    }
+    let locked = lock::read(context, mode, &mut report.diagnostics);
+
+    let has_failed = context.options.fails(&report.diagnostics);
+    let (built_worlds, atlases) = rayon::join(
+        || build_worlds(context, worlds, &sources, &baked),
+        || if has_failed { Ok(Vec::new()) } else { build_atlases(context, mode, &baked, &locked) },
+    );
+    let built_worlds = keep_errors(built_worlds, &mut report.diagnostics)?.unwrap_or_default();
+    let atlases = atlases?;
+    report.worlds = Work::count(built_worlds.iter().map(|world| world.built));
+    report.objects = built_worlds.iter().map(|world| world.output.objects).sum();
+    report.pages =
+        Work::count(atlases.iter().flat_map(|atlas| &atlas.textures).map(|page| page.built));
+    report.layout = atlases.iter().flat_map(Atlas::page_summaries).collect();
+    if context.takes_inventory {
+        report.inventory = atlases.iter().flat_map(lock::Item::each_of).collect();
+    }
+    if context.options.fails(&report.diagnostics) || matches!(mode, Mode::Layout { .. }) {
+        return Ok(());
+    }
+
+    let names = worlds.iter().map(|world| &*world.name);
+    let named_worlds: Vec<_> = names.zip(built_worlds.iter().map(|world| &world.output)).collect();
+    publish(context, mode, &atlases, &named_worlds, report)
+}
+
+/// Reports what is wrong with each sprite. Those that failed have `None`.
+fn check_sprites(
+    context: &Context<'_>,
+    sprites: &[&Sprite],
+    outcomes: Vec<Result<Done<BakedSprite>, Stop>>,
+    report: &mut Report,
+) -> Result<Vec<Option<BakedSprite>>, Stop> {
     let mut animated = Vec::new();
     for outcome in &outcomes {
         if let Err(Stop::Animated(files)) = outcome {
@@ -53,124 +92,108 @@ pub fn run<'a>(context: &Context<'a>, mode: Mode, report: &mut Report) -> Result
         return Err(Stop::Animated(animated));
     }
 
-    let errors = &mut report.diagnostics;
-    report.sprites = Work::count(outcomes.iter().flatten().map(|tile| tile.built));
-    let mut tiles = Vec::with_capacity(outcomes.len());
-    for (sprite, outcome) in sprites.iter().zip(outcomes) {
-        let tile = note(outcome, errors)?.map(|tile| tile.output);
-        errors.extend(tile.and_then(|tile| atlases::check_fit(context, sprite, &tile).err()));
-        tiles.push(tile);
-    }
-    errors.extend(normal_warnings::warnings(
-        sprites.iter().zip(&tiles).filter_map(|(&sprite, tile)| Some((sprite, (*tile)?.doubt?))),
-    ));
-    if matches!(mode, Mode::Shard { .. }) {
-        return Ok(());
-    }
-    let mut placed = Vec::new();
-    for (outcomes, converted) in parsed {
-        let mut files = Vec::new();
-        for outcome in outcomes {
-            if let Some((file, (parsed, bad_rows))) = note(outcome, errors)? {
-                errors.extend(bad_rows);
-                files.push((file, parsed));
+    report.sprites = Work::count(outcomes.iter().flatten().map(|done| done.built));
+    let mut all = Vec::with_capacity(outcomes.len());
+    let mut suspect_normals = Vec::new();
+    for (&sprite, outcome) in sprites.iter().zip(outcomes) {
+        let baked = keep_errors(outcome, &mut report.diagnostics)?.map(|done| done.output);
+        if let Some(baked) = &baked {
+            if let Err(error) = atlases::check_fit(context, sprite, baked) {
+                report.diagnostics.push(error);
+            }
+            if let Some(warning) = baked.normal_warning {
+                suspect_normals.push((sprite, warning));
             }
         }
-        let mut levels = Vec::new();
-        for outcome in converted {
-            levels.extend(note(outcome, errors)?);
-        }
-        placed.push((files, levels));
+        all.push(baked);
     }
-    let locked = lock::read(context, mode, errors);
+    report.diagnostics.extend(normal_warnings::describe_all(&suspect_normals));
+    Ok(all)
+}
 
-    // Pages have no errors of their own, so they are made only to be published or held to a budget.
-    let needs_pages = mode == Mode::Build
-        || (mode == Mode::Check && project.profile.budget.iter().any(Option::is_some));
-    let needs_layouts = (needs_pages || mode != Mode::Check) && !context.options.fails(errors);
-    let build_atlases = || match tiles.iter().copied().collect::<Option<Vec<_>>>() {
-        Some(tiles) if needs_layouts => {
-            let mut atlases =
-                trace.phase("layouts", || atlases::lay_out(context, &tiles, &locked))?;
-            needs_pages
-                .then(|| trace.phase("pages", || atlases::paint(context, &mut atlases)))
-                .transpose()
-                .map(|_| atlases)
-        }
-        _ => Ok(Vec::new()),
-    };
-    let build_worlds = || {
-        (context.observer)(Event::Began(Stage::Worlds, placed.len()));
-        let worlds = all_worlds
-            .par_iter()
-            .zip(&placed)
-            .map(|(world, (files, levels))| worlds::build(context, world, files, levels, &tiles));
-        worlds.inspect(|_| (context.observer)(Event::Advanced(Stage::Worlds))).collect::<Vec<_>>()
-    };
-    let (worlds, atlases) = rayon::join(build_worlds, build_atlases);
-    let (worlds, atlases) = (note(Stop::all(worlds), errors)?.unwrap_or_default(), atlases?);
-    report.worlds = Work::count(worlds.iter().map(|world| world.built));
-    report.objects = worlds.iter().map(|world| world.output.objects).sum();
-    report.pages = Work::count(
-        atlases.iter().flat_map(|atlas| &atlas.textures).map(|textures| textures.built),
-    );
-    report.layout = atlases.iter().flat_map(summarise).collect();
-    report.inventory =
-        atlases.iter().filter(|_| context.takes_inventory).flat_map(lock::Item::each_of).collect();
-    if context.options.fails(errors) || matches!(mode, Mode::Layout { .. }) {
-        return Ok(());
+fn build_atlases<'a>(
+    context: &Context<'a>,
+    mode: Mode,
+    baked: &[Option<BakedSprite>],
+    locked: &lock::LockedLayout,
+) -> Result<Vec<Atlas<'a>>, Stop> {
+    // Layouts and pages have no errors of their own, so a check makes them only to hold them to a budget.
+    let has_budget = context.project.profile.budget.iter().any(Option::is_some);
+    if mode == Mode::Check && !has_budget {
+        return Ok(Vec::new());
     }
+    let Some(baked) = baked.iter().copied().collect::<Option<Vec<_>>>() else {
+        return Ok(Vec::new());
+    };
+    let mut atlases =
+        context.trace.phase("layouts", || atlases::lay_out(context, &baked, locked))?;
+    if matches!(mode, Mode::Build | Mode::Check) {
+        context.trace.phase("pages", || atlases::paint(context, &mut atlases))?;
+    }
+    Ok(atlases)
+}
 
-    let named = all_worlds.iter().zip(&worlds).map(|(world, built)| (&*world.name, &built.output));
-    let shaders = shaders::build(context, &atlases)?;
-    let meshes = trace.phase("meshes", || meshes::build(context, &atlases))?;
-    let mut output =
-        trace.phase("index", || Output::new(project, &atlases, meshes, &shaders, named.clone()));
+fn build_worlds(
+    context: &Context<'_>,
+    worlds: &[World],
+    sources: &[WorldSources<'_>],
+    baked: &[Option<BakedSprite>],
+) -> Result<Vec<Done<BuiltWorld>>, Stop> {
+    (context.observer)(Event::Began(Stage::Worlds, worlds.len()));
+    let outcomes = worlds.par_iter().zip(sources).map(|(world, sources)| {
+        let outcome = worlds::build(context, world, sources, baked);
+        (context.observer)(Event::Advanced(Stage::Worlds));
+        outcome
+    });
+    Stop::all(outcomes.collect::<Vec<_>>())
+}
+
+/// Gathers the artifacts of every step and checks them. A build then puts them in the output folder.
+fn publish(
+    context: &Context<'_>,
+    mode: Mode,
+    atlases: &[Atlas<'_>],
+    worlds: &[(&str, &BuiltWorld)],
+    report: &mut Report,
+) -> Result<(), Stop> {
+    let project = context.project;
+    let shaders = shaders::build(context, atlases)?;
+    let meshes = context.trace.phase("meshes", || meshes::build(context, atlases))?;
+    let index = context.trace.phase("index", || index::describe(project, atlases, meshes));
+    // A check makes no pages, and so has no sprites for an export's animations to name.
+    let may_export = index.sprites.len() == project.catalogue.sprites.len();
+
+    let mut output = Output::new(index, project.settings.file_names);
+    let textures = atlases.iter().flat_map(Atlas::artifacts);
+    let world_files = worlds.iter().map(|(name, world)| world.artifact(name));
+    for artifact in textures.chain(shaders::artifacts(&shaders)).chain(world_files) {
+        output.add(artifact);
+    }
+    if may_export {
+        let settings = export::Settings {
+            nearest: project.profile.filter == Filter::Nearest,
+            java_package: &project.settings.java_package,
+        };
+        for export in &project.profile.exports {
+            context
+                .trace
+                .phase("exports", || output.export(export.exporter(), settings, context.store))?;
+        }
+        output.add_sidecars();
+    }
     if !context.takes_inventory {
-        errors.extend(budget::check(project, &report.layout, &output));
+        report.diagnostics.extend(budget::check(project, &report.layout, &output));
     }
     output.merge_sidecars(&project.settings.out);
-    let is_wanted = mode == Mode::Build && !context.options.fails(errors);
-    let publish = |plan: Plan<'_>| is_wanted.then(|| plan.publish(context)).transpose();
-    if let Some(written) =
-        note(trace.phase("publishing", || Plan::new(context, &output).and_then(publish)), errors)?
-            .flatten()
-    {
+
+    let may_write = mode == Mode::Build && !context.options.fails(&report.diagnostics);
+    let outcome = context.trace.phase("publishing", || {
+        let plan = Plan::new(context, &output)?;
+        if may_write { plan.publish(context).map(Some) } else { Ok(None) }
+    });
+    if let Some(Some(written)) = keep_errors(outcome, &mut report.diagnostics)? {
         report.written = written;
-        report.changed = context.history.map(|history| history.published(&atlases, named));
+        report.changed = context.history.map(|history| history.published(atlases, worlds));
     }
     Ok(())
-}
-
-/// Notes a step's errors and goes on without its result.
-fn note<T>(outcome: Result<T, Stop>, errors: &mut Vec<Diagnostic>) -> Result<Option<T>, Stop> {
-    match outcome {
-        Err(Stop::Errors(found)) => {
-            errors.extend(found);
-            Ok(None)
-        }
-        outcome => outcome.map(Some),
-    }
-}
-
-fn summarise(atlas: &Atlas<'_>) -> impl Iterator<Item = PageSummary> {
-    atlas.pages.iter().enumerate().map(|(number, (page, _))| {
-        let (width, height) = (page.canvas.width, page.height);
-        let used: u32 = page.tiles.iter().map(|tile| tile.spot.width * tile.spot.height).sum();
-        let bytes = atlas
-            .textures
-            .get(number)
-            .into_iter()
-            .flat_map(|textures| &textures.output)
-            .map(|content| content.size)
-            .sum();
-        PageSummary {
-            atlas: atlas.name.to_owned(),
-            width,
-            height,
-            occupancy: f64::from(used) / f64::from(width * height),
-            bytes,
-            gpu_bytes: atlas.spec.gpu_bytes([width, height]),
-        }
-    })
 }

@@ -79,7 +79,13 @@ impl Work {
 
     pub(super) fn count(built: impl Iterator<Item = bool>) -> Self {
         let mut work = Self::default();
-        built.for_each(|built| *(if built { &mut work.built } else { &mut work.cached }) += 1);
+        for was_built in built {
+            if was_built {
+                work.built += 1;
+            } else {
+                work.cached += 1;
+            }
+        }
         work
     }
 }
@@ -90,7 +96,7 @@ impl Work {
 pub struct Transfers {
     /// From the remote cache.
     pub downloaded: usize,
-    /// To it.
+    /// To the remote cache.
     pub uploaded: usize,
 }
 
@@ -106,7 +112,7 @@ pub struct Changed {
     pub worlds: Vec<String>,
 }
 
-/// Which page.
+/// Identifies a page of an atlas.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct PageId {
     /// The name of its atlas.
@@ -119,7 +125,7 @@ pub struct PageId {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// `blender`, `links`, `render`, `sprite`, `layout`, `page`, `shaders`, `placements`, `world` or `output`.
+    /// `blender`, `links`, `render`, `sprite`, `layout`, `page`, `mesh`, `shaders`, `placements`, `world` or `output`.
     pub stage: &'static str,
     /// What the step made.
     pub name: String,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use assetc_image::texture::{Format, Plane};
 use assetc_runtime::index::{Animation, Index, Sprite};
 
-use super::{Exporter, Names, quoted, sheet_numbers, sheets};
+use super::{Exporter, File, Names, quoted, sheet_numbers, sheets};
 
 /// Godot 3 takes an animation with this after its name as the normal map of the one without.
 const NORMAL_SUFFIX: &str = "_normal";
@@ -23,8 +23,7 @@ pub const THREE: Exporter = Exporter {
     title: "Godot 3",
     normals: Some(&Plane::NormalYDown),
     check_names,
-    files: &["godot3-sprites.tres", "godot3-animations.tres"],
-    write: |index, _| write(index, Version::Three),
+    write: |input| Ok(write(input.index, Version::Three)),
     formats: FORMATS,
     no_rotation: NO_ROTATION,
     no_premultiplied: NO_PREMULTIPLIED,
@@ -35,8 +34,7 @@ pub const FOUR: Exporter = Exporter {
     title: "Godot 4",
     normals: Some(&Plane::Normal),
     check_names: |_| Vec::new(),
-    files: &["godot4-sprites.tres", "godot4-animations.tres"],
-    write: |index, _| write(index, Version::Four),
+    write: |input| Ok(write(input.index, Version::Four)),
     formats: FORMATS,
     no_rotation: NO_ROTATION,
     no_premultiplied: NO_PREMULTIPLIED,
@@ -49,20 +47,20 @@ enum Version {
 }
 
 fn check_names(names: &Names<'_>) -> Vec<String> {
-    let clashes = |list: &[&str]| {
-        let clash = |name: &&str| {
-            let other = name
-                .strip_suffix(NORMAL_SUFFIX)
-                .filter(|other| list.binary_search(other).is_ok())?;
-            Some(format!("would take `{name}` for the normal map of `{other}`"))
-        };
-        Vec::from_iter(list.iter().filter_map(clash))
-    };
-    if names.has_normals {
-        [clashes(&names.sprites), clashes(&names.animations)].concat()
-    } else {
-        Vec::new()
+    let mut errors = Vec::new();
+    if !names.has_normals {
+        return errors;
     }
+    for list in [&names.sprites, &names.animations] {
+        for name in list {
+            if let Some(other) = name.strip_suffix(NORMAL_SUFFIX)
+                && list.binary_search(&other).is_ok()
+            {
+                errors.push(format!("would take `{name}` for the normal map of `{other}`"));
+            }
+        }
+    }
+    errors
 }
 
 /// One animation of a `SpriteFrames`.
@@ -82,7 +80,7 @@ impl Clip<'_> {
     }
 }
 
-fn write(index: &Index, version: Version) -> Vec<(String, String)> {
+fn write(index: &Index, version: Version) -> Vec<File> {
     let mut sprites = Vec::new();
     for id in index.sprites.keys() {
         sprites.push(Clip { name: id, fps: 1.0, frames: std::slice::from_ref(id), repeat: None });
@@ -91,12 +89,11 @@ fn write(index: &Index, version: Version) -> Vec<(String, String)> {
     for (name, Animation { frames, fps, repeat, .. }) in &index.animations {
         animations.push(Clip { name, fps: *fps, frames, repeat: *repeat });
     }
-    let files = if version == Version::Three { THREE.files } else { FOUR.files };
-    files
-        .iter()
-        .zip([sprites, animations])
-        .map(|(name, clips)| ((*name).to_owned(), resource(index, &clips, version)))
-        .collect()
+    let key = if version == Version::Three { THREE.key } else { FOUR.key };
+    vec![
+        File::text(format!("{key}-sprites.tres"), resource(index, &sprites, version)),
+        File::text(format!("{key}-animations.tres"), resource(index, &animations, version)),
+    ]
 }
 
 /// Numbers a file's resources as they are added.
@@ -113,10 +110,8 @@ impl Resources {
 
     /// Paths are relative to the resource, so the output may be anywhere in a project.
     fn picture(&mut self, file: &str) -> String {
-        let (id, kind) = (
-            self.id(self.external.len() + 1),
-            if self.version == Version::Three { "Texture" } else { "Texture2D" },
-        );
+        let id = self.id(self.external.len() + 1);
+        let kind = if self.version == Version::Three { "Texture" } else { "Texture2D" };
         self.external
             .push(format!("[ext_resource type=\"{kind}\" path={} id={id}]\n", quoted(file)));
         format!("ExtResource({id})")
@@ -130,7 +125,8 @@ impl Resources {
 }
 
 fn resource(index: &Index, clips: &[Clip<'_>], version: Version) -> String {
-    let (sheets, number_of) = (sheets(index), sheet_numbers(index));
+    let sheets = sheets(index);
+    let number_of = sheet_numbers(index);
     let mut resources = Resources { version, external: Vec::new(), inner: Vec::new() };
     let used: BTreeSet<_> =
         clips.iter().flat_map(|clip| clip.frames).map(|id| number_of(&index.sprites[id])).collect();
@@ -198,7 +194,8 @@ fn atlas_texture(sprite: &Sprite, page: &str, version: Version) -> String {
     // Godot 3's `AnimatedSprite` halves a size in whole numbers, so there it must be even.
     let step = if version == Version::Three { 2.0 } else { 1.0 };
     let along = |frame: u32, pivot: f64, trim: u32, size: u32| {
-        let (before, after) = (pivot * f64::from(frame), (1.0 - pivot) * f64::from(frame));
+        let before = pivot * f64::from(frame);
+        let after = (1.0 - pivot) * f64::from(frame);
         let whole = (2.0 * before.max(after) / step - 1e-6).ceil() * step;
         (
             ((whole / 2.0 - before + f64::from(trim)) * 1e4).round() / 1e4 + 0.0,

@@ -6,25 +6,27 @@ use super::Names;
 
 /// `props/oilDrum-2` becomes `PROPS_OIL_DRUM_2`. No keyword is in capitals, so none can clash.
 pub fn constant(id: &str) -> String {
-    let (mut words, mut before) = (vec![String::new()], ' ');
+    let mut words = vec![String::new()];
+    let mut before = ' ';
     for c in id.chars() {
-        let is_apart = !c.is_ascii_alphanumeric()
+        let starts_word = !c.is_ascii_alphanumeric()
             || !before.is_ascii()
             || (before.is_ascii_lowercase() && c.is_ascii_uppercase());
-        words.extend(is_apart.then(String::new));
+        if starts_word {
+            words.push(String::new());
+        }
         let word = words.last_mut().expect("there is a first word");
-        match c.is_ascii() {
-            true => word.extend(c.is_ascii_alphanumeric().then(|| c.to_ascii_uppercase())),
+        if !c.is_ascii() {
             // Languages differ on which letters a name may have.
-            false => *word = format!("U{:04X}", c as u32),
+            *word = format!("U{:04X}", c as u32);
+        } else if c.is_ascii_alphanumeric() {
+            word.push(c.to_ascii_uppercase());
         }
         before = c;
     }
     words.retain(|word| !word.is_empty());
-    match words.join("_") {
-        name if name.starts_with(|c: char| c.is_ascii_alphabetic()) => name,
-        name => format!("ID_{name}"),
-    }
+    let name = words.join("_");
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("ID_{name}") }
 }
 
 /// Numbering those that clash would let one take another's name without a compile error.
@@ -33,9 +35,10 @@ pub fn clashes(names: &Names<'_>) -> Vec<String> {
     for list in [&names.sprites, &names.animations] {
         let mut taken = BTreeMap::new();
         for name in list {
-            let clash =
-                |other| format!("would call both `{other}` and `{name}` `{}`", constant(name));
-            clashes.extend(taken.insert(constant(name), name).map(clash));
+            let constant = constant(name);
+            if let Some(other) = taken.insert(constant.clone(), name) {
+                clashes.push(format!("would call both `{other}` and `{name}` `{constant}`"));
+            }
         }
     }
     clashes

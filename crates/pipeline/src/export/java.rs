@@ -1,34 +1,29 @@
 //! Typed ids for Java.
 
-use assetc_runtime::index::Index;
-
 use super::ids::{clashes, constant};
-use super::{Exporter, NOTICE, Wishes};
+use super::{Exporter, File, Input, NOTICE};
+use crate::cache::StoreError;
 
 /// A class's initialiser may take only 64 KiB, which an enum passes at about 2,700 constants.
 const CONSTANTS_IN_A_PART: usize = 2000;
 
-pub const EXPORTER: Exporter = Exporter {
-    key: "java",
-    title: "Java",
-    check_names: clashes,
-    files: &["SpriteId.java", "AnimationId.java"],
-    write,
-    ..Exporter::TOLERANT
-};
+pub const EXPORTER: Exporter =
+    Exporter { key: "java", title: "Java", check_names: clashes, write, ..Exporter::DEFAULT };
 
-fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
+fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+    let index = input.index;
     let file = |name: &str, what, ids: Vec<_>| {
-        (format!("{name}.java"), class(wishes.java_package, name, what, &ids))
+        File::text(format!("{name}.java"), class(input.settings.java_package, name, what, &ids))
     };
-    vec![
+    Ok(vec![
         file("SpriteId", "A sprite", index.sprites.keys().collect()),
         file("AnimationId", "An animation", index.animations.keys().collect()),
-    ]
+    ])
 }
 
 fn class(package: &str, name: &str, what: &str, ids: &[&String]) -> String {
-    let (mut parts, mut interfaces) = (Vec::new(), String::new());
+    let mut parts = Vec::new();
+    let mut interfaces = String::new();
     for (number, ids) in ids.chunks(CONSTANTS_IN_A_PART).enumerate() {
         let constants: String = ids
             .iter()

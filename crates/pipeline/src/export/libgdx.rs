@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use assetc_image::texture::Format;
-use assetc_runtime::index::{Borders, Index, Sprite};
+use assetc_runtime::index::{Borders, Sprite};
 
-use super::{Exporter, Names, Sheet, Wishes, sheets};
+use super::{Exporter, File, Input, Names, Sheet, sheets};
+use crate::cache::StoreError;
 
 const FILE: &str = "libgdx.atlas";
 
@@ -15,9 +16,8 @@ pub const EXPORTER: Exporter = Exporter {
     formats: &[Format::Png],
     no_rotation: Some("expects rotated sprites to be turned the other way"),
     check_names,
-    files: &[FILE],
     write,
-    ..Exporter::TOLERANT
+    ..Exporter::DEFAULT
 };
 
 /// `findRegions` would count a sprite of the same name as a frame, so such an animation takes this.
@@ -44,7 +44,8 @@ fn check_names(names: &Names<'_>) -> Vec<String> {
     unreadable.chain(clashes).collect()
 }
 
-fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
+fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+    let index = input.index;
     let mut frame_of = BTreeMap::<&str, Vec<_>>::new();
     for (name, animation) in &index.animations {
         let name =
@@ -53,7 +54,7 @@ fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
             frame_of.entry(id).or_default().push((name.clone(), number, animation.repeat));
         }
     }
-    let filter = if wishes.nearest { "Nearest" } else { "Linear" };
+    let filter = if input.settings.nearest { "Nearest" } else { "Linear" };
     let page = |Sheet { page, sprites }: &Sheet<'_>| {
         let mut text = format!(
             "{}\nsize:{},{}\nformat:RGBA8888\nfilter:{filter},{filter}\nrepeat:none\npma:{}\n",
@@ -71,7 +72,7 @@ fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
         }
         text
     };
-    vec![(FILE.to_owned(), Vec::from_iter(sheets(index).iter().map(page)).join("\n"))]
+    Ok(vec![File::text(FILE, Vec::from_iter(sheets(index).iter().map(page)).join("\n"))])
 }
 
 /// Offsets and the origin count from the bottom left. Fields can hold only whole numbers.

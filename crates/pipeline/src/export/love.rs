@@ -1,24 +1,20 @@
 //! LÖVE 11: a Lua module with the sprites' places, and functions that load and draw them.
 
 use assetc_image::texture::Format;
-use assetc_runtime::index::{Animation, Borders, Index, Page, Sprite};
+use assetc_runtime::index::{Animation, Borders, Page, Sprite};
 
-use super::{Exporter, NOTICE, Wishes, sheet_numbers, sheets};
+use super::{Exporter, File, Input, NOTICE, sheet_numbers, sheets};
+use crate::cache::StoreError;
 
 const FILE: &str = "sprites.lua";
 /// A Lua function may have only so many constants.
 const LINES_IN_A_FUNCTION: usize = 1000;
 
-pub const EXPORTER: Exporter = Exporter {
-    key: "love",
-    title: "LÖVE",
-    formats: &[Format::Png],
-    files: &[FILE],
-    write,
-    ..Exporter::TOLERANT
-};
+pub const EXPORTER: Exporter =
+    Exporter { key: "love", title: "LÖVE", formats: &[Format::Png], write, ..Exporter::DEFAULT };
 
-fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
+fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+    let index = input.index;
     let number_of = sheet_numbers(index);
     let page = |(Page { width, height, color, material, normal, .. }, number): (&Page, usize)| {
         let file = |key, file: &Option<String>| {
@@ -61,7 +57,7 @@ fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
         sheets(index).iter().map(|sheet| sheet.page).zip(1..).map(page).collect();
     lines.extend(index.sprites.iter().map(sprite).chain(index.animations.iter().map(animation)));
 
-    let filter = if wishes.nearest { "nearest" } else { "linear" };
+    let filter = if input.settings.nearest { "nearest" } else { "linear" };
     let mut module = format!(
         "-- {NOTICE}\nlocal M = {{scale = {}, premultiplied = {}, filter = \"{filter}\", pages = {{}}, sprites = {{}}, animations = {{}}}}\n",
         index.scale, index.premultiplied
@@ -69,7 +65,7 @@ fn write(index: &Index, wishes: &Wishes<'_>) -> Vec<(String, String)> {
     for lines in lines.chunks(LINES_IN_A_FUNCTION) {
         module += &format!("\ndo (function()\n  {}\nend)() end\n", lines.join("\n  "));
     }
-    vec![(FILE.to_owned(), module + include_str!("love.lua"))]
+    Ok(vec![File::text(FILE, module + include_str!("love.lua"))])
 }
 
 fn text(text: &str) -> String {

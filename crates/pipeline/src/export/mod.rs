@@ -1,4 +1,6 @@
-//! Files that other programs read. Each export is a function of the index.
+//! Files that other programs read. Each export is a function of the index and the worlds.
+//!
+//! To add one, write a module with an [`Exporter`], and give it a variant of [`Export`].
 
 mod godot;
 mod ids;
@@ -12,10 +14,15 @@ pub mod shaders;
 pub mod sidecars;
 mod typescript;
 
+use std::collections::BTreeMap;
+
 use assetc_image::texture::{Format, Plane};
 use assetc_runtime::index::{Index, Page, Sprite};
+use assetc_runtime::world::World;
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::cache::StoreError;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -32,10 +39,30 @@ pub enum Export {
     Typescript,
 }
 
-/// What an export is told besides the index.
-pub struct Wishes<'a> {
+/// All that an export may use.
+pub struct Input<'a> {
+    pub index: &'a Index,
+    pub settings: Settings<'a>,
+    /// Opens one of the index's worlds, by its name.
+    pub open_world: &'a dyn Fn(&str) -> Result<World<'static>, StoreError>,
+}
+
+/// The manifest's settings that the index does not hold.
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
     pub nearest: bool,
     pub java_package: &'a str,
+}
+
+pub struct File {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl File {
+    fn text(name: impl Into<String>, text: String) -> Self {
+        Self { name: name.into(), bytes: text.into_bytes() }
+    }
 }
 
 /// The ids and the animations of a project, each sorted.
@@ -47,7 +74,7 @@ pub struct Names<'a> {
 
 /// What an export can take, and how it is written.
 pub struct Exporter {
-    /// Its word in the manifest.
+    /// Its name in the manifest and in the index.
     pub key: &'static str,
     /// What people call the engine or the language.
     pub title: &'static str,
@@ -59,15 +86,12 @@ pub struct Exporter {
     pub normals: Option<&'static Plane>,
     /// What is wrong with each name that it cannot take.
     pub check_names: fn(&Names<'_>) -> Vec<String>,
-    /// The names of its files. A `*` stands for a number.
-    pub files: &'static [&'static str],
-    /// Each file's name and text.
-    pub write: fn(&Index, &Wishes<'_>) -> Vec<(String, String)>,
+    pub write: fn(&Input<'_>) -> Result<Vec<File>, StoreError>,
 }
 
 impl Exporter {
-    /// One that takes anything.
-    const TOLERANT: Self = Self {
+    /// The base of an export that takes any format and any name.
+    pub const DEFAULT: Self = Self {
         key: "",
         title: "",
         formats: &Format::ALL,
@@ -75,39 +99,24 @@ impl Exporter {
         no_premultiplied: None,
         normals: None,
         check_names: |_| Vec::new(),
-        files: &[],
-        write: |_, _| Vec::new(),
+        write: |_| Ok(Vec::new()),
     };
 }
-
-static EXPORTERS: [Exporter; 9] = [
-    pixi::EXPORTER,
-    phaser::EXPORTER,
-    libgdx::EXPORTER,
-    godot::THREE,
-    godot::FOUR,
-    love::EXPORTER,
-    rust::EXPORTER,
-    java::EXPORTER,
-    typescript::EXPORTER,
-];
 
 impl Export {
     pub fn exporter(self) -> &'static Exporter {
-        &EXPORTERS[self as usize]
+        match self {
+            Self::Pixi => &pixi::EXPORTER,
+            Self::Phaser => &phaser::EXPORTER,
+            Self::Libgdx => &libgdx::EXPORTER,
+            Self::Godot3 => &godot::THREE,
+            Self::Godot4 => &godot::FOUR,
+            Self::Love => &love::EXPORTER,
+            Self::Rust => &rust::EXPORTER,
+            Self::Java => &java::EXPORTER,
+            Self::Typescript => &typescript::EXPORTER,
+        }
     }
-}
-
-/// Whether some export writes a file of this name.
-pub fn is_file_name(name: &str) -> bool {
-    let matches = |pattern: &&str| match pattern.split_once('*') {
-        None => *pattern == name,
-        Some((start, end)) => name
-            .strip_prefix(start)
-            .and_then(|rest| rest.strip_suffix(end))
-            .is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit())),
-    };
-    EXPORTERS.iter().flat_map(|exporter| exporter.files).any(matches)
 }
 
 const NOTICE: &str = "Written by assetc: edits will be lost.";
@@ -123,17 +132,20 @@ fn sheets(index: &Index) -> Vec<Sheet<'_>> {
     let pages = index.atlases.values().flat_map(|atlas| &atlas.pages);
     let mut sheets: Vec<_> = pages.map(|page| Sheet { page, sprites: Vec::new() }).collect();
     let number = sheet_numbers(index);
-    index.sprites.iter().for_each(|(id, sprite)| sheets[number(sprite)].sprites.push((id, sprite)));
+    for (id, sprite) in &index.sprites {
+        sheets[number(sprite)].sprites.push((id, sprite));
+    }
     sheets
 }
 
 /// Gives a sprite's place in [`sheets`].
 fn sheet_numbers(index: &Index) -> impl Fn(&Sprite) -> usize {
-    let count = |before: &mut usize, (name, atlas): (_, &assetc_runtime::index::Atlas)| {
-        Some((name, std::mem::replace(before, *before + atlas.pages.len())))
-    };
-    let firsts: std::collections::BTreeMap<&String, usize> =
-        index.atlases.iter().scan(0, count).collect();
+    let mut firsts = BTreeMap::new();
+    let mut count = 0;
+    for (name, atlas) in &index.atlases {
+        firsts.insert(name, count);
+        count += atlas.pages.len();
+    }
     move |sprite| firsts[&sprite.atlas] + sprite.page as usize
 }
 

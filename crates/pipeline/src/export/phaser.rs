@@ -1,12 +1,12 @@
 //! Phaser 3 and 4: one multi-atlas, and its animations.
 
 use assetc_image::texture::{Format, Plane};
-use assetc_runtime::index::{Animation, Borders, Index, Sprite};
+use assetc_runtime::index::{Animation, Borders, Sprite};
 use serde_json::{Value, json};
 
-use super::{Exporter, Sheet, Wishes, pixi, sheets};
+use super::{Exporter, File, Input, Sheet, pixi, sheets};
+use crate::cache::StoreError;
 
-const FILES: [&str; 2] = ["phaser.json", "phaser-animations.json"];
 /// An animation names the texture of each frame, so the atlas must be loaded under a known key.
 const TEXTURE_KEY: &str = "sprites";
 /// Phaser keeps frames in a plain object, beside one of its own.
@@ -24,17 +24,19 @@ pub const EXPORTER: Exporter = Exporter {
             names.sprites.iter().chain(&names.animations).filter(|name| TAKEN.contains(name));
         taken.map(|name| format!("has its own use for the name `{name}`")).collect()
     },
-    files: &FILES,
     write,
 };
 
-fn write(index: &Index, _: &Wishes<'_>) -> Vec<(String, String)> {
+fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+    let index = input.index;
     let texture = |Sheet { page, sprites }: &Sheet<'_>| {
         let frames: Vec<_> = sprites.iter().map(|(id, sprite)| frame(id, sprite)).collect();
         let mut texture = json!({
             "image": page.color, "format": "RGBA8888", "size": {"w": page.width, "h": page.height}, "scale": index.scale, "frames": frames,
         });
-        page.normal.iter().for_each(|normal| texture["normalMap"] = json!(normal));
+        if let Some(normal) = &page.normal {
+            texture["normalMap"] = json!(normal);
+        }
         texture
     };
     let animation = |(name, Animation { frames, fps, repeat, .. }): (&String, &Animation)| {
@@ -46,11 +48,10 @@ fn write(index: &Index, _: &Wishes<'_>) -> Vec<(String, String)> {
     };
     let atlas = json!({"textures": Vec::from_iter(sheets(index).iter().map(texture)), "meta": {"app": "assetc"}});
     let animations = json!({"anims": Vec::from_iter(index.animations.iter().map(animation)), "globalTimeScale": 1});
-    FILES
-        .iter()
-        .zip([atlas, animations])
-        .map(|(name, json)| ((*name).to_owned(), format!("{json}\n")))
-        .collect()
+    Ok(vec![
+        File::text("phaser.json", format!("{atlas}\n")),
+        File::text("phaser-animations.json", format!("{animations}\n")),
+    ])
 }
 
 fn frame(id: &str, sprite: &Sprite) -> Value {

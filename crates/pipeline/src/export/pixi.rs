@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use assetc_image::texture::Format;
-use assetc_runtime::index::{Borders, Index, Sprite};
+use assetc_runtime::index::{Borders, Sprite};
 use serde_json::{Map, Value, json};
 
-use super::{Exporter, Sheet, Wishes, sheet_numbers, sheets};
+use super::{Exporter, File, Input, Sheet, sheet_numbers, sheets};
+use crate::cache::StoreError;
 
 pub const EXPORTER: Exporter = Exporter {
     key: "pixi",
@@ -19,13 +20,14 @@ pub const EXPORTER: Exporter = Exporter {
             .map(|name| format!("cannot keep anything under the name `{name}`"))
             .collect()
     },
-    files: &["pixi.json", "pixi-*.json"],
     write,
-    ..Exporter::TOLERANT
+    ..Exporter::DEFAULT
 };
 
-fn write(index: &Index, _: &Wishes<'_>) -> Vec<(String, String)> {
-    let (sheets, number_of) = (sheets(index), sheet_numbers(index));
+fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+    let index = input.index;
+    let sheets = sheets(index);
+    let number_of = sheet_numbers(index);
     let name =
         |number| if number == 0 { "pixi.json".to_owned() } else { format!("pixi-{number}.json") };
     // A sheet's own animations get `undefined` for a frame on another page, so those that span
@@ -50,12 +52,12 @@ fn write(index: &Index, _: &Wishes<'_>) -> Vec<(String, String)> {
             meta["related_multi_packs"] = (1..sheets.len()).map(name).collect();
             meta["animations"] = json!(index.animations);
         }
-        (
+        File::text(
             name(number),
             format!("{}\n", json!({"frames": frames, "animations": whole[number], "meta": meta})),
         )
     };
-    sheets.iter().enumerate().map(file).collect()
+    Ok(sheets.iter().enumerate().map(file).collect())
 }
 
 fn frame(sprite: &Sprite, scale: f64) -> Value {

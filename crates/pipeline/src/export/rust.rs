@@ -1,25 +1,19 @@
 //! Typed ids for Rust, to be taken in with `include!`.
 
-use assetc_runtime::index::Index;
-
 use super::ids::{clashes, constant};
-use super::{Exporter, NOTICE, Wishes};
+use super::{Exporter, File, Input, NOTICE};
+use crate::cache::StoreError;
 
 const FILE: &str = "ids.rs";
 
-pub const EXPORTER: Exporter = Exporter {
-    key: "rust",
-    title: "Rust",
-    check_names: clashes,
-    files: &[FILE],
-    write,
-    ..Exporter::TOLERANT
-};
+pub const EXPORTER: Exporter =
+    Exporter { key: "rust", title: "Rust", check_names: clashes, write, ..Exporter::DEFAULT };
 
-fn write(index: &Index, _: &Wishes<'_>) -> Vec<(String, String)> {
+fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+    let index = input.index;
     let sprites = id_type("SpriteId", "A sprite", index.sprites.keys());
     let animations = id_type("AnimationId", "An animation", index.animations.keys());
-    vec![(FILE.to_owned(), format!("// {NOTICE}\n{sprites}{animations}"))]
+    Ok(vec![File::text(FILE, format!("// {NOTICE}\n{sprites}{animations}"))])
 }
 
 fn id_type<'a>(name: &str, what: &str, ids: impl Iterator<Item = &'a String> + Clone) -> String {

@@ -136,7 +136,8 @@ fn value(field: &Field) -> String {
         return channel;
     }
     let above = |bit: u8| format!("floor(({channel} * 255.0 + 0.5) / {}.0)", 1 << bit);
-    let (top, max) = (field.shift + field.bits, field.max_code());
+    let top = field.shift + field.bits;
+    let max = field.max_code();
     match top {
         8 => format!("{} / {max}.0", above(field.shift)),
         _ => format!("({} - {} * {}.0) / {max}.0", above(field.shift), above(top), 1 << field.bits),
@@ -182,18 +183,22 @@ impl Language {
         result: &str,
     ) -> String {
         let is_wgsl = self.name == "wgsl";
-        let declare = |kind: &str, name: &str| match is_wgsl {
-            true => format!("{name}: {}", self.translate(kind)),
-            false => format!("{} {name}", self.translate(kind)),
+        let declare = |kind: &str, name: &str| {
+            if is_wgsl {
+                format!("{name}: {}", self.translate(kind))
+            } else {
+                format!("{} {name}", self.translate(kind))
+            }
         };
         let parameters = parameters
             .iter()
             .map(|(kind, name)| declare(kind, name))
             .collect::<Vec<_>>()
             .join(", ");
-        let (head, keyword) = match is_wgsl {
-            true => (format!("fn {name}({parameters}) -> {}", self.translate(kind)), "let "),
-            false => (format!("{}({parameters})", declare(kind, name)), ""),
+        let (head, keyword) = if is_wgsl {
+            (format!("fn {name}({parameters}) -> {}", self.translate(kind)), "let ")
+        } else {
+            (format!("{}({parameters})", declare(kind, name)), "")
         };
         let step = |(kind, name, value): &(&str, &str, String)| {
             format!("    {keyword}{} = {};\n", declare(kind, name), self.translate(value))

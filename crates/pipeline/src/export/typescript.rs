@@ -1,23 +1,18 @@
 //! Typed ids for TypeScript.
 
-use assetc_runtime::index::Index;
-
-use super::{Exporter, NOTICE, Wishes, quoted};
+use super::{Exporter, File, Input, NOTICE, quoted};
+use crate::cache::StoreError;
 
 const FILE: &str = "ids.ts";
 
-pub const EXPORTER: Exporter = Exporter {
-    key: "typescript",
-    title: "TypeScript",
-    files: &[FILE],
-    write,
-    ..Exporter::TOLERANT
-};
+pub const EXPORTER: Exporter =
+    Exporter { key: "typescript", title: "TypeScript", write, ..Exporter::DEFAULT };
 
-fn write(index: &Index, _: &Wishes<'_>) -> Vec<(String, String)> {
+fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+    let index = input.index;
     let sprites = union("spriteIds", "SpriteId", "A sprite", index.sprites.keys());
     let animations = union("animationIds", "AnimationId", "An animation", index.animations.keys());
-    vec![(FILE.to_owned(), format!("// {NOTICE}\n{sprites}{animations}"))]
+    Ok(vec![File::text(FILE, format!("// {NOTICE}\n{sprites}{animations}"))])
 }
 
 fn union<'a>(list: &str, name: &str, what: &str, ids: impl Iterator<Item = &'a String>) -> String {

@@ -12,11 +12,11 @@ const TIGHT: Packing = Packing {
 };
 
 /// Checks bounds and spacing by brute force, and returns the share of the pages that is used.
-fn check(packing: &Packing, tiles: &[Size], layout: &Layout) -> f64 {
-    let edges = |tile: usize| {
-        let Place { x, y, rotated, .. } = layout.places[tile];
-        let (width, height) =
-            (tiles[tile][usize::from(rotated)], tiles[tile][usize::from(!rotated)]);
+fn check(packing: &Packing, images: &[Size], layout: &Layout) -> f64 {
+    let edges = |image: usize| {
+        let Place { x, y, rotated, .. } = layout.places[image];
+        let width = images[image][usize::from(rotated)];
+        let height = images[image][usize::from(!rotated)];
         [[x, x + width], [y, y + height]]
     };
     let gap = 2 * packing.extrude + packing.padding;
@@ -25,27 +25,28 @@ fn check(packing: &Packing, tiles: &[Size], layout: &Layout) -> f64 {
             .next_multiple_of(packing.cell_unit);
         a[1] + gap <= b[0] && cell_end + packing.extrude <= b[0]
     };
-    for (tile, place) in layout.places.iter().enumerate() {
+    for (image, place) in layout.places.iter().enumerate() {
         assert!(packing.rotate || !place.rotated);
-        for ([start, end], side) in edges(tile).into_iter().zip(layout.pages[place.page as usize]) {
+        for ([start, end], side) in edges(image).into_iter().zip(layout.pages[place.page as usize])
+        {
             let unit = packing.texel_unit;
             let margin =
                 packing.extrude.min((packing.page_side() - (end - start)) / 2 / unit * unit);
             assert!(start.is_multiple_of(unit) && side.is_multiple_of(packing.page_unit));
-            assert!(start >= margin && end + margin <= side, "tile {tile} leaves its page");
+            assert!(start >= margin && end + margin <= side, "image {image} leaves its page");
             assert!(side <= packing.max_size && (side.is_power_of_two() || !packing.power_of_two));
         }
-        for other in (0..tile).filter(|&other| layout.places[other].page == place.page) {
-            let mut axes = edges(tile).into_iter().zip(edges(other));
-            assert!(axes.any(|(a, b)| apart(a, b) || apart(b, a)), "{tile} meets {other}");
+        for other in (0..image).filter(|&other| layout.places[other].page == place.page) {
+            let mut axes = edges(image).into_iter().zip(edges(other));
+            assert!(axes.any(|(a, b)| apart(a, b) || apart(b, a)), "{image} meets {other}");
         }
     }
     let area = |sizes: &[Size]| sizes.iter().map(|[w, h]| f64::from(w * h)).sum::<f64>();
-    area(tiles) / area(&layout.pages)
+    area(images) / area(&layout.pages)
 }
 
 #[test]
-fn random_tiles_stay_apart_and_on_their_pages() {
+fn random_images_stay_apart_and_on_their_pages() {
     for seed in 0..200 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let packing = Packing {
@@ -67,25 +68,27 @@ fn random_tiles_stay_apart_and_on_their_pages() {
         let before = packing.lay_out(&old);
         check(&packing, &old, &before);
 
-        // With a lock: some tiles go, some change, some are new, and some claim another's place.
-        let (mut tiles, mut pins, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+        // With a lock: some images go, some change, some are new, and some claim another's place.
+        let mut images = Vec::new();
+        let mut pins = Vec::new();
+        let mut kept = Vec::new();
         for (place, old) in before.places.iter().copied().zip(old) {
             let fate = rng.u8(..12);
-            kept.extend((fate > 3).then_some((tiles.len(), place)));
-            tiles.extend((fate != 0).then(|| if fate == 1 { size(&mut rng) } else { old }));
+            kept.extend((fate > 3).then_some((images.len(), place)));
+            images.extend((fate != 0).then(|| if fate == 1 { size(&mut rng) } else { old }));
             pins.extend((fate != 0).then_some((fate != 2).then_some((place, old))));
             if fate == 11 {
-                tiles.push(size(&mut rng));
+                images.push(size(&mut rng));
                 pins.push(Some((place, old)));
             }
         }
-        let pins = crate::atlas::Pins { pages: before.pages, tiles: pins };
-        let after = packing.lay_out_around(&tiles, &pins);
-        check(&packing, &tiles, &after);
-        assert!(kept.iter().all(|&(tile, place)| after.places[tile] == place), "seed {seed}");
+        let pins = crate::atlas::Pins { pages: before.pages, images: pins };
+        let after = packing.lay_out_around(&images, &pins);
+        check(&packing, &images, &after);
+        assert!(kept.iter().all(|&(image, place)| after.places[image] == place), "seed {seed}");
         // A lock from other settings may be of little use, but must do no harm.
         let other = Packing { padding: 3, rotate: false, ..TIGHT }.for_textures(seed as u32 % 2, 1);
-        check(&other, &tiles, &other.lay_out_around(&tiles, &pins));
+        check(&other, &images, &other.lay_out_around(&images, &pins));
     }
 }
 
@@ -105,10 +108,10 @@ fn the_sprites_of_real_games_pack_as_tightly_as_with_the_best_tuned_peer() {
         ("wesnoth-units", 0.9909, 3),
     ];
     for (set, least, pages) in peers {
-        let tiles = real_sizes(set);
+        let images = real_sizes(set);
         for packing in [TIGHT, Packing { rotate: true, ..TIGHT }] {
-            let layout = packing.lay_out(&tiles);
-            let occupancy = check(&packing, &tiles, &layout);
+            let layout = packing.lay_out(&images);
+            let occupancy = check(&packing, &images, &layout);
             assert!(occupancy >= least && layout.pages.len() <= pages, "{set}: {occupancy}");
         }
     }
@@ -116,10 +119,11 @@ fn the_sprites_of_real_games_pack_as_tightly_as_with_the_best_tuned_peer() {
 
 #[test]
 fn the_number_of_threads_does_not_matter() {
-    let (packing, tiles) = (Packing { max_size: 1024, ..TIGHT }, real_sizes("pingus"));
+    let packing = Packing { max_size: 1024, ..TIGHT };
+    let images = real_sizes("pingus");
     let [one, many] = [1, 7].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| packing.lay_out(&tiles[..200]).places)
+        pool.install(|| packing.lay_out(&images[..200]).places)
     });
     assert_eq!(one, many);
 }

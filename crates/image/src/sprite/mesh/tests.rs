@@ -9,8 +9,8 @@ fn mesh_of(size: [i32; 2], budget: usize, is_visible: impl Fn(i32, i32) -> bool)
 fn triangles_cover_all_that_filtering_shows_of_random_shapes_and_never_overlap() {
     for seed in 0..150 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (size @ [width, height], budget) =
-            ([rng.i32(1..40), rng.i32(1..40)], rng.usize(4..=16));
+        let size @ [width, height] = [rng.i32(1..40), rng.i32(1..40)];
+        let budget = rng.usize(4..=16);
         let blob =
             |_| (rng.i32(0..width), rng.i32(0..height), rng.i32(1..12).pow(2), rng.i32(0..9));
         let blobs = Vec::from_iter((0..=seed % 6).map(blob));

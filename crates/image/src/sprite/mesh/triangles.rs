@@ -4,7 +4,8 @@ use super::{Point, double_area};
 
 /// The corners go clockwise on screen, and so does each triangle.
 pub fn cut(corners: &[Point]) -> Vec<[u16; 3]> {
-    let (mut left, mut triangles) = (Vec::from_iter(0..corners.len() as u16), Vec::new());
+    let mut left = Vec::from_iter(0..corners.len() as u16);
+    let mut triangles = Vec::new();
     let corner = |number: u16| corners[usize::from(number)];
     while left.len() >= 3 {
         let around = |at: usize| [left.len() - 1, 0, 1].map(|step| left[(at + step) % left.len()]);

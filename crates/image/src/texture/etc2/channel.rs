@@ -30,9 +30,10 @@ fn levels([base, multiplier, table]: [i32; 3], is_alpha: bool) -> [i32; 8] {
     std::array::from_fn(|index| {
         let size = TABLES[table as usize][index % 4];
         let offset = if index < 4 { -size } else { size - 1 };
-        match is_alpha {
-            true => (base + offset * multiplier).clamp(0, 255),
-            false => (8 * base + 4 + offset * (8 * multiplier).max(1)).clamp(0, 2047),
+        if is_alpha {
+            (base + offset * multiplier).clamp(0, 255)
+        } else {
+            (8 * base + 4 + offset * (8 * multiplier).max(1)).clamp(0, 2047)
         }
     })
 }
@@ -53,17 +54,17 @@ pub fn channel(block: &Block, channel: usize, effort: Effort) -> u64 {
     let error = |choice: &[i32; 3]| {
         let mut gaps = [i32::MAX; 16];
         for level in levels(*choice) {
-            gaps.iter_mut()
-                .zip(wanted)
-                .for_each(|(gap, wanted)| *gap = (level - wanted).abs().min(*gap));
+            for (gap, wanted) in gaps.iter_mut().zip(wanted) {
+                *gap = (level - wanted).abs().min(*gap);
+            }
         }
         gaps.iter().zip(weights).map(|(gap, weight)| gap * gap * weight).sum::<i32>()
     };
 
     let [low, high] =
         codes.iter().fold([255, 0], |[low, high], &code| [code.min(low), code.max(high)]);
-    let (reach, least_multiplier) =
-        (if low == high { 0 } else { effort.pick([0, 1, 3]) }, i32::from(channel == ALPHA));
+    let reach = if low == high { 0 } else { effort.pick([0, 1, 3]) };
+    let least_multiplier = i32::from(channel == ALPHA);
     let choices = (0..16).flat_map(|table| {
         let span = 2 * TABLES[table as usize][3] - 1;
         let fitting = (high - low + span / 2) / span;

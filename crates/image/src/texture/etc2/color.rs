@@ -94,13 +94,15 @@ impl Target {
 
     /// The mode for gradients: the colours at the origin, four texels across, and four down.
     fn plane(&self) -> Fit {
-        let (mut error, mut corners) = (0, [[0; 3]; 3]);
+        let mut error = 0;
+        let mut corners = [[0; 3]; 3];
         for (channel, bits) in [6, 7, 6].into_iter().enumerate() {
             let sum = |factor: &dyn Fn(i32) -> i32| {
                 (0..16).map(|at| factor(at) * self.colors[at as usize][channel]).sum::<i32>()
             };
             // By least squares, in eightieths.
-            let (across, down) = (2 * sum(&|at| 2 * (at / 4) - 3), 2 * sum(&|at| 2 * (at % 4) - 3));
+            let across = 2 * sum(&|at| 2 * (at / 4) - 3);
+            let down = 2 * sum(&|at| 2 * (at % 4) - 3);
             let origin = 5 * sum(&|_| 1) - 3 * (across + down) / 4;
             corners[channel] = narrow(
                 [0, 2 * across, 2 * down].map(|more| ((origin + more + 40) / 80).clamp(0, 255)),

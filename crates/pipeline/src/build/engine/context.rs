@@ -23,6 +23,7 @@ pub struct Context<'a> {
     pub observer: Observer<'a>,
     pub store: &'a Store,
     pub remote: Option<&'a Remote>,
+    /// See [`super::session::Requests::inventory`].
     pub takes_inventory: bool,
     pub inputs: &'a Recorder,
     pub trace: &'a Trace,
@@ -34,6 +35,7 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Returns the cached result for `inputs`, or does the `work` and caches that.
     pub fn memo<S: Step>(
         &self,
         label: Option<Label<'_>>,
@@ -77,7 +79,8 @@ pub enum Stop {
 impl Stop {
     /// All the results, or the errors of all that failed.
     pub fn all<T>(outcomes: impl IntoIterator<Item = Result<T, Self>>) -> Result<Vec<T>, Self> {
-        let (mut results, mut errors) = (Vec::new(), Vec::new());
+        let mut results = Vec::new();
+        let mut errors = Vec::new();
         for outcome in outcomes {
             match outcome {
                 Ok(result) => results.push(result),
@@ -86,6 +89,21 @@ impl Stop {
             }
         }
         if errors.is_empty() { Ok(results) } else { Err(Self::Errors(errors)) }
+    }
+}
+
+/// Keeps a step's errors, and goes on without its result.
+pub fn keep_errors<T>(
+    outcome: Result<T, Stop>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Option<T>, Stop> {
+    match outcome {
+        Ok(result) => Ok(Some(result)),
+        Err(Stop::Errors(errors)) => {
+            diagnostics.extend(errors);
+            Ok(None)
+        }
+        Err(stop) => Err(stop),
     }
 }
 
@@ -101,7 +119,7 @@ impl From<StoreError> for Stop {
     }
 }
 
-/// Writing to the cache is the only thing whose error comes bare.
+/// A bare I/O error always comes from writing to the cache. Others are made into diagnostics at once.
 impl From<std::io::Error> for Stop {
     fn from(error: std::io::Error) -> Self {
         Self::Store(StoreError::Write(error))

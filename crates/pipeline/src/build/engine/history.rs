@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::Context;
 use crate::build::steps::atlases::Atlas;
 use crate::build::steps::sprites::BakedSprite;
-use crate::build::steps::worlds::Built;
+use crate::build::steps::worlds::BuiltWorld;
 use crate::build::{Changed, PageId};
 use crate::cache::Digest;
 use crate::project::Sprite;
@@ -19,7 +19,7 @@ use crate::project::Sprite;
 /// More repaints than this in one build are a checkout, not an artist at work, and can wait for their pages.
 pub const MAX_REPAINTS: usize = 64;
 
-/// A sprite whose tile has changed, told as soon as the tile is ready.
+/// A sprite whose texels have changed. It is reported as soon as it is baked.
 pub struct Repaint {
     pub id: String,
     pub now: Texels,
@@ -44,12 +44,12 @@ pub struct History {
 
 #[derive(Default)]
 struct Seen {
-    /// The latest tile of each sprite, published or not.
-    tiles: FxHashMap<String, BakedSprite>,
+    /// The latest result for each sprite, published or not.
+    sprites: FxHashMap<String, BakedSprite>,
     builds: usize,
     repaints: usize,
-    /// The sprites that have been told of since the last good build.
-    told: FxHashSet<String>,
+    /// The sprites that have been reported since the last successful build.
+    reported: FxHashSet<String>,
     published: Option<Published>,
 }
 
@@ -71,68 +71,72 @@ impl History {
 
     pub(in crate::build) fn begin(&self) {
         let mut seen = self.seen();
-        (seen.builds, seen.repaints) = (seen.builds + 1, 0);
+        seen.builds += 1;
+        seen.repaints = 0;
     }
 
-    pub(in crate::build) fn published_tile(&self, id: &str) -> Option<BakedSprite> {
+    pub(in crate::build) fn published_sprite(&self, id: &str) -> Option<BakedSprite> {
         Some(self.seen().published.as_ref()?.sprites.get(id)?.0)
     }
 
-    pub(in crate::build) fn saw_tile(
+    /// Reports a repaint, if this result differs from the last.
+    pub(in crate::build) fn baked(
         &self,
         context: &Context<'_>,
         sprite: &Sprite,
-        tile: BakedSprite,
+        baked: BakedSprite,
     ) {
         let Some(on_repaint) = &self.on_repaint else { return };
         let mut seen = self.seen();
-        if seen.tiles.get(&sprite.id) == Some(&tile) {
+        if seen.sprites.get(&sprite.id) == Some(&baked) {
             return;
         }
-        let before = seen.tiles.insert(sprite.id.clone(), tile);
+        let before = seen.sprites.insert(sprite.id.clone(), baked);
         seen.repaints += 1;
-        // To the first build every tile is new. A tile that is on show must never be left behind.
-        let is_wanted =
-            (seen.builds > 1 && seen.repaints <= MAX_REPAINTS) || seen.told.contains(&sprite.id);
-        seen.told.extend(is_wanted.then(|| sprite.id.clone()));
+        // To the first build every sprite is new. One that was reported before must not be left stale.
+        let is_repaint = seen.builds > 1 && seen.repaints <= MAX_REPAINTS;
+        if !is_repaint && !seen.reported.contains(&sprite.id) {
+            return;
+        }
+        seen.reported.insert(sprite.id.clone());
         drop(seen);
-        let texels = |BakedSprite { outline, texels, .. }| {
+
+        let load = |BakedSprite { outline, texels, .. }| {
             Some(Texels { digest: texels, outline, bytes: context.store.get(texels).ok()? })
         };
-        if let Some(now) = is_wanted.then_some(tile).and_then(texels) {
+        if let Some(now) = load(baked) {
+            let material = context.project.material.clone();
             on_repaint(Repaint {
                 id: sprite.id.clone(),
                 now,
-                before: before.and_then(texels),
-                material: context.project.material.clone(),
+                before: before.and_then(load),
+                material,
             });
         }
     }
 
-    pub(in crate::build) fn published<'a>(
+    /// Takes note of a published build, and returns how it differs from the last.
+    pub(in crate::build) fn published(
         &self,
         atlases: &[Atlas<'_>],
-        worlds: impl Iterator<Item = (&'a str, &'a Built)>,
+        worlds: &[(&str, &BuiltWorld)],
     ) -> Changed {
-        let look = |sprite: &Sprite, tile| {
-            (tile, sprite.style.pivot, sprite.style.borders.as_ref().map(|(borders, _)| *borders))
-        };
-        let sprites = atlases.iter().flat_map(|atlas| &atlas.sprites);
-        let pages = atlases.iter().flat_map(|atlas| {
-            atlas.textures.iter().enumerate().map(|(page, textures)| {
-                (
-                    PageId { atlas: atlas.name.to_owned(), page },
-                    textures.output.iter().map(|file| file.digest).collect(),
-                )
-            })
-        });
-        let now = Published {
-            sprites: sprites
-                .map(|(sprite, tile, _)| (sprite.id.clone(), look(sprite, *tile)))
-                .collect(),
-            pages: pages.collect(),
-            worlds: worlds.map(|(name, built)| (name.to_owned(), built.content.digest)).collect(),
-        };
+        let mut sprites = Vec::new();
+        let mut pages = BTreeMap::new();
+        for atlas in atlases {
+            for (sprite, baked, _) in &atlas.sprites {
+                let borders = sprite.style.borders.as_ref().map(|(borders, _)| *borders);
+                sprites.push((sprite.id.clone(), (*baked, sprite.style.pivot, borders)));
+            }
+            for (page, textures) in atlas.textures.iter().enumerate() {
+                let digests = textures.output.iter().map(|file| file.digest).collect();
+                pages.insert(PageId { atlas: atlas.name.to_owned(), page }, digests);
+            }
+        }
+        let worlds = worlds.iter().map(|&(name, world)| (name.to_owned(), world.content.digest));
+        let now =
+            Published { sprites: sprites.into_iter().collect(), pages, worlds: worlds.collect() };
+
         let mut seen = self.seen();
         let last = seen.published.take().unwrap_or_default();
         let changed = Changed {
@@ -141,17 +145,18 @@ impl History {
             worlds: differences(&last.worlds, &now.worlds),
         };
         for removed in changed.sprites.iter().filter(|id| !now.sprites.contains_key(*id)) {
-            seen.tiles.remove(removed);
+            seen.sprites.remove(removed);
         }
         seen.published = Some(now);
-        seen.told.clear();
+        seen.reported.clear();
         changed
     }
 }
 
-/// The keys that were added, changed or removed.
+/// The keys that were added, changed or removed, in order.
 fn differences<K: Ord + Clone, V: PartialEq>(old: &BTreeMap<K, V>, new: &BTreeMap<K, V>) -> Vec<K> {
-    let (mut old, mut keys) = (old.iter().peekable(), Vec::new());
+    let mut old = old.iter().peekable();
+    let mut keys = Vec::new();
     for (key, value) in new {
         while let Some((removed, _)) = old.next_if(|(other, _)| *other < key) {
             keys.push(removed.clone());

@@ -88,8 +88,11 @@ impl Journal {
         work: impl FnOnce() -> Result<S::Output, Stop>,
     ) -> Result<Done<S::Output>, Stop> {
         let encoded = encode(inputs);
-        let (key, remote) = (key::<S>(&encoded), remote.filter(|_| S::IS_SHARED));
-        remote.inspect(|remote| remote.download(vec![key], store));
+        let key = key::<S>(&encoded);
+        let remote = if S::IS_SHARED { remote } else { None };
+        if let Some(remote) = remote {
+            remote.download(vec![key], store);
+        }
         let recalled = store.recall(key, |value| postcard::from_bytes(value).ok());
         let output = match recalled.filter(|output| inputs.validate(output, store)) {
             Some(output) => output,
@@ -100,7 +103,9 @@ impl Journal {
                 output
             }
         };
-        remote.inspect(|_| self.shared.push(key));
+        if remote.is_some() {
+            self.shared.push(key);
+        }
         let built = self.computed.read().expect("nothing panics with the lock").contains(&key);
         if let Some(label) = label {
             let step = FxBuildHasher.hash_one((S::STAGE, label.name));

@@ -117,7 +117,10 @@ impl Session {
                 .or_else(|| Unopened::read(&self.options).open(&self.options).ok());
             self.load_with(cache.as_ref());
             // Files may change before the build.
-            self.cache = cache.inspect(|cache| cache.known.forget_checks());
+            if let Some(cache) = &cache {
+                cache.known.forget_checks();
+            }
+            self.cache = cache;
         });
     }
 
@@ -296,7 +299,7 @@ impl Session {
                 return Err(error.hint("build again when it is saved"));
             }
             Stop::Errors(_) | Stop::Deferred(_) => {
-                unreachable!("the pipeline deals with these itself")
+                unreachable!("the pipeline reports errors and runs deferred sprites itself")
             }
         }
         *retries += 1;
@@ -369,7 +372,11 @@ impl Session {
         };
         let load = || Project::load(manifest, profile, out.as_deref(), &importer);
         // Much of loading needs only one thread.
-        let look_ahead = || cache.inspect(|cache| cache.known.check_all());
+        let look_ahead = || {
+            if let Some(cache) = cache {
+                cache.known.check_all();
+            }
+        };
         let ((project, diagnostics), _) =
             rayon::join(|| self.trace.phase("loading the project", load), look_ahead);
         let (mut inputs, steps) = importer.finish();

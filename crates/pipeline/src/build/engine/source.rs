@@ -11,7 +11,7 @@ pub struct Source<'a> {
 }
 
 enum Bytes {
-    InHand(Vec<u8>),
+    InMemory(Vec<u8>),
     OnDisk,
     InCache,
 }
@@ -25,7 +25,7 @@ impl<'a> Source<'a> {
     /// The bytes that have this digest.
     pub fn into_bytes(self, context: &Context<'_>) -> Result<Vec<u8>, Stop> {
         match self.bytes {
-            Bytes::InHand(bytes) => Ok(bytes),
+            Bytes::InMemory(bytes) => Ok(bytes),
             Bytes::InCache => Ok(context.store.get(self.digest)?),
             Bytes::OnDisk => match context.inputs.read(&self.file.path) {
                 Ok((digest, bytes)) if digest == self.digest => Ok(bytes),
@@ -36,7 +36,7 @@ impl<'a> Source<'a> {
 }
 
 /// Runs a step on some files. If one turns out not to be as it was remembered, the step runs again
-/// on bytes that are already in hand, so that a key is always the hash of what was decoded.
+/// on bytes that are already in memory, so that a key is always the hash of what was decoded.
 pub fn with_sources<'a, T>(
     context: &Context<'_>,
     files: impl Iterator<Item = &'a SourceFile> + Clone,
@@ -48,14 +48,18 @@ pub fn with_sources<'a, T>(
         for file in files.clone() {
             // A file that feeds many layers is read for the first of them alone.
             let earlier = sources.iter().find(|source| source.file.path == file.path);
-            let recalled = || may_recall.then(|| context.inputs.recall(&file.path)).flatten();
-            if let Some(digest) = earlier.map(|source| source.digest).or_else(recalled) {
+            let known = match earlier {
+                Some(source) => Some(source.digest),
+                None if may_recall => context.inputs.recall(&file.path),
+                None => None,
+            };
+            if let Some(digest) = known {
                 sources.push(Source { file, digest, bytes: Bytes::OnDisk });
                 continue;
             }
             match context.inputs.read(&file.path) {
                 Ok((digest, bytes)) => {
-                    sources.push(Source { file, digest, bytes: Bytes::InHand(bytes) })
+                    sources.push(Source { file, digest, bytes: Bytes::InMemory(bytes) })
                 }
                 Err(error) => errors.push(file.unreadable(&error)),
             }

@@ -54,7 +54,8 @@ impl Trace {
 
     pub fn step<T>(&self, stage: &'static str, name: &str, work: impl FnOnce() -> T) -> T {
         let Some(began) = self.began else { return work() };
-        let (start, value) = (began.elapsed(), work());
+        let start = began.elapsed();
+        let value = work();
         let thread = rayon::current_thread_index().unwrap_or(0);
         self.spans.push(Span {
             stage,

@@ -10,7 +10,7 @@ const PART_SIZE: usize = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Content {
-    /// Of the whole file.
+    /// The hash of the whole file.
     pub digest: Digest,
     pub size: u64,
     pub parts: Vec<Digest>,

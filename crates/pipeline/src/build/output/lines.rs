@@ -5,31 +5,32 @@ use std::io;
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-/// Objects down to a depth of `deepest_broken` have each of their entries on a line.
-pub fn to_lines(value: &impl Serialize, deepest_broken: usize) -> Vec<u8> {
-    let (mut json, formatter) =
-        (Vec::new(), EntryToALine { deepest_broken, depth: 0, has_entries: false });
+/// Objects down to a depth of `max_depth` have each of their entries on a line.
+pub fn to_lines(value: &impl Serialize, max_depth: usize) -> Vec<u8> {
+    let mut json = Vec::new();
+    let formatter = LineFormatter { max_depth, depth: 0, has_entries: false };
     let mut serializer = serde_json::Serializer::with_formatter(&mut json, formatter);
     value.serialize(&mut serializer).expect("our own types can be serialised");
     json.push(b'\n');
     json
 }
 
-struct EntryToALine {
-    deepest_broken: usize,
+struct LineFormatter {
+    max_depth: usize,
     depth: usize,
     has_entries: bool,
 }
 
-impl EntryToALine {
+impl LineFormatter {
     fn new_line<W: io::Write + ?Sized>(&self, out: &mut W) -> io::Result<()> {
         write!(out, "\n{:1$}", "", 2 * self.depth)
     }
 }
 
-impl Formatter for EntryToALine {
+impl Formatter for LineFormatter {
     fn begin_object<W: io::Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        (self.depth, self.has_entries) = (self.depth + 1, false);
+        self.depth += 1;
+        self.has_entries = false;
         out.write_all(b"{")
     }
 
@@ -40,12 +41,12 @@ impl Formatter for EntryToALine {
     ) -> io::Result<()> {
         self.has_entries = true;
         out.write_all(if first { b"" } else { b"," })?;
-        if self.depth <= self.deepest_broken { self.new_line(out) } else { Ok(()) }
+        if self.depth <= self.max_depth { self.new_line(out) } else { Ok(()) }
     }
 
     fn end_object<W: io::Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         self.depth -= 1;
-        if std::mem::replace(&mut self.has_entries, true) && self.depth < self.deepest_broken {
+        if std::mem::replace(&mut self.has_entries, true) && self.depth < self.max_depth {
             self.new_line(out)?;
         }
         out.write_all(b"}")

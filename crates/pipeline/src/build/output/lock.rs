@@ -1,6 +1,8 @@
 //! The layout lock: a file, kept with the sources, of where each sprite is to stay.
 
 use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
 
 use assetc_image::atlas::Place;
 use assetc_runtime::diagnostic::Diagnostic;
@@ -8,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::build::Mode;
 use crate::build::engine::context::Context;
-use crate::build::steps::atlases;
 use crate::build::steps::atlases::Atlas;
 use crate::cache::Digest;
 use crate::import::text;
@@ -58,22 +59,24 @@ pub struct Item {
 
 impl Item {
     pub(in crate::build) fn each_of(atlas: &Atlas<'_>) -> impl Iterator<Item = Self> {
-        atlas.sprites.iter().map(|(sprite, tile, place)| Self {
+        atlas.sprites.iter().map(|(sprite, baked, place)| Self {
             id: sprite.id.clone(),
             atlas: atlas.name.to_owned(),
             place: *place,
-            size: atlases::size(tile),
-            frame: [tile.outline.frame_width, tile.outline.frame_height],
-            texels: tile.texels,
+            size: baked.size(),
+            frame: [baked.outline.frame_width, baked.outline.frame_height],
+            texels: baked.texels,
         })
     }
 }
 
-impl Lock {
-    pub fn new() -> Self {
+impl Default for Lock {
+    fn default() -> Self {
         Self { format: FORMAT, layouts: BTreeMap::new() }
     }
+}
 
+impl Lock {
     /// Whether a file is a lock, even one with a merge conflict in it.
     pub fn could_be(file: &[u8]) -> bool {
         let start = file
@@ -93,19 +96,11 @@ impl Lock {
         for page in &report.layout {
             layout.entry(page.atlas.clone()).or_default().pages.push([page.width, page.height]);
         }
-        for &Item {
-            ref id,
-            ref atlas,
-            place: Place { page, x, y, rotated },
-            size: [width, height],
-            ..
-        } in &report.inventory
-        {
-            layout
-                .entry(atlas.clone())
-                .or_default()
-                .sprites
-                .insert(id.clone(), (page, x, y, width, height, rotated));
+        for item in &report.inventory {
+            let Place { page, x, y, rotated } = item.place;
+            let [width, height] = item.size;
+            let atlas = layout.entry(item.atlas.clone()).or_default();
+            atlas.sprites.insert(item.id.clone(), (page, x, y, width, height, rotated));
         }
     }
 
@@ -119,43 +114,74 @@ impl Lock {
 pub(in crate::build) fn read(
     context: &Context<'_>,
     mode: Mode,
-    errors: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> LockedLayout {
-    let project = context.project;
-    let Some(file) =
-        project.settings.layout_lock.as_ref().filter(|_| mode != Mode::Layout { is_fresh: true })
-    else {
+    let Some(file) = &context.project.settings.layout_lock else { return LockedLayout::new() };
+    if mode == (Mode::Layout { is_fresh: true }) {
         return LockedLayout::new();
-    };
+    }
     let is_locking = matches!(mode, Mode::Layout { .. });
-    let bad = |message: String, hint: &str| Diagnostic::error("bad-lock", message).hint(hint);
-    let bytes = match context.inputs.read(&file.path).map(|(_, bytes)| bytes) {
-        Err(error) if is_locking && error.kind() == std::io::ErrorKind::NotFound => {
-            return LockedLayout::new();
+    match read_layout(context, &file.path, is_locking) {
+        Ok(layout) => layout,
+        Err(diagnostic) => {
+            diagnostics.push(diagnostic.in_file(&file.name));
+            LockedLayout::new()
         }
-        read => read.map_err(|error| {
-            bad(
+    }
+}
+
+/// `assetc lock` makes what is missing, so while `is_locking` that is no error.
+fn read_layout(
+    context: &Context<'_>,
+    path: &Path,
+    is_locking: bool,
+) -> Result<LockedLayout, Diagnostic> {
+    let bytes = match context.inputs.read(path) {
+        Ok((_, bytes)) => bytes,
+        Err(error) if is_locking && error.kind() == io::ErrorKind::NotFound => {
+            return Ok(LockedLayout::new());
+        }
+        Err(error) => {
+            return Err(bad_lock(
                 format!("cannot read the layout lock: {error}"),
                 "run `assetc lock`, and commit the file",
-            )
-        }),
-    };
-    let layout = bytes.and_then(|bytes| {
-        let json = &text::decode(&bytes, UTF_8).map_err(|invalid| {
-            bad(invalid.to_string(), "save the file as UTF-8").at_line(invalid.line)
-        })?;
-        if let Ok(Version { format: format @ 2.. }) = serde_json::from_str(json) {
-            return Err(bad(format!("the layout lock has format {format}, and this version of assetc reads only {FORMAT}"), "update assetc"));
+            ));
         }
-        let mut lock: Lock = serde_json::from_str(json).map_err(|error| {
-            let hint = "after a conflict, take either side and run `assetc lock`; `assetc lock --fresh` starts again";
-            bad(format!("this is not a layout lock: {error}"), hint).at_line(error.line().max(1) as u32)
-        })?;
-        let geometry = project.profile.geometry();
-        lock.layouts.remove(&geometry).or(is_locking.then(LockedLayout::new)).ok_or_else(|| {
-            let message = format!("the layout lock has nothing for `{geometry}`, so sprites may move");
-            Diagnostic::warning("layout-not-locked", message).hint("run `assetc lock`")
-        })
-    });
-    layout.map_err(|error| errors.push(error.in_file(&file.name))).unwrap_or_default()
+    };
+    let geometry = context.project.profile.geometry();
+    match parse(&bytes)?.layouts.remove(&geometry) {
+        Some(layout) => Ok(layout),
+        None if is_locking => Ok(LockedLayout::new()),
+        None => {
+            let message =
+                format!("the layout lock has nothing for `{geometry}`, so sprites may move");
+            Err(Diagnostic::warning("layout-not-locked", message).hint("run `assetc lock`"))
+        }
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Lock, Diagnostic> {
+    let json = text::decode(bytes, UTF_8).map_err(|invalid| {
+        bad_lock(invalid.to_string(), "save the file as UTF-8").at_line(invalid.line)
+    })?;
+    let parsed = serde_json::from_str::<Lock>(&json);
+    // A later format may not parse as this one.
+    let format = match &parsed {
+        Ok(lock) => lock.format,
+        Err(_) => serde_json::from_str::<Version>(&json).map_or(FORMAT, |version| version.format),
+    };
+    if format > FORMAT {
+        let message = format!(
+            "the layout lock has format {format}, and this version of assetc reads only {FORMAT}"
+        );
+        return Err(bad_lock(message, "update assetc"));
+    }
+    parsed.map_err(|error| {
+        let hint = "after a conflict, take either side and run `assetc lock`; `assetc lock --fresh` starts again";
+        bad_lock(format!("this is not a layout lock: {error}"), hint).at_line(error.line().max(1) as u32)
+    })
+}
+
+fn bad_lock(message: String, hint: &str) -> Diagnostic {
+    Diagnostic::error("bad-lock", message).hint(hint)
 }

@@ -3,26 +3,24 @@
 //! A ledger in the folder lists the files that assetc wrote, with their hashes. Only a file that still
 //! has such a hash is ever replaced or deleted.
 
-use std::fs::{File, TryLockError};
-use std::io::Write;
+use std::ffi::OsStr;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
-use std::{fs, io};
 
-use assetc_image::texture::Format;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index;
 use rayon::prelude::*;
 
+use super::Output;
+use super::artifact::{Artifact, Role};
+use super::names::is_output_name;
+use crate::build::Event;
 use crate::build::engine::context::{Context, Stop};
-use crate::build::output::Output;
-use crate::build::{Event, output};
-use crate::disk::ledger::Ledger;
-use crate::disk::{Draft, DraftName, ledger};
-use crate::export::shaders::LANGUAGES;
+use crate::disk::ledger::{self, Ledger};
+use crate::disk::{self, Draft, DraftName};
 use crate::export::sidecars;
-use crate::project::FileNames;
-use crate::{disk, export};
 
 /// Where a file goes that someone has put in the place of an output.
 const KEPT: &str = ".assetc-kept";
@@ -55,94 +53,70 @@ pub struct Plan<'a> {
     owned: Ledger,
     /// The ledger as it is on disk.
     written: Option<Ledger>,
-    stale: Vec<(&'a str, &'a output::File<'a>)>,
+    /// The artifacts that must be written, in order, apart from the index.
+    stale: Vec<&'a Artifact<'a>>,
 }
 
 impl<'a> Plan<'a> {
     /// Refuses a plan that would replace a file that assetc did not write.
     pub fn new(context: &Context<'_>, output: &'a Output<'a>) -> Result<Self, Stop> {
-        let settings = &context.project.settings;
-        let written = Ledger::read(&settings.out);
-        let index_is_stale = || is_stale(context, index::FILE_NAME, output.index());
-        let claim = claim(&settings.out, &context.options.manifest);
-        // A stranger's manifest may name the output of any other project.
-        let must_claim = claim.is_some() && context.options.out.is_none();
-        if must_claim && written.as_ref().is_some_and(|ledger| ledger.claim != claim) {
-            let message = format!("{} holds the output of another project", settings.out.display());
-            return Err(Diagnostic::error("bad-output", message)
-                .hint("to replace that, name the folder once with `--out`")
-                .into());
-        }
-        let mut owned = Ledger { claim, ..written.clone().unwrap_or_default() };
-        // A copy of the output may have lost its ledger, and then its index must do.
-        if !owned.files.contains_key(index::FILE_NAME)
-            && !must_claim
-            && let Some(listed) = Ledger::from_index(&settings.out)
-        {
-            owned.files.extend(listed.files);
-        }
-        owned.files.retain(|name, _| is_output_name(name));
-        if written.is_some() {
-            owned.files.entry(index::FILE_NAME.to_owned()).or_default();
-        }
+        let written = Ledger::read(&context.project.settings.out);
+        let owned = owned_files(context, written.as_ref())?;
+        let artifacts = output.artifacts.par_iter().map(|(_, artifact)| artifact);
+        let mut stale: Vec<_> = artifacts.filter(|artifact| is_stale(context, artifact)).collect();
+        stale.sort_by_key(|artifact| artifact.role.publish_order());
 
-        let mut stale: Vec<_> = output
-            .files
-            .par_iter()
-            .map(|(name, file)| (&**name, file))
-            .filter(|(name, file)| is_stale(context, name, file))
-            .collect();
-        // An export names pages, so it follows them. On Windows a game's open world cannot be
-        // replaced, so that is tried before anything has changed.
-        // A sidecar goes before its page, which an open editor may import at once.
-        stale.sort_by_key(|(name, _)| {
-            (
-                export::is_file_name(name),
-                !name.ends_with(".world"),
-                sidecars::subject(name).is_none(),
-            )
-        });
-        let exists = |name: &str| {
-            !settings
-                .out
-                .join(name)
-                .symlink_metadata()
-                .is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
-        };
-        let is_repair = context.options.explain && !index_is_stale();
-        for (name, _) in
-            stale.iter().filter(|(name, _)| is_repair && owned.files.contains_key(*name))
-        {
-            let reason = if exists(name) {
+        let plan = Self { output, owned, written, stale };
+        if context.options.explain && !is_stale(context, output.index()) {
+            plan.explain_repairs(context);
+        }
+        plan.check_nothing_is_in_the_way(context)?;
+        Ok(plan)
+    }
+
+    /// Says why files are written again although the build's results have not changed.
+    fn explain_repairs(&self, context: &Context<'_>) {
+        for Artifact { name, .. } in &self.stale {
+            if !self.owned.files.contains_key(name) {
+                continue;
+            }
+            let reason = if exists(&context.project.settings.out.join(name)) {
                 "the output file was not as it should be"
             } else {
                 "the output file was missing"
             };
             context.journal.explain("output", name, reason.to_owned());
         }
+    }
 
-        // A name with a hash in it is ours whatever the ledger says.
-        let is_folder = |name: &str| settings.out.join(name).is_dir();
-        let plain_names = stale.iter().map(|(name, _)| *name).filter(|name| {
-            settings.file_names == FileNames::Fixed || export::is_file_name(name) || is_folder(name)
-        });
-        let foreign = plain_names
-            .chain([index::FILE_NAME])
-            .filter(|name| is_folder(name) || (!owned.files.contains_key(*name) && exists(name)))
-            .filter(|name| is_folder(name) || sidecars::subject(name).is_none())
-            .filter(|name| *name != index::FILE_NAME || index_is_stale());
-        Stop::all(foreign.map(|name| {
-            let message = format!(
-                "{} is in the way, and assetc did not write it",
-                settings.out.join(name).display()
-            );
-            Err::<(), _>(
-                Diagnostic::error("bad-output", message)
-                    .hint("move it, or choose another output folder")
-                    .into(),
-            )
-        }))?;
-        Ok(Self { output, owned, written, stale })
+    fn check_nothing_is_in_the_way(&self, context: &Context<'_>) -> Result<(), Stop> {
+        let out = &context.project.settings.out;
+        let is_foreign =
+            |name: &str| !self.owned.files.contains_key(name) && exists(&out.join(name));
+        let mut blocked = Vec::new();
+        for artifact in &self.stale {
+            // A name with a hash in it is ours whatever the ledger says, and a sidecar is merged.
+            let may_replace =
+                self.output.is_hashed(artifact) || matches!(artifact.role, Role::Sidecar { .. });
+            if out.join(&artifact.name).is_dir() || (!may_replace && is_foreign(&artifact.name)) {
+                blocked.push(&*artifact.name);
+            }
+        }
+        if (out.join(index::FILE_NAME).is_dir() || is_foreign(index::FILE_NAME))
+            && is_stale(context, self.output.index())
+        {
+            blocked.push(index::FILE_NAME);
+        }
+        if blocked.is_empty() {
+            return Ok(());
+        }
+        let error = |name| {
+            let message =
+                format!("{} is in the way, and assetc did not write it", out.join(name).display());
+            Diagnostic::error("bad-output", message)
+                .hint("move it, or choose another output folder")
+        };
+        Err(Stop::Errors(blocked.into_iter().map(error).collect()))
     }
 
     /// Writes what is stale and deletes what is superseded. Returns the names of the files written.
@@ -152,51 +126,35 @@ impl<'a> Plan<'a> {
         Draft::sweep(out);
 
         // Nothing is renamed until all is on disk, so a full disk leaves even fixed names alone.
-        let draft_files = || {
-            self.stale
-                .par_iter()
-                .map(|(_, file)| draft(context, out, file))
-                .collect::<Result<Vec<_>, _>>()
-        };
-        let draft_index = || {
+        let stage_files =
+            || self.stale.par_iter().map(|artifact| stage(context, artifact)).collect();
+        let stage_index = || {
             let index = self.output.index();
-            is_stale(context, index::FILE_NAME, index)
-                .then(|| draft(context, out, index))
-                .transpose()
+            is_stale(context, index).then(|| stage(context, index)).transpose()
         };
-        let (drafts, index) = rayon::join(draft_files, draft_index);
-        let (drafts, index) = (drafts?, index?);
-        let new_index = index.is_some().then_some(index::FILE_NAME);
-        let replaced = Vec::from_iter(self.stale.iter().map(|(name, _)| *name).chain(new_index));
+        let (files, index): (Result<Vec<_>, _>, _) = rayon::join(stage_files, stage_index);
+        let files = files?;
+        let index = index?;
 
-        // Listed before they are in place, so that the next build knows them if this one is killed.
+        // Files are listed before they are in place, so that the next build knows them if this one is killed.
         let mut wanted = Ledger { claim: self.owned.claim.clone(), ..Ledger::default() };
-        let files = self.output.files.iter().map(|(name, file)| (&**name, file));
-        for (name, file) in files.chain([(index::FILE_NAME, self.output.index())]) {
-            wanted.files.insert(name.to_owned(), [file.digest().to_string()].into());
+        let mut old_and_new = self.owned.clone();
+        for Artifact { name, data, .. } in self.output.all() {
+            let hash = data.digest().to_string();
+            wanted.files.insert(name.clone(), [hash.clone()].into());
+            old_and_new.files.entry(name.clone()).or_default().insert(hash);
         }
-        let mut both = self.owned.clone();
-        for (name, hashes) in &wanted.files {
-            both.files.entry(name.clone()).or_default().extend(hashes.iter().cloned());
-        }
-        self.write_ledger(out, both).map_err(failed)?;
+        self.write_ledger(out, old_and_new).map_err(failed)?;
 
-        let install =
-            |(draft, dated): (DraftName, SystemTime), name: &str, file: &output::File<'_>| {
-                if !is_godots(out, name) && !self.is_expendable(context, name).map_err(failed)? {
-                    keep_aside(context, name).map_err(failed)?;
-                }
-                draft.rename(&out.join(name)).map_err(failed)?;
-                context.inputs.wrote(&out.join(name), dated, file.digest());
-                Ok::<_, Stop>(())
-            };
-        drafts
-            .into_iter()
-            .zip(&self.stale)
-            .try_for_each(|(draft, (name, file))| install(draft, name, file))?;
+        let mut replaced = Vec::new();
+        for file in files {
+            replaced.push(file.artifact.name.clone());
+            self.install(context, file).map_err(failed)?;
+        }
         if let Some(index) = index {
+            replaced.push(index.artifact.name.clone());
             disk::sync_folder(out);
-            install(index, index::FILE_NAME, self.output.index())?;
+            self.install(context, index).map_err(failed)?;
             disk::sync_folder(out);
         }
 
@@ -212,7 +170,18 @@ impl<'a> Plan<'a> {
         if self.write_ledger(out, wanted).is_err() || !is_tidy {
             context.inputs.left_undone(&out.join(ledger::FILE_NAME));
         }
-        Ok(replaced.into_iter().map(str::to_owned).collect())
+        Ok(replaced)
+    }
+
+    fn install(&self, context: &Context<'_>, staged: Staged<'_>) -> io::Result<()> {
+        let out = &context.project.settings.out;
+        let name = &staged.artifact.name;
+        if !is_rewritten_by_godot(out, name) && !self.is_absent_or_ours(context, name)? {
+            keep_aside(context, name)?;
+        }
+        staged.draft.rename(&out.join(name))?;
+        context.inputs.wrote(&out.join(name), staged.modified, staged.artifact.data.digest());
+        Ok(())
     }
 
     /// Deletes a superseded file, unless it has become someone else's.
@@ -220,8 +189,8 @@ impl<'a> Plan<'a> {
         let out = &context.project.settings.out;
         let may_go = match sidecars::subject(name) {
             // Godot's settings for a page go with that page, whose name sorts first.
-            Some(subject) if is_godots(out, name) => !out.join(subject).exists(),
-            _ => self.is_expendable(context, name)?,
+            Some(subject) if is_rewritten_by_godot(out, name) => !out.join(subject).exists(),
+            _ => self.is_absent_or_ours(context, name)?,
         };
         if !may_go {
             return Ok(());
@@ -233,7 +202,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether nothing has this name, or else a file whose content a build wrote.
-    fn is_expendable(&self, context: &Context<'_>, name: &str) -> io::Result<bool> {
+    fn is_absent_or_ours(&self, context: &Context<'_>, name: &str) -> io::Result<bool> {
         let out = &context.project.settings.out;
         let path = out.join(name);
         match path.symlink_metadata() {
@@ -268,7 +237,7 @@ impl<'a> Plan<'a> {
 }
 
 /// Whether this is a sidecar as Godot has rewritten it. What takes its place has its settings merged in.
-fn is_godots(out: &Path, name: &str) -> bool {
+fn is_rewritten_by_godot(out: &Path, name: &str) -> bool {
     let is_imported = |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(sidecars::is_imported);
     sidecars::subject(name).is_some() && disk::read(&out.join(name)).is_ok_and(is_imported)
 }
@@ -293,65 +262,76 @@ fn keep_aside(context: &Context<'_>, name: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Names a project by the way to it from its output, if that lies outside it.
-fn claim(out: &Path, manifest: &Path) -> Option<String> {
-    let [out, root] = [out, disk::parent(manifest)].map(disk::resolve);
-    let shared = out.iter().zip(&root).take_while(|(a, b)| a == b).count();
-    let way = Vec::from_iter(
-        out.iter().skip(shared).map(|_| "..".as_ref()).chain(root.iter().skip(shared)),
-    );
-    (!out.starts_with(&root))
-        .then(|| format!("# built from {:?}", way.join(std::ffi::OsStr::new("/"))))
+/// The files that earlier builds wrote, as far as the folder tells.
+fn owned_files(context: &Context<'_>, written: Option<&Ledger>) -> Result<Ledger, Diagnostic> {
+    let out = &context.project.settings.out;
+    let claim = claim(out, &context.options.manifest);
+    // A stranger's manifest may name the output of any other project.
+    let must_claim = claim.is_some() && context.options.out.is_none();
+    if must_claim && written.is_some_and(|ledger| ledger.claim != claim) {
+        let message = format!("{} holds the output of another project", out.display());
+        return Err(Diagnostic::error("bad-output", message)
+            .hint("to replace that, name the folder once with `--out`"));
+    }
+    let mut owned = Ledger { claim, ..written.cloned().unwrap_or_default() };
+    // A copy of the output may have lost its ledger, and then its index must do.
+    if !owned.files.contains_key(index::FILE_NAME)
+        && !must_claim
+        && let Some(listed) = Ledger::from_index(out)
+    {
+        owned.files.extend(listed.files);
+    }
+    owned.files.retain(|name, _| is_output_name(name));
+    if written.is_some() {
+        owned.files.entry(index::FILE_NAME.to_owned()).or_default();
+    }
+    Ok(owned)
 }
 
-fn is_stale(context: &Context<'_>, name: &str, file: &output::File<'_>) -> bool {
-    context.inputs.output_digest(&context.project.settings.out.join(name)) != Some(file.digest())
+/// Names a project by the path to it from its output, if that lies outside it.
+fn claim(out: &Path, manifest: &Path) -> Option<String> {
+    let out = disk::resolve(out);
+    let root = disk::resolve(disk::parent(manifest));
+    if out.starts_with(&root) {
+        return None;
+    }
+    let shared = out.iter().zip(&root).take_while(|(a, b)| a == b).count();
+    let mut parts = vec![OsStr::new(".."); out.iter().count() - shared];
+    parts.extend(root.iter().skip(shared));
+    Some(format!("# built from {:?}", parts.join(OsStr::new("/"))))
+}
+
+fn exists(path: &Path) -> bool {
+    !path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+}
+
+fn is_stale(context: &Context<'_>, artifact: &Artifact<'_>) -> bool {
+    let path = context.project.settings.out.join(&artifact.name);
+    context.inputs.output_digest(&path) != Some(artifact.data.digest())
+}
+
+/// An artifact that is on disk under a temporary name.
+struct Staged<'a> {
+    artifact: &'a Artifact<'a>,
+    draft: DraftName,
+    modified: SystemTime,
 }
 
 /// Writes a file, and dates it a little early so that even a write in the same tick will show.
-fn draft(
-    context: &Context<'_>,
-    out: &Path,
-    file: &output::File<'_>,
-) -> Result<(DraftName, SystemTime), Stop> {
+fn stage<'a>(context: &Context<'_>, artifact: &'a Artifact<'a>) -> Result<Staged<'a>, Stop> {
+    let out = &context.project.settings.out;
     let failed = |error: io::Error| Stop::from(cannot_write(out, &error));
     let mut draft = Draft::new(out).map_err(failed)?;
-    match file {
-        output::File::Fresh(bytes, _) => draft.file.write_all(bytes).map_err(failed)?,
-        output::File::Cached(content) => {
-            for &part in &content.parts {
-                draft.file.write_all(&context.store.get(part)?).map_err(failed)?;
-            }
-        }
-    }
-    let modified =
-        || draft.file.metadata().and_then(|metadata| metadata.modified()).map_err(failed);
-    let dated = modified()? - Duration::from_micros(1);
+    artifact.data.write_to(context.store, &mut draft.file)?.map_err(failed)?;
+    let written = draft.file.metadata().and_then(|metadata| metadata.modified()).map_err(failed)?;
+    let modified = written - Duration::from_micros(1);
     // Where this fails or is rounded, the date will not match, and the next build hashes the file.
-    let _ = draft.file.set_modified(dated);
+    let _ = draft.file.set_modified(modified);
     draft.sync().map_err(failed)?;
-    Ok((draft.close(), dated))
-}
-
-/// Whether a name from a ledger or an index, which anyone may have edited, could be one of ours.
-pub fn is_output_name(name: &str) -> bool {
-    let name = sidecars::subject(name).unwrap_or(name);
-    let mut extensions = LANGUAGES
-        .iter()
-        .map(|language| language.extension)
-        .chain(Format::ALL.map(Format::extension))
-        .chain(["world"]);
-    let is_ours = name == index::FILE_NAME
-        || name.rsplit_once('.').is_some_and(|(_, own)| extensions.any(|known| known == own));
-    export::is_file_name(name)
-        || is_ours
-            && name
-                .bytes()
-                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b'~'))
+    Ok(Staged { artifact, draft: draft.close(), modified })
 }
 
 fn cannot_write(out: &Path, error: &io::Error) -> Diagnostic {
-    let error =
-        Diagnostic::error("cannot-write", format!("cannot write to {}: {error}", out.display()));
-    error.hint("make room or allow writing there, or choose another folder with `--out DIR`")
+    Diagnostic::error("cannot-write", format!("cannot write to {}: {error}", out.display()))
+        .hint("make room or allow writing there, or choose another folder with `--out DIR`")
 }

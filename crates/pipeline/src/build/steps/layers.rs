@@ -209,7 +209,8 @@ pub fn opening(sprite: &Sprite) -> impl Iterator<Item = (&str, &Arc<str>, Option
 /// Whether two sprites with the same files are cut from the same whole pictures.
 fn are_drawn_alike(a: &Sprite, b: &Sprite) -> bool {
     let reads_alike = |layer| {
-        let (a, b) = (reading(a, layer), reading(b, layer));
+        let a = reading(a, layer);
+        let b = reading(b, layer);
         a.pass == b.pass && a.follows_color_tag == b.follows_color_tag
     };
     Part { area: b.part.area, ..a.part } == b.part

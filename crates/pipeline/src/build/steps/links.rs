@@ -51,7 +51,8 @@ pub fn gather<'a>(
 ) -> Result<(), Stop> {
     let digest = context.inputs.digest(&model.path).map_err(|error| model.unreadable(&error))?;
     found.push(Linked { file: model.clone(), digest: Some(digest) });
-    let (root, mut unopened) = (disk::resolve(disk::parent(&context.options.manifest)), vec![0]);
+    let root = disk::resolve(disk::parent(&context.options.manifest));
+    let mut unopened = vec![0];
     while let Some(place) = unopened.pop() {
         let Some(Links { files, libraries }) = direct(context, renderer, &found[place])? else {
             continue;

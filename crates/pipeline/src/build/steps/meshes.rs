@@ -7,8 +7,7 @@ use assetc_runtime::index::Mesh;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::atlases::{Atlas, size};
-use super::sprites::BakedSprite;
+use super::atlases::Atlas;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::explain::Change;
 use crate::build::engine::memo::{Label, Step};
@@ -21,7 +20,7 @@ pub type Meshes<'p> = BTreeMap<&'p str, Mesh>;
 struct Inputs {
     texels: Digest,
     size: [u32; 2],
-    most_vertices: u32,
+    max_vertices: u32,
 }
 
 impl Step for Inputs {
@@ -31,23 +30,26 @@ impl Step for Inputs {
 }
 
 pub fn build<'p>(context: &Context<'_>, atlases: &[Atlas<'p>]) -> Result<Meshes<'p>, Stop> {
-    let sprites = atlases.iter().flat_map(|atlas| &atlas.sprites);
-    let wanted = sprites.filter_map(|(sprite, tile, _)| Some((*sprite, tile, sprite.style.mesh?)));
-    let meshes = Vec::from_iter(wanted).into_par_iter().map(|(sprite, tile, most_vertices)| {
-        Ok((&*sprite.id, build_one(context, &sprite.id, tile, most_vertices)?))
-    });
-    meshes.collect()
+    let mut wanted = Vec::new();
+    for (sprite, baked, _) in atlases.iter().flat_map(|atlas| &atlas.sprites) {
+        if let Some(max_vertices) = sprite.style.mesh {
+            wanted.push((
+                &*sprite.id,
+                Inputs { texels: baked.texels, size: baked.size(), max_vertices },
+            ));
+        }
+    }
+    wanted.into_par_iter().map(|(id, inputs)| Ok((id, build_one(context, id, &inputs)?))).collect()
 }
 
-fn build_one(context: &Context<'_>, id: &str, tile: &BakedSprite, most: u32) -> Result<Mesh, Stop> {
-    let inputs = Inputs { texels: tile.texels, size: size(tile), most_vertices: most };
+fn build_one(context: &Context<'_>, id: &str, inputs: &Inputs) -> Result<Mesh, Stop> {
     let describe = |changes: &[Change]| {
-        let is_repainted = changes.iter().any(|change| change.path() != ["most_vertices"]);
+        let is_repainted = changes.iter().any(|change| change.path() != ["max_vertices"]);
         vec![format!("its {} changed", if is_repainted { "texels" } else { "`mesh`" })]
     };
     let work = || {
-        let texels = context.store.get(tile.texels)?;
-        Ok(sprite::mesh(texels.as_chunks().0, inputs.size, most as usize))
+        let texels = context.store.get(inputs.texels)?;
+        Ok(sprite::mesh(texels.as_chunks().0, inputs.size, inputs.max_vertices as usize))
     };
-    Ok(context.memo(Some(Label { name: id, describe: &describe }), &inputs, work)?.output)
+    Ok(context.memo(Some(Label { name: id, describe: &describe }), inputs, work)?.output)
 }

@@ -11,42 +11,43 @@ use crate::project::Sprite;
 /// Files of one pattern with one mistake that each get a warning. The rest are counted.
 const MAX_NAMED: usize = 3;
 
-pub fn warnings<'a>(doubts: impl Iterator<Item = (&'a Sprite, NormalWarning)>) -> Vec<Diagnostic> {
+pub fn describe_all(found: &[(&Sprite, NormalWarning)]) -> Vec<Diagnostic> {
     let mut groups = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for (sprite, doubt) in doubts {
-        let files = sprite.files.iter().filter(|(layer, _)| **layer == *NORMAL);
-        groups
-            .entry((doubt, &sprite.style.normal_pattern))
-            .or_default()
-            .extend(files.map(|(_, file)| (&file.name, sprite)));
+    for &(sprite, warning) in found {
+        let group = groups.entry((warning, &sprite.style.normal_pattern)).or_default();
+        for (_, file) in sprite.files.iter().filter(|(layer, _)| **layer == *NORMAL) {
+            group.insert(&file.name, sprite);
+        }
     }
     let mut warnings = Vec::new();
-    for ((doubt, pattern), files) in groups {
+    for ((warning, pattern), files) in groups {
         for (file, sprite) in files.iter().take(MAX_NAMED) {
-            warnings
-                .push(warning(doubt, sprite, pattern.as_deref().unwrap_or(file)).in_file(*file));
+            let pattern = pattern.as_deref().unwrap_or(file);
+            warnings.push(describe(warning, sprite, pattern).in_file(*file));
         }
-        if let Some(last) = warnings.last_mut().filter(|_| files.len() > MAX_NAMED) {
-            last.message += &format!(
-                ", and the same goes for {}",
-                counted(files.len() - MAX_NAMED, "other file")
-            );
+        if files.len() > MAX_NAMED
+            && let Some(last) = warnings.last_mut()
+        {
+            let others = counted(files.len() - MAX_NAMED, "other file");
+            last.message += &format!(", and the same goes for {others}");
         }
     }
     warnings
 }
 
-fn warning(doubt: NormalWarning, sprite: &Sprite, pattern: &str) -> Diagnostic {
+fn describe(warning: NormalWarning, sprite: &Sprite, pattern: &str) -> Diagnostic {
     const RAW: &str = "in Blender, set Render > Color Management > View Transform to Raw";
     const TO_CAMERA: &str = "in Blender, pass the normal through a Vector Transform node (World to Camera) and multiply it by (1, 1, -1)";
     let reading = &sprite.style.recipe.layers[NORMAL];
     let write = |setting: String| {
-        let channel =
-            reading.pass.iter().map(|pass| format!(", channel = {}", toml::Value::from(&**pass)));
-        let (file, channel) = (toml::Value::from(pattern), String::from_iter(channel));
+        let file = toml::Value::from(pattern);
+        let channel = match &reading.pass {
+            Some(pass) => format!(", channel = {}", toml::Value::from(&**pass)),
+            None => String::new(),
+        };
         format!("write `{NORMAL} = {{ file = {file}{channel}, {setting} }}`")
     };
-    let (code, message, hint) = match doubt {
+    let (code, message, hint) = match warning {
         NormalWarning::OtherTransfer if reading.transfer == Transfer::Srgb => (
             "normal-transfer",
             "this normal map is read as sRGB, but looks linear",
@@ -93,9 +94,10 @@ fn warning(doubt: NormalWarning, sprite: &Sprite, pattern: &str) -> Diagnostic {
         NormalWarning::GreenInverted => (
             "normal-green",
             "the green of this normal map looks inverted",
-            match reading.y_down {
-                true => "remove `y = \"down\"`".to_owned(),
-                false => format!("save it with green up (OpenGL; +Y under Blender's Bake > Swizzle G); or {}", write("y = \"down\"".to_owned())),
+            if reading.y_down {
+                "remove `y = \"down\"`".to_owned()
+            } else {
+                format!("save it with green up (OpenGL; +Y under Blender's Bake > Swizzle G); or {}", write("y = \"down\"".to_owned()))
             },
         ),
     };

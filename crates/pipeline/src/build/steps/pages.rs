@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use assetc_image::atlas;
-use assetc_image::atlas::{Margin, Spot};
+use assetc_image::atlas::{Margin, Region};
 use assetc_image::sprite::{Texel, empty_material};
 use assetc_image::texture::png::Checksum;
-use assetc_image::texture::{Effort, Format, Plane, Spec, png};
+use assetc_image::texture::{Effort, Format, Spec, png};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -17,14 +17,14 @@ use crate::build::engine::memo::{Done, Label, Step};
 use crate::build::output::content::Content;
 use crate::cache::{Digest, Store};
 
-/// Of both steps, because a page is made of bands.
+/// The version of both steps, because a page is made of bands.
 const VERSION: u32 = 5;
 
 #[derive(Serialize, Deserialize)]
 pub struct Page {
     pub canvas: Canvas,
     pub height: u32,
-    pub tiles: Vec<Placed>,
+    pub images: Vec<PlacedImage>,
 }
 
 /// What all the bands of a page have in common.
@@ -36,20 +36,22 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// Draws oriented tiles on some rows of a level. Returns the colour, and the material if any.
+    /// Draws oriented images on some rows of a level. Returns the colour, and the material if any.
     pub fn draw<'t>(
         &self,
         level: u32,
         rows: Range<u32>,
-        tiles: impl Iterator<Item = (Spot, &'t [Texel])> + Clone,
+        images: impl Iterator<Item = (Region, &'t [Texel])> + Clone,
     ) -> [Vec<Texel>; 2] {
         let draw = |plane: usize, empty: Texel, transparent: bool| {
             let mut band = atlas::Band::new(self.width >> level, rows.clone(), empty);
             let margin = Margin { texels: self.margin.texels >> level, transparent };
-            for (spot, texels) in tiles.clone() {
-                let spot = spot.at_level(level);
-                let mut planes = texels.chunks((spot.width * spot.height) as usize);
-                planes.nth(plane).into_iter().for_each(|texels| band.draw(&spot, texels, margin));
+            for (region, texels) in images.clone() {
+                let region = region.at_level(level);
+                let mut planes = texels.chunks((region.width * region.height) as usize);
+                if let Some(texels) = planes.nth(plane) {
+                    band.draw(&region, texels, margin);
+                }
             }
             band.texels
         };
@@ -61,8 +63,8 @@ impl Canvas {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Placed {
-    pub spot: Spot,
+pub struct PlacedImage {
+    pub region: Region,
     pub texels: Digest,
 }
 
@@ -89,7 +91,7 @@ impl Step for Page {
 struct Band {
     canvas: Canvas,
     rows: Range<u32>,
-    tiles: Vec<Placed>,
+    images: Vec<PlacedImage>,
 }
 
 /// A chunk for each texture.
@@ -109,7 +111,7 @@ impl Step for Band {
     }
 }
 
-/// `ids` names a sprite for each of the page's tiles.
+/// `ids` names a sprite for each of the page's images.
 pub fn build(
     context: &Context<'_>,
     name: &str,
@@ -118,8 +120,8 @@ pub fn build(
 ) -> Result<Done<Textures>, Stop> {
     let describe = |changes: &[Change]| {
         let repainted = |change: &Change| match change.path()[..] {
-            ["tiles", tile, "texels"] => {
-                Some(format!("{} changed", ids.get(tile.parse::<usize>().ok()?)?))
+            ["images", image, "texels"] => {
+                Some(format!("{} changed", ids.get(image.parse::<usize>().ok()?)?))
             }
             ["canvas", "spec", "material" | "planes", ..] => {
                 Some("the material changed".to_owned())
@@ -152,7 +154,7 @@ pub fn build(
     })
 }
 
-/// A tile's texels, held from the first band that needs them until the last is done.
+/// An image's texels, held from the first band that needs them until the last is done.
 #[derive(Default)]
 struct Slot {
     texels: Option<Arc<Vec<u8>>>,
@@ -160,34 +162,36 @@ struct Slot {
 }
 
 fn encode_bands(context: &Context<'_>, page: &Page) -> Result<Vec<Chunks>, Stop> {
-    let mut bands: Vec<(Range<u32>, Vec<usize>)> =
-        png::bands(page.canvas.width, page.height).map(|rows| (rows, vec![])).collect();
+    let band_rows: Vec<_> = png::bands(page.canvas.width, page.height).collect();
+    let mut images_of_band = vec![Vec::new(); band_rows.len()];
     let mut slots = Vec::new();
-    for (number, tile) in page.tiles.iter().enumerate() {
-        let rows = tile.spot.rows(page.canvas.margin);
-        let first = bands.partition_point(|(band, _)| band.end <= rows.start);
-        let end = bands.partition_point(|(band, _)| band.start < rows.end);
-        bands[first..end].iter_mut().for_each(|(_, tiles)| tiles.push(number));
+    for (number, image) in page.images.iter().enumerate() {
+        let rows = image.region.rows(page.canvas.margin);
+        let first = band_rows.partition_point(|band| band.end <= rows.start);
+        let end = band_rows.partition_point(|band| band.start < rows.end);
+        for images in &mut images_of_band[first..end] {
+            images.push(number);
+        }
         slots.push(Mutex::new(Slot { texels: None, bands_left: end - first }));
     }
+
     let slot = |number: usize| slots[number].lock().expect("nothing panics with the lock");
     let load = |&number: &usize| {
-        let (mut slot, Placed { spot, texels }) = (slot(number), page.tiles[number]);
-        match &slot.texels {
-            Some(texels) => Ok(texels.clone()),
-            None => {
-                Ok(slot.texels.insert(Arc::new(spot.orient(context.store.get(texels)?))).clone())
-            }
+        let mut slot = slot(number);
+        if let Some(texels) = &slot.texels {
+            return Ok(texels.clone());
         }
+        let image = page.images[number];
+        let texels = Arc::new(image.region.orient(context.store.get(image.texels)?));
+        slot.texels = Some(texels.clone());
+        Ok(texels)
     };
     let encode = |(rows, numbers): (Range<u32>, Vec<usize>)| {
-        let band = Band {
-            canvas: page.canvas.clone(),
-            rows,
-            tiles: numbers.iter().map(|&number| page.tiles[number]).collect(),
-        };
+        let images = numbers.iter().map(|&number| page.images[number]).collect();
+        let band = Band { canvas: page.canvas.clone(), rows, images };
         let chunks = context.memo(None, &band, || {
-            band.encode(context, &numbers.iter().map(load).collect::<Result<Vec<_>, Stop>>()?)
+            let texels: Vec<_> = numbers.iter().map(load).collect::<Result<_, Stop>>()?;
+            band.encode(context, &texels)
         });
         for mut slot in numbers.into_iter().map(slot) {
             slot.bands_left -= 1;
@@ -197,24 +201,26 @@ fn encode_bands(context: &Context<'_>, page: &Page) -> Result<Vec<Chunks>, Stop>
         }
         Ok(chunks?.output)
     };
-    bands.into_par_iter().with_max_len(1).map(encode).collect()
+    band_rows.into_par_iter().zip(images_of_band).with_max_len(1).map(encode).collect()
 }
 
 impl Band {
-    fn encode(&self, context: &Context<'_>, tiles: &[Arc<Vec<u8>>]) -> Result<Chunks, Stop> {
-        let tiles = self
-            .tiles
+    /// `texels` has those of each of its images, oriented.
+    fn encode(&self, context: &Context<'_>, texels: &[Arc<Vec<u8>>]) -> Result<Chunks, Stop> {
+        let spec = &self.canvas.spec;
+        let images = self
+            .images
             .iter()
-            .zip(tiles)
-            .map(|(placed, texels)| (placed.spot, texels.as_chunks().0));
-        let ([color, material], spec) =
-            (self.canvas.draw(0, self.rows.clone(), tiles), &self.canvas.spec);
-        let encode = |plane: &Plane| {
+            .zip(texels)
+            .map(|(image, texels)| (image.region, texels.as_chunks().0));
+        let [color, material] = self.canvas.draw(0, self.rows.clone(), images);
+        let mut chunks = Vec::new();
+        for plane in &spec.planes {
             let texels = plane.texels(spec, &color, &material);
             let (chunk, checksum) =
                 png::encode_band(&texels, self.canvas.width as usize, spec.effort);
-            Ok((context.store.put(&chunk)?, checksum))
-        };
-        spec.planes.iter().map(encode).collect()
+            chunks.push((context.store.put(&chunk)?, checksum));
+        }
+        Ok(chunks)
     }
 }

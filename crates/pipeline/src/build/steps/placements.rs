@@ -64,7 +64,8 @@ pub fn parse(
         context.memo(Some(label), &inputs, work).map(|done| done.output)
     };
     let digest = context.inputs.digest(&file.path);
-    let (expected, mut changed) = (digest.map_err(|error| unreadable(file, &error))?, None);
+    let expected = digest.map_err(|error| unreadable(file, &error))?;
+    let mut changed = None;
     let outcome = memo(expected, &mut || match read(context, file, encoding, None)? {
         (digest, parsed) if digest == expected => Ok(parsed),
         other => {

@@ -119,7 +119,8 @@ impl Renders {
 
 impl Rendered {
     fn new(sprite: &Sprite, layers: &BTreeMap<String, Digest>) -> Self {
-        let (model, mut pictures) = (&sprite.files[0].1, BTreeMap::new());
+        let model = &sprite.files[0].1;
+        let mut pictures = BTreeMap::new();
         let file = |(layer, file): &(Arc<str>, SourceFile)| {
             let Some(&digest) = layers.get(&**layer).filter(|_| file.name == model.name) else {
                 return (layer.clone(), file.clone());

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::atlases::Atlas;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::memo::{Label, Step};
+use crate::build::output::artifact::{Artifact, Data, Role};
 use crate::build::output::content::Content;
 use crate::cache::{Digest, Store};
 use crate::export::shaders::{LANGUAGES, source};
@@ -39,4 +40,12 @@ pub fn build(context: &Context<'_>, atlases: &[Atlas<'_>]) -> Result<Vec<Content
     let file =
         |language| Content::from_bytes(context.store, source(language, &inputs.0).as_bytes());
     Ok(context.memo(Some(label), &inputs, || LANGUAGES.iter().map(file).collect())?.output)
+}
+
+pub fn artifacts(files: &[Content]) -> impl Iterator<Item = Artifact<'_>> {
+    LANGUAGES.iter().zip(files).map(|(language, content)| Artifact {
+        name: format!("material.{}", language.extension),
+        role: Role::Shader { language: language.name },
+        data: Data::Cached(content),
+    })
 }

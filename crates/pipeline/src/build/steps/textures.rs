@@ -6,7 +6,7 @@ use assetc_image::texture::{Codec, Container, Effort, Encoding, Format, Plane};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::pages::{Page, Placed, Textures};
+use super::pages::{Page, PlacedImage, Textures};
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::memo::Step;
 use crate::build::output::content::Content;
@@ -41,9 +41,11 @@ impl Step for Compression {
 }
 
 pub fn build(context: &Context<'_>, page: &Page) -> Result<Textures, Stop> {
-    let (spec, levels) = (&*page.canvas.spec, draw_levels(context, page)?);
+    let spec = &*page.canvas.spec;
+    let levels = draw_levels(context, page)?;
     let compress = |texels: &[Texel], width, target| {
-        let (digest, effort) = (Digest::of(texels.as_flattened()), spec.effort);
+        let digest = Digest::of(texels.as_flattened());
+        let effort = spec.effort;
         let work = || {
             Ok(context.store.put(&match target {
                 Target::Picture(format) => texture::encode_picture(format, effort, texels, width),
@@ -86,17 +88,17 @@ pub fn build(context: &Context<'_>, page: &Page) -> Result<Textures, Stop> {
     Vec::from_iter(spec.files()).into_par_iter().with_max_len(1).map(file).collect()
 }
 
-/// Each tile is reduced by itself and then extruded, so no level mixes it with a neighbour.
+/// Each image is reduced by itself and then extruded, so no level mixes it with a neighbour.
 fn draw_levels(context: &Context<'_>, page: &Page) -> Result<Vec<[Vec<Texel>; 2]>, Stop> {
     let spec = &page.canvas.spec;
-    let reduce = |&Placed { spot, texels }: &Placed| {
-        let planes = spot.orient(context.store.get(texels)?);
+    let reduce = |&PlacedImage { region, texels }: &PlacedImage| {
+        let planes = region.orient(context.store.get(texels)?);
         // A block is fitted to all of its texels, so the hidden ones should resemble the rest.
         let rings = |level: u32| if spec.codec == Codec::None { level.min(1) } else { 3 };
         let level = |level| {
             mipmap(
                 planes.as_chunks().0,
-                [spot.width, spot.height],
+                [region.width, region.height],
                 level,
                 spec.material.as_ref(),
                 rings(level),
@@ -104,14 +106,14 @@ fn draw_levels(context: &Context<'_>, page: &Page) -> Result<Vec<[Vec<Texel>; 2]
         };
         Ok((0..=spec.mipmaps).map(level).collect())
     };
-    let tiles: Vec<Vec<_>> = page.tiles.par_iter().map(reduce).collect::<Result<_, Stop>>()?;
+    let images: Vec<Vec<_>> = page.images.par_iter().map(reduce).collect::<Result<_, Stop>>()?;
     let draw = |level: u32| {
-        let tiles = page
-            .tiles
+        let images = page
+            .images
             .iter()
-            .zip(&tiles)
-            .map(|(placed, levels)| (placed.spot, &levels[level as usize][..]));
-        page.canvas.draw(level, 0..page.height >> level, tiles)
+            .zip(&images)
+            .map(|(placed, levels)| (placed.region, &levels[level as usize][..]));
+        page.canvas.draw(level, 0..page.height >> level, images)
     };
     Ok((0..=spec.mipmaps).map(draw).collect())
 }

@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::Rect;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::level_objects::{LevelBatch, LevelObjects};
+use super::level_files::SharedFiles;
+use super::level_objects::{self, LevelBatch, LevelObjects};
 use super::placements;
 use super::placements::Parsed;
 use super::sprites::BakedSprite;
-use crate::build::engine::context::{Context, Stop};
+use crate::build::engine::context::{Context, Stop, keep_errors};
 use crate::build::engine::explain::Change;
 use crate::build::engine::memo::{Done, Label, Step};
+use crate::build::output::artifact::{Artifact, Data, Role};
 use crate::build::output::content::Content;
+use crate::build::output::names::file_stem;
 use crate::cache::{Digest, Store, StoreError, encode};
 use crate::project::levels::PlacedLevel;
 use crate::project::{SourceFile, World};
@@ -30,7 +34,7 @@ struct Inputs {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Built {
+pub struct BuiltWorld {
     pub content: Content,
     pub objects: usize,
 }
@@ -39,25 +43,67 @@ impl Step for Inputs {
     const STAGE: &'static str = "world";
     const VERSION: u32 = 2;
     const IS_SHARED: bool = true;
-    type Output = Built;
+    type Output = BuiltWorld;
 
-    fn blobs(built: &Built) -> Vec<Digest> {
+    fn blobs(built: &BuiltWorld) -> Vec<Digest> {
         built.content.parts.clone()
     }
 
-    fn validate(&self, built: &Built, store: &Store) -> bool {
+    fn validate(&self, built: &BuiltWorld, store: &Store) -> bool {
         built.objects as u64 <= built.content.size && built.content.is_in(store)
     }
 }
 
-/// `tiles` has one for each of the project's sprites, or none for a sprite that failed.
+impl BuiltWorld {
+    pub fn artifact<'a>(&'a self, name: &'a str) -> Artifact<'a> {
+        Artifact {
+            name: format!("{}.world", file_stem(name)),
+            role: Role::World { name, objects: self.objects },
+            data: Data::Cached(&self.content),
+        }
+    }
+}
+
+/// Those of a world's placement files and levels that could be read.
+#[derive(Default)]
+pub struct WorldSources<'a> {
+    files: Vec<(&'a SourceFile, Parsed)>,
+    levels: Vec<(&'a PlacedLevel, LevelObjects)>,
+}
+
+pub(crate) fn read<'a>(
+    context: &Context<'_>,
+    world: &'a World,
+    shared: &SharedFiles,
+) -> Result<(WorldSources<'a>, Vec<Diagnostic>), Stop> {
+    let parse = |file| placements::parse(context, file, world.encoding);
+    let convert = |level| level_objects::build(context, level, world.y_axis, shared);
+    let files: Vec<_> = world.files.par_iter().with_max_len(1).map(parse).collect();
+    let levels: Vec<_> = world.levels.par_iter().map(convert).collect();
+
+    let mut sources = WorldSources::default();
+    let mut diagnostics = Vec::new();
+    for (file, outcome) in world.files.iter().zip(files) {
+        if let Some((parsed, bad_rows)) = keep_errors(outcome, &mut diagnostics)? {
+            diagnostics.extend(bad_rows);
+            sources.files.push((file, parsed));
+        }
+    }
+    for (level, outcome) in world.levels.iter().zip(levels) {
+        if let Some(objects) = keep_errors(outcome, &mut diagnostics)? {
+            sources.levels.push((level, objects));
+        }
+    }
+    Ok((sources, diagnostics))
+}
+
+/// `baked` has an entry for each of the project's sprites, which is `None` if it failed.
 pub fn build(
     context: &Context<'_>,
     world: &World,
-    files: &[(&SourceFile, Parsed)],
-    levels: &[(&PlacedLevel, LevelObjects)],
-    tiles: &[Option<BakedSprite>],
-) -> Result<Done<Built>, Stop> {
+    WorldSources { files, levels }: &WorldSources<'_>,
+    baked: &[Option<BakedSprite>],
+) -> Result<Done<BuiltWorld>, Stop> {
     let project = context.project;
     let inline_sprites = world.inline.sprites();
     let named = files.iter().flat_map(|(_, parsed)| &parsed.sprites).chain(&inline_sprites);
@@ -73,7 +119,7 @@ pub fn build(
     }
     names.extend(shown.into_iter().map(|sprite: usize| &project.catalogue.sprites[sprite].id));
     let frames =
-        names.into_iter().map(|name| (name.clone(), frame(context, name, tiles))).collect();
+        names.into_iter().map(|name| (name.clone(), frame(context, name, baked))).collect();
 
     let mut digests = BTreeMap::new();
     for (file, parsed) in files {
@@ -109,7 +155,7 @@ fn write(
     files: &[(&SourceFile, Parsed)],
     levels: &BTreeMap<&str, Vec<&LevelBatch>>,
     settings: &Settings,
-) -> Result<Built, Stop> {
+) -> Result<BuiltWorld, Stop> {
     let objects = world.inline.len()
         + levels.values().flatten().map(|level| level.objects).sum::<usize>()
         + files.iter().map(|(_, parsed)| parsed.objects).sum::<usize>();
@@ -129,7 +175,8 @@ fn write(
         WriteError::Io(error) => StoreError::Write(error).into(),
     };
     let store = context.store;
-    let (scratch, put) = (|| store.scratch(), |part: &[u8]| Ok(store.put(part)?.0));
+    let scratch = || store.scratch();
+    let put = |part: &[u8]| Ok(store.put(part)?.0);
     let mut writer = Writer::new(settings, Workspace::new(&scratch, &put));
     writer.add(0, &context.project.document.name, &world.inline).map_err(stop)?;
     let from_files = files.iter().map(|(file, parsed)| (&*file.name, parsed.batches.clone()));
@@ -143,15 +190,15 @@ fn write(
         }
     }
     let parts = writer.finish().map_err(stop)?.into_iter().map(Digest).collect();
-    Ok(Built { content: Content::from_parts(store, parts)?, objects })
+    Ok(BuiltWorld { content: Content::from_parts(store, parts)?, objects })
 }
 
 /// The frame of a sprite relative to its pivot, or the box around those of an animation.
-fn frame(context: &Context<'_>, name: &str, tiles: &[Option<BakedSprite>]) -> Rect {
+fn frame(context: &Context<'_>, name: &str, baked: &[Option<BakedSprite>]) -> Rect {
     let catalogue = &context.project.catalogue;
     let frames = catalogue.frames_of(name).into_iter().filter_map(|sprite| {
-        let (outline, pivot) = (tiles[sprite]?.outline, catalogue.sprites[sprite].style.pivot);
-        Some(Rect::frame(outline.unscaled, pivot))
+        let pivot = catalogue.sprites[sprite].style.pivot;
+        Some(Rect::frame(baked[sprite]?.outline.unscaled, pivot))
     });
     // Without a frame the build has failed already, and goes on only to find repeated ids.
     frames.reduce(Rect::union).unwrap_or(Rect::new(0.0, 0.0, 1.0, 1.0))
@@ -166,7 +213,8 @@ fn repeated_ids(
 ) -> Vec<Diagnostic> {
     let document = &context.project.document;
     let span = |origin: Origin| world.id_spans[origin.at as usize].clone();
-    let (mut errors, mut by_file) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
+    let mut errors = Vec::new();
+    let mut by_file = BTreeMap::<usize, Vec<_>>::new();
     for &Repeat { id, first, again } in repeats {
         let (file, line) = match first.file.checked_sub(1) {
             Some(file) => (&files[file].0.name, first.at as usize),
@@ -182,11 +230,9 @@ fn repeated_ids(
             None => errors.push(document.locate(error, span(again))),
         }
     }
-    errors.extend(
-        by_file
-            .into_iter()
-            .flat_map(|(file, errors)| placements::quote(files[file].0, world.encoding, errors)),
-    );
+    for (file, in_file) in by_file {
+        errors.extend(placements::quote(files[file].0, world.encoding, in_file));
+    }
     errors
 }
 

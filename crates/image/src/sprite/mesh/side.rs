@@ -5,7 +5,7 @@ use super::Point;
 /// Sketches have their points on a grid of about this many steps a side.
 const GRID: i32 = 24;
 
-pub struct Flank {
+pub struct Side {
     /// How far in the path may be at each half of a row, in halves of a texel.
     limits: Vec<i32>,
     /// The grid's steps, across and down.
@@ -19,7 +19,7 @@ pub struct Path {
     pub saved: i32,
 }
 
-impl Flank {
+impl Side {
     /// `margins` has the blank texels at the start of each row. Bilinear filtering shows a texel
     /// for half a texel around it, so the path stays that far away.
     pub fn new(margins: &[i32]) -> Self {
@@ -53,7 +53,8 @@ impl Flank {
 
     /// Moves all the points at once, by ever smaller steps, while that saves more.
     pub fn refine(&self, sketch: &Path) -> Path {
-        let (mut path, mut steps) = (sketch.clone(), self.steps);
+        let mut path = sketch.clone();
+        let mut steps = self.steps;
         loop {
             let around = |&[x, y]: &Point| {
                 (0..25).map(move |n| {
@@ -81,7 +82,8 @@ impl Flank {
         let edges = Vec::from_iter(points.iter().map(|&from| self.edges(from, &points)));
         // For each number of edges and each point: the most that is saved, and the point before.
         let starts = points.iter().map(|point| (point[1] == 0).then_some((0, 0)));
-        let (mut layers, mut paths) = (vec![Vec::from_iter(starts)], Vec::<Path>::new());
+        let mut layers = vec![Vec::from_iter(starts)];
+        let mut paths = Vec::<Path>::new();
         for count in 1..most_points {
             let mut layer = vec![None; points.len()];
             for (from, reached) in layers[count - 1].iter().enumerate() {
@@ -110,7 +112,9 @@ impl Flank {
     /// The points that a straight line may go on to, and what each such line saves.
     fn edges(&self, [x, y]: Point, points: &[Point]) -> Vec<(usize, i32)> {
         // The steepest way in that clears every limit so far, as a fraction. At first any does.
-        let (mut inward, mut downward, mut half) = (1, 0, 2 * y);
+        let mut inward = 1;
+        let mut downward = 0;
+        let mut half = 2 * y;
         let mut edges = Vec::new();
         for (to, &[to_x, to_y]) in points.iter().enumerate().filter(|(_, to)| to[1] >= y) {
             while half < 2 * to_y {

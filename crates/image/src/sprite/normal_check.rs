@@ -28,18 +28,18 @@ pub enum NormalWarning {
 }
 
 enum Verdict {
-    Sound,
-    Open,
-    Doubtful(NormalWarning),
+    Good,
+    Unknown,
+    Suspect(NormalWarning),
 }
 
 pub fn examine(map: &Picture, reading: &Reading, color: &Picture) -> Option<NormalWarning> {
     let [sparse, dense] = SAMPLES.map(|samples| (map.width * map.height / samples).isqrt().max(1));
     let look = |stride| look(map, reading, color, stride, dense.div_ceil(2));
     match look(sparse) {
-        Verdict::Sound => None,
+        Verdict::Good => None,
         _ => match look(dense) {
-            Verdict::Doubtful(doubt) => Some(doubt),
+            Verdict::Suspect(warning) => Some(warning),
             _ => None,
         },
     }
@@ -56,7 +56,7 @@ fn look(map: &Picture, reading: &Reading, color: &Picture, stride: usize, step: 
     };
     let places: Vec<_> = places.filter(|&(x, y)| is_opaque(x, y)).collect();
     if places.len() < MIN_SAMPLES {
-        return Verdict::Open;
+        return Verdict::Unknown;
     }
     let raw = |x, y, transfer| map.rgb(x, y, transfer).map(|value| value / 127.5 - 1.0);
     let all = |transfer| Vec::from_iter(places.iter().map(|&(x, y)| raw(x, y, transfer)));
@@ -64,16 +64,18 @@ fn look(map: &Picture, reading: &Reading, color: &Picture, stride: usize, step: 
     if share(&stored, is_unit) < 0.8 {
         let other =
             if reading.transfer == Transfer::Srgb { Transfer::Linear } else { Transfer::Srgb };
-        if let Some(doubt) = wrong_length(&stored, &all(other)) {
-            return Verdict::Doubtful(doubt);
+        if let Some(warning) = wrong_length(&stored, &all(other)) {
+            return Verdict::Suspect(warning);
         }
     }
-    if let Some(doubt) =
-        wrong_space(&Vec::from_iter(stored.iter().map(|&vector| reading.turn(vector))), reading)
+    if let Some(warning) =
+        wrong_space(&Vec::from_iter(stored.iter().map(|&vector| reading.to_view(vector))), reading)
     {
-        return Verdict::Doubtful(doubt);
+        return Verdict::Suspect(warning);
     }
-    green(&places, step, |x, y| is_opaque(x, y).then(|| reading.turn(raw(x, y, reading.transfer))))
+    green(&places, step, |x, y| {
+        is_opaque(x, y).then(|| reading.to_view(raw(x, y, reading.transfer)))
+    })
 }
 
 fn length([x, y, z]: Vector) -> f32 {
@@ -89,7 +91,8 @@ fn share(vectors: &[Vector], test: impl Fn(Vector) -> bool) -> f32 {
 }
 
 fn wrong_length(stored: &[Vector], with_other_transfer: &[Vector]) -> Option<NormalWarning> {
-    let (unit, other_unit) = (share(stored, is_unit), share(with_other_transfer, is_unit));
+    let unit = share(stored, is_unit);
+    let other_unit = share(with_other_transfer, is_unit);
     if share(stored, |[x, y, z]| x.min(y) < -0.98 && length([x, y, z]) > 1.1) > 0.3 {
         Some(NormalWarning::Clipped)
     } else if other_unit > 0.7 && other_unit > unit + 0.3 {
@@ -136,7 +139,8 @@ fn green(
             slopes(x, y + step)?,
             slopes(x + step, y + step)?,
         ];
-        let (upward, rightward) = (a[0] + b[0] - c[0] - d[0], b[1] + d[1] - a[1] - c[1]);
+        let upward = a[0] + b[0] - c[0] - d[0];
+        let rightward = b[1] + d[1] - a[1] - c[1];
         Some(2.0 * upward * rightward / (upward * upward + rightward * rightward + FAINT * FAINT))
     };
     let (sum, squares) = places
@@ -144,10 +148,10 @@ fn green(
         .filter_map(vote)
         .fold((0.0, 0.0), |(sum, squares), vote| (sum + vote, squares + vote * vote));
     if sum < -3.0 * f32::sqrt(squares) && sum < -0.4 * squares {
-        Verdict::Doubtful(NormalWarning::GreenInverted)
+        Verdict::Suspect(NormalWarning::GreenInverted)
     } else if sum > f32::sqrt(squares) {
-        Verdict::Sound
+        Verdict::Good
     } else {
-        Verdict::Open
+        Verdict::Unknown
     }
 }
