@@ -45,7 +45,7 @@ pub fn render(folder: &Path, name: &str, shot: &Shot) -> Result<(Vec<u8>, usize)
     let (index, name) = (Index::open(folder).map_err(|error| unreadable(&error))?, canonical(name));
     let (sprites, fps) = match (
         index.sprites.get(&*name),
-        index.animations.get(&*name).map(assetc_runtime::index::Animation::evenly),
+        index.animations.get(&*name).map(assetc_runtime::index::Animation::with_constant_rate),
     ) {
         (Some(sprite), _) => (vec![sprite], CYCLE_FPS),
         (_, Some(animation)) => {

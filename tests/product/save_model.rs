@@ -234,13 +234,13 @@ fn compare(
     let radius = f64::from(rng.u32(..400));
     let area =
         if rng.u8(..10) == 0 { Rect::EVERYWHERE } else { Rect::new(x, y, x + radius, y + 100.0) };
-    expect(&mut save.query(area), &|_, bounds| bounds.meets(&area));
+    expect(&mut save.query(area), &|_, bounds| bounds.intersects(&area));
     expect(&mut save.at(x, y), &|_, bounds| gap(bounds, point) == 0.0);
     expect(&mut save.within(x, y, radius).with_sprite("a"), &|thing, bounds| {
         thing.sprite == "a" && gap(bounds, point) <= radius
     });
     expect(&mut save.query(area).on_layer("roofs"), &|thing, bounds| {
-        thing.layer == "roofs" && bounds.meets(&area)
+        thing.layer == "roofs" && bounds.intersects(&area)
     });
 
     let (count, limit) = rng
@@ -265,7 +265,7 @@ fn compare(
     assert!(
         in_view
             .iter()
-            .eq(all.iter().filter(|(_, (_, bounds))| bounds.meets(&area)).map(|(id, _)| id))
+            .eq(all.iter().filter(|(_, (_, bounds))| bounds.intersects(&area)).map(|(id, _)| id))
     );
 }
 

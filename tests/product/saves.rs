@@ -106,7 +106,7 @@ fn a_bad_edit_is_refused_and_changes_nothing() {
         save.insert(Placement::shape(Shape::Polygon, 0.0, 0.0)).map(drop),
         save.insert(Placement::sprite("", 0.0, 0.0)).map(drop),
     ] {
-        assert!(matches!(refusal(outcome), Error::Refused { .. }));
+        assert!(matches!(refusal(outcome), Error::InvalidEdit { .. }));
     }
     assert!(matches!(
         refusal(save.insert(Placement::sprite("bxo", 0.0, 0.0))),

@@ -210,7 +210,7 @@ pub struct Animation {
 impl Animation {
     /// The same animation at one rate, with its longer frames repeated. No frame is off by more than
     /// 2% or 5 ms.
-    pub fn evenly(&self) -> Self {
+    pub fn with_constant_rate(&self) -> Self {
         let most_repeats = (1_000_000 / self.frames.len().max(1000)).max(1) as f64;
         let durations = || self.durations.iter().map(|&duration| f64::from(duration.max(1)));
         let Some(shortest) = durations().reduce(f64::min) else { return self.clone() };

@@ -154,7 +154,7 @@ pub enum Format {
 
 fn rect(text: &str) -> Result<Rect, String> {
     let rect = Rect::from_edges(numbers(text)?);
-    rect.meets(&rect)
+    rect.intersects(&rect)
         .then_some(rect)
         .ok_or("the least corner comes first, then the greatest".to_owned())
 }

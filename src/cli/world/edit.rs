@@ -294,7 +294,7 @@ fn refused(error: world::Error, subject: &Subject) -> Result<Diagnostic, world::
             Some(index) => suggest(name, index.sprites.keys().chain(index.animations.keys()).map(String::as_str)),
             None => "away from its `index.json`, a world knows only the sprites that it places".to_owned(),
         }),
-        world::Error::Save(save::Error::Refused { message, hint }) => Diagnostic::error("bad-edit", &**message).hint(&**hint),
+        world::Error::Save(save::Error::InvalidEdit { message, hint }) => Diagnostic::error("bad-edit", &**message).hint(&**hint),
         _ => return Err(error),
     })
 }

@@ -23,7 +23,7 @@ pub fn run(subject: &Subject, json: bool, out: &mut impl Write) -> Outcome {
             None => _ = sprites.insert(sprite.to_owned(), 1),
         }
         objects += 1;
-        bounds = Some(object.bounds().union(bounds.unwrap_or(Rect::NOWHERE)));
+        bounds = Some(object.bounds().union(bounds.unwrap_or(Rect::EMPTY)));
     }
     let shapes = sprites.remove("").unwrap_or(0);
     let (name, project) = (world.name().map_err(bad)?, world.project().map_err(bad)?);

@@ -3,7 +3,7 @@
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::Details;
-use assetc_runtime::world::placement::{Placement, Refusal};
+use assetc_runtime::world::placement::{Placement, PlacementError};
 
 use super::discover::{left_out_by_case, missing_folder, no_match};
 use super::levels::Levels;
@@ -65,7 +65,7 @@ pub fn check(
             let error = Diagnostic::error("missing-key", format!("this object has no `{key}`"));
             errors.missing(&location, error.hint(format!("add a line such as `{key} = 0`")));
         }
-        if let Err(Refusal { key, message, hint }) =
+        if let Err(PlacementError { key, message, hint }) =
             inline.push(placement(object, &sprite), number as u32)
             && (location.key(key).is_written() || !errors.explains(&location))
         {

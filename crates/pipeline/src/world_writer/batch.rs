@@ -2,7 +2,7 @@
 
 use assetc_runtime::world::details::{put_length, put_text};
 use assetc_runtime::world::format::u32_at;
-use assetc_runtime::world::placement::{Placement, Refusal, check_details};
+use assetc_runtime::world::placement::{Placement, PlacementError, check_details};
 use assetc_runtime::world::{DERIVED_IDS, Shape};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -40,7 +40,7 @@ pub struct Batch {
 
 impl Batch {
     /// Checks a placement and adds it. Its origin is a line, or a place in a list.
-    pub fn push(&mut self, placement: Placement<'_>, origin: u32) -> Result<(), Refusal> {
+    pub fn push(&mut self, placement: Placement<'_>, origin: u32) -> Result<(), PlacementError> {
         self.push_as(placement.id, placement, origin)
     }
 
@@ -50,7 +50,7 @@ impl Batch {
         id: Option<u64>,
         mut placement: Placement<'_>,
         origin: u32,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), PlacementError> {
         let (shape, pose, sized) = (placement.check()?, placement.pose(), placement.sized());
         let details = &mut self.details;
         details.clear();

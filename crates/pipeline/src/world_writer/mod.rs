@@ -138,7 +138,7 @@ impl<'a> Writer<'a> {
         let tile_size = self.tile_size();
         let Self { settings, workspace, tables, by_id, sample, columns, objects, .. } = self;
         let (Sorted { names, kinds, places }, y_axis) = (tables.sort(settings), settings.y_axis);
-        let (bounds, hash, sections) = (Rect::NOWHERE, [0; 32], Default::default());
+        let (bounds, hash, sections) = (Rect::EMPTY, [0; 32], Default::default());
         let header = Header { y_axis, columns, objects, bounds, hash, sections };
         let mut tiles = Tiles::new(workspace, header, (&names, &kinds), tile_size)?;
         if objects <= tile_size {

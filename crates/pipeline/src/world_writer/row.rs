@@ -35,8 +35,8 @@ impl<'a> Row<'a> {
             [self.id, x.to_bits(), y.to_bits()].map(u64::to_le_bytes).as_flattened(),
         );
         out.extend_from_slice(&self.kind.to_le_bytes());
-        out.push(u8::from(!self.pose.is_plain()));
-        if !self.pose.is_plain() {
+        out.push(u8::from(!self.pose.is_translation()));
+        if !self.pose.is_translation() {
             out.extend_from_slice(
                 [rotation, scale_x, scale_y].map(f64::to_le_bytes).as_flattened(),
             );
@@ -45,7 +45,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn size(&self) -> usize {
-        HEAD + if self.pose.is_plain() { 0 } else { 24 } + self.details.len()
+        HEAD + if self.pose.is_translation() { 0 } else { 24 } + self.details.len()
     }
 
     /// Its frame, which is its kind's unless it is a run of points.

@@ -27,9 +27,10 @@ pub struct Sorted {
 
 impl Tables {
     pub fn kind_of(&mut self, style: &Style, source: &str, settings: &Settings) -> u32 {
-        let frame = settings.frames.get(&style.sprite).map(|frame| frame.facing(settings.y_axis));
+        let frame =
+            settings.frames.get(&style.sprite).map(|frame| frame.for_y_axis(settings.y_axis));
         let kind = Kind {
-            frame: frame.unwrap_or(style.shape.bare_frame()),
+            frame: frame.unwrap_or(style.shape.default_frame()),
             sprite: self.name(&style.sprite),
             layer: self.name(&style.layer),
             source: self.name(source),

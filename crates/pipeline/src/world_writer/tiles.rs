@@ -4,9 +4,9 @@ use std::io;
 
 use assetc_runtime::world::Rect;
 use assetc_runtime::world::format::{
-    FAN_OUT, Header, KIND_SIZE, Kind, Lane, NO_DETAILS, Node, grid_cells,
+    FAN_OUT, Header, KIND_SIZE, Kind, LeafEntry, NO_DETAILS, Node, quantize,
 };
-use assetc_runtime::world::lanes::prefetch;
+use assetc_runtime::world::simd::prefetch;
 use rayon::prelude::*;
 
 use super::row::Row;
@@ -98,8 +98,8 @@ impl<'a> Tiles<'a> {
                 let around = Rect::around(rows.iter().map(|(_, bounds)| *bounds));
                 leaf.fill(0);
                 for (place, (row, bounds)) in rows.iter().enumerate() {
-                    let (cells, Row { id, pose, kind, .. }) = (grid_cells(&around, bounds), *row);
-                    let mut lane = Lane { cells, id, kind, pose, details: NO_DETAILS };
+                    let (grid, Row { id, pose, kind, .. }) = (quantize(&around, bounds), *row);
+                    let mut lane = LeafEntry { grid, id, kind, pose, details: NO_DETAILS };
                     let kind = &kinds[kind as usize];
                     if kind.shape.has_points() {
                         lane.kind = (own_kinds.length / KIND_SIZE) as u32;

@@ -19,7 +19,7 @@ impl World<'_> {
                 let bounds = node.child(child % FAN_OUT);
                 let is_small =
                     (bounds.max_x - bounds.min_x).max(bounds.max_y - bounds.min_y) <= size;
-                match bounds.meets(&area) {
+                match bounds.intersects(&area) {
                     true if is_small || level == 1 => {
                         visit(bounds, slots.min(self.len() - child * slots))
                     }

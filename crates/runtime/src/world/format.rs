@@ -193,7 +193,7 @@ impl Node<'_> {
 
     pub fn to_bytes(children: &[Rect]) -> [u8; NODE_SIZE] {
         let mut bytes = [0; NODE_SIZE];
-        let edge = |at: usize| children.get(at % FAN_OUT).unwrap_or(&Rect::NOWHERE).edges();
+        let edge = |at: usize| children.get(at % FAN_OUT).unwrap_or(&Rect::EMPTY).edges();
         Writer(&mut bytes).floats((0..4 * FAN_OUT).map(|at| edge(at)[at / FAN_OUT]));
         bytes
     }
@@ -203,7 +203,7 @@ impl Node<'_> {
 ///
 /// The mapping never decreases, so comparing cells can settle how the exact edges compare.
 #[inline]
-pub fn grid_cells(leaf: &Rect, rect: &Rect) -> [u8; 4] {
+pub fn quantize(leaf: &Rect, rect: &Rect) -> [u8; 4] {
     let steps = [255.0 / (leaf.max_x - leaf.min_x), 255.0 / (leaf.max_y - leaf.min_y)];
     let (origin, edges) = ([leaf.min_x, leaf.min_y], rect.edges());
     // The cast clamps to 0..=255, and makes 0 of the NaN that a leaf of no width gives.
@@ -284,17 +284,17 @@ impl Leaf<'_> {
 }
 
 /// What a leaf holds of one object.
-pub struct Lane {
-    pub cells: [u8; 4],
+pub struct LeafEntry {
+    pub grid: [u8; 4],
     pub id: u64,
     pub kind: u32,
     pub pose: Pose,
     pub details: u64,
 }
 
-impl Lane {
+impl LeafEntry {
     pub fn write(&self, lane: usize, columns: Columns, leaf: &mut [u8]) {
-        for (edge, cell) in self.cells.into_iter().enumerate() {
+        for (edge, cell) in self.grid.into_iter().enumerate() {
             leaf[Columns::GRID + FAN_OUT * edge + lane] = cell;
         }
         Writer(&mut leaf[Columns::IDS + 8 * lane..]).put(self.id.to_le_bytes());

@@ -23,7 +23,7 @@ impl Rect {
     pub const EVERYWHERE: Self = Self::new(f64::MIN, f64::MIN, f64::MAX, f64::MAX);
     /// The box that meets no other, and adds nothing to a union.
     #[doc(hidden)]
-    pub const NOWHERE: Self =
+    pub const EMPTY: Self =
         Self::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
 
     /// A box from its least and greatest corners.
@@ -38,7 +38,7 @@ impl Rect {
 
     /// Whether the boxes overlap or touch.
     #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
+    pub fn intersects(&self, other: &Self) -> bool {
         (self.min_x <= other.max_x)
             & (self.min_y <= other.max_y)
             & (self.max_x >= other.min_x)
@@ -109,7 +109,7 @@ impl Rect {
 
     /// A frame that was given with y down, for a world whose y grows this way.
     #[doc(hidden)]
-    pub fn facing(self, y_axis: YAxis) -> Self {
+    pub fn for_y_axis(self, y_axis: YAxis) -> Self {
         match y_axis {
             YAxis::Down => self,
             YAxis::Up => Self::new(self.min_x, -self.max_y, self.max_x, -self.min_y),
@@ -118,7 +118,7 @@ impl Rect {
 
     #[doc(hidden)]
     pub fn around(boxes: impl IntoIterator<Item = Self>) -> Self {
-        boxes.into_iter().fold(Self::NOWHERE, Self::union)
+        boxes.into_iter().fold(Self::EMPTY, Self::union)
     }
 
     #[doc(hidden)]
@@ -183,7 +183,7 @@ impl Shape {
 
     /// The frame of an object that has this shape and no sprite, before any points are known.
     #[doc(hidden)]
-    pub fn bare_frame(self) -> Rect {
+    pub fn default_frame(self) -> Rect {
         let side = if matches!(self, Self::Rectangle | Self::Ellipse) { 1.0 } else { 0.0 };
         Rect::new(0.0, 0.0, side, side)
     }
@@ -205,7 +205,7 @@ pub struct Pose {
 impl Pose {
     /// Whether it is neither scaled nor turned.
     #[inline]
-    pub fn is_plain(&self) -> bool {
+    pub fn is_translation(&self) -> bool {
         self.rotation == 0.0 && self.scale == [1.0; 2]
     }
 
@@ -221,7 +221,7 @@ impl Pose {
         match shape {
             // A run of points has a frame of its own, already scaled and turned.
             Shape::Point | Shape::Polygon | Shape::Polyline => *frame,
-            Shape::Rectangle if self.is_plain() => *frame,
+            Shape::Rectangle if self.is_translation() => *frame,
             Shape::Rectangle => {
                 let Rect { min_x, min_y, max_x, max_y } = *frame;
                 let corners = [[min_x, min_y], [max_x, min_y], [min_x, max_y], [max_x, max_y]];

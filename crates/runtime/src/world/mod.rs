@@ -27,8 +27,6 @@ pub mod format;
 #[doc(hidden)]
 pub mod geometry;
 mod hits;
-#[doc(hidden)]
-pub mod lanes;
 mod nearest;
 mod object;
 #[doc(hidden)]
@@ -37,6 +35,8 @@ mod query;
 mod reader;
 #[cfg(feature = "saves")]
 pub mod save;
+#[doc(hidden)]
+pub mod simd;
 mod verify;
 mod view;
 mod walk;

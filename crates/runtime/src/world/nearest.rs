@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::built::Built;
 use super::format::{FAN_OUT, LEAF_SIZE, children};
-use super::{Object, Result, World, lanes};
+use super::{Object, Result, World, simd};
 
 /// Objects and their distances from a point, nearest first. It ends after an error.
 pub struct Nearest<'w> {
@@ -68,7 +68,7 @@ impl<'w> Nearest<'w> {
             }
         } else {
             let count = children(index, world.levels.counts[level - 1]).len();
-            let all = lanes::distances(world.node(level, index)?, self.point).map(f64::to_bits);
+            let all = simd::distances(world.node(level, index)?, self.point).map(f64::to_bits);
             distances[..count].copy_from_slice(&all[..count]);
         }
         let family = Family { level, index, distances };
@@ -89,7 +89,7 @@ impl<'w> Nearest<'w> {
         }
         let mut tied = (0..FAN_OUT).fold(0, |bits, n| bits | u16::from(distances[n] == least) << n);
         // The objects of a leaf are in the order of their ids.
-        let lane = lanes::take_first(&mut tied);
+        let lane = simd::take_first(&mut tied);
         distances[lane] = TAKEN;
         let rank = if *level == 0 { self.world.leaf(*index)?.id(lane).wrapping_add(1) } else { 0 };
         let order = u128::from(least) << 64 | u128::from(rank);

@@ -98,7 +98,7 @@ impl<'a> Placement<'a> {
 
 /// Why a placement was refused.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct PlacementError {
     /// The key or column at error.
     pub key: &'static str,
     pub message: String,
@@ -108,7 +108,7 @@ pub struct Refusal {
 impl Placement<'_> {
     /// Checks the placement, and returns its shape.
     #[doc(hidden)]
-    pub fn check(&self) -> Result<Shape, Refusal> {
+    pub fn check(&self) -> Result<Shape, PlacementError> {
         self.check_numbers()?;
         self.checked_shape()
     }
@@ -119,7 +119,7 @@ impl Placement<'_> {
         [self.width.is_some(), self.height.is_some()]
     }
 
-    fn check_numbers(&self) -> Result<(), Refusal> {
+    fn check_numbers(&self) -> Result<(), PlacementError> {
         if let Some(id) = self.id.filter(|id| !GIVEN_IDS.contains(id)) {
             let hint = format!("give an id from 0 to {}, or none", GIVEN_IDS.end - 1);
             return refuse("id", format!("the id {id} is too large"), hint);
@@ -147,7 +147,7 @@ impl Placement<'_> {
         }
     }
 
-    fn checked_shape(&self) -> Result<Shape, Refusal> {
+    fn checked_shape(&self) -> Result<Shape, PlacementError> {
         let (points, has_sprite) = (self.details.points.len(), !self.sprite.is_empty());
         let sizes = [self.width, self.height].iter().flatten().count();
         let shape = self.shape.unwrap_or(Shape::Rectangle);
@@ -200,12 +200,12 @@ fn refuse<T>(
     key: &'static str,
     message: impl Into<String>,
     hint: impl Into<String>,
-) -> Result<T, Refusal> {
-    Err(Refusal { key, message: message.into(), hint: hint.into() })
+) -> Result<T, PlacementError> {
+    Err(PlacementError { key, message: message.into(), hint: hint.into() })
 }
 
 #[inline]
-pub fn check_number(key: &'static str, number: f64) -> Result<(), Refusal> {
+pub fn check_number(key: &'static str, number: f64) -> Result<(), PlacementError> {
     if number.abs() <= MAX_COORDINATE {
         return Ok(());
     }
@@ -213,7 +213,7 @@ pub fn check_number(key: &'static str, number: f64) -> Result<(), Refusal> {
     refuse(key, message, "give a number from -1e15 to 1e15")
 }
 
-pub fn check_details(bytes: &[u8]) -> Result<(), Refusal> {
+pub fn check_details(bytes: &[u8]) -> Result<(), PlacementError> {
     if bytes.len() <= MAX_DETAILS - 4 {
         return Ok(());
     }

@@ -4,10 +4,10 @@
 //! twig's leaves fetched while the objects of the one before are handed out.
 
 use super::built::Built;
-use super::format::{FAN_OUT, Leaf, grid_cells};
-use super::lanes::{each, take_first};
+use super::format::{FAN_OUT, Leaf, quantize};
+use super::simd::{each, take_first};
 use super::walk::{Visit, Walk};
-use super::{Object, Rect, Result, World, lanes};
+use super::{Object, Rect, Result, World, simd};
 
 /// The objects that meet a box. It allocates nothing, and ends after an error.
 pub struct Query<'w> {
@@ -84,11 +84,11 @@ impl<'w> Query<'w> {
         {
             *last = (1 << (world.len() % FAN_OUT)) - 1;
         }
-        for lane in each(twig.pending & !lanes::inside(twig.node, area)) {
+        for lane in each(twig.pending & !simd::inside(twig.node, area)) {
             let (leaf, first_slot) =
                 (world.checked_leaf(self.first_leaf + lane), (self.first_leaf + lane) * FAN_OUT);
             let (met, ties) =
-                lanes::meeting_on_grid(leaf.grid(), grid_cells(&twig.node.child(lane), area));
+                simd::meeting_on_grid(leaf.grid(), quantize(&twig.node.child(lane), area));
             let mut hits = self.hits_by_leaf[lane] & met;
             if hits & ties != 0 {
                 hits &= !misses(world, LeafHits { leaf, first_slot, lanes: hits & ties }, area);
@@ -134,7 +134,7 @@ impl<'w> Query<'w> {
 #[inline(never)]
 fn misses<'w>(world: &'w World<'w>, mut doubtful: LeafHits<'w>, area: &Rect) -> u16 {
     each(doubtful.lanes)
-        .map(|lane| u16::from(!doubtful.take_first(world).bounds().meets(area)) << lane)
+        .map(|lane| u16::from(!doubtful.take_first(world).bounds().intersects(area)) << lane)
         .sum()
 }
 

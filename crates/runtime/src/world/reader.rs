@@ -14,7 +14,7 @@ use super::format::{
     FAN_OUT, HEADER_SIZE, Header, KIND_SIZE, Kind, Leaf, Levels, NO_DETAILS, NODE_SIZE, Node,
     Section, children, u32_at,
 };
-use super::{Error, Hits, Nearest, Object, Query, Rect, Result, YAxis, hits, lanes};
+use super::{Error, Hits, Nearest, Object, Query, Rect, Result, YAxis, hits, simd};
 
 /// A built world. Many threads may search one at once.
 ///
@@ -131,7 +131,7 @@ impl<'a> World<'a> {
         let kinds = (0..self.header.section(Section::Kinds).len() / KIND_SIZE)
             .map(|index| self.kind_bytes(index).map(Kind::read));
         let placed =
-            |kind: Kind| Some((self.name_at(kind.sprite)?, kind.frame.facing(self.y_axis())));
+            |kind: Kind| Some((self.name_at(kind.sprite)?, kind.frame.for_y_axis(self.y_axis())));
         kinds.filter_map(|kind| kind.map(placed).transpose()).collect()
     }
 
@@ -229,7 +229,7 @@ impl<'a> World<'a> {
                 self.header.section(Section::Nodes).start + before * NODE_SIZE
             }
         };
-        self.blocks.file.get(start..start + length).into_iter().for_each(lanes::prefetch);
+        self.blocks.file.get(start..start + length).into_iter().for_each(simd::prefetch);
     }
 
     pub(super) fn kind_bytes(&self, index: usize) -> Result<&[u8; KIND_SIZE]> {

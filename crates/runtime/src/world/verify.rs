@@ -1,6 +1,6 @@
 //! A check of every byte of a world file, and of all that a search relies on.
 
-use super::format::{FAN_OUT, NO_NAME, children, grid_cells};
+use super::format::{FAN_OUT, NO_NAME, children, quantize};
 use super::{DERIVED_IDS, Error, GIVEN_IDS, Rect, Result, World};
 
 impl World<'_> {
@@ -23,7 +23,7 @@ impl World<'_> {
     }
 
     fn verify_node(&self, level: usize, index: usize, bounds: &Rect) -> Result<()> {
-        let mut around = Rect::NOWHERE;
+        let mut around = Rect::EMPTY;
         if level == 0 {
             for slot in children(index, self.len()) {
                 around = around.union(self.verify_object(slot, bounds)?);
@@ -50,7 +50,7 @@ impl World<'_> {
 
         let stored = self.leaf(slot / FAN_OUT)?.grid().map(|edges| edges[slot % FAN_OUT]);
         let bounds = object.bounds();
-        require(stored == grid_cells(leaf_bounds, &bounds), "a leaf does not fit its objects")?;
+        require(stored == quantize(leaf_bounds, &bounds), "a leaf does not fit its objects")?;
         let before = self.id_in(slot.saturating_sub(1))?;
         require(slot.is_multiple_of(FAN_OUT) || before < object.id(), "a leaf is out of order")?;
         Ok(bounds)

@@ -57,7 +57,7 @@ impl View {
         hits: impl IntoIterator<Item = Result<Object<'w>>>,
         inner: Rect,
     ) -> Result<ViewChange<'w>> {
-        self.follow(hits, |object| object.bounds().meets(&inner))
+        self.follow(hits, |object| object.bounds().intersects(&inner))
     }
 
     fn follow<'w>(

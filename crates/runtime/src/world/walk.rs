@@ -1,8 +1,8 @@
 //! Walking a tree's nodes down to its twigs: the nodes whose children are leaves.
 
 use super::format::{FAN_OUT, LEAF_HEAD, MAX_LEVELS, NODE_SIZE, Node, children};
-use super::lanes::{each, take_first};
-use super::{Rect, Result, World, lanes};
+use super::simd::{each, take_first};
+use super::{Rect, Result, World, simd};
 
 pub struct Walk<'w> {
     pub world: &'w World<'w>,
@@ -36,7 +36,7 @@ impl<'w> Walk<'w> {
     #[inline]
     pub fn new(world: &'w World<'w>, area: Rect) -> Self {
         // A box that is inside out, or has a NaN, meets nothing.
-        let level = if world.is_empty() || !area.meets(&area) { MAX_LEVELS } else { 0 };
+        let level = if world.is_empty() || !area.intersects(&area) { MAX_LEVELS } else { 0 };
         Self { world, area, passed_over: None, path: [Visit::NONE; MAX_LEVELS], level }
     }
 
@@ -74,11 +74,11 @@ impl<'w> Walk<'w> {
         let mut visit = Visit {
             node,
             index: index as u32,
-            pending: lanes::meeting(node, &self.area) & used as u16,
+            pending: simd::meeting(node, &self.area) & used as u16,
         };
         if let Some(count) = &mut self.passed_over {
             let (inside, slots) =
-                (visit.pending & lanes::inside(node, &self.area), FAN_OUT.pow(level as u32));
+                (visit.pending & simd::inside(node, &self.area), FAN_OUT.pow(level as u32));
             let objects = |lane| slots.min(world.len() - (visit.first_child() + lane) * slots);
             *count += each(inside).map(objects).sum::<usize>();
             visit.pending &= !inside;

@@ -122,7 +122,7 @@ impl<'a> Output<'a> {
             let even = index
                 .animations
                 .iter()
-                .map(|(name, animation)| (name.clone(), animation.evenly()))
+                .map(|(name, animation)| (name.clone(), animation.with_constant_rate()))
                 .collect();
             let exact = std::mem::replace(&mut index.animations, even);
             let written = (exporter.write)(&index, &wishes);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::world::placement::{Placement, Refusal};
+use assetc_runtime::world::placement::{Placement, PlacementError};
 use assetc_runtime::world::{Details, Pose, Shape, Value, YAxis};
 
 use super::{Form, Level, Object, Picture, Place, Properties, Property};
@@ -44,7 +44,9 @@ impl Level {
             placement.details.properties =
                 properties.iter().map(|(name, value)| (&**name, value.clone())).collect();
             let id = object.id.as_ref().map(|id| named_id(&self.identity, id));
-            if let Err(Refusal { message, hint, .. }) = batch.push_as(id, placement, object.line) {
+            if let Err(PlacementError { message, hint, .. }) =
+                batch.push_as(id, placement, object.line)
+            {
                 let place = Place { file: self.file.clone(), line: object.line };
                 errors.push(place.locate(Diagnostic::error("bad-level", message).hint(hint)));
             }

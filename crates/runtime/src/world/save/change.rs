@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::entry::{Entry, Fields};
 use crate::world::built::Built;
 use crate::world::geometry::Pose;
-use crate::world::placement::{Placement, Refusal, check_details, stretch};
+use crate::world::placement::{Placement, PlacementError, check_details, stretch};
 use crate::world::{Details, Rect, Result, Shape, Value, YAxis};
 
 #[derive(Clone, Default)]
@@ -43,7 +43,7 @@ type Properties<'a> = BTreeMap<&'a str, Option<Value<'a>>>;
 impl Change {
     pub fn making(mut placement: Placement<'_>, frame: Option<Rect>) -> Result<Self> {
         let (shape, mut pose) = (placement.check()?, placement.pose());
-        stretch(&mut pose, placement.sized(), &frame.unwrap_or(shape.bare_frame()));
+        stretch(&mut pose, placement.sized(), &frame.unwrap_or(shape.default_frame()));
         let properties = std::mem::take(&mut placement.details.properties);
         let (sprite, layer) = (placement.sprite.to_owned(), placement.layer.to_owned());
         let made = Made { sprite, layer, shape, flip: placement.flip, scale: pose.scale, frame };
@@ -66,7 +66,7 @@ impl Change {
             if matches!(value, Some(Value::Float(float)) if !float.is_finite()) {
                 let (message, hint) =
                     (format!("`{name}` is not finite"), "give a number".to_owned());
-                return Err(Refusal { key: "properties", message, hint }.into());
+                return Err(PlacementError { key: "properties", message, hint }.into());
             }
             properties.insert(name, value);
         }
@@ -90,7 +90,7 @@ impl Change {
             (Some(made), _) => {
                 let pose = Pose { position: [0.0; 2], rotation: 0.0, scale: made.scale };
                 let frame =
-                    made.frame.map_or(made.shape.bare_frame(), |frame| frame.facing(y_axis));
+                    made.frame.map_or(made.shape.default_frame(), |frame| frame.for_y_axis(y_axis));
                 let names = [&*made.sprite, &*made.layer, ""];
                 (pose, made.shape, made.flip, names, frame, Details::read(&self.details)?)
             }

@@ -42,9 +42,9 @@ impl From<Fields<'_>> for Entry {
         out.resize(SHAPE, 0);
         out[ID..BOUNDS].copy_from_slice(&id.to_le_bytes());
         write_place(&mut out, bounds, pose.position);
-        let transformed = if pose.is_plain() { 0 } else { TRANSFORMED };
+        let transformed = if pose.is_translation() { 0 } else { TRANSFORMED };
         out.extend([shape as u8, u8::from(flip[0]) | u8::from(flip[1]) << 1 | transformed]);
-        if !pose.is_plain() {
+        if !pose.is_translation() {
             out.extend(
                 [pose.rotation, pose.scale[0], pose.scale[1]].map(f64::to_le_bytes).as_flattened(),
             );

@@ -4,7 +4,7 @@ use rusqlite::ErrorCode;
 
 use super::database::VERSION;
 use crate::world;
-use crate::world::placement::Refusal;
+use crate::world::placement::PlacementError;
 
 /// Why a save could not be opened, read or changed.
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +47,7 @@ pub enum Error {
     NoSuchSprite(Box<str>),
     /// An edit breaks a rule that placements keep.
     #[error("{message}; {hint}")]
-    Refused {
+    InvalidEdit {
         /// What is wrong.
         message: Box<str>,
         /// How to fix it.
@@ -55,9 +55,9 @@ pub enum Error {
     },
 }
 
-impl From<Refusal> for world::Error {
-    fn from(Refusal { message, hint, .. }: Refusal) -> Self {
-        Error::Refused { message: message.into(), hint: hint.into() }.into()
+impl From<PlacementError> for world::Error {
+    fn from(PlacementError { message, hint, .. }: PlacementError) -> Self {
+        Error::InvalidEdit { message: message.into(), hint: hint.into() }.into()
     }
 }
 

@@ -112,7 +112,7 @@ impl Layer {
         self.updates_since_search.store(0, Relaxed);
         let near = tree.locate_in_envelope_intersecting(envelope(area));
         let entries = near.filter_map(|Loose(id, _)| Some(&self.get(*id)?.now.as_ref()?.entry));
-        entries.filter(move |entry| entry.bounds().meets(&area))
+        entries.filter(move |entry| entry.bounds().intersects(&area))
     }
 }
 

@@ -24,9 +24,9 @@ impl Save<'_> {
                 }
             };
             loop {
-                if let Some(entry) = entries
-                    .next_where(|id, bounds| bounds.meets(&area) && self.in_memory(id).is_none())
-                {
+                if let Some(entry) = entries.next_where(|id, bounds| {
+                    bounds.intersects(&area) && self.in_memory(id).is_none()
+                }) {
                     return Ok(Some(entry.into()));
                 }
                 let Some((number, _)) = unread.pop() else { break };
@@ -39,7 +39,7 @@ impl Save<'_> {
             }
             Ok(in_memory.next().cloned().map(Object::from))
         };
-        let mut has_ended = !area.meets(&area);
+        let mut has_ended = !area.intersects(&area);
         std::iter::from_fn(move || {
             let hit = if has_ended { None } else { next().transpose() };
             has_ended = !matches!(hit, Some(Ok(_)));
