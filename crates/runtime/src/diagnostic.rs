@@ -1,4 +1,4 @@
-//! Diagnostics and warnings, with the place they come from and the way to fix them.
+//! Errors and warnings, each with its location and a hint on how to fix it.
 
 use std::fmt;
 use std::ops::Range;
@@ -11,32 +11,32 @@ use serde::Serialize;
 pub enum Severity {
     /// The build fails and publishes nothing.
     Error,
-    /// The build goes on, unless warnings are denied.
+    /// The build continues, unless warnings are denied.
     Warning,
 }
 
-/// One thing that is wrong with a project.
+/// An error or a warning about a project.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// Whether it stops the build.
+    /// Whether this is an error or a warning.
     pub severity: Severity,
-    /// A fixed name for this kind of error, such as `unknown-key`.
+    /// A stable name for this kind of problem, such as `unknown-key`.
     pub code: &'static str,
-    /// What is wrong.
+    /// A description of what is wrong.
     pub message: String,
-    /// The file at error, relative to the manifest.
+    /// The file that has the problem, relative to the manifest.
     pub file: Option<String>,
-    /// The line in that file, from 1.
+    /// The line number in that file, counted from 1.
     pub line: Option<u32>,
-    /// How to fix it.
+    /// Advice on how to fix the problem.
     pub hint: Option<String>,
     /// The text of that line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<Box<Excerpt>>,
 }
 
-/// A line of a user's file, and the part of it that is at error.
+/// A line of a user's file, and the part of it that is wrong.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Excerpt {
     /// The line, without its ending.
@@ -46,38 +46,45 @@ pub struct Excerpt {
 }
 
 impl Diagnostic {
-    /// An error that stops the build.
+    /// Creates an error, which stops the build.
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        let (severity, message) = (Severity::Error, message.into());
-        Self { severity, code, message, file: None, line: None, hint: None, excerpt: None }
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            file: None,
+            line: None,
+            hint: None,
+            excerpt: None,
+        }
     }
 
-    /// Something that is probably a mistake.
+    /// Creates a warning about something that is probably a mistake.
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
-    /// Says how to fix it.
+    /// Adds advice on how to fix the problem.
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }
 
-    /// Names the file at error.
+    /// Sets the file that has the problem.
     pub fn in_file(self, file: impl Into<String>) -> Self {
         Self { file: Some(file.into()), ..self }
     }
 
-    /// Names the line that it is on.
+    /// Sets the line number.
     pub fn at_line(self, line: u32) -> Self {
         Self { line: Some(line), ..self }
     }
 
-    /// Makes it a warning.
+    /// Turns the diagnostic into a warning.
     pub fn into_warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }
 
-    /// Names the line at error, and quotes it.
+    /// Sets the line number and quotes the line's `text`, with the `marked` bytes underlined.
     pub fn on_line(self, line: u32, text: &str, marked: Range<usize>) -> Self {
         let text = text.trim_end_matches(['\r', '\n']);
         let marked = marked.start.min(text.len())..marked.end.min(text.len());
@@ -86,7 +93,7 @@ impl Diagnostic {
         Self { line: Some(line), excerpt, ..self }
     }
 
-    /// Whether it stops the build.
+    /// Returns true for an error, and false for a warning.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -100,7 +107,10 @@ impl fmt::Display for Diagnostic {
             (None, _) => {}
         }
         f.write_str(&self.message)?;
-        self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))
+        if let Some(hint) = &self.hint {
+            write!(f, " ({hint})")?;
+        }
+        Ok(())
     }
 }
 

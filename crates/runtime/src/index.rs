@@ -13,21 +13,21 @@ pub const FILE_NAME: &str = "index.json";
 /// The version of the index that this library writes.
 pub const FORMAT: u32 = 1;
 
-/// What a build made. It names every other file of the output, relative to itself.
+/// The contents of `index.json`. It names every other output file, by a path relative to itself.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Index {
     /// The version of this format.
     pub format: u32,
-    /// Texels for each world unit.
+    /// The number of texels per world unit.
     pub scale: f64,
     /// Whether the colour pages are multiplied by their alpha.
     pub premultiplied: bool,
     /// The lossy block compression of the pages, if they have any: `bc7`, `etc2` or `astc`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub codec: Option<String>,
-    /// How many smaller levels each texture has, each half the size of the one before.
+    /// How many mip levels each texture has below its full size.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub mipmaps: u32,
     /// The fields of a material texel.
@@ -40,7 +40,7 @@ pub struct Index {
     pub animations: BTreeMap<String, Animation>,
     /// Worlds by name.
     pub worlds: BTreeMap<String, WorldFile>,
-    /// Files of functions that decode the material, by language: `glsl`, `wgsl`, `hlsl` and `godot`.
+    /// The shader files that decode the material, by language: `glsl`, `wgsl`, `hlsl` and `godot`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub shaders: BTreeMap<String, String>,
     /// The files of each export, by its name. The first is the one to load.
@@ -53,7 +53,7 @@ pub struct Index {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Atlas {
-    /// The pages, in the order that sprites count them.
+    /// The pages, which sprites refer to by index.
     pub pages: Vec<Page>,
 }
 
@@ -80,13 +80,13 @@ pub struct Page {
     /// Under a codec, a file for each field that the atlas's sprites give, with its value in red.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<String, String>,
-    /// The smaller levels, where the format needs files of their own for them.
+    /// The mip levels, if the file format needs a separate file for each.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mipmaps: Vec<Page>,
 }
 
 impl Page {
-    /// The files of its first level, colour first.
+    /// Returns the files of the full-size page, colour first.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let others = [&self.material, &self.normal, &self.normal_y_down].into_iter().flatten();
         [&self.color].into_iter().chain(others).chain(self.fields.values()).map(String::as_str)
@@ -98,9 +98,9 @@ impl Page {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Sprite {
-    /// The name of its atlas.
+    /// The name of the sprite's atlas.
     pub atlas: String,
-    /// Its page in that atlas, from 0.
+    /// The index of the sprite's page in that atlas.
     pub page: u32,
     /// The trimmed picture's left edge on the page.
     pub x: u32,
@@ -110,7 +110,7 @@ pub struct Sprite {
     pub width: u32,
     /// The trimmed picture's height, upright.
     pub height: u32,
-    /// Whether it is stored turned a quarter clockwise. Its normals stay those of the upright picture.
+    /// Whether the sprite is stored rotated 90° clockwise. Its normals are not rotated.
     pub rotated: bool,
     /// The trimmed picture's left edge within the frame.
     pub trim_x: u32,
@@ -122,32 +122,41 @@ pub struct Sprite {
     pub frame_height: u32,
     /// The point that is drawn at an object's position, as a fraction of the frame from its top left.
     pub pivot: [f64; 2],
-    /// Nine-slice borders, if it has them.
+    /// The nine-slice borders, if the sprite has them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub borders: Option<Borders>,
     /// Named rectangles, such as hitboxes: an Aseprite file's slices, or a nine-patch's `content`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub boxes: BTreeMap<String, FrameBox>,
-    /// A polygon to draw in place of its rectangle, if the manifest asks for one.
+    /// A polygon to draw in place of the sprite's rectangle, if the manifest asks for one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mesh: Option<Mesh>,
     /// At a scale other than 1: the frame in world units, relative to the pivot and with y down, as
-    /// its least x and y and then its greatest.
+    /// `[min_x, min_y, max_x, max_y]`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub world_frame: Option<[f64; 4]>,
+}
+
+impl Sprite {
+    fn frame_in_world_units(&self) -> Rect {
+        match self.world_frame {
+            Some(edges) => Rect::from_edges(edges),
+            None => Rect::frame([self.frame_width, self.frame_height], self.pivot),
+        }
+    }
 }
 
 /// The widths, in texels, of the edges that a nine-slice sprite does not stretch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Borders {
-    /// From the frame's left edge.
+    /// The width of the left border.
     pub left: u32,
-    /// From the frame's top edge.
+    /// The height of the top border.
     pub top: u32,
-    /// From the frame's right edge.
+    /// The width of the right border.
     pub right: u32,
-    /// From the frame's bottom edge.
+    /// The height of the bottom border.
     pub bottom: u32,
 }
 
@@ -169,19 +178,19 @@ pub struct FrameBox {
     pub height: f64,
 }
 
-/// A polygon within the trimmed picture that covers all that shows of it. A blank sprite's is empty.
+/// A polygon within the trimmed picture that covers every visible texel. It is empty for a blank sprite.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Mesh {
-    /// Its corners, clockwise on screen: x and y in texels from the upright trimmed picture's top left.
+    /// The vertices, clockwise on screen, in texels from the upright trimmed picture's top left.
     pub vertices: Vec<[u32; 2]>,
-    /// Three places in `vertices` for each triangle, clockwise on screen.
+    /// Three vertex indices for each triangle, clockwise on screen.
     pub triangles: Vec<[u16; 3]>,
 }
 
 impl Mesh {
-    /// How many texels it covers.
+    /// Returns the polygon's area in texels.
     pub fn area(&self) -> f64 {
         let corners = self.vertices.iter().map(|vertex| vertex.map(f64::from));
         let edges = corners.clone().zip(corners.cycle().skip(1));
@@ -196,42 +205,53 @@ impl Mesh {
 pub struct Animation {
     /// Sprite ids, in order.
     pub frames: Vec<String>,
-    /// Frames a second.
+    /// Frames per second.
     #[serde(serialize_with = "whole_if_possible")]
     pub fps: f64,
-    /// How long each frame is shown, in milliseconds. Empty if all are alike; else `fps` is their mean rate.
+    /// How long each frame is shown, in milliseconds. Empty if all frames last equally long;
+    /// otherwise `fps` is the mean rate.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub durations: Vec<u32>,
-    /// How many times the frames play before the animation stops on its last. Absent if it loops for ever.
+    /// How many times the frames play before the animation stops on its last frame. Absent if it
+    /// loops forever.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeat: Option<u32>,
 }
 
 impl Animation {
-    /// The same animation at one rate, with its longer frames repeated. No frame is off by more than
-    /// 2% or 5 ms.
+    /// Returns the same animation at a constant frame rate, with its longer frames repeated.
+    ///
+    /// No frame's duration changes by more than 2% or 5 ms.
     pub fn with_constant_rate(&self) -> Self {
-        let most_repeats = (1_000_000 / self.frames.len().max(1000)).max(1) as f64;
-        let durations = || self.durations.iter().map(|&duration| f64::from(duration.max(1)));
-        let Some(shortest) = durations().reduce(f64::min) else { return self.clone() };
-        let fits = |&tick: &f64| {
-            durations()
-                .all(|time| (time - tick * (time / tick).round()).abs() <= (0.02 * time).min(5.0))
-        };
-        let mut ticks = (1..)
-            .map(|parts| shortest / f64::from(parts))
-            .take_while(|&tick| tick >= shortest.min(10.0));
-        let tick = ticks.find(fits).unwrap_or(shortest.min(10.0));
-        let repeated = |(id, time): (&String, f64)| {
-            vec![id.clone(); (time / tick).round().min(most_repeats) as usize]
-        };
-        Self {
-            frames: self.frames.iter().zip(durations()).flat_map(repeated).collect(),
-            fps: 1000.0 / tick,
-            durations: Vec::new(),
-            repeat: self.repeat,
+        let durations: Vec<f64> =
+            self.durations.iter().map(|&duration| f64::from(duration.max(1))).collect();
+        let Some(tick) = common_tick(&durations) else { return self.clone() };
+        let max_repeats = (1_000_000 / self.frames.len().max(1000)).max(1) as f64;
+        let mut frames = Vec::new();
+        for (id, duration) in self.frames.iter().zip(durations) {
+            let repeats = (duration / tick).round().min(max_repeats) as usize;
+            frames.extend(std::iter::repeat_n(id.clone(), repeats));
+        }
+        Self { frames, fps: 1000.0 / tick, durations: Vec::new(), repeat: self.repeat }
+    }
+}
+
+/// Returns the longest frame time, in milliseconds, of which every duration is nearly a multiple.
+fn common_tick(durations: &[f64]) -> Option<f64> {
+    let shortest = durations.iter().copied().reduce(f64::min)?;
+    let min_tick = shortest.min(10.0);
+    for parts in 1.. {
+        let tick = shortest / f64::from(parts);
+        if tick < min_tick {
+            break;
+        }
+        let is_multiple =
+            |&time: &f64| (time - tick * (time / tick).round()).abs() <= (0.02 * time).min(5.0);
+        if durations.iter().all(is_multiple) {
+            return Some(tick);
         }
     }
+    Some(min_tick)
 }
 
 /// A built world.
@@ -241,11 +261,11 @@ impl Animation {
 pub struct WorldFile {
     /// The world file.
     pub file: String,
-    /// How many objects it holds.
+    /// The number of objects in the world.
     pub objects: u64,
 }
 
-/// Why an index could not be read.
+/// An error from reading an index.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -255,7 +275,7 @@ pub enum Error {
     /// The text is not an index.
     #[error("not an assetc index: {0}")]
     Malformed(#[from] serde_json::Error),
-    /// A later version of assetc wrote it.
+    /// A later version of assetc wrote the index, in this format version.
     #[error("the index has format {0}, and this version of assetc reads only {FORMAT}")]
     Newer(u32),
 }
@@ -267,7 +287,7 @@ impl Index {
         Self::from_json(&std::fs::read(&path).map_err(|error| Error::Io(path, error))?)
     }
 
-    /// Reads the text of an index.
+    /// Parses the text of an index.
     pub fn from_json(json: &[u8]) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Version {
@@ -283,19 +303,19 @@ impl Index {
         }
     }
 
-    /// The frame of a sprite, or the box around those of an animation, in world units. It is
-    /// relative to the pivot, with y down.
+    /// Returns the frame of a sprite, or the box around all frames of an animation.
+    ///
+    /// The result is in world units, relative to the pivot, with y down.
     pub fn frame(&self, name: &str) -> Option<Rect> {
-        let of_sprite = |id: &str| {
-            let sprite = self.sprites.get(id)?;
-            let in_texels = || Rect::frame([sprite.frame_width, sprite.frame_height], sprite.pivot);
-            Some(sprite.world_frame.map_or_else(in_texels, Rect::from_edges))
-        };
-        let frames = || Some(self.animations.get(name)?.frames.iter());
-        of_sprite(name).or_else(|| frames()?.filter_map(|id| of_sprite(id)).reduce(Rect::union))
+        if let Some(sprite) = self.sprites.get(name) {
+            return Some(sprite.frame_in_world_units());
+        }
+        let frames = &self.animations.get(name)?.frames;
+        let sprites = frames.iter().filter_map(|id| self.sprites.get(id));
+        sprites.map(Sprite::frame_in_world_units).reduce(Rect::union)
     }
 
-    /// Every file that the index names.
+    /// Returns every file that the index names.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let pages = self.atlases.values().flat_map(|atlas| &atlas.pages);
         let textures =
@@ -306,7 +326,7 @@ impl Index {
     }
 }
 
-/// The JSON Schema of `index.json`.
+/// Returns the JSON Schema of `index.json`. Through the `assetc` crate, this needs the `build` feature.
 #[cfg(feature = "schema")]
 pub fn schema() -> serde_json::Value {
     let settings = schemars::generate::SchemaSettings::draft07().for_serialize();
@@ -314,9 +334,10 @@ pub fn schema() -> serde_json::Value {
 }
 
 fn whole_if_possible<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    match f64::from(*number as i32) == *number {
-        true => serializer.serialize_i32(*number as i32),
-        false => serializer.serialize_f64(*number),
+    if f64::from(*number as i32) == *number {
+        serializer.serialize_i32(*number as i32)
+    } else {
+        serializer.serialize_f64(*number)
     }
 }
 

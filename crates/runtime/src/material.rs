@@ -1,10 +1,10 @@
-//! How the 32 bits of a material texel are shared out, and how to read them.
+//! The layout of the 32 bits of a material texel, and functions that decode them.
 
 use serde::{Deserialize, Serialize};
 
-/// The field that holds a normal's x.
+/// The name of the field that holds a normal's x.
 pub const NORMAL_X: &str = "normal.x";
-/// The field that holds a normal's y.
+/// The name of the field that holds a normal's y.
 pub const NORMAL_Y: &str = "normal.y";
 
 /// One byte of a texel.
@@ -29,11 +29,11 @@ pub enum Channel {
 pub struct Field {
     /// `normal.x`, `normal.y`, `shininess`, or any name that the project declared.
     pub name: String,
-    /// The channel that holds it.
+    /// The channel that holds the field.
     pub channel: Channel,
-    /// The place of its lowest bit in that channel.
+    /// The position of the field's lowest bit in that channel.
     pub shift: u8,
-    /// Its width.
+    /// The number of bits in the field.
     pub bits: u8,
 }
 
@@ -43,17 +43,17 @@ impl Field {
         Self { name, channel, shift, bits }
     }
 
-    /// The code that stands for 1.
+    /// Returns the largest code that the field can hold, which stands for the value 1.
     pub fn max_code(&self) -> u8 {
         ((1u16 << self.bits.clamp(1, 8)) - 1) as u8
     }
 
-    /// The field's bits in `texel`.
+    /// Returns the field's raw bits in `texel`.
     pub fn code(&self, texel: [u8; 4]) -> u8 {
         (texel[self.channel as usize] >> self.shift.min(7)) & self.max_code()
     }
 
-    /// The field's value in `texel`, from 0 to 1.
+    /// Returns the field's value in `texel`, from 0 to 1.
     pub fn value(&self, texel: [u8; 4]) -> f32 {
         f32::from(self.code(texel)) / f32::from(self.max_code())
     }
@@ -66,20 +66,23 @@ impl Field {
 pub struct Material(#[doc(hidden)] pub Vec<Field>);
 
 impl Material {
-    /// Every field, from red's high bits to alpha's low bits.
+    /// Returns every field, from red's high bits to alpha's low bits.
     pub fn fields(&self) -> &[Field] {
         &self.0
     }
 
-    /// The field of this name.
+    /// Returns the field with this name.
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.0.iter().find(|field| field.name == name)
     }
 
-    /// The unit normal in `texel`: +X right, +Y up, +Z to the viewer. Flat if the layout has none.
+    /// Returns the unit normal in `texel`, with +X right, +Y up and +Z toward the viewer.
+    ///
+    /// The normal is flat if the layout has no normal fields.
     pub fn normal(&self, texel: [u8; 4]) -> [f32; 3] {
         let signed = |name| self.field(name).map_or(0.0, |field| field.value(texel) * 2.0 - 1.0);
-        let (x, y) = (signed(NORMAL_X), signed(NORMAL_Y));
+        let x = signed(NORMAL_X);
+        let y = signed(NORMAL_Y);
         [x, y, (1.0 - x * x - y * y).max(0.0).sqrt()]
     }
 }

@@ -1,20 +1,21 @@
-//! The bytes of a world file, each block checked the first time that it is read.
+//! The bytes of a world file. Each block's checksum is verified the first time that it is read.
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 use std::ops::{Deref, Range};
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use memmap2::Mmap;
 
+use super::bit_set::AtomicBitSet;
 use super::format::{BLOCK_SIZE, u32_at};
 use super::{Error, Result};
 
 pub enum Bytes<'a> {
     Mapped(Mmap),
-    Given(Cow<'a, [u8]>),
+    Memory(Cow<'a, [u8]>),
 }
 
 impl Bytes<'_> {
@@ -38,7 +39,7 @@ impl Bytes<'_> {
         }
     }
 
-    /// Says that all of a part will be read soon.
+    /// Tells the system that all of `part` will be read soon.
     pub fn read_ahead(&self, part: Range<usize>) {
         #[cfg(unix)]
         if let Self::Mapped(map) = self {
@@ -56,89 +57,65 @@ impl Deref for Bytes<'_> {
     fn deref(&self) -> &[u8] {
         match self {
             Self::Mapped(map) => map,
-            Self::Given(bytes) => bytes,
+            Self::Memory(bytes) => bytes,
         }
-    }
-}
-
-/// A set of small numbers that many threads add to. Its memory is taken only as it is used.
-pub struct Marks(Box<[AtomicU64]>);
-
-impl Marks {
-    pub fn new(count: usize) -> Self {
-        Self(bytemuck::zeroed_slice_box(count.div_ceil(64)))
-    }
-
-    #[inline]
-    pub fn has(&self, number: usize) -> bool {
-        self.0.get(number / 64).is_some_and(|word| word.load(Relaxed) >> (number % 64) & 1 == 1)
-    }
-
-    pub fn add(&self, number: usize) {
-        self.0[number / 64].fetch_or(1 << (number % 64), Relaxed);
-    }
-
-    pub fn clear(&self) {
-        // A word that is only read takes no memory.
-        self.0
-            .iter()
-            .filter(|word| word.load(Relaxed) != 0)
-            .for_each(|word| word.store(0, Relaxed));
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum()
     }
 }
 
 pub struct Blocks<'a> {
     pub file: Bytes<'a>,
-    /// Where the checksums start, and so where the bytes that they cover end.
-    body: usize,
-    pub checked: Marks,
-    budget: Option<Budget>,
+    /// The length of the part of the file that has checksums. The checksums follow it.
+    body_size: usize,
+    pub checked: AtomicBitSet,
+    budget: Option<MemoryBudget>,
 }
 
-/// Counts what a map may have brought into memory, by the most that one error brings.
-struct Budget {
+/// Estimates how much of a mapped file is resident, from the most that one page fault can load.
+struct MemoryBudget {
     limit: usize,
-    spent: AtomicUsize,
-    touched: Marks,
+    resident: AtomicUsize,
+    touched: AtomicBitSet,
 }
 
-impl Budget {
-    const GRAIN: usize = 2 << 20;
+impl MemoryBudget {
+    const CHUNK_SIZE: usize = 2 << 20;
 
     fn touch(&self, at: usize) {
-        if !self.touched.has(at / Self::GRAIN) {
-            self.touched.add(at / Self::GRAIN);
-            self.spent.fetch_add(Self::GRAIN, Relaxed);
+        if !self.touched.contains(at / Self::CHUNK_SIZE) {
+            self.touched.insert(at / Self::CHUNK_SIZE);
+            self.resident.fetch_add(Self::CHUNK_SIZE, Relaxed);
         }
     }
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(file: Bytes<'a>, body: usize) -> Self {
-        Self { file, body, checked: Marks::new(body / BLOCK_SIZE), budget: None }
+    pub fn new(file: Bytes<'a>, body_size: usize) -> Self {
+        Self { file, body_size, checked: AtomicBitSet::new(body_size / BLOCK_SIZE), budget: None }
     }
 
     pub fn limit(&mut self, limit: usize) {
-        let touched = Marks::new(self.file.len().div_ceil(Budget::GRAIN));
-        let applies = matches!(self.file, Bytes::Mapped(_)) && limit < self.file.len();
-        self.budget = applies.then(|| Budget { limit, spent: AtomicUsize::new(0), touched });
+        let touched = AtomicBitSet::new(self.file.len().div_ceil(MemoryBudget::CHUNK_SIZE));
+        self.budget = None;
+        if matches!(self.file, Bytes::Mapped(_)) && limit < self.file.len() {
+            self.budget = Some(MemoryBudget { limit, resident: AtomicUsize::new(0), touched });
+        }
     }
 
-    /// Lets go of every block, so that each is checked and counted again. Returns whether it did.
+    /// If the memory limit is exceeded, releases every block and returns true. Each block is then
+    /// verified and counted again when it is next read.
     pub fn release_if_over_limit(&self) -> bool {
-        let over = self.budget.as_ref().filter(|budget| budget.spent.load(Relaxed) > budget.limit);
-        let Some(Budget { spent, touched, .. }) = over else { return false };
+        let Some(budget) = &self.budget else { return false };
+        if budget.resident.load(Relaxed) <= budget.limit {
+            return false;
+        }
         self.file.release();
-        [touched, &self.checked].into_iter().for_each(Marks::clear);
-        spent.store(0, Relaxed);
+        budget.touched.clear();
+        self.checked.clear();
+        budget.resident.store(0, Relaxed);
         true
     }
 
-    /// The `length` bytes at `offset` within `section`.
+    /// Returns the `length` bytes at `offset` within `section`.
     pub fn read(&self, section: Range<usize>, offset: usize, length: usize) -> Result<&[u8]> {
         let start = section.start.saturating_add(offset);
         let end = start.saturating_add(length);
@@ -146,20 +123,20 @@ impl<'a> Blocks<'a> {
             return Err(Error::Malformed("a record lies outside its section"));
         }
         for block in start / BLOCK_SIZE..end.div_ceil(BLOCK_SIZE) {
-            if !self.checked.has(block) {
+            if !self.checked.contains(block) {
                 self.check(block)?;
             }
         }
         Ok(&self.file[start..end])
     }
 
-    /// Record number `index` of a section whose records all have `N` bytes.
+    /// Returns record number `index` of a section whose records all have `N` bytes.
     #[inline(always)]
     pub fn record<const N: usize>(&self, section: Range<usize>, index: usize) -> Result<&[u8; N]> {
         let start = section.start + index * N;
         let is_ready = BLOCK_SIZE.is_multiple_of(N)
             && start < section.end
-            && self.checked.has(start / BLOCK_SIZE);
+            && self.checked.contains(start / BLOCK_SIZE);
         let bytes = if is_ready { &self.file[start..] } else { self.read(section, index * N, N)? };
         Ok(bytes.first_chunk().expect("as many bytes as were asked for"))
     }
@@ -168,22 +145,25 @@ impl<'a> Blocks<'a> {
     fn check(&self, block: usize) -> Result<()> {
         let start = block * BLOCK_SIZE;
         let bytes = &self.file[start..start + BLOCK_SIZE];
-        if crc32fast::hash(bytes) != u32_at(&self.file, self.body + 4 * block) {
+        if crc32fast::hash(bytes) != u32_at(&self.file, self.body_size + 4 * block) {
             return Err(Error::Checksum(start as u64));
         }
         if let Some(budget) = &self.budget {
-            [start, self.body + 4 * block].into_iter().for_each(|at| budget.touch(at));
+            budget.touch(start);
+            budget.touch(self.body_size + 4 * block);
         }
-        self.checked.add(block);
+        self.checked.insert(block);
         Ok(())
     }
 
     pub fn check_all(&self) -> Result<()> {
-        const STRETCH: usize = 2 << 20;
-        for start in (0..self.body).step_by(STRETCH) {
-            let end = self.body.min(start + STRETCH);
-            self.file.read_ahead(start..self.body.min(end + STRETCH));
-            (start / BLOCK_SIZE..end / BLOCK_SIZE).try_for_each(|block| self.check(block))?;
+        const READ_AHEAD: usize = 2 << 20;
+        for start in (0..self.body_size).step_by(READ_AHEAD) {
+            let end = self.body_size.min(start + READ_AHEAD);
+            self.file.read_ahead(start..self.body_size.min(end + READ_AHEAD));
+            for block in start / BLOCK_SIZE..end / BLOCK_SIZE {
+                self.check(block)?;
+            }
         }
         Ok(())
     }

@@ -1,35 +1,36 @@
-//! An object as the world file has it.
+//! An object that is stored in the world file.
 
 use super::format::{FAN_OUT, Kind, Leaf};
 use super::geometry::Pose;
 use super::{Details, Rect, Result, Shape, World};
 
 #[derive(Clone, Copy)]
-pub struct Built<'w> {
+pub struct BuiltObject<'w> {
     pub world: &'w World<'w>,
     pub leaf: Leaf<'w>,
+    /// The object's number in the order of the file.
     pub slot: u32,
 }
 
-impl<'w> Built<'w> {
+impl<'w> BuiltObject<'w> {
     #[inline]
-    fn lane(&self) -> usize {
+    fn index_in_leaf(&self) -> usize {
         self.slot as usize % FAN_OUT
     }
 
     #[inline]
     pub fn id(&self) -> u64 {
-        self.leaf.id(self.lane())
+        self.leaf.id(self.index_in_leaf())
     }
 
     #[inline]
     pub fn kind(&self) -> Kind {
-        self.world.checked_kind(self.leaf.kind(self.lane()))
+        self.world.checked_kind(self.leaf.kind(self.index_in_leaf()))
     }
 
     #[inline]
     pub fn pose(&self) -> Pose {
-        self.leaf.pose(self.lane(), self.world.header.columns)
+        self.leaf.pose(self.index_in_leaf(), self.world.header.columns)
     }
 
     #[inline]
@@ -63,7 +64,7 @@ impl<'w> Built<'w> {
     }
 
     pub fn details(&self) -> Result<Details<'w>> {
-        let offset = self.leaf.details(self.lane(), self.world.header.columns);
+        let offset = self.leaf.details(self.index_in_leaf(), self.world.header.columns);
         Details::read(self.world.details(offset)?)
     }
 }

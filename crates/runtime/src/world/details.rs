@@ -37,11 +37,11 @@ value_from!(&'a str => Text, String => Text);
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Details<'a> {
-    /// Its name; empty if it has none.
+    /// The object's name, which is empty if it has none.
     pub name: &'a str,
-    /// The corners of a polygon or polyline, relative to its position, before scale and rotation.
+    /// The vertices of a polygon or polyline, relative to its position, before scale and rotation.
     pub points: Vec<[f64; 2]>,
-    /// Its properties, sorted by name.
+    /// The object's properties, sorted by name.
     pub properties: Vec<(&'a str, Value<'a>)>,
 }
 
@@ -55,22 +55,24 @@ impl<'a> Details<'a> {
         Self { name, points, properties }
     }
 
-    /// The property of this name.
+    /// Returns the value of the property with this name.
     pub fn property(&self, name: &str) -> Option<&Value<'a>> {
         self.properties.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 
-    /// Reads an entry, less the length that comes before it. No bytes mean no details.
+    /// Reads a details entry, without its length prefix. An empty slice means no details.
     #[doc(hidden)]
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let mut properties = Vec::new();
         let details = Self::read_with(bytes, |name, value| {
-            properties.extend(value.map(|value| (name, value)));
+            if let Some(value) = value {
+                properties.push((name, value));
+            }
         })?;
         Ok(Self { properties, ..details })
     }
 
-    /// Hands each property to `found`. In a save's changes, one without a value was taken away.
+    /// Passes each property to `found`. In a save, a property without a value was unset.
     pub(super) fn read_with(
         bytes: &'a [u8],
         mut found: impl FnMut(&'a str, Option<Value<'a>>),
@@ -78,7 +80,7 @@ impl<'a> Details<'a> {
         if bytes.is_empty() {
             return Ok(Self::default());
         }
-        let mut input = Reader(bytes);
+        let mut input = ByteReader(bytes);
         let mut details = Self { name: input.text()?, ..Self::default() };
         for _ in 0..input.length()? {
             details.points.push([input.float()?, input.float()?]);
@@ -105,7 +107,7 @@ impl<'a> Details<'a> {
         self.write_with(self.properties.iter().map(|(name, value)| (*name, Some(value))), out);
     }
 
-    /// Appends what [`Self::read_with`] reads, with these properties in place of its own.
+    /// Appends what [`Self::read_with`] reads, with `properties` in place of `self.properties`.
     pub(super) fn write_with<'p>(
         &self,
         properties: impl ExactSizeIterator<Item = (&'p str, Option<&'p Value<'p>>)>,
@@ -122,8 +124,14 @@ impl<'a> Details<'a> {
             put_text(out, name);
             match value {
                 Some(Value::Bool(truth)) => out.push(u8::from(*truth)),
-                Some(Value::Int(int)) => out.extend([2].into_iter().chain(int.to_le_bytes())),
-                Some(Value::Float(float)) => out.extend([3].into_iter().chain(float.to_le_bytes())),
+                Some(Value::Int(int)) => {
+                    out.push(2);
+                    out.extend(int.to_le_bytes());
+                }
+                Some(Value::Float(float)) => {
+                    out.push(3);
+                    out.extend(float.to_le_bytes());
+                }
                 Some(Value::Text(text)) => {
                     out.push(4);
                     put_text(out, text);
@@ -134,14 +142,14 @@ impl<'a> Details<'a> {
     }
 }
 
-/// Takes values off the front of some bytes.
-pub(super) struct Reader<'a>(pub &'a [u8]);
+/// Reads values from the front of a slice.
+pub(super) struct ByteReader<'a>(pub &'a [u8]);
 
-impl<'a> Reader<'a> {
-    const CUT_SHORT: Error = Error::Malformed("an entry ends too soon");
+impl<'a> ByteReader<'a> {
+    const TRUNCATED: Error = Error::Malformed("an entry ends too soon");
 
     fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let (array, rest) = self.0.split_first_chunk().ok_or(Self::CUT_SHORT)?;
+        let (array, rest) = self.0.split_first_chunk().ok_or(Self::TRUNCATED)?;
         self.0 = rest;
         Ok(*array)
     }
@@ -156,7 +164,7 @@ impl<'a> Reader<'a> {
 
     pub fn text(&mut self) -> Result<&'a str> {
         let length = self.length()?;
-        let bytes = self.0.split_off(..length).ok_or(Self::CUT_SHORT)?;
+        let bytes = self.0.split_off(..length).ok_or(Self::TRUNCATED)?;
         str::from_utf8(bytes).map_err(|_| Error::Malformed("some text is not UTF-8"))
     }
 }

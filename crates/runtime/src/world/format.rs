@@ -11,14 +11,14 @@ pub const HEADER_SIZE: usize = 208;
 pub const BLOCK_SIZE: usize = 4096;
 pub const FAN_OUT: usize = 16;
 pub const NODE_SIZE: usize = 512;
-/// The part of a leaf that every world has.
+/// The size of a leaf without its optional columns.
 pub const LEAF_SIZE: usize = 512;
-/// Its grid and its ids, which are all that a search itself reads.
+/// The size of a leaf's grid and ids, which are all that a query itself reads.
 pub const LEAF_HEAD: usize = 192;
 pub const KIND_SIZE: usize = 48;
-/// Levels of the tallest tree, leaves included: slots are 32-bit.
+/// The most levels that a tree can have, leaves included, since slots are 32-bit.
 pub const MAX_LEVELS: usize = 8;
-/// A name or a details entry that an object does not have.
+/// These stand for a name or a details entry that an object does not have.
 pub const NO_NAME: u32 = u32::MAX;
 pub const NO_DETAILS: u64 = u64::MAX;
 
@@ -34,7 +34,7 @@ pub enum Section {
     Checksums,
 }
 
-/// The columns that the leaves have beyond ids, positions and kinds.
+/// Which optional columns the leaves have.
 #[derive(Clone, Copy, Default)]
 pub struct Columns {
     pub rotation: bool,
@@ -55,13 +55,13 @@ impl Columns {
     }
 
     #[inline]
-    fn offsets(self) -> usize {
+    fn details_offsets(self) -> usize {
         self.scales() + 16 * FAN_OUT * usize::from(self.scale)
     }
 
     #[inline]
     pub fn leaf_size(self) -> usize {
-        self.offsets() + 8 * FAN_OUT * usize::from(self.details)
+        self.details_offsets() + 8 * FAN_OUT * usize::from(self.details)
     }
 }
 
@@ -75,7 +75,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// Reads the header, and checks that its sections are where a file of this length can have them.
+    /// Reads the header, and checks its sections against each other and the file's length.
     pub fn read(file: &[u8]) -> Result<Self> {
         if !file.starts_with(&MAGIC) {
             return Err(Error::NotAWorld);
@@ -100,10 +100,10 @@ impl Header {
         if header.section(Section::Checksums).end != file.len() {
             return Err(Error::Malformed("it is not as long as its header says"));
         }
-        match header.sections_agree() {
-            true => Ok(header),
-            false => Err(Error::Malformed("its header's sections do not fit together")),
+        if !header.sections_agree() {
+            return Err(Error::Malformed("its header's sections do not fit together"));
         }
+        Ok(header)
     }
 
     fn sections_agree(&self) -> bool {
@@ -111,18 +111,18 @@ impl Header {
         if self.objects > body.min(u32::MAX as usize) {
             return false;
         }
-        let levels = Levels::of(self.objects);
-        let holds = |section, count: usize, size| {
+        let tree = TreeLayout::of(self.objects);
+        let has_records = |section, count: usize, size| {
             count.checked_mul(size) == Some(self.section(section).len())
         };
         self.sections[0].start >= HEADER_SIZE
             && self.sections.iter().all(|section| section.start.is_multiple_of(BLOCK_SIZE))
             && self.sections.windows(2).all(|pair| pair[0].end <= pair[1].start)
             && self.section(Section::Kinds).len().is_multiple_of(KIND_SIZE)
-            && holds(Section::Nodes, levels.nodes(), NODE_SIZE)
-            && holds(Section::Leaves, levels.counts[0], self.columns.leaf_size())
-            && holds(Section::Ids, self.objects, 4)
-            && holds(Section::Checksums, body / BLOCK_SIZE, 4)
+            && has_records(Section::Nodes, tree.nodes(), NODE_SIZE)
+            && has_records(Section::Leaves, tree.counts[0], self.columns.leaf_size())
+            && has_records(Section::Ids, self.objects, 4)
+            && has_records(Section::Checksums, body / BLOCK_SIZE, 4)
     }
 
     #[inline]
@@ -133,7 +133,7 @@ impl Header {
     pub fn write(&self, out: &mut [u8]) {
         let Columns { rotation, scale, details } = self.columns;
         let flags = [self.y_axis == YAxis::Up, rotation, scale, details];
-        let mut out = Writer(out);
+        let mut out = RecordWriter(out);
         out.put(MAGIC);
         out.put(VERSION.to_le_bytes());
         out.put(flags.iter().rfold(0, |bits, &flag| bits << 1 | u32::from(flag)).to_le_bytes());
@@ -149,25 +149,27 @@ impl Header {
 }
 
 /// The shape of the tree, which follows from the number of objects. Level 0 holds the leaves.
-pub struct Levels {
-    /// The root's level; 0 in an empty world.
-    pub top: usize,
+pub struct TreeLayout {
+    /// The root's level, or 0 in an empty world.
+    pub root_level: usize,
+    /// How many nodes each level has.
     pub counts: [usize; MAX_LEVELS],
     /// How many nodes are stored before those of each level. The root comes last.
-    pub firsts: [usize; MAX_LEVELS],
+    pub level_starts: [usize; MAX_LEVELS],
 }
 
-impl Levels {
+impl TreeLayout {
     pub fn of(objects: usize) -> Self {
-        let mut levels = Self { top: 0, counts: [0; MAX_LEVELS], firsts: [0; MAX_LEVELS] };
-        levels.counts[0] = objects.div_ceil(FAN_OUT);
+        let mut tree =
+            Self { root_level: 0, counts: [0; MAX_LEVELS], level_starts: [0; MAX_LEVELS] };
+        tree.counts[0] = objects.div_ceil(FAN_OUT);
         // Even a single leaf has a node above it, because a leaf's box is kept by its parent.
-        while objects > 0 && (levels.top == 0 || levels.counts[levels.top] > 1) {
-            levels.counts[levels.top + 1] = levels.counts[levels.top].div_ceil(FAN_OUT);
-            levels.firsts[levels.top + 1] = levels.counts[1..=levels.top].iter().sum();
-            levels.top += 1;
+        while objects > 0 && (tree.root_level == 0 || tree.counts[tree.root_level] > 1) {
+            tree.counts[tree.root_level + 1] = tree.counts[tree.root_level].div_ceil(FAN_OUT);
+            tree.level_starts[tree.root_level + 1] = tree.counts[1..=tree.root_level].iter().sum();
+            tree.root_level += 1;
         }
-        levels
+        tree
     }
 
     pub fn nodes(&self) -> usize {
@@ -175,42 +177,43 @@ impl Levels {
     }
 }
 
-/// The children of `parent`, out of the `total` that the level below has.
+/// Returns the indices of the children of `parent`, given the `total` on the level below.
 #[inline]
 pub fn children(parent: usize, total: usize) -> Range<usize> {
     parent * FAN_OUT..total.min((parent + 1) * FAN_OUT)
 }
 
-/// The exact boxes of sixteen children: all their least x, then least y, greatest x, greatest y.
+/// The exact bounds of sixteen children: every `min_x`, then every `min_y`, `max_x` and `max_y`.
 #[derive(Clone, Copy)]
 pub struct Node<'a>(pub &'a [u8; NODE_SIZE]);
 
 impl Node<'_> {
     #[inline]
-    pub fn child(self, lane: usize) -> Rect {
-        rect_at(self.0, 8 * (lane % FAN_OUT), 8 * FAN_OUT)
+    pub fn child(self, index: usize) -> Rect {
+        rect_at(self.0, 8 * (index % FAN_OUT), 8 * FAN_OUT)
     }
 
     pub fn to_bytes(children: &[Rect]) -> [u8; NODE_SIZE] {
         let mut bytes = [0; NODE_SIZE];
         let edge = |at: usize| children.get(at % FAN_OUT).unwrap_or(&Rect::EMPTY).edges();
-        Writer(&mut bytes).floats((0..4 * FAN_OUT).map(|at| edge(at)[at / FAN_OUT]));
+        RecordWriter(&mut bytes).floats((0..4 * FAN_OUT).map(|at| edge(at)[at / FAN_OUT]));
         bytes
     }
 }
 
-/// The edges of `rect` on the 256 by 256 grid that covers a leaf's box.
+/// Returns the edges of `rect` on the 256 by 256 grid that covers a leaf's bounds.
 ///
-/// The mapping never decreases, so comparing cells can settle how the exact edges compare.
+/// The mapping is monotonic, so quantized edges that differ compare as the exact edges do.
 #[inline]
 pub fn quantize(leaf: &Rect, rect: &Rect) -> [u8; 4] {
     let steps = [255.0 / (leaf.max_x - leaf.min_x), 255.0 / (leaf.max_y - leaf.min_y)];
-    let (origin, edges) = ([leaf.min_x, leaf.min_y], rect.edges());
-    // The cast clamps to 0..=255, and makes 0 of the NaN that a leaf of no width gives.
+    let origin = [leaf.min_x, leaf.min_y];
+    let edges = rect.edges();
+    // The cast clamps to 0..=255. A leaf of zero width gives NaN, which casts to 0.
     std::array::from_fn(|edge| ((edges[edge] - origin[edge % 2]) * steps[edge % 2]) as u8)
 }
 
-/// What many objects have in common.
+/// The fields that many objects share. A leaf stores only the index of each object's kind.
 #[derive(Clone, Copy)]
 pub struct Kind {
     pub frame: Rect,
@@ -229,14 +232,14 @@ impl Kind {
             sprite: u32_at(bytes, 32),
             layer: u32_at(bytes, 36),
             source: u32_at(bytes, 40),
-            shape: Shape::numbered(bytes[44]),
+            shape: Shape::from_number(bytes[44]),
             flip: [bytes[45] != 0, bytes[46] != 0],
         }
     }
 
     pub fn to_bytes(self) -> [u8; KIND_SIZE] {
         let mut bytes = [0; KIND_SIZE];
-        let mut out = Writer(&mut bytes);
+        let mut out = RecordWriter(&mut bytes);
         out.floats(self.frame.edges());
         for name in [self.sprite, self.layer, self.source] {
             out.put(name.to_le_bytes());
@@ -246,31 +249,31 @@ impl Kind {
     }
 }
 
-/// Up to sixteen objects, a column at a time, so that a search reads few lines of memory.
+/// Up to sixteen objects, stored by column so that a query reads few cache lines.
 #[derive(Clone, Copy)]
 pub struct Leaf<'a>(pub &'a [u8]);
 
 impl Leaf<'_> {
-    /// The cells of the objects' edges, laid out like the boxes of a node.
+    /// Returns the objects' quantized bounds, laid out like the bounds in a node.
     #[inline]
     pub fn grid(self) -> [[u8; FAN_OUT]; 4] {
         std::array::from_fn(|edge| array_at(self.0, Columns::GRID + FAN_OUT * edge))
     }
 
     #[inline]
-    pub fn id(self, lane: usize) -> u64 {
-        u64_at(self.0, Columns::IDS + 8 * lane)
+    pub fn id(self, index: usize) -> u64 {
+        u64_at(self.0, Columns::IDS + 8 * index)
     }
 
     #[inline]
-    pub fn kind(self, lane: usize) -> usize {
-        u32_at(self.0, Columns::KINDS + 4 * lane) as usize
+    pub fn kind(self, index: usize) -> usize {
+        u32_at(self.0, Columns::KINDS + 4 * index) as usize
     }
 
     #[inline]
-    pub fn pose(self, lane: usize, columns: Columns) -> Pose {
-        let pair = |at| [f64_at(self.0, at + 16 * lane), f64_at(self.0, at + 16 * lane + 8)];
-        let rotation = || f64_at(self.0, Columns::ROTATIONS + 8 * lane);
+    pub fn pose(self, index: usize, columns: Columns) -> Pose {
+        let pair = |at| [f64_at(self.0, at + 16 * index), f64_at(self.0, at + 16 * index + 8)];
+        let rotation = || f64_at(self.0, Columns::ROTATIONS + 8 * index);
         Pose {
             position: pair(Columns::POSITIONS),
             rotation: if columns.rotation { rotation() } else { 0.0 },
@@ -278,13 +281,18 @@ impl Leaf<'_> {
         }
     }
 
-    pub fn details(self, lane: usize, columns: Columns) -> u64 {
-        if columns.details { u64_at(self.0, columns.offsets() + 8 * lane) } else { NO_DETAILS }
+    pub fn details(self, index: usize, columns: Columns) -> u64 {
+        if columns.details {
+            u64_at(self.0, columns.details_offsets() + 8 * index)
+        } else {
+            NO_DETAILS
+        }
     }
 }
 
-/// What a leaf holds of one object.
+/// One object's fields in a leaf.
 pub struct LeafEntry {
+    /// The object's bounds, from [`quantize`].
     pub grid: [u8; 4],
     pub id: u64,
     pub kind: u32,
@@ -293,21 +301,22 @@ pub struct LeafEntry {
 }
 
 impl LeafEntry {
-    pub fn write(&self, lane: usize, columns: Columns, leaf: &mut [u8]) {
-        for (edge, cell) in self.grid.into_iter().enumerate() {
-            leaf[Columns::GRID + FAN_OUT * edge + lane] = cell;
+    pub fn write(&self, index: usize, columns: Columns, leaf: &mut [u8]) {
+        for (edge, quantized) in self.grid.into_iter().enumerate() {
+            leaf[Columns::GRID + FAN_OUT * edge + index] = quantized;
         }
-        Writer(&mut leaf[Columns::IDS + 8 * lane..]).put(self.id.to_le_bytes());
-        Writer(&mut leaf[Columns::KINDS + 4 * lane..]).put(self.kind.to_le_bytes());
-        Writer(&mut leaf[Columns::POSITIONS + 16 * lane..]).floats(self.pose.position);
+        RecordWriter(&mut leaf[Columns::IDS + 8 * index..]).put(self.id.to_le_bytes());
+        RecordWriter(&mut leaf[Columns::KINDS + 4 * index..]).put(self.kind.to_le_bytes());
+        RecordWriter(&mut leaf[Columns::POSITIONS + 16 * index..]).floats(self.pose.position);
         if columns.rotation {
-            Writer(&mut leaf[Columns::ROTATIONS + 8 * lane..]).floats([self.pose.rotation]);
+            RecordWriter(&mut leaf[Columns::ROTATIONS + 8 * index..]).floats([self.pose.rotation]);
         }
         if columns.scale {
-            Writer(&mut leaf[columns.scales() + 16 * lane..]).floats(self.pose.scale);
+            RecordWriter(&mut leaf[columns.scales() + 16 * index..]).floats(self.pose.scale);
         }
         if columns.details {
-            Writer(&mut leaf[columns.offsets() + 8 * lane..]).put(self.details.to_le_bytes());
+            RecordWriter(&mut leaf[columns.details_offsets() + 8 * index..])
+                .put(self.details.to_le_bytes());
         }
     }
 }
@@ -338,9 +347,9 @@ pub fn rect_at(bytes: &[u8], at: usize, stride: usize) -> Rect {
 }
 
 /// Fills a record from its start.
-struct Writer<'a>(&'a mut [u8]);
+struct RecordWriter<'a>(&'a mut [u8]);
 
-impl Writer<'_> {
+impl RecordWriter<'_> {
     fn put<const N: usize>(&mut self, bytes: [u8; N]) {
         let (field, rest) = std::mem::take(&mut self.0).split_at_mut(N);
         field.copy_from_slice(&bytes);
@@ -348,6 +357,8 @@ impl Writer<'_> {
     }
 
     fn floats(&mut self, floats: impl IntoIterator<Item = f64>) {
-        floats.into_iter().for_each(|float| self.put(float.to_le_bytes()));
+        for float in floats {
+            self.put(float.to_le_bytes());
+        }
     }
 }

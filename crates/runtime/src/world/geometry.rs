@@ -1,42 +1,42 @@
-//! Boxes, and the one formula that gives an object's box.
+//! Rectangles, and the formula for an object's bounding box.
 //!
-//! The file stores no exact boxes, so the writer and every reader must agree on this arithmetic to
-//! the last bit. It uses only operations that IEEE 754 defines exactly.
+//! The file stores no exact bounds for objects, so the writer and every reader must agree on this
+//! arithmetic to the last bit. It uses only operations that IEEE 754 defines exactly.
 
 use serde::{Deserialize, Serialize};
 
-/// An axis-aligned box, edges included.
+/// An axis-aligned rectangle that includes its edges.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
-    /// The least x.
+    /// The minimum x.
     pub min_x: f64,
-    /// The least y.
+    /// The minimum y.
     pub min_y: f64,
-    /// The greatest x.
+    /// The maximum x.
     pub max_x: f64,
-    /// The greatest y.
+    /// The maximum y.
     pub max_y: f64,
 }
 
 impl Rect {
-    /// The box that meets every other.
+    /// A rectangle that intersects every other.
     pub const EVERYWHERE: Self = Self::new(f64::MIN, f64::MIN, f64::MAX, f64::MAX);
-    /// The box that meets no other, and adds nothing to a union.
+    /// A rectangle that intersects no other, and adds nothing to a union.
     #[doc(hidden)]
     pub const EMPTY: Self =
         Self::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
 
-    /// A box from its least and greatest corners.
+    /// Creates a rectangle from its minimum and maximum corners.
     pub const fn new(min_x: f64, min_y: f64, max_x: f64, max_y: f64) -> Self {
         Self { min_x, min_y, max_x, max_y }
     }
 
-    /// A box of no size.
+    /// Creates a rectangle of zero size at a point.
     pub const fn point(x: f64, y: f64) -> Self {
         Self::new(x, y, x, y)
     }
 
-    /// Whether the boxes overlap or touch.
+    /// Returns true if the rectangles overlap or touch.
     #[inline]
     pub fn intersects(&self, other: &Self) -> bool {
         (self.min_x <= other.max_x)
@@ -45,7 +45,7 @@ impl Rect {
             & (self.max_y >= other.min_y)
     }
 
-    /// Whether all of `other` is in this box.
+    /// Returns true if all of `other` is inside this rectangle.
     #[inline]
     pub fn contains(&self, other: &Self) -> bool {
         (self.min_x <= other.min_x)
@@ -54,35 +54,35 @@ impl Rect {
             & (self.max_y >= other.max_y)
     }
 
-    /// The smallest box around both.
+    /// Returns the smallest rectangle that contains both.
     pub fn union(self, other: Self) -> Self {
         // `f64::min` may return either of 0.0 and -0.0, and these values reach the file.
-        let least = |a: f64, b: f64| if b < a { b } else { a };
-        let greatest = |a: f64, b: f64| if b > a { b } else { a };
+        let min = |a: f64, b: f64| if b < a { b } else { a };
+        let max = |a: f64, b: f64| if b > a { b } else { a };
         Self::new(
-            least(self.min_x, other.min_x),
-            least(self.min_y, other.min_y),
-            greatest(self.max_x, other.max_x),
-            greatest(self.max_y, other.max_y),
+            min(self.min_x, other.min_x),
+            min(self.min_y, other.min_y),
+            max(self.max_x, other.max_x),
+            max(self.max_y, other.max_y),
         )
     }
 
-    /// The distance from a point to the nearest part of the box; 0 inside it.
+    /// Returns the distance from a point to the rectangle, which is 0 for a point inside it.
     #[inline]
     pub fn distance_to(&self, x: f64, y: f64) -> f64 {
-        let greater = |a: f64, b: f64| if a > b { a } else { b };
-        let dx = greater(greater(self.min_x - x, x - self.max_x), 0.0);
-        let dy = greater(greater(self.min_y - y, y - self.max_y), 0.0);
+        let max = |a: f64, b: f64| if a > b { a } else { b };
+        let dx = max(max(self.min_x - x, x - self.max_x), 0.0);
+        let dy = max(max(self.min_y - y, y - self.max_y), 0.0);
         (dx * dx + dy * dy).sqrt()
     }
 
-    /// The box with each edge moved out by `margin`.
+    /// Returns the rectangle with each edge moved out by `margin`.
     pub fn grown(&self, margin: f64) -> Self {
         let Self { min_x, min_y, max_x, max_y } = *self;
         Self::new(min_x - margin, min_y - margin, max_x + margin, max_y + margin)
     }
 
-    /// A box that meets all that [`Self::distance_to`] puts within `radius`, however that rounds.
+    /// Returns a search area for a circle, with a margin for rounding in [`Self::distance_to`].
     #[doc(hidden)]
     pub fn around_circle(x: f64, y: f64, radius: f64) -> Self {
         Self::point(x, y).grown(radius * (1.0 + 1e-12) + 1e-150)
@@ -99,7 +99,7 @@ impl Rect {
         [(self.min_x + self.max_x) / 2.0, (self.min_y + self.max_y) / 2.0]
     }
 
-    /// A sprite's frame relative to its pivot, with y down.
+    /// Returns a sprite's frame relative to its pivot, with y down.
     #[doc(hidden)]
     pub fn frame(size: [u32; 2], [x, y]: [f64; 2]) -> Self {
         let [width, height] = size.map(f64::from);
@@ -107,7 +107,7 @@ impl Rect {
         Self::new(0.0 - x * width, 0.0 - y * height, width - x * width, height - y * height)
     }
 
-    /// A frame that was given with y down, for a world whose y grows this way.
+    /// Converts a frame with y down to a world's y axis.
     #[doc(hidden)]
     pub fn for_y_axis(self, y_axis: YAxis) -> Self {
         match y_axis {
@@ -137,10 +137,10 @@ impl Rect {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum YAxis {
-    /// Toward the bottom, as in pictures.
+    /// Y grows toward the bottom, as in images.
     #[default]
     Down,
-    /// Toward the top, as in graphs.
+    /// Y grows toward the top, as in graphs.
     Up,
 }
 
@@ -163,38 +163,38 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// In the order of their numbers in the file.
+    /// Every shape, in the order of their numbers in the file.
     #[doc(hidden)]
     pub const ALL: [Self; 5] =
         [Self::Rectangle, Self::Point, Self::Ellipse, Self::Polygon, Self::Polyline];
 
-    /// The shape with this number in a file.
+    /// Returns the shape with this number in a file.
     #[inline]
     #[doc(hidden)]
-    pub fn numbered(number: u8) -> Self {
+    pub fn from_number(number: u8) -> Self {
         Self::ALL.get(usize::from(number)).copied().unwrap_or(Self::Rectangle)
     }
 
-    /// Whether it is a run of points, which has a frame of its own.
+    /// Returns true for polygons and polylines, whose frames come from their points.
     #[doc(hidden)]
     pub fn has_points(self) -> bool {
         matches!(self, Self::Polygon | Self::Polyline)
     }
 
-    /// The frame of an object that has this shape and no sprite, before any points are known.
+    /// Returns the frame of an object that has this shape and no sprite, ignoring any points.
     #[doc(hidden)]
     pub fn default_frame(self) -> Rect {
         let side = if matches!(self, Self::Rectangle | Self::Ellipse) { 1.0 } else { 0.0 };
         Rect::new(0.0, 0.0, side, side)
     }
 
-    /// The word for it in manifests and placement files.
+    /// Returns the shape's name in manifests and placement files.
     pub fn name(self) -> &'static str {
         ["rectangle", "point", "ellipse", "polygon", "polyline"][self as usize]
     }
 }
 
-/// Where an object stands, and how it is scaled and turned about that point.
+/// An object's position, and its scale and rotation about that point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     pub position: [f64; 2],
@@ -203,23 +203,23 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// Whether it is neither scaled nor turned.
+    /// Returns true if the pose neither scales nor rotates.
     #[inline]
     pub fn is_translation(&self) -> bool {
         self.rotation == 0.0 && self.scale == [1.0; 2]
     }
 
-    /// The box of a shape whose frame, relative to the position, is `frame`.
+    /// Returns the bounding box of a shape whose frame, relative to the position, is `frame`.
     #[inline]
     pub fn bounds(&self, shape: Shape, frame: &Rect, y_axis: YAxis) -> Rect {
-        self.reach(shape, frame, y_axis).moved_by(self.position)
+        self.local_bounds(shape, frame, y_axis).moved_by(self.position)
     }
 
-    /// That box, relative to the position.
+    /// Returns the bounding box relative to the position.
     #[inline]
-    pub fn reach(&self, shape: Shape, frame: &Rect, y_axis: YAxis) -> Rect {
+    pub fn local_bounds(&self, shape: Shape, frame: &Rect, y_axis: YAxis) -> Rect {
         match shape {
-            // A run of points has a frame of its own, already scaled and turned.
+            // The frame of a polygon or polyline is already scaled and rotated.
             Shape::Point | Shape::Polygon | Shape::Polyline => *frame,
             Shape::Rectangle if self.is_translation() => *frame,
             Shape::Rectangle => {
@@ -232,18 +232,18 @@ impl Pose {
                 let (a, b) = (self.scale[0] / 2.0, self.scale[1] / 2.0);
                 let (x, y) = (a * cos - b * sin, a * sin + b * cos);
                 let length = |p: f64, q: f64| (p * p + q * q).sqrt();
-                let (reach_x, reach_y) = (length(a * cos, b * sin), length(a * sin, b * cos));
-                Rect::new(x - reach_x, y - reach_y, x + reach_x, y + reach_y)
+                let (extent_x, extent_y) = (length(a * cos, b * sin), length(a * sin, b * cos));
+                Rect::new(x - extent_x, y - extent_y, x + extent_x, y + extent_y)
             }
         }
     }
 
-    /// The box, relative to the position, of points that are scaled and then turned.
+    /// Returns the bounding box of scaled and rotated points, relative to the position.
     pub fn around_points(&self, points: &[[f64; 2]], y_axis: YAxis) -> Rect {
         Rect::around(points.iter().map(self.transform(y_axis)).map(|[x, y]| Rect::point(x, y)))
     }
 
-    /// Scales a point and then turns it.
+    /// Returns a function that scales a point and then rotates it.
     pub fn transform(&self, y_axis: YAxis) -> impl Fn(&[f64; 2]) -> [f64; 2] {
         let (sin, cos) = self.sin_cos(y_axis);
         move |[x, y]| {

@@ -1,10 +1,10 @@
-//! Narrowing the results of any search.
+//! Filters for the results of any search.
 
 use super::{Object, Result};
 
-/// What a search finds: an object, or an object with its distance.
+/// A search result: an object, or an object with its distance.
 pub trait Hit<'w> {
-    /// The object.
+    /// Returns the object that was found.
     fn object(&self) -> &Object<'w>;
 }
 
@@ -22,7 +22,7 @@ impl<'w> Hit<'w> for (Object<'w>, f64) {
     }
 }
 
-/// Filters for the results of every search, of a world or of a save. Errors pass through them.
+/// Filters for the results of any search of a world or a save. Errors pass through them.
 ///
 /// ```
 /// # use assetc_runtime as assetc;
@@ -35,17 +35,17 @@ impl<'w> Hit<'w> for (Object<'w>, f64) {
 /// # Ok::<(), assetc::world::Error>(())
 /// ```
 pub trait Hits<'w, H: Hit<'w>>: Iterator<Item = Result<H>> + Sized {
-    /// Only the objects that pass a test.
+    /// Keeps only the objects for which `passes` returns true.
     fn only(self, mut passes: impl FnMut(&Object<'w>) -> bool) -> impl Hits<'w, H> {
         self.filter(move |hit| hit.as_ref().map_or(true, |hit| passes(hit.object())))
     }
 
-    /// Only the objects that have this sprite or animation.
+    /// Keeps only the objects that have this sprite or animation.
     fn with_sprite(self, sprite: &str) -> impl Hits<'w, H> {
         self.only(move |object| object.sprite() == Some(sprite))
     }
 
-    /// Only the objects on this layer.
+    /// Keeps only the objects on this layer.
     fn on_layer(self, layer: &str) -> impl Hits<'w, H> {
         self.only(move |object| object.layer() == Some(layer))
     }

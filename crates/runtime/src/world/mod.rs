@@ -1,7 +1,7 @@
-//! Worlds: millions of objects in a packed R-tree that is searched where it lies.
+//! Worlds: millions of objects in a packed R-tree that is searched in place, without loading it.
 //!
 //! Opening a world reads its header and nothing else. Each 4 KiB block is checked against its
-//! checksum when a search first touches it, which is why results come as `Result`s.
+//! checksum when a search first touches it, which is why searches yield `Result`s.
 //!
 //! ```
 //! # use assetc_runtime as assetc;
@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bit_set;
 mod blocks;
 mod built;
 mod clusters;
@@ -59,33 +60,33 @@ pub use view::{View, ViewChange};
 
 /// The ids that a user may give to objects.
 pub const GIVEN_IDS: Range<u64> = 0..1 << 61;
-/// The ids that are kept for objects made while a game runs. No built object has one.
+/// The ids that are reserved for objects inserted while a game runs. No built object has one.
 pub const RUNTIME_IDS: Range<u64> = 1 << 61..1 << 62;
 /// The ids that the build derives for objects without one.
 pub const DERIVED_IDS: Range<u64> = 1 << 62..1 << 63;
-/// How far from the origin an object may stand. Whole numbers are exact throughout.
+/// The largest distance from the origin along either axis. Whole numbers are exact up to it.
 pub const MAX_COORDINATE: f64 = 1e15;
 
-/// Why a world could not be read or changed.
+/// An error from reading or changing a world.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The file could not be opened.
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    /// The file is something else.
+    /// The file is not a world file.
     #[error("not a world file")]
     NotAWorld,
-    /// A later version of assetc wrote it.
+    /// A later version of assetc wrote the file, in this format version.
     #[error("the world has format {0}, and this version of assetc reads only {known}", known = format::VERSION)]
     Newer(u32),
     /// The block that starts at this byte does not match its checksum.
     #[error("the world file is damaged: the block at byte {0} does not match its checksum")]
     Checksum(u64),
-    /// The file contradicts itself.
+    /// The file's contents are inconsistent.
     #[error("the world file is damaged: {0}")]
     Malformed(&'static str),
-    /// The trouble is with a save.
+    /// A save could not be opened, read or changed. This variant needs the `saves` feature.
     #[cfg(feature = "saves")]
     #[error(transparent)]
     Save(#[from] save::Error),

@@ -2,102 +2,110 @@
 
 use std::fmt;
 
-use super::built::Built;
+use super::built::BuiltObject;
 #[cfg(feature = "saves")]
 use super::save::Entry;
 use super::{Details, Rect, Result, Shape};
 
-/// An object, read from where it lies as it is asked for. It is cheap to clone.
+/// An object in a world or a save. Its fields are read on demand, and it is cheap to clone.
 #[derive(Clone)]
-pub struct Object<'w>(pub(super) Place<'w>);
+pub struct Object<'w>(pub(super) Storage<'w>);
 
 #[derive(Clone)]
-pub(super) enum Place<'w> {
-    Built(Built<'w>),
+pub(super) enum Storage<'w> {
+    Built(BuiltObject<'w>),
     #[cfg(feature = "saves")]
     Saved(Entry),
 }
 
 /// Calls the method of this name that both kinds of object have.
-macro_rules! ask {
+macro_rules! delegate {
     ($object:ident.$method:ident) => {
         match &$object.0 {
-            Place::Built(built) => built.$method(),
+            Storage::Built(built) => built.$method(),
             #[cfg(feature = "saves")]
-            Place::Saved(entry) => entry.$method(),
+            Storage::Saved(entry) => entry.$method(),
         }
     };
 }
 
 impl Object<'_> {
-    /// Its id, unique in the world.
+    /// Returns the object's id, which is unique in the world.
     #[inline]
     pub fn id(&self) -> u64 {
-        ask!(self.id)
+        delegate!(self.id)
     }
 
-    /// Its sprite or animation, unless it is only a shape.
+    /// Returns the name of the object's sprite or animation, or `None` if it is only a shape.
     #[inline]
     pub fn sprite(&self) -> Option<&str> {
-        ask!(self.sprite)
+        delegate!(self.sprite)
     }
 
-    /// Where its pivot stands. For a rectangle or an ellipse without a sprite, its least corner.
+    /// Returns the position of the object's pivot.
+    ///
+    /// For a rectangle or an ellipse without a sprite, this is its minimum corner.
     #[inline]
     pub fn position(&self) -> [f64; 2] {
-        ask!(self.pose).position
+        delegate!(self.pose).position
     }
 
-    /// The box around it.
+    /// Returns the object's axis-aligned bounding box.
     #[inline]
     pub fn bounds(&self) -> Rect {
-        ask!(self.bounds)
+        delegate!(self.bounds)
     }
 
-    /// Degrees clockwise on the screen, about its position.
+    /// Returns the object's rotation about its position, in degrees clockwise on the screen.
     #[inline]
     pub fn rotation(&self) -> f64 {
-        ask!(self.pose).rotation
+        delegate!(self.pose).rotation
     }
 
-    /// Its scale along x and y. For a rectangle or an ellipse without a sprite, its size.
+    /// Returns the object's scale along x and y.
+    ///
+    /// For a rectangle or an ellipse without a sprite, this is its size.
     #[inline]
     pub fn scale(&self) -> [f64; 2] {
-        ask!(self.pose).scale
+        delegate!(self.pose).scale
     }
 
-    /// Whether its picture is mirrored within its frame, left to right and top to bottom.
+    /// Returns whether the sprite is mirrored within its frame, horizontally and vertically.
     #[inline]
     pub fn flip(&self) -> [bool; 2] {
-        ask!(self.flip)
+        delegate!(self.flip)
     }
 
-    /// Its outline. A sprite's is a rectangle.
+    /// Returns the object's shape, which is a rectangle for a sprite.
     pub fn shape(&self) -> Shape {
-        ask!(self.shape)
+        delegate!(self.shape)
     }
 
-    /// Its layer, if it was given one.
+    /// Returns the object's layer, if it was given one.
     #[inline]
     pub fn layer(&self) -> Option<&str> {
-        ask!(self.layer)
+        delegate!(self.layer)
     }
 
-    /// The file that placed it, relative to the manifest. Empty if it was made at run time.
+    /// Returns the path of the file that placed the object, relative to the manifest.
+    ///
+    /// The path is empty for an object that was inserted at run time.
     pub fn source(&self) -> &str {
-        ask!(self.source).unwrap_or_default()
+        delegate!(self.source).unwrap_or_default()
     }
 
-    /// Its name, points and properties, which lie in blocks that a search does not touch.
+    /// Reads the object's name, points and properties.
+    ///
+    /// They are stored in blocks that a search does not touch, so reading them can fail.
     pub fn details(&self) -> Result<Details<'_>> {
-        ask!(self.details)
+        delegate!(self.details)
     }
 }
 
-impl<'w> From<Built<'w>> for Object<'w> {
+impl<'w> From<BuiltObject<'w>> for Object<'w> {
     #[inline]
-    fn from(built: Built<'w>) -> Self {
-        Self(Place::Built(built))
+    fn from(built: BuiltObject<'w>) -> Self {
+        Self(Storage::Built(built))
     }
 }
 

@@ -1,4 +1,4 @@
-//! An object as a manifest, a placement file or a game describes it, and the rules that it must keep.
+//! An object as a manifest, a placement file or a game describes it, and its validation.
 
 use super::geometry::Pose;
 use super::{Details, GIVEN_IDS, MAX_COORDINATE, Rect, Shape};
@@ -6,7 +6,9 @@ use super::{Details, GIVEN_IDS, MAX_COORDINATE, Rect, Shape};
 /// The most that one object's name, points and properties may take, in bytes.
 pub const MAX_DETAILS: usize = 1 << 24;
 
-/// An object that is to be made. Each method does what the placement column of its name does.
+/// A description of a new object, as `Save::insert` takes it.
+///
+/// Each method has the same effect as the column of the same name in a placement file.
 #[derive(Clone, Debug, Default)]
 pub struct Placement<'a> {
     #[doc(hidden)]
@@ -41,48 +43,50 @@ pub struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
-    /// A sprite or an animation, with its pivot at a point.
+    /// Places a sprite or an animation with its pivot at a point.
     pub fn sprite(sprite: &'a str, x: f64, y: f64) -> Self {
         Self { sprite, x, y, ..Self::default() }
     }
 
-    /// A shape with no sprite. All but a point also need a [`Self::size`] or [`Self::points`].
+    /// Places a shape with no sprite.
+    ///
+    /// Every shape but a point also needs a [`Self::size`] or [`Self::points`].
     pub fn shape(shape: Shape, x: f64, y: f64) -> Self {
         Self { shape: Some(shape), x, y, ..Self::default() }
     }
 
-    /// The size of a rectangle or an ellipse, or the size to stretch a sprite's frame to.
+    /// Sets the size of a rectangle or an ellipse, or the size to stretch a sprite's frame to.
     pub fn size(self, width: f64, height: f64) -> Self {
         Self { width: Some(width), height: Some(height), ..self }
     }
 
-    /// The corners of a polygon or a polyline, relative to its position.
+    /// Sets the vertices of a polygon or a polyline, relative to its position.
     pub fn points(mut self, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
         self.details.points = points.into_iter().collect();
         self
     }
 
-    /// Degrees clockwise on the screen.
+    /// Sets the rotation, in degrees clockwise on the screen.
     pub fn rotation(self, degrees: f64) -> Self {
         Self { rotation: Some(degrees), ..self }
     }
 
-    /// Factors along x and y.
+    /// Sets the scale factors along x and y.
     pub fn scale(self, x: f64, y: f64) -> Self {
         Self { scale_x: Some(x), scale_y: Some(y), ..self }
     }
 
-    /// Mirrors the picture within its frame: left to right, and top to bottom.
+    /// Mirrors the sprite within its frame, horizontally if `x` and vertically if `y`.
     pub fn flip(self, x: bool, y: bool) -> Self {
         Self { flip: [x, y], ..self }
     }
 
-    /// Its layer.
+    /// Sets the object's layer.
     pub fn layer(self, layer: &'a str) -> Self {
         Self { layer, ..self }
     }
 
-    /// Its name.
+    /// Sets the object's name.
     pub fn name(mut self, name: &'a str) -> Self {
         self.details.name = name;
         self
@@ -96,10 +100,10 @@ impl<'a> Placement<'a> {
     }
 }
 
-/// Why a placement was refused.
+/// Why a placement is invalid.
 #[derive(Debug)]
 pub struct PlacementError {
-    /// The key or column at error.
+    /// The key or column that is wrong.
     pub key: &'static str,
     pub message: String,
     pub hint: String,
@@ -113,7 +117,7 @@ impl Placement<'_> {
         self.checked_shape()
     }
 
-    /// Along which axes a size was given.
+    /// Returns whether a size was given along x and along y.
     #[doc(hidden)]
     pub fn sized(&self) -> [bool; 2] {
         [self.width.is_some(), self.height.is_some()]
@@ -122,7 +126,7 @@ impl Placement<'_> {
     fn check_numbers(&self) -> Result<(), PlacementError> {
         if let Some(id) = self.id.filter(|id| !GIVEN_IDS.contains(id)) {
             let hint = format!("give an id from 0 to {}, or none", GIVEN_IDS.end - 1);
-            return refuse("id", format!("the id {id} is too large"), hint);
+            return invalid("id", format!("the id {id} is too large"), hint);
         }
         let sizes = [("width", self.width), ("height", self.height)];
         let numbers = [
@@ -138,43 +142,46 @@ impl Placement<'_> {
                 check_number(key, number)?;
             }
         }
-        self.details.points.as_flattened().iter().try_for_each(|&n| check_number("points", n))?;
-        match sizes.into_iter().find(|(_, size)| size.is_some_and(|size| size < 0.0)) {
-            Some((key, _)) => {
-                refuse(key, format!("`{key}` is negative"), "give a size of 0 or more")
-            }
-            None => Ok(()),
+        for &coordinate in self.details.points.as_flattened() {
+            check_number("points", coordinate)?;
         }
+        for (key, size) in sizes {
+            if size.is_some_and(|size| size < 0.0) {
+                return invalid(key, format!("`{key}` is negative"), "give a size of 0 or more");
+            }
+        }
+        Ok(())
     }
 
     fn checked_shape(&self) -> Result<Shape, PlacementError> {
-        let (points, has_sprite) = (self.details.points.len(), !self.sprite.is_empty());
+        let points = self.details.points.len();
+        let has_sprite = !self.sprite.is_empty();
         let sizes = [self.width, self.height].iter().flatten().count();
         let shape = self.shape.unwrap_or(Shape::Rectangle);
         let name = shape.name();
-        let least_points = match shape {
+        let min_points = match shape {
             Shape::Polygon => 3,
             Shape::Polyline => 2,
             _ => 0,
         };
         let takes_size = matches!(shape, Shape::Rectangle | Shape::Ellipse);
         if has_sprite && shape != Shape::Rectangle {
-            refuse("shape", "this object has both a sprite and a shape", "remove one of them")
+            invalid("shape", "this object has both a sprite and a shape", "remove one of them")
         } else if !has_sprite && takes_size && sizes == 1 {
             let key = if self.width.is_none() { "width" } else { "height" };
-            refuse(key, format!("this {name} has no `{key}`"), "give both `width` and `height`")
+            invalid(key, format!("this {name} has no `{key}`"), "give both `width` and `height`")
         } else if !has_sprite && takes_size && sizes == 0 {
             let hint = "give `sprite`, or `width` and `height`, or another `shape`";
-            refuse("sprite", "this object has neither a sprite nor a size", hint)
+            invalid("sprite", "this object has neither a sprite nor a size", hint)
         } else if !takes_size && sizes > 0 {
             let key = if self.width.is_some() { "width" } else { "height" };
-            refuse(key, format!("a {name} takes no `{key}`"), format!("remove `{key}`"))
-        } else if points < least_points {
+            invalid(key, format!("a {name} takes no `{key}`"), format!("remove `{key}`"))
+        } else if points < min_points {
             let message =
-                format!("a {name} needs {least_points} points or more, and this has {points}");
-            refuse("points", message, "list them in `points`, relative to x and y")
-        } else if points > 0 && least_points == 0 {
-            refuse(
+                format!("a {name} needs {min_points} points or more, and this has {points}");
+            invalid("points", message, "list them in `points`, relative to x and y")
+        } else if points > 0 && min_points == 0 {
+            invalid(
                 "points",
                 format!("a {name} takes no `points`"),
                 "set `shape` to polygon or polyline",
@@ -196,7 +203,7 @@ impl Placement<'_> {
     }
 }
 
-fn refuse<T>(
+fn invalid<T>(
     key: &'static str,
     message: impl Into<String>,
     hint: impl Into<String>,
@@ -210,7 +217,7 @@ pub fn check_number(key: &'static str, number: f64) -> Result<(), PlacementError
         return Ok(());
     }
     let message = format!("`{key}` is {number:?}, which is out of range");
-    refuse(key, message, "give a number from -1e15 to 1e15")
+    invalid(key, message, "give a number from -1e15 to 1e15")
 }
 
 pub fn check_details(bytes: &[u8]) -> Result<(), PlacementError> {
@@ -218,13 +225,15 @@ pub fn check_details(bytes: &[u8]) -> Result<(), PlacementError> {
         return Ok(());
     }
     let message = "this object's name, points and properties take more than 16 MiB";
-    refuse("properties", message, "keep large data in a file of its own")
+    invalid("properties", message, "keep large data in a file of its own")
 }
 
-/// Along the `sized` axes a pose's scale is a size. This makes it the factor that gives that size.
+/// Along the `sized` axes, converts the pose's scale from a size to the factor that gives it.
 pub fn stretch(pose: &mut Pose, sized: [bool; 2], frame: &Rect) {
     let extents = [frame.max_x - frame.min_x, frame.max_y - frame.min_y];
-    for axis in (0..2).filter(|&axis| sized[axis]) {
-        pose.scale[axis] /= extents[axis];
+    for axis in 0..2 {
+        if sized[axis] {
+            pose.scale[axis] /= extents[axis];
+        }
     }
 }

@@ -1,21 +1,24 @@
-//! Searching by box.
+//! Searching by rectangle.
 //!
-//! A search mostly waits for memory. So the walk of the nodes runs one twig ahead, and has that
-//! twig's leaves fetched while the objects of the one before are handed out.
+//! A query mostly waits for memory. So the walk runs one leaf parent ahead, and prefetches that
+//! node's leaves while the objects of the previous one are returned.
 
-use super::built::Built;
+use super::built::BuiltObject;
 use super::format::{FAN_OUT, Leaf, quantize};
-use super::simd::{each, take_first};
-use super::walk::{Visit, Walk};
+use super::simd::{set_bits, take_first};
+use super::walk::{NodeCursor, Walk};
 use super::{Object, Rect, Result, World, simd};
 
-/// The objects that meet a box. It allocates nothing, and ends after an error.
+/// An iterator over the objects that intersect a rectangle.
+///
+/// [`World::query`] creates it. It allocates nothing, and ends after an error.
 pub struct Query<'w> {
     walk: Walk<'w>,
-    /// The next twig to be opened, unless it has no leaves pending.
-    ahead: Visit<'w>,
-    /// Of the open twig: its first leaf, those still to come, and the hits of each.
+    /// The next leaf parent to open, unless it has no leaves pending.
+    ahead: NodeCursor<'w>,
+    /// The index of the open leaf parent's first leaf.
     first_leaf: usize,
+    /// A mask of that node's leaves that are still to be visited.
     leaves: u16,
     hits_by_leaf: [u16; FAN_OUT],
     hits: LeafHits<'w>,
@@ -26,16 +29,16 @@ pub struct Query<'w> {
 struct LeafHits<'w> {
     leaf: Leaf<'w>,
     first_slot: usize,
-    lanes: u16,
+    mask: u16,
 }
 
 impl<'w> LeafHits<'w> {
     #[inline]
-    fn take_first(&mut self, world: &'w World<'w>) -> Built<'w> {
-        Built {
+    fn take_first(&mut self, world: &'w World<'w>) -> BuiltObject<'w> {
+        BuiltObject {
             world,
             leaf: self.leaf,
-            slot: (self.first_slot | take_first(&mut self.lanes)) as u32,
+            slot: (self.first_slot | take_first(&mut self.mask)) as u32,
         }
     }
 }
@@ -43,10 +46,10 @@ impl<'w> LeafHits<'w> {
 impl<'w> Query<'w> {
     #[inline]
     pub(super) fn new(world: &'w World<'w>, area: Rect) -> Self {
-        let hits = LeafHits { leaf: Leaf(&[]), first_slot: 0, lanes: 0 };
+        let hits = LeafHits { leaf: Leaf(&[]), first_slot: 0, mask: 0 };
         Self {
             walk: Walk::new(world, area),
-            ahead: Visit::NONE,
+            ahead: NodeCursor::NONE,
             first_leaf: 0,
             leaves: 0,
             hits_by_leaf: [0; FAN_OUT],
@@ -54,47 +57,48 @@ impl<'w> Query<'w> {
         }
     }
 
-    /// How many objects there are. It reads only the parts of the tree along the edge of the box.
+    /// Counts the objects. This reads only the parts of the tree along the rectangle's edges.
     pub fn total(mut self) -> Result<usize> {
-        let mut total = self.hits.lanes.count_ones() as usize;
-        self.walk.passed_over = Some(0);
+        let mut total = self.hits.mask.count_ones() as usize;
+        self.walk.skipped_objects = Some(0);
         loop {
-            total += each(self.leaves)
-                .map(|lane| self.hits_by_leaf[lane].count_ones() as usize)
+            total += set_bits(self.leaves)
+                .map(|child| self.hits_by_leaf[child].count_ones() as usize)
                 .sum::<usize>();
-            if !self.open_twig()? {
-                return Ok(total + self.walk.passed_over.unwrap_or(0));
+            if !self.open_leaf_parent()? {
+                return Ok(total + self.walk.skipped_objects.unwrap_or(0));
             }
         }
     }
 
-    /// Finds the hits under the next twig. Returns false at the end.
-    fn open_twig(&mut self) -> Result<bool> {
-        let twig = if self.ahead.pending == 0 { self.walk.next_twig()? } else { self.ahead };
-        if twig.pending == 0 {
+    /// Finds the hits under the next leaf parent. Returns false at the end.
+    fn open_leaf_parent(&mut self) -> Result<bool> {
+        let parent =
+            if self.ahead.pending == 0 { self.walk.next_leaf_parent()? } else { self.ahead };
+        if parent.pending == 0 {
             return Ok(false);
         }
-        self.ahead = self.walk.next_twig()?;
+        self.ahead = self.walk.next_leaf_parent()?;
         let Walk { world, ref area, .. } = self.walk;
-        world.check_twig(twig.first_child() / FAN_OUT)?;
-        (self.first_leaf, self.leaves) = (twig.first_child(), twig.pending);
+        world.check_leaf_parent(parent.first_child() / FAN_OUT)?;
+        (self.first_leaf, self.leaves) = (parent.first_child(), parent.pending);
         self.hits_by_leaf = [u16::MAX; FAN_OUT];
         if let Some(last) =
             self.hits_by_leaf.get_mut((world.len() / FAN_OUT).wrapping_sub(self.first_leaf))
         {
             *last = (1 << (world.len() % FAN_OUT)) - 1;
         }
-        for lane in each(twig.pending & !simd::inside(twig.node, area)) {
+        for child in set_bits(parent.pending & !simd::inside(parent.node, area)) {
             let (leaf, first_slot) =
-                (world.checked_leaf(self.first_leaf + lane), (self.first_leaf + lane) * FAN_OUT);
-            let (met, ties) =
-                simd::meeting_on_grid(leaf.grid(), quantize(&twig.node.child(lane), area));
-            let mut hits = self.hits_by_leaf[lane] & met;
+                (world.checked_leaf(self.first_leaf + child), (self.first_leaf + child) * FAN_OUT);
+            let (intersecting, ties) =
+                simd::intersecting_on_grid(leaf.grid(), quantize(&parent.node.child(child), area));
+            let mut hits = self.hits_by_leaf[child] & intersecting;
             if hits & ties != 0 {
-                hits &= !misses(world, LeafHits { leaf, first_slot, lanes: hits & ties }, area);
+                hits &= !misses(world, LeafHits { leaf, first_slot, mask: hits & ties }, area);
             }
-            self.hits_by_leaf[lane] = hits;
-            self.leaves &= !(u16::from(hits == 0) << lane);
+            self.hits_by_leaf[child] = hits;
+            self.leaves &= !(u16::from(hits == 0) << child);
         }
         Ok(true)
     }
@@ -104,37 +108,37 @@ impl<'w> Query<'w> {
     fn next_leaf(&mut self) -> Result<bool> {
         let mut advance = || {
             while self.leaves == 0 {
-                if !self.open_twig()? {
+                if !self.open_leaf_parent()? {
                     return Ok(false);
                 }
             }
-            let lane = take_first(&mut self.leaves);
-            let (index, lanes) = (self.first_leaf + lane, self.hits_by_leaf[lane]);
+            let child = take_first(&mut self.leaves);
+            let (index, mask) = (self.first_leaf + child, self.hits_by_leaf[child]);
             self.hits = LeafHits {
                 leaf: self.walk.world.checked_leaf(index),
                 first_slot: index * FAN_OUT,
-                lanes,
+                mask,
             };
             Ok(true)
         };
         advance().inspect_err(|_| {
             self.walk.end();
-            (self.ahead, self.leaves) = (Visit::NONE, 0);
+            (self.ahead, self.leaves) = (NodeCursor::NONE, 0);
         })
     }
 
     #[inline]
-    pub(super) fn next_built(&mut self) -> Result<Option<Built<'w>>> {
-        let has_hit = self.hits.lanes != 0 || self.next_leaf()?;
+    pub(super) fn next_built(&mut self) -> Result<Option<BuiltObject<'w>>> {
+        let has_hit = self.hits.mask != 0 || self.next_leaf()?;
         Ok(has_hit.then(|| self.hits.take_first(self.walk.world)))
     }
 }
 
-/// Of the objects that the grid leaves in doubt, those whose exact boxes do not meet the area.
+/// Tests objects that the grid could not decide. Returns a mask of those that miss the area.
 #[inline(never)]
-fn misses<'w>(world: &'w World<'w>, mut doubtful: LeafHits<'w>, area: &Rect) -> u16 {
-    each(doubtful.lanes)
-        .map(|lane| u16::from(!doubtful.take_first(world).bounds().intersects(area)) << lane)
+fn misses<'w>(world: &'w World<'w>, mut undecided: LeafHits<'w>, area: &Rect) -> u16 {
+    set_bits(undecided.mask)
+        .map(|child| u16::from(!undecided.take_first(world).bounds().intersects(area)) << child)
         .sum()
 }
 
@@ -152,7 +156,7 @@ impl<'w> Iterator for Query<'w> {
         let (world, mut hits) = (self.walk.world, self.hits);
         loop {
             let mut outcome = Ok(true);
-            if hits.lanes == 0 {
+            if hits.mask == 0 {
                 outcome = self.next_leaf();
                 match outcome {
                     Ok(true) => hits = self.hits,

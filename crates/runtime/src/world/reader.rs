@@ -7,31 +7,33 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::blocks::{Blocks, Bytes, Marks};
-use super::built::Built;
-use super::details::Reader;
+use super::bit_set::AtomicBitSet;
+use super::blocks::{Blocks, Bytes};
+use super::built::BuiltObject;
+use super::details::ByteReader;
 use super::format::{
-    FAN_OUT, HEADER_SIZE, Header, KIND_SIZE, Kind, Leaf, Levels, NO_DETAILS, NODE_SIZE, Node,
-    Section, children, u32_at,
+    FAN_OUT, HEADER_SIZE, Header, KIND_SIZE, Kind, Leaf, NO_DETAILS, NODE_SIZE, Node, Section,
+    TreeLayout, children, u32_at,
 };
 use super::{Error, Hits, Nearest, Object, Query, Rect, Result, YAxis, hits, simd};
 
-/// A built world. Many threads may search one at once.
+/// An open world file. Many threads may search one at once.
 ///
 /// The lifetime is that of the bytes given to [`World::from_bytes`]. For a file it is `'static`.
 pub struct World<'a> {
     pub(super) blocks: Blocks<'a>,
     pub(super) header: Header,
-    pub(super) levels: Levels,
+    pub(super) tree: TreeLayout,
     leaf_size: usize,
     names: OnceLock<Vec<Box<str>>>,
-    sound_twigs: OnceLock<Marks>,
+    /// The leaf parents whose leaves have been checked.
+    checked_parents: OnceLock<AtomicBitSet>,
 }
 
 impl World<'static> {
     /// Maps a world file into memory. This reads one block of it, however large it is.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        // Opening a named pipe would wait for ever.
+        // Opening a named pipe would block forever.
         if !fs::metadata(&path)?.is_file() {
             return Err(Error::NotAWorld);
         }
@@ -45,120 +47,130 @@ impl World<'static> {
 }
 
 impl<'a> World<'a> {
-    /// Searches a world where it lies in a slice or a vector, such as within an archive.
+    /// Opens a world in a slice or a vector, such as a part of an archive.
     ///
     /// Nothing is copied. The bytes need no alignment, but are searched fastest at a multiple of 64.
     pub fn from_bytes(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
-        Self::new(Bytes::Given(bytes.into()))
+        Self::new(Bytes::Memory(bytes.into()))
     }
 
     fn new(bytes: Bytes<'a>) -> Result<Self> {
         let header = Header::read(&bytes)?;
         let blocks = Blocks::new(bytes, header.section(Section::Checksums).start);
         blocks.read(0..HEADER_SIZE, 0, HEADER_SIZE)?;
-        let (levels, leaf_size) = (Levels::of(header.objects), header.columns.leaf_size());
-        let (names, sound_twigs) = Default::default();
-        Ok(Self { blocks, header, levels, leaf_size, names, sound_twigs })
+        Ok(Self {
+            blocks,
+            tree: TreeLayout::of(header.objects),
+            leaf_size: header.columns.leaf_size(),
+            header,
+            names: OnceLock::new(),
+            checked_parents: OnceLock::new(),
+        })
     }
 
-    /// The objects whose boxes overlap or touch `area`, in the order of the file.
+    /// Returns the objects whose bounds overlap or touch `area`, in the order of the file.
     #[inline]
     pub fn query(&self, area: Rect) -> Query<'_> {
         Query::new(self, area)
     }
 
-    /// The objects whose boxes hold a point, if only on an edge.
+    /// Returns the objects whose bounds contain a point, edges included.
     pub fn at(&self, x: f64, y: f64) -> Query<'_> {
         self.query(Rect::point(x, y))
     }
 
-    /// The objects whose boxes are no further than `radius` from a point, in the order of the file.
+    /// Returns the objects whose bounds are within `radius` of a point, in the order of the file.
     pub fn within(&self, x: f64, y: f64, radius: f64) -> impl Hits<'_, Object<'_>> {
         hits::within(self.query(Rect::around_circle(x, y, radius)), x, y, radius)
     }
 
-    /// Every object, by the distance from a point to its box, nearest first and then by id.
+    /// Returns every object with the distance from a point to its bounds, nearest first.
+    ///
+    /// Objects at the same distance come in the order of their ids.
     pub fn nearest(&self, x: f64, y: f64) -> Nearest<'_> {
         Nearest::new(self, x, y)
     }
 
-    /// The object with this id.
+    /// Returns the object with this id, if there is one.
     pub fn get(&self, id: u64) -> Result<Option<Object<'_>>> {
         Ok(self.find(id)?.map(Object::from))
     }
 
-    /// Every object, in the order of their ids.
+    /// Returns every object, in the order of their ids.
     #[doc(hidden)]
     pub fn by_id(&self) -> impl Iterator<Item = Result<Object<'_>>> {
         (0..self.len()).map(|rank| Ok(self.built(self.slot_by_rank(rank)?)?.into()))
     }
 
-    /// How many objects there are.
+    /// Returns the number of objects.
     pub fn len(&self) -> usize {
         self.header.objects
     }
 
-    /// Whether there are no objects.
+    /// Returns true if the world has no objects.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// The box around all objects, unless there are none.
+    /// Returns the bounding box of all objects, or `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
-        (!self.is_empty()).then_some(self.header.bounds)
+        if self.is_empty() { None } else { Some(self.header.bounds) }
     }
 
-    /// Which way y grows on the screen.
+    /// Returns which way y grows on the screen.
     pub fn y_axis(&self) -> YAxis {
         self.header.y_axis
     }
 
-    /// The name of the project that the world belongs to.
+    /// Returns the name of the project that the world belongs to.
     pub fn project(&self) -> Result<&str> {
         Ok(&self.names()?[0])
     }
 
-    /// The world's name in its project.
+    /// Returns the world's name in its project.
     pub fn name(&self) -> Result<&str> {
         Ok(&self.names()?[1])
     }
 
-    /// The frame of each sprite and animation that the world places, with y down.
+    /// Returns the frame of each sprite and animation that the world places, with y down.
     #[cfg(feature = "saves")]
     #[doc(hidden)]
     pub fn frames(&self) -> Result<std::collections::BTreeMap<&str, Rect>> {
         self.names()?;
-        let kinds = (0..self.header.section(Section::Kinds).len() / KIND_SIZE)
-            .map(|index| self.kind_bytes(index).map(Kind::read));
-        let placed =
-            |kind: Kind| Some((self.name_at(kind.sprite)?, kind.frame.for_y_axis(self.y_axis())));
-        kinds.filter_map(|kind| kind.map(placed).transpose()).collect()
+        let mut frames = std::collections::BTreeMap::new();
+        for index in 0..self.header.section(Section::Kinds).len() / KIND_SIZE {
+            let kind = Kind::read(self.kind_bytes(index)?);
+            if let Some(sprite) = self.name_at(kind.sprite) {
+                frames.insert(sprite, kind.frame.for_y_axis(self.y_axis()));
+            }
+        }
+        Ok(frames)
     }
 
-    /// A hash that changes whenever anything in the world does.
+    /// Returns a hash that changes whenever anything in the world does.
     pub fn hash(&self) -> [u8; 32] {
         self.header.hash
     }
 
-    /// The levels of the tree, its leaves included.
+    /// Returns the height of the R-tree, its leaves included.
     pub fn height(&self) -> usize {
-        if self.is_empty() { 0 } else { self.levels.top + 1 }
+        if self.is_empty() { 0 } else { self.tree.root_level + 1 }
     }
 
-    /// The size of the file in bytes.
+    /// Returns the size of the file in bytes.
     pub fn file_size(&self) -> u64 {
         self.blocks.file.len() as u64
     }
 
-    /// How many different 4 KiB blocks have been read since the file was opened.
+    /// Returns how many different 4 KiB blocks have been read since the file was opened.
     pub fn blocks_touched(&self) -> usize {
         self.blocks.checked.count()
     }
 
-    /// Keeps about this many bytes of a mapped file in the process's resident memory, at most.
+    /// Limits how much of a mapped file stays in the process's resident memory, to about `bytes`.
     ///
-    /// The system takes pages back by itself when it needs room, so this is only for a program that
-    /// is held to a figure: searches that range widely get many times slower. It does nothing on Windows.
+    /// The system reclaims pages by itself when it needs memory, so use this only under a strict
+    /// memory budget: searches that range widely get many times slower. It does nothing on Windows.
     pub fn limit_memory(&mut self, bytes: usize) {
         self.blocks.limit(bytes);
     }
@@ -166,43 +178,44 @@ impl<'a> World<'a> {
     #[inline(always)]
     pub(super) fn node(&self, level: usize, index: usize) -> Result<Node<'_>> {
         let section = self.header.section(Section::Nodes);
-        self.blocks.record(section, self.levels.firsts[level] + index).map(Node)
+        self.blocks.record(section, self.tree.level_starts[level] + index).map(Node)
     }
 
     #[inline]
     pub(super) fn leaf(&self, index: usize) -> Result<Leaf<'_>> {
-        self.check_twig(index / FAN_OUT).map(|()| self.checked_leaf(index))
+        self.check_leaf_parent(index / FAN_OUT).map(|()| self.checked_leaf(index))
     }
 
-    /// Checks the leaves under a node of level 1, with all that their objects read without a `Result`.
+    /// Checks a leaf parent's leaves, and everything that an [`Object`] reads without a `Result`.
     #[inline]
-    pub(super) fn check_twig(&self, index: usize) -> Result<()> {
-        match self.sound_twigs.get().is_some_and(|sound| sound.has(index)) {
-            true => Ok(()),
-            false => self.check_new_twig(index),
+    pub(super) fn check_leaf_parent(&self, index: usize) -> Result<()> {
+        if self.checked_parents.get().is_some_and(|checked| checked.contains(index)) {
+            Ok(())
+        } else {
+            self.check_new_leaf_parent(index)
         }
     }
 
     #[cold]
-    fn check_new_twig(&self, index: usize) -> Result<()> {
-        let sound = self.sound_twigs.get_or_init(|| Marks::new(self.levels.counts[1]));
+    fn check_new_leaf_parent(&self, index: usize) -> Result<()> {
+        let checked = self.checked_parents.get_or_init(|| AtomicBitSet::new(self.tree.counts[1]));
         if self.blocks.release_if_over_limit() {
-            sound.clear();
+            checked.clear();
         }
-        let leaves = children(index, self.levels.counts[0]);
+        let leaves = children(index, self.tree.counts[0]);
         self.blocks.file.read_ahead(self.leaf_start(leaves.start)..self.leaf_start(leaves.end));
         self.names()?;
-        for leaf in leaves {
-            let (slots, leaf) = (children(leaf, self.len()), self.leaf_alone(leaf)?);
-            slots
-                .into_iter()
-                .try_for_each(|slot| self.kind_bytes(leaf.kind(slot % FAN_OUT)).map(drop))?;
+        for leaf_index in leaves {
+            let leaf = self.unchecked_leaf(leaf_index)?;
+            for slot in children(leaf_index, self.len()) {
+                self.kind_bytes(leaf.kind(slot % FAN_OUT))?;
+            }
         }
-        sound.add(index);
+        checked.insert(index);
         Ok(())
     }
 
-    /// A leaf that is there, under a twig that was checked.
+    /// Returns a leaf whose parent has already been checked.
     #[inline]
     pub(super) fn checked_leaf(&self, index: usize) -> Leaf<'_> {
         Leaf(&self.blocks.file[self.leaf_start(index)..][..self.leaf_size])
@@ -213,8 +226,8 @@ impl<'a> World<'a> {
         self.header.section(Section::Leaves).start + index * self.leaf_size
     }
 
-    /// A leaf, without a check of what it refers to.
-    fn leaf_alone(&self, index: usize) -> Result<Leaf<'_>> {
+    /// Returns a leaf, without checking the kinds and names that it refers to.
+    fn unchecked_leaf(&self, index: usize) -> Result<Leaf<'_>> {
         let (section, size) = (self.header.section(Section::Leaves), self.leaf_size);
         self.blocks.read(section, index.saturating_mul(size), size).map(Leaf)
     }
@@ -225,11 +238,13 @@ impl<'a> World<'a> {
         let start = match level {
             0 => self.leaf_start(index),
             _ => {
-                let before = self.levels.firsts[level] + index;
+                let before = self.tree.level_starts[level] + index;
                 self.header.section(Section::Nodes).start + before * NODE_SIZE
             }
         };
-        self.blocks.file.get(start..start + length).into_iter().for_each(simd::prefetch);
+        if let Some(bytes) = self.blocks.file.get(start..start + length) {
+            simd::prefetch(bytes);
+        }
     }
 
     pub(super) fn kind_bytes(&self, index: usize) -> Result<&[u8; KIND_SIZE]> {
@@ -238,21 +253,21 @@ impl<'a> World<'a> {
         Ok(bytes.first_chunk().expect("as many bytes as were asked for"))
     }
 
-    /// A kind that a checked leaf refers to.
+    /// Returns a kind that a checked leaf refers to.
     #[inline]
     pub(super) fn checked_kind(&self, index: usize) -> Kind {
         let start = self.header.section(Section::Kinds).start + index * KIND_SIZE;
         Kind::read(self.blocks.file[start..].first_chunk().expect("its leaf was checked"))
     }
 
-    pub(super) fn built(&self, slot: usize) -> Result<Built<'_>> {
-        match slot < self.len() {
-            true => Ok(Built { world: self, leaf: self.leaf(slot / FAN_OUT)?, slot: slot as u32 }),
-            false => Err(Error::Malformed("an id refers to no object")),
+    pub(super) fn built(&self, slot: usize) -> Result<BuiltObject<'_>> {
+        if slot >= self.len() {
+            return Err(Error::Malformed("an id refers to no object"));
         }
+        Ok(BuiltObject { world: self, leaf: self.leaf(slot / FAN_OUT)?, slot: slot as u32 })
     }
 
-    pub(super) fn find(&self, id: u64) -> Result<Option<Built<'_>>> {
+    pub(super) fn find(&self, id: u64) -> Result<Option<BuiltObject<'_>>> {
         let mut ranks = 0..self.len();
         while !ranks.is_empty() {
             let middle = ranks.start.midpoint(ranks.end);
@@ -266,17 +281,17 @@ impl<'a> World<'a> {
         Ok(None)
     }
 
-    /// The slot of the object whose id is larger than exactly `rank` others.
+    /// Returns the slot of the object whose id is larger than exactly `rank` others.
     pub(super) fn slot_by_rank(&self, rank: usize) -> Result<usize> {
         let slot = self.blocks.record(self.header.section(Section::Ids), rank)?;
         Ok(u32::from_le_bytes(*slot) as usize)
     }
 
     pub(super) fn id_in(&self, slot: usize) -> Result<u64> {
-        Ok(self.leaf_alone(slot / FAN_OUT)?.id(slot % FAN_OUT))
+        Ok(self.unchecked_leaf(slot / FAN_OUT)?.id(slot % FAN_OUT))
     }
 
-    /// The entry at this offset in the details, less its length.
+    /// Returns the details entry at this offset, without its length prefix.
     pub(super) fn details(&self, offset: u64) -> Result<&[u8]> {
         if offset == NO_DETAILS {
             return Ok(&[]);
@@ -287,7 +302,7 @@ impl<'a> World<'a> {
         read(offset + 4, length as usize)
     }
 
-    /// A name from a kind's record, once [`Self::names`] has succeeded.
+    /// Returns a name that a kind refers to. [`Self::names`] must have succeeded first.
     #[inline]
     pub(super) fn name_at(&self, index: u32) -> Option<&str> {
         self.names.get()?.get(index as usize).map(|name| &**name)
@@ -304,7 +319,7 @@ impl<'a> World<'a> {
     #[cold]
     fn read_names(&self) -> Result<&[Box<str>]> {
         let section = self.header.section(Section::Names);
-        let mut input = Reader(self.blocks.read(section.clone(), 0, section.len())?);
+        let mut input = ByteReader(self.blocks.read(section.clone(), 0, section.len())?);
         let mut names = Vec::new();
         while names.len() < 2 || !input.0.is_empty() {
             names.push(input.text()?.into());

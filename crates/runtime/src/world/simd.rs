@@ -1,4 +1,4 @@
-//! Sixteen boxes at a time, with vector instructions.
+//! Tests of sixteen boxes at a time, with vector instructions. A mask has a bit for each box.
 
 use bytemuck::pod_read_unaligned;
 use wide::{f64x4, u8x16};
@@ -6,21 +6,21 @@ use wide::{f64x4, u8x16};
 use super::Rect;
 use super::format::{FAN_OUT, Node};
 
-/// A bit for each of a node's children that meets `area`.
+/// Returns a mask of the node's children that intersect `area`.
 #[inline]
-pub fn meeting(node: Node<'_>, area: &Rect) -> u16 {
+pub fn intersecting(node: Node<'_>, area: &Rect) -> u16 {
     let Rect { min_x, min_y, max_x, max_y } = *area;
     between(node, [(0, max_x), (1, max_y)], [(2, min_x), (3, min_y)])
 }
 
-/// A bit for each of a node's children that lies wholly in `area`, and for each unused place.
+/// Returns a mask of the node's children that lie wholly in `area`. Unused children count too.
 #[inline]
 pub fn inside(node: Node<'_>, area: &Rect) -> u16 {
     let Rect { min_x, min_y, max_x, max_y } = *area;
     between(node, [(2, max_x), (3, max_y)], [(0, min_x), (1, min_y)])
 }
 
-/// The children of which two edges are at most some values, and two are at least some others.
+/// Compares two edges of each child with upper limits, and the other two with lower limits.
 #[inline(always)]
 fn between(node: Node<'_>, at_most: [(usize, f64); 2], at_least: [(usize, f64); 2]) -> u16 {
     let mut bits = 0;
@@ -34,7 +34,7 @@ fn between(node: Node<'_>, at_most: [(usize, f64); 2], at_least: [(usize, f64); 
     bits
 }
 
-/// Each child's [`Rect::distance_to`] a point.
+/// Returns each child's [`Rect::distance_to`] a point.
 #[inline]
 pub fn distances(node: Node<'_>, point: [f64; 2]) -> [f64; FAN_OUT] {
     let gap = |axis: usize, lane| {
@@ -54,41 +54,43 @@ pub fn distances(node: Node<'_>, point: [f64; 2]) -> [f64; FAN_OUT] {
 #[inline(always)]
 fn edges(node: Node<'_>, edge: usize, lane: usize) -> f64x4 {
     let bits: [u64; 4] = pod_read_unaligned(&node.0[8 * (FAN_OUT * edge + lane)..][..32]);
-    match cfg!(target_endian = "little") {
-        true => bytemuck::cast(bits),
-        false => bytemuck::cast(bits.map(u64::swap_bytes)),
+    if cfg!(target_endian = "little") {
+        bytemuck::cast(bits)
+    } else {
+        bytemuck::cast(bits.map(u64::swap_bytes))
     }
 }
 
-/// The objects of a leaf whose cells meet those of an area, and those where two cells tie.
+/// Compares a leaf's quantized bounds with a quantized area. Returns a mask of the objects that
+/// intersect it, and a mask of those with a tied edge, which only their exact bounds can decide.
 #[inline]
-pub fn meeting_on_grid(grid: [[u8; FAN_OUT]; 4], area: [u8; 4]) -> (u16, u16) {
+pub fn intersecting_on_grid(grid: [[u8; FAN_OUT]; 4], area: [u8; 4]) -> (u16, u16) {
     let (grid, [min_x, min_y, max_x, max_y]) =
         (grid.map(u8x16::from_array), area.map(u8x16::splat));
     let pairs = [(grid[0], max_x), (grid[1], max_y), (min_x, grid[2]), (min_y, grid[3])];
     let (mut gaps, mut ties) = (u8x16::ZERO, u8x16::ZERO);
-    for (least, greatest) in pairs {
-        gaps |= least.saturating_sub(greatest);
-        ties |= least.simd_eq(greatest);
+    for (min, max) in pairs {
+        gaps |= min.saturating_sub(max);
+        ties |= min.simd_eq(max);
     }
     (gaps.simd_eq(u8x16::ZERO).to_bitmask() as u16, ties.to_bitmask() as u16)
 }
 
-/// Takes the lowest bit from a set that is not empty, and returns its place.
+/// Clears the lowest bit of a mask that is not empty, and returns its index.
 #[inline]
-pub fn take_first(lanes: &mut u16) -> usize {
-    let lane = lanes.trailing_zeros() as usize;
-    *lanes &= *lanes - 1;
+pub fn take_first(mask: &mut u16) -> usize {
+    let lane = mask.trailing_zeros() as usize;
+    *mask &= *mask - 1;
     lane % FAN_OUT
 }
 
-/// The places of a set's bits.
+/// Returns the indices of a mask's set bits.
 #[inline]
-pub fn each(mut lanes: u16) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || (lanes != 0).then(|| take_first(&mut lanes)))
+pub fn set_bits(mut mask: u16) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || (mask != 0).then(|| take_first(&mut mask)))
 }
 
-/// Starts to fetch some bytes from memory, so that the waits for several overlap.
+/// Starts to load some bytes into the processor's cache, so that several loads can overlap.
 #[inline]
 pub fn prefetch(bytes: &[u8]) {
     for line in bytes.chunks(64) {

@@ -1,16 +1,16 @@
-//! A check of every byte of a world file, and of all that a search relies on.
+//! A check of every byte of a world file, and of everything that a search relies on.
 
 use super::format::{FAN_OUT, NO_NAME, children, quantize};
 use super::{DERIVED_IDS, Error, GIVEN_IDS, Rect, Result, World};
 
 impl World<'_> {
-    /// Checks every block against its checksum, every box of the tree against the objects under it,
-    /// and every id, name and property.
+    /// Checks the whole file: every block against its checksum, every box of the tree against the
+    /// objects under it, and every id, name and property.
     pub fn verify(&self) -> Result<()> {
         self.blocks.check_all()?;
         self.names()?;
         if let Some(bounds) = self.bounds() {
-            self.verify_node(self.levels.top, 0, &bounds)?;
+            self.verify_node(self.tree.root_level, 0, &bounds)?;
         }
         let mut previous = None;
         for rank in 0..self.len() {
@@ -29,7 +29,7 @@ impl World<'_> {
                 around = around.union(self.verify_object(slot, bounds)?);
             }
         } else {
-            for child in children(index, self.levels.counts[level - 1]) {
+            for child in children(index, self.tree.counts[level - 1]) {
                 let child_bounds = self.node(level, index)?.child(child % FAN_OUT);
                 self.verify_node(level - 1, child, &child_bounds)?;
                 around = around.union(child_bounds);
@@ -57,6 +57,6 @@ impl World<'_> {
     }
 }
 
-fn require(holds: bool, otherwise: &'static str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Malformed(otherwise)) }
+fn require(condition: bool, message: &'static str) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::Malformed(message)) }
 }

@@ -1,11 +1,13 @@
-//! What a camera has gained and lost since it last looked.
+//! Tracking which objects enter and leave a camera's view.
 
 use rustc_hash::FxHashSet;
 
 use super::{Object, Rect, Result};
 
-/// The set of objects that a game has in play. It goes by ids and not by chunks, so an object of
-/// any size enters once and leaves once, whether it moves or the camera does.
+/// The set of objects that a game currently has spawned.
+///
+/// It tracks ids and not chunks, so an object of any size enters once and leaves once, whether the
+/// object moves or the camera does.
 ///
 /// ```
 /// # use assetc_runtime as assetc;
@@ -21,79 +23,83 @@ use super::{Object, Rect, Result};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct View {
-    seen: FxHashSet<u64>,
-    /// The set before the last, kept for its memory.
+    current: FxHashSet<u64>,
+    /// The previous set, kept to reuse its allocation.
     spare: FxHashSet<u64>,
 }
 
-/// How a view differs from the one before.
+/// The objects that entered and left a [`View`] in one update.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ViewChange<'w> {
-    /// The objects that are new to it, by id.
+    /// The objects that entered the view, sorted by id.
     pub entered: Vec<Object<'w>>,
-    /// The ids of those that are no longer in it, or were removed, in order.
+    /// The ids of the objects that left the view or were removed, sorted.
     pub left: Vec<u64>,
 }
 
 impl View {
-    /// A view with nothing in it.
+    /// Creates an empty view.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Makes the view hold the results of a search. After an error it is as it was.
+    /// Replaces the view's contents with the results of a search, and returns the difference.
+    ///
+    /// After an error the view is unchanged.
     pub fn update<'w>(
         &mut self,
         hits: impl IntoIterator<Item = Result<Object<'w>>>,
     ) -> Result<ViewChange<'w>> {
-        self.follow(hits, |_| true)
+        self.apply(hits, |_| true)
     }
 
-    /// Like [`Self::update`], but an object enters only once it meets `inner`. With a search of a
-    /// larger box, a camera that shakes does not bring the same objects in and out.
+    /// Works like [`Self::update`], but an object enters only once it intersects `inner`.
+    ///
+    /// Pass the results of a search of a larger rectangle, and a shaking camera will not bring the
+    /// same objects in and out.
     pub fn update_with_inner<'w>(
         &mut self,
         hits: impl IntoIterator<Item = Result<Object<'w>>>,
         inner: Rect,
     ) -> Result<ViewChange<'w>> {
-        self.follow(hits, |object| object.bounds().intersects(&inner))
+        self.apply(hits, |object| object.bounds().intersects(&inner))
     }
 
-    fn follow<'w>(
+    fn apply<'w>(
         &mut self,
         hits: impl IntoIterator<Item = Result<Object<'w>>>,
         may_enter: impl Fn(&Object<'w>) -> bool,
     ) -> Result<ViewChange<'w>> {
-        let (mut change, now) = (ViewChange::default(), &mut self.spare);
-        now.clear();
-        // One look at a whole map must not slow every later update.
-        now.shrink_to(4 * self.seen.len());
+        let (mut change, next) = (ViewChange::default(), &mut self.spare);
+        next.clear();
+        // One very large view must not slow every later update.
+        next.shrink_to(4 * self.current.len());
         for object in hits {
             let object = object?;
-            let is_known = self.seen.contains(&object.id());
+            let is_known = self.current.contains(&object.id());
             if is_known {
-                now.insert(object.id());
-            } else if may_enter(&object) && now.insert(object.id()) {
+                next.insert(object.id());
+            } else if may_enter(&object) && next.insert(object.id()) {
                 change.entered.push(object);
             }
         }
-        if now.len() - change.entered.len() < self.seen.len() {
-            change.left.extend(self.seen.difference(now));
+        if next.len() - change.entered.len() < self.current.len() {
+            change.left.extend(self.current.difference(next));
         }
         change.entered.sort_unstable_by_key(Object::id);
         change.left.sort_unstable();
-        std::mem::swap(&mut self.seen, now);
+        std::mem::swap(&mut self.current, next);
         Ok(change)
     }
 
-    /// Whether an object is in the view.
+    /// Returns true if the object with this id is in the view.
     pub fn contains(&self, id: u64) -> bool {
-        self.seen.contains(&id)
+        self.current.contains(&id)
     }
 
-    /// The ids of the objects in the view, in no particular order.
+    /// Returns the ids of the objects in the view, in no particular order.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.seen.iter().copied()
+        self.current.iter().copied()
     }
 }

@@ -1,7 +1,7 @@
-//! Committed objects, stored beside their neighbours, so that a region takes few reads.
+//! Committed objects, stored beside their neighbours so that a region takes few reads.
 //!
-//! Entries are ordered along a Z curve. A bucket holds one stretch of it, and an R*Tree holds the
-//! buckets' boxes.
+//! Entries are sorted by the Morton code of their centres. A bucket holds one range of codes, and an
+//! SQLite R*Tree holds the buckets' bounds. The tables call a Morton code `cell`.
 
 use std::collections::BTreeMap;
 
@@ -15,18 +15,21 @@ use crate::world::{Rect, Result};
 /// A bucket with more bytes than this is split.
 const BUCKET_SIZE: usize = 8000;
 
-/// A cell and an id.
+/// A Morton code and an id.
 pub type Key = (i64, i64);
 
-/// Where a box lies on the curve. Cells repeat every 2³³ units, which costs only a little speed.
-pub fn cell(bounds: &Rect) -> i64 {
+/// Returns the Morton code of a box's centre. Codes repeat every 2³³ units, which costs only speed.
+pub fn morton_code(bounds: &Rect) -> i64 {
     let [x, y] = bounds.centre().map(|at| (at / 4.0).floor() as i64);
-    (0..31)
-        .fold(0, |cell, bit| cell | (x >> bit & 1) << (2 * bit) | (y >> bit & 1) << (2 * bit + 1))
+    let mut code = 0;
+    for bit in 0..31 {
+        code |= (x >> bit & 1) << (2 * bit) | (y >> bit & 1) << (2 * bit + 1);
+    }
+    code
 }
 
 pub fn key(entry: &Entry) -> Key {
-    (cell(&entry.bounds()), entry.id() as i64)
+    (morton_code(&entry.bounds()), entry.id() as i64)
 }
 
 /// The R*Tree rounds outward to `f32`, but not at the ends of that type's range.
@@ -34,8 +37,8 @@ fn storable(rect: Rect) -> [f64; 4] {
     rect.grown(1e-30).edges().map(|edge| edge.clamp(-1e38, 1e38))
 }
 
-/// The buckets that may have something in an area, each with a box around what it has.
-pub fn meeting(database: &Connection, area: Rect) -> Result<Vec<(i64, Rect)>> {
+/// Returns the number and bounds of each bucket that may have an object in `area`.
+pub fn intersecting(database: &Connection, area: Rect) -> Result<Vec<(i64, Rect)>> {
     let mut select = database.prepare_cached(
         "SELECT number, min_x, min_y, max_x, max_y FROM boxes
          WHERE max_x >= ? AND max_y >= ? AND min_x <= ? AND min_y <= ?",
@@ -48,18 +51,24 @@ pub fn meeting(database: &Connection, area: Rect) -> Result<Vec<(i64, Rect)>> {
 
 pub fn read(database: &Connection, number: i64) -> Result<Entries> {
     let mut select = database.prepare_cached("SELECT entries FROM buckets WHERE number = ?")?;
-    let entries = select.query_row([number], |row| {
-        let blob = row.get_ref(0)?.as_blob().ok().and_then(|blob| blob.split_at_checked(4));
-        let sound = blob.filter(|(checksum, bytes)| u32_at(checksum, 0) == crc32fast::hash(bytes));
-        Ok(sound.and_then(|(_, bytes)| Entries::new(bytes)))
-    });
-    Ok(entries
-        .optional()?
-        .flatten()
-        .ok_or(Error::Damaged("a bucket of objects is not whole".into()))?)
+    let entries =
+        select.query_row([number], |row| Ok(row.get_ref(0)?.as_blob().ok().and_then(decode)));
+    match entries.optional()?.flatten() {
+        Some(entries) => Ok(entries),
+        None => Err(Error::Damaged("a bucket of objects is not whole".into()).into()),
+    }
 }
 
-/// Puts entries under their keys, and takes away those of the keys without one. Keys are sorted.
+/// A bucket's blob is a checksum and then its entries. Returns `None` if it is damaged.
+fn decode(blob: &[u8]) -> Option<Entries> {
+    let (checksum, bytes) = blob.split_at_checked(4)?;
+    if u32_at(checksum, 0) != crc32fast::hash(bytes) {
+        return None;
+    }
+    Entries::new(bytes)
+}
+
+/// Stores each entry under its key, or removes the key if it has no entry. `edits` is sorted by key.
 pub fn apply(database: &Connection, mut edits: &[(Key, Option<Entry>)]) -> Result<()> {
     let mut at_or_before = database.prepare_cached(
         "SELECT number, cell, id FROM buckets WHERE (cell, id) <= (?, ?)
@@ -77,9 +86,12 @@ pub fn apply(database: &Connection, mut edits: &[(Key, Option<Entry>)]) -> Resul
         let (own, later) = edits.split_at(count.max(1));
         edits = later;
 
-        let old = number.map(|number| read(database, number)).transpose()?.unwrap_or_default();
-        let mut entries: BTreeMap<_, _> = old.map(|entry| (key(&entry), entry)).collect();
-        let old = number.map(|number| (number, Rect::around(entries.values().map(Entry::bounds))));
+        let mut entries = BTreeMap::new();
+        let mut old = None;
+        if let Some(number) = number {
+            entries = read(database, number)?.map(|entry| (key(&entry), entry)).collect();
+            old = Some((number, Rect::around(entries.values().map(Entry::bounds))));
+        }
         for (key, entry) in own {
             match entry {
                 Some(entry) => entries.insert(*key, entry.clone()),
@@ -91,7 +103,7 @@ pub fn apply(database: &Connection, mut edits: &[(Key, Option<Entry>)]) -> Resul
     Ok(())
 }
 
-/// Writes entries as one bucket or more. `old` is the number and the box of the one that they replace.
+/// Writes entries as one or more buckets. `old` is the number and bounds of the one they replace.
 fn write(
     database: &Connection,
     old: Option<(i64, Rect)>,
@@ -106,14 +118,16 @@ fn write(
             database.prepare_cached("DELETE FROM boxes WHERE number = ?")?.execute([number])?;
         }
         [(first, _), .., (last, _)] if size > BUCKET_SIZE => {
-            let middle = roundest_after(*first, *last);
+            let middle = split_key(*first, *last);
             let (low, high) = entries.split_at(entries.partition_point(|(key, _)| *key < middle));
             write(database, old, start, low)?;
             write(database, None, middle, high)?;
         }
         _ => {
             let mut blob = vec![0; 4];
-            entries.iter().for_each(|(_, entry)| blob.extend_from_slice(entry.bytes()));
+            for (_, entry) in entries {
+                blob.extend_from_slice(entry.bytes());
+            }
             let checksum = crc32fast::hash(&blob[4..]);
             blob[..4].copy_from_slice(&checksum.to_le_bytes());
             let mut put = database.prepare_cached(
@@ -134,8 +148,9 @@ fn write(
     Ok(())
 }
 
-/// The key after `first` and up to `last` that ends in the most zero bits. A cut there halves a square.
-fn roundest_after(first: Key, last: Key) -> Key {
+/// Returns the key after `first` and up to `last` that ends in the most zero bits. Splitting there
+/// halves a square of the Z curve, which keeps buckets compact.
+fn split_key(first: Key, last: Key) -> Key {
     let round = |first: i64, last: i64| last & -1 << (first ^ last).cast_unsigned().ilog2().min(62);
     if first.0 == last.0 { (last.0, round(first.1, last.1)) } else { (round(first.0, last.0), 0) }
 }

@@ -1,18 +1,18 @@
-//! Making changes durable, on this thread or beside it.
+//! Writing changes to disk, on this thread or in the background.
 
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::thread::JoinHandle;
 
-use super::layer::Layer;
+use super::change_set::ChangeSet;
 use super::writer::Writer;
 use super::{Error, Save};
 use crate::world::Result;
 
-/// A commit whose outcome nobody has asked for yet. Searches still take its changes from memory, so
-/// they give the same answers before and after it lands.
-pub struct Flight {
-    pub layer: Arc<Layer>,
+/// A commit that was started and not yet finished. Searches still read its changes from memory, so
+/// they give the same answers before and after it reaches the disk.
+pub struct BackgroundCommit {
+    pub changes: Arc<ChangeSet>,
     thread: JoinHandle<Result<()>>,
 }
 
@@ -23,56 +23,64 @@ impl Save<'_> {
     /// After an error the changes are still in memory, and a later commit tries them again.
     pub fn commit(&mut self) -> Result<()> {
         self.finish_commit()?;
-        if !self.recent.is_empty() {
-            write(&*self.writer()?, &self.recent, self.next_id)?;
-            self.recent = Layer::default();
+        if !self.uncommitted.is_empty() {
+            write(&*self.writer()?, &self.uncommitted, self.next_id)?;
+            self.uncommitted = ChangeSet::default();
         }
         Ok(())
     }
 
-    /// Starts a commit on another thread. Searches and edits go on meanwhile, and those edits belong
-    /// to the next commit. This first calls [`Self::finish_commit`], so ask [`Self::is_committing`]
-    /// if the frame must not wait.
+    /// Starts a commit on another thread.
+    ///
+    /// Searches and edits can continue meanwhile, and those edits belong to the next commit. This
+    /// first calls [`Self::finish_commit`], so check [`Self::is_committing`] if the frame must not wait.
     pub fn start_commit(&mut self) -> Result<()> {
         self.finish_commit()?;
-        if self.recent.is_empty() {
+        if self.uncommitted.is_empty() {
             return Ok(());
         }
-        let (writer, next_id) = (self.writer()?, self.next_id);
-        let layer = Arc::new(self.recent.take());
-        let shared = layer.clone();
+        let writer = self.writer()?;
+        let next_id = self.next_id;
+        let changes = Arc::new(self.uncommitted.take());
+        let shared = changes.clone();
         let builder = thread::Builder::new().name("assetc commit".to_owned());
         match builder.spawn(move || write(&writer, &shared, next_id)) {
-            Ok(thread) => self.flight = Some(Flight { layer, thread }),
+            Ok(thread) => self.background = Some(BackgroundCommit { changes, thread }),
             Err(error) => {
-                self.take_back(&layer);
+                self.restore_changes(&changes);
                 return Err(Error::Io(error).into());
             }
         }
         Ok(())
     }
 
-    /// Whether a commit is still being written.
+    /// Returns true if a commit is still being written.
     pub fn is_committing(&self) -> bool {
-        self.flight.as_ref().is_some_and(|flight| !flight.thread.is_finished())
+        self.background.as_ref().is_some_and(|background| !background.thread.is_finished())
     }
 
     /// Waits for the commit that was started, if there is one. `Ok` means that it is on disk.
     pub fn finish_commit(&mut self) -> Result<()> {
-        let Some(Flight { layer, thread }) = self.flight.take() else { return Ok(()) };
+        let Some(BackgroundCommit { changes, thread }) = self.background.take() else {
+            return Ok(());
+        };
         let outcome = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        outcome.inspect_err(|_| self.take_back(&layer))
+        if outcome.is_err() {
+            self.restore_changes(&changes);
+        }
+        outcome
     }
 
-    /// How many objects have changed since the last commit began.
+    /// Returns how many objects have changed since the last commit began.
     pub fn uncommitted(&self) -> usize {
-        self.recent.len()
+        self.uncommitted.len()
     }
 
-    fn take_back(&mut self, layer: &Layer) {
-        for (id, touched) in layer.iter() {
-            if self.recent.get(id).is_none() {
-                self.recent.put(id, touched.clone());
+    /// Makes the changes of a failed commit uncommitted again, except where there are newer ones.
+    fn restore_changes(&mut self, changes: &ChangeSet) {
+        for (id, changed) in changes.iter() {
+            if self.uncommitted.get(id).is_none() {
+                self.uncommitted.put(id, changed.clone());
             }
         }
     }
@@ -82,12 +90,14 @@ impl Save<'_> {
     }
 }
 
-fn write(writer: &Mutex<Writer>, layer: &Layer, next_id: u64) -> Result<()> {
-    writer.lock().expect("nothing panics with the lock").commit(layer, next_id)
+fn write(writer: &Mutex<Writer>, changes: &ChangeSet, next_id: u64) -> Result<()> {
+    writer.lock().expect("nothing panics with the lock").commit(changes, next_id)
 }
 
 impl Drop for Save<'_> {
     fn drop(&mut self) {
-        self.flight.take().map(|flight| flight.thread.join());
+        if let Some(background) = self.background.take() {
+            let _ = background.thread.join();
+        }
     }
 }

@@ -1,36 +1,33 @@
-//! Opening a save's file: one connection that writes, under a lock, and a pool of those that read.
+//! Opening a save's SQLite file, creating its tables, and checking which world it belongs to.
 
-use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use rusqlite::TransactionBehavior::Immediate;
-use rusqlite::{Connection, ErrorCode, OpenFlags, params};
+use rusqlite::{Connection, OpenFlags, params};
 
 use super::Error;
 use crate::world::{RUNTIME_IDS, Result, World};
 
-/// "asav".
+/// The bytes "asav".
 const APPLICATION_ID: i32 = 0x6173_6176;
 pub const VERSION: i32 = 1;
-/// How long to wait for another program to close the save.
-const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The row of the `save` table.
-pub struct About {
+pub struct Metadata {
+    /// The hash of the world that the changes were last applied to.
     pub base: Vec<u8>,
     pub next_id: u64,
     pub revision: i64,
 }
 
-/// An absolute path is never taken for a URI or for `:memory:`, and a real one has only one lock.
+/// Returns a save's canonical path. SQLite never takes an absolute path for a URI or `:memory:`, and
+/// resolving links gives each save a single lock file.
 pub fn locate(path: &Path) -> Result<PathBuf> {
+    if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
+        return Err(Error::NotASave.into());
+    }
     match fs::metadata(path) {
-        _ if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) => {
-            Err(Error::NotASave.into())
-        }
         // SQLite takes a file of one byte for an empty one.
         Ok(metadata) if !metadata.is_file() || metadata.len() == 1 => Err(Error::NotASave.into()),
         Ok(_) => Ok(path.canonicalize().map_err(Error::Io)?),
@@ -72,7 +69,10 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
         let message = "it is write-protected, or cannot be opened for writing";
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
     }
-    path.parent().map_or(Ok(()), |folder| tempfile::tempfile_in(folder).map(drop))
+    if let Some(folder) = path.parent() {
+        tempfile::tempfile_in(folder)?;
+    }
+    Ok(())
 }
 
 /// Opens the file and reads nothing. Opening it any other way would drop this process's locks on it.
@@ -91,16 +91,16 @@ pub fn copy(path: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut path = path.to_owned();
     path.as_mut_os_string().push(suffix);
     path
 }
 
-/// Makes the tables in a file that has none, and readies a save for writing.
-pub fn prepare(database: &mut Connection, world: &World<'_>) -> Result<About> {
-    let is_new =
-        database.query_row("SELECT NOT EXISTS (SELECT 1 FROM sqlite_master) AND application_id = 0 AND user_version = 0
+/// Creates the tables if the file has none, and sets up the connection for writing.
+pub fn prepare(database: &mut Connection, world: &World<'_>) -> Result<Metadata> {
+    let is_new = database.query_row(
+        "SELECT NOT EXISTS (SELECT 1 FROM sqlite_master) AND application_id = 0 AND user_version = 0
          FROM pragma_application_id, pragma_user_version", [], |row| row.get(0))?;
     if is_new {
         let transaction = database.transaction_with_behavior(Immediate)?;
@@ -111,16 +111,16 @@ pub fn prepare(database: &mut Connection, world: &World<'_>) -> Result<About> {
         transaction.execute("INSERT INTO save VALUES (?, ?, ?, ?, 0)", row)?;
         transaction.commit()?;
     }
-    let about = about(database, world)?;
+    let metadata = read_metadata(database, world)?;
     // With a write-ahead log, searches go on during a commit.
     database.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192",
     )?;
-    Ok(about)
+    Ok(metadata)
 }
 
-/// Refuses what is not a save of this world.
-pub fn about(database: &Connection, world: &World<'_>) -> Result<About> {
+/// Reads the metadata. Fails if the file is not a save of this world.
+pub fn read_metadata(database: &Connection, world: &World<'_>) -> Result<Metadata> {
     let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     match (pragma("application_id")?, pragma("user_version")?) {
         (APPLICATION_ID, VERSION) => {}
@@ -136,101 +136,5 @@ pub fn about(database: &Connection, world: &World<'_>) -> Result<About> {
     if (&*project, &*name) != (world.project()?, world.name()?) {
         return Err(Error::OtherWorld { project, world: name }.into());
     }
-    Ok(About { base, next_id: next_id as u64, revision })
-}
-
-/// The sole right to write to a save. It is SQLite's own lock on an empty file beside the save,
-/// because that is the one kind which Rust and Java share on every system.
-pub struct Lock {
-    path: PathBuf,
-    held: Mutex<Option<Connection>>,
-}
-
-impl Lock {
-    pub fn take(save: &Path) -> Result<Self> {
-        let (path, began) = (with_suffix(save, "-lock"), Instant::now());
-        loop {
-            // Opened anew each time, because its holder deletes it.
-            let held = Connection::open(&path)?;
-            held.busy_timeout(Duration::ZERO)?;
-            match held.execute_batch("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE") {
-                Ok(()) => return Ok(Self { path, held: Some(held).into() }),
-                Err(error)
-                    if began.elapsed() > PATIENCE
-                        || error.sqlite_error_code() == Some(ErrorCode::NotADatabase) =>
-                {
-                    return Err(error.into());
-                }
-                Err(_) => std::thread::sleep(Duration::from_millis(10)),
-            }
-        }
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // Windows deletes no open file, and elsewhere a closed one may already have a new holder.
-        if cfg!(windows) {
-            self.held = Mutex::default();
-        }
-        if fs::metadata(&self.path).is_ok_and(|metadata| metadata.len() == 0) {
-            let _ = fs::remove_file(&self.path);
-        }
-    }
-}
-
-pub struct Readers {
-    path: PathBuf,
-    /// Without the lock, another program may fit the save to a world other than this one.
-    expected_base: Option<[u8; 32]>,
-    idle: Mutex<Vec<Connection>>,
-}
-
-/// A connection that sees the save as it was at one commit.
-pub struct Snapshot<'a> {
-    readers: &'a Readers,
-    connection: Option<Connection>,
-}
-
-impl Readers {
-    pub fn new(path: PathBuf, expected_base: Option<[u8; 32]>) -> Self {
-        Self { path, expected_base, idle: Mutex::default() }
-    }
-
-    /// Closes the connections, and returns the path of their file.
-    pub fn close(&mut self) -> &Path {
-        self.idle = Mutex::default();
-        &self.path
-    }
-
-    pub fn snapshot(&self) -> Result<Snapshot<'_>> {
-        let idle = self.idle.lock().expect("nothing panics with the lock").pop();
-        let connection = idle.map_or_else(|| connect(&self.path, false), Ok)?;
-        connection.prepare_cached("BEGIN")?.execute([])?;
-        let snapshot = Snapshot { readers: self, connection: Some(connection) };
-        if let Some(base) = self.expected_base
-            && !snapshot.prepare_cached("SELECT 1 FROM save WHERE base = ?")?.exists([base])?
-        {
-            return Err(Error::ChangedElsewhere.into());
-        }
-        Ok(snapshot)
-    }
-}
-
-impl Deref for Snapshot<'_> {
-    type Target = Connection;
-
-    #[inline]
-    fn deref(&self) -> &Connection {
-        self.connection.as_ref().expect("only dropping takes it")
-    }
-}
-
-impl Drop for Snapshot<'_> {
-    fn drop(&mut self) {
-        if self.prepare_cached("COMMIT").and_then(|mut end| end.execute([])).is_ok() {
-            let mut idle = self.readers.idle.lock().expect("nothing panics with the lock");
-            idle.extend(self.connection.take());
-        }
-    }
+    Ok(Metadata { base, next_id: next_id as u64, revision })
 }

@@ -1,35 +1,34 @@
 //! Changing objects. An edit that fails changes nothing.
 
 use super::change::Change;
-use super::layer::Touched;
+use super::change_set::ChangedObject;
 use super::{Error, Save, rows};
 use crate::world::placement::check_number;
 use crate::world::{Placement, RUNTIME_IDS, Result, Value};
 
 impl Save<'_> {
-    /// Makes an object, and returns its id: one of [`RUNTIME_IDS`] that no commit has had before.
+    /// Inserts an object, and returns its id: one of [`RUNTIME_IDS`] that no commit has used before.
     pub fn insert(&mut self, placement: Placement<'_>) -> Result<u64> {
-        let (id, sprite) = (self.next_id, placement.sprite);
+        let id = self.next_id;
         if !RUNTIME_IDS.contains(&id) {
             return Err(Error::Damaged("its next id is out of range".into()).into());
         }
-        let frame = match sprite {
-            "" => None,
-            _ => Some(
-                self.frames
-                    .get(sprite, &self.world)?
-                    .ok_or_else(|| Error::NoSuchSprite(sprite.into()))?,
-            ),
-        };
-        self.put(id, Change::making(placement, frame)?, None)?;
+        let mut frame = None;
+        if !placement.sprite.is_empty() {
+            frame = self.frames.get(placement.sprite, &self.world)?;
+            if frame.is_none() {
+                return Err(Error::NoSuchSprite(placement.sprite.into()).into());
+            }
+        }
+        self.put(id, Change::insertion(placement, frame)?, None)?;
         self.next_id += 1;
         Ok(id)
     }
 
-    /// Moves an object's position to a point.
+    /// Sets an object's position.
     pub fn move_to(&mut self, id: u64, x: f64, y: f64) -> Result<()> {
         let position = [number("x", x)?, number("y", y)?];
-        if self.recent.shift(id, position) {
+        if self.uncommitted.move_to(id, position) {
             return Ok(());
         }
         self.edit(id, |change| Ok(Change { position: Some(position), ..change }))
@@ -41,23 +40,26 @@ impl Save<'_> {
         self.edit(id, |change| Ok(Change { rotation, ..change }))
     }
 
-    /// Sets one property of an object. The others stay as they are.
+    /// Sets one property of an object. Its other properties are unchanged.
     pub fn set<'v>(&mut self, id: u64, name: &'v str, value: impl Into<Value<'v>>) -> Result<()> {
         self.set_all(id, [(name, Some(value.into()))])
     }
 
-    /// Takes a property away from an object.
+    /// Removes a property from an object.
     pub fn unset(&mut self, id: u64, name: &str) -> Result<()> {
         self.set_all(id, [(name, None)])
     }
 
-    /// Sets several properties, and takes away those without a value.
+    /// Sets several properties of an object, and removes those whose value is `None`.
     pub fn set_all<'v>(
         &mut self,
         id: u64,
         properties: impl IntoIterator<Item = (&'v str, Option<Value<'v>>)>,
     ) -> Result<()> {
-        self.edit(id, |mut change| change.set(properties.into_iter()).map(|()| change))
+        self.edit(id, |mut change| {
+            change.set(properties.into_iter())?;
+            Ok(change)
+        })
     }
 
     /// Removes an object.
@@ -67,31 +69,33 @@ impl Save<'_> {
 
     fn edit(&mut self, id: u64, edit: impl FnOnce(Change) -> Result<Change>) -> Result<()> {
         let (change, slot) = match self.in_memory(id) {
-            Some(touched) => (touched.change.clone(), touched.slot),
+            Some(changed) => (changed.change.clone(), changed.slot),
             None => {
                 let stored = rows::get(&*self.readers.snapshot()?, id)?;
-                (
-                    stored.map(|stored| stored.change).unwrap_or_default(),
-                    self.world.find(id)?.map(|built| built.slot),
-                )
+                let change = stored.map(|stored| stored.change).unwrap_or_default();
+                let slot = self.world.find(id)?.map(|built| built.slot);
+                (change, slot)
             }
         };
-        if change.removed || (change.made.is_none() && slot.is_none()) {
+        if change.removed || (change.insertion.is_none() && slot.is_none()) {
             return Err(Error::NoSuchObject(id).into());
         }
         self.put(id, edit(change)?, slot)
     }
 
     fn put(&mut self, id: u64, change: Change, slot: Option<u32>) -> Result<()> {
-        self.writer.as_ref().ok_or(Error::ReadOnly)?;
+        if self.writer.is_none() {
+            return Err(Error::ReadOnly.into());
+        }
         let base = slot.map(|slot| self.world.built(slot as usize)).transpose()?;
-        let now = change.resolve(id, base, self.world.y_axis())?;
-        self.recent.put(id, Touched { change, slot, now });
+        let resolved = change.resolve(id, base, self.world.y_axis())?;
+        self.uncommitted.put(id, ChangedObject { change, slot, resolved });
         Ok(())
     }
 }
 
-/// Adding zero turns -0 into 0, as SQLite would.
 fn number(key: &'static str, number: f64) -> Result<f64> {
-    Ok(check_number(key, number).map(|()| number + 0.0)?)
+    check_number(key, number)?;
+    // Adding zero turns -0 into 0, as SQLite would.
+    Ok(number + 0.0)
 }

@@ -1,13 +1,14 @@
-//! A changed object with all that a search needs of it, as `docs/save-format.md` lays it out.
+//! A changed object with everything that a search needs, as `docs/save-format.md` lays it out.
 
 use std::sync::Arc;
 
-use crate::world::details::{Reader, put_text};
+use crate::world::details::{ByteReader, put_text};
 use crate::world::format::{f64_at, rect_at, u32_at, u64_at};
 use crate::world::geometry::Pose;
-use crate::world::object::Place;
+use crate::world::object::Storage;
 use crate::world::{Details, Object, Rect, Result, Shape};
 
+// The offsets of an entry's fields. Its length comes first.
 const ID: usize = 4;
 const BOUNDS: usize = 12;
 const POSITION: usize = 44;
@@ -17,7 +18,7 @@ const HEAD: usize = 62;
 /// The flag that says that a rotation and a scale follow the head.
 const TRANSFORMED: u8 = 4;
 
-/// An entry among others, which all share one allocation.
+/// One entry in an allocation that it may share with the other entries of its bucket.
 #[derive(Clone)]
 pub struct Entry {
     shared: Arc<[u8]>,
@@ -25,23 +26,25 @@ pub struct Entry {
 }
 
 /// What an entry is made from.
-pub struct Fields<'a> {
+pub struct EntryFields<'a> {
     pub id: u64,
     pub bounds: Rect,
     pub pose: Pose,
     pub shape: Shape,
     pub flip: [bool; 2],
-    /// Its sprite, layer and source file.
+    /// The object's sprite, layer and source file.
     pub names: [&'a str; 3],
     pub details: Details<'a>,
 }
 
-impl From<Fields<'_>> for Entry {
-    fn from(Fields { id, bounds, pose, shape, flip, names, details }: Fields<'_>) -> Self {
+impl From<EntryFields<'_>> for Entry {
+    fn from(
+        EntryFields { id, bounds, pose, shape, flip, names, details }: EntryFields<'_>,
+    ) -> Self {
         let mut out = Vec::with_capacity(4 * HEAD);
         out.resize(SHAPE, 0);
         out[ID..BOUNDS].copy_from_slice(&id.to_le_bytes());
-        write_place(&mut out, bounds, pose.position);
+        write_position(&mut out, bounds, pose.position);
         let transformed = if pose.is_translation() { 0 } else { TRANSFORMED };
         out.extend([shape as u8, u8::from(flip[0]) | u8::from(flip[1]) << 1 | transformed]);
         if !pose.is_translation() {
@@ -49,7 +52,9 @@ impl From<Fields<'_>> for Entry {
                 [pose.rotation, pose.scale[0], pose.scale[1]].map(f64::to_le_bytes).as_flattened(),
             );
         }
-        names.iter().for_each(|name| put_text(&mut out, name));
+        for name in names {
+            put_text(&mut out, name);
+        }
         details.write(&mut out);
         let length = out.len() as u32;
         out[..ID].copy_from_slice(&length.to_le_bytes());
@@ -57,15 +62,15 @@ impl From<Fields<'_>> for Entry {
     }
 }
 
-fn write_place(entry: &mut [u8], bounds: Rect, position: [f64; 2]) {
+fn write_position(entry: &mut [u8], bounds: Rect, position: [f64; 2]) {
     entry[BOUNDS..POSITION].copy_from_slice(bounds.edges().map(f64::to_le_bytes).as_flattened());
     entry[POSITION..SHAPE].copy_from_slice(position.map(f64::to_le_bytes).as_flattened());
 }
 
 impl Entry {
-    /// Changes only the place, which needs no allocation unless an [`Object`] still has the entry.
+    /// Moves the entry. This allocates only if an [`Object`] still refers to it.
     pub fn relocate(&mut self, bounds: Rect, position: [f64; 2]) {
-        write_place(&mut Arc::make_mut(&mut self.shared)[self.at..], bounds, position);
+        write_position(&mut Arc::make_mut(&mut self.shared)[self.at..], bounds, position);
     }
 
     #[inline]
@@ -97,7 +102,7 @@ impl Entry {
     }
 
     pub fn shape(&self) -> Shape {
-        Shape::numbered(self.bytes()[SHAPE])
+        Shape::from_number(self.bytes()[SHAPE])
     }
 
     pub fn flip(&self) -> [bool; 2] {
@@ -117,16 +122,18 @@ impl Entry {
     }
 
     pub fn details(&self) -> Result<Details<'_>> {
-        Details::read(self.past_names(3)?.0)
+        Details::read(self.after_names(3)?.0)
     }
 
     fn name(&self, number: usize) -> Option<&str> {
-        self.past_names(number).ok()?.text().ok().filter(|name| !name.is_empty())
+        self.after_names(number).ok()?.text().ok().filter(|name| !name.is_empty())
     }
 
-    fn past_names(&self, count: usize) -> Result<Reader<'_>> {
-        let mut input = Reader(&self.bytes()[fixed_size(self.bytes())..]);
-        (0..count).try_for_each(|_| input.text().map(drop))?;
+    fn after_names(&self, count: usize) -> Result<ByteReader<'_>> {
+        let mut input = ByteReader(&self.bytes()[fixed_size(self.bytes())..]);
+        for _ in 0..count {
+            input.text()?;
+        }
         Ok(input)
     }
 }
@@ -138,7 +145,7 @@ fn fixed_size(entry: &[u8]) -> usize {
 impl From<Entry> for Object<'_> {
     #[inline]
     fn from(entry: Entry) -> Self {
-        Self(Place::Saved(entry))
+        Self(Storage::Saved(entry))
     }
 }
 
@@ -150,17 +157,20 @@ pub struct Entries {
 }
 
 impl Entries {
-    /// Unless the bytes are not whole entries.
+    /// Returns `None` if the bytes are not a sequence of whole entries.
     pub fn new(bytes: &[u8]) -> Option<Self> {
         let mut rest = bytes;
         while !rest.is_empty() {
             let length = u32_at(rest.get(..HEAD)?, 0) as usize;
-            rest = rest.get(length..).filter(|_| length >= fixed_size(rest))?;
+            if length < fixed_size(rest) {
+                return None;
+            }
+            rest = rest.get(length..)?;
         }
         Some(Self { shared: bytes.into(), at: 0 })
     }
 
-    /// The next entry whose id and box are wanted.
+    /// Returns the next entry whose id and bounds pass `is_wanted`.
     #[inline]
     pub fn next_where(&mut self, is_wanted: impl Fn(u64, &Rect) -> bool) -> Option<Entry> {
         while let Some(head) = self.shared[self.at..].first_chunk::<HEAD>() {

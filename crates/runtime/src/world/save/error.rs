@@ -1,42 +1,45 @@
 //! What can go wrong with a save.
 
+use std::io;
+use std::io::ErrorKind;
+
 use rusqlite::ErrorCode;
 
 use super::database::VERSION;
 use crate::world;
 use crate::world::placement::PlacementError;
 
-/// Why a save could not be opened, read or changed.
+/// An error from opening, reading or changing a save.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The file could not be read or written. A full disk has [`std::io::ErrorKind::StorageFull`].
     #[error("cannot read or write the save: {0}")]
     Io(#[source] std::io::Error),
-    /// The file is something else.
+    /// The file is not a save.
     #[error("not a save")]
     NotASave,
-    /// A later version of assetc wrote it.
+    /// A later version of assetc wrote the file, in this format version.
     #[error("the save has format {0}, and this version of assetc reads only {VERSION}")]
     Newer(u32),
-    /// It is a save of another world.
+    /// The save belongs to another world.
     #[error("this is a save of the world `{world}` in the project named \"{project}\"")]
     OtherWorld {
-        /// The project that it belongs to.
+        /// The project that the save belongs to.
         project: Box<str>,
-        /// The world that it belongs to.
+        /// The world that the save belongs to.
         world: Box<str>,
     },
-    /// Something else has it open for writing.
+    /// The save is already open for writing, in this program or another.
     #[error("the save is already open for writing")]
     Busy,
-    /// Another program has written to it since it was opened.
+    /// Another program has written to the save since it was opened.
     #[error("another program has changed the save since it was opened")]
     ChangedElsewhere,
-    /// It was opened only to be read.
+    /// An edit or a commit was tried on a save that was opened read-only.
     #[error("the save was opened only to be read")]
     ReadOnly,
-    /// The file contradicts itself.
+    /// The file's contents are inconsistent.
     #[error("the save is damaged: {0}")]
     Damaged(Box<str>),
     /// No object has this id, or the one that had it was removed.
@@ -45,12 +48,12 @@ pub enum Error {
     /// The build has no sprite or animation of this name.
     #[error("there is no sprite or animation `{0}`")]
     NoSuchSprite(Box<str>),
-    /// An edit breaks a rule that placements keep.
+    /// The edit would make an invalid object, such as one with a coordinate out of range.
     #[error("{message}; {hint}")]
     InvalidEdit {
-        /// What is wrong.
+        /// A description of what is wrong.
         message: Box<str>,
-        /// How to fix it.
+        /// Advice on how to fix it.
         hint: Box<str>,
     },
 }
@@ -64,9 +67,7 @@ impl From<PlacementError> for world::Error {
 #[doc(hidden)]
 impl From<rusqlite::Error> for world::Error {
     fn from(error: rusqlite::Error) -> Self {
-        use std::io;
-        use std::io::ErrorKind;
-        // That is how a full disk shows when SQLite makes the index of its log.
+        // This is how a full disk shows up when SQLite creates the index of its write-ahead log.
         let cannot_grow = error
             .sqlite_error()
             .is_some_and(|error| error.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHMSIZE);
@@ -78,7 +79,7 @@ impl From<rusqlite::Error> for world::Error {
             Some(ErrorCode::NotADatabase) => Error::NotASave,
             Some(ErrorCode::DatabaseBusy) => Error::Busy,
             Some(ErrorCode::DiskFull) => Error::Io(io::Error::new(ErrorKind::StorageFull, error)),
-            // SQLite says the same of both.
+            // SQLite reports both causes with the same code.
             Some(ErrorCode::DatabaseCorrupt) => {
                 Error::Damaged("it is malformed, or the disk failed to read it".into())
             }

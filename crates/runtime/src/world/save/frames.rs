@@ -1,19 +1,24 @@
-//! The sprites that a game may give to the objects that it makes.
+//! The sprites that a game may give to the objects that it inserts.
 
 use rustc_hash::FxHashMap;
 
 use crate::index::Index;
 use crate::world::{Rect, Result, World};
 
-/// Frames with y down, by sprite or animation. Without an index they are found when first needed.
+/// Frames with y down, by sprite or animation name. Without an index, they are read from the world
+/// when first needed.
 pub struct Frames(Option<FxHashMap<String, Rect>>);
 
 impl Frames {
     pub fn new(index: Option<&Index>) -> Self {
-        Self(index.map(|index| {
-            let names = index.sprites.keys().chain(index.animations.keys());
-            names.filter_map(|name| Some((name.clone(), index.frame(name)?))).collect()
-        }))
+        let Some(index) = index else { return Self(None) };
+        let mut frames = FxHashMap::default();
+        for name in index.sprites.keys().chain(index.animations.keys()) {
+            if let Some(frame) = index.frame(name) {
+                frames.insert(name.clone(), frame);
+            }
+        }
+        Self(Some(frames))
     }
 
     pub fn get(&mut self, sprite: &str, world: &World<'_>) -> Result<Option<Rect>> {

@@ -4,18 +4,18 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::world::Result;
 
-/// The slots of one row. They are neighbours in the world, so a search needs few rows.
+/// How many slots one row covers. They are neighbours in the world, so a search needs few rows.
 const RUN: u32 = 4096;
 
 type Bits = [u8; RUN as usize / 8];
 
-/// Remembers the row that it read last.
+/// A reader of the `hidden` table that caches the last row.
 #[derive(Default)]
-pub struct Hidden(Option<(u32, Bits)>);
+pub struct HiddenSlots(Option<(u32, Bits)>);
 
-impl Hidden {
+impl HiddenSlots {
     #[inline]
-    pub fn has(&mut self, database: &Connection, slot: u32) -> Result<bool> {
+    pub fn contains(&mut self, database: &Connection, slot: u32) -> Result<bool> {
         let (_, bits) = match &mut self.0 {
             Some(last) if last.0 == slot / RUN => last,
             other => other.insert((slot / RUN, read(database, slot / RUN)?)),
@@ -35,7 +35,9 @@ pub fn hide(database: &Connection, mut slots: Vec<u32>) -> Result<()> {
     for slots in slots.chunk_by(|a, b| a / RUN == b / RUN) {
         let old = read(database, slots[0] / RUN)?;
         let mut bits = old;
-        slots.iter().for_each(|slot| bits[(slot % RUN / 8) as usize] |= 1 << (slot % 8));
+        for slot in slots {
+            bits[(slot % RUN / 8) as usize] |= 1 << (slot % 8);
+        }
         if bits != old {
             put.execute(params![slots[0] / RUN, bits])?;
         }

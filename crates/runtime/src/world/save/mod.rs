@@ -1,4 +1,6 @@
-//! Saves: a game's changes to a world, kept in an SQLite file beside it.
+//! Saves: a game's changes to a world, kept in an SQLite file.
+//!
+//! This module needs the `saves` feature.
 //!
 //! ```
 //! # use assetc_runtime as assetc;
@@ -19,6 +21,7 @@
 
 mod buckets;
 mod change;
+mod change_set;
 mod commit;
 mod database;
 mod edit;
@@ -26,8 +29,9 @@ mod entry;
 mod error;
 mod frames;
 mod hidden;
-mod layer;
+mod lock;
 mod nearest;
+mod readers;
 mod rows;
 mod search;
 mod writer;
@@ -37,29 +41,32 @@ use std::sync::{Arc, Mutex};
 
 use rusqlite::Connection;
 
-use self::commit::Flight;
-use self::database::{Lock, Readers};
+use self::change_set::ChangeSet;
+use self::commit::BackgroundCommit;
 pub(super) use self::entry::Entry;
 pub use self::error::Error;
 use self::frames::Frames;
-use self::layer::Layer;
+use self::lock::Lock;
 pub use self::nearest::Nearest;
+use self::readers::Readers;
 use self::writer::Writer;
 use super::{Rect, Result, World};
 use crate::index::Index;
 
-/// A world as a game has changed it. The world's own file is never written.
+/// A world together with a game's changes to it. The world's own file is never written.
 ///
-/// Searches take `&self`, and many threads may run them at once. Changes are in memory until a
-/// commit, and dropping the save forgets those that no commit has begun on.
+/// Searches take `&self`, and many threads may run them at once. Changes stay in memory until a
+/// commit, and dropping the save discards those that no commit has started to write.
+///
+/// This type needs the `saves` feature.
 pub struct Save<'a> {
     world: Arc<World<'a>>,
     frames: Frames,
     missing_sprites: Vec<String>,
     next_id: u64,
-    recent: Layer,
-    flight: Option<Flight>,
-    // These close in order: the lock and the copy must outlast the connections.
+    uncommitted: ChangeSet,
+    background: Option<BackgroundCommit>,
+    // Fields are dropped in order, and the lock and the copy must outlast the connections.
     readers: Readers,
     writer: Option<Arc<Mutex<Writer>>>,
     _lock: Option<Lock>,
@@ -67,66 +74,86 @@ pub struct Save<'a> {
 }
 
 impl<'a> Save<'a> {
-    /// Opens a save, or starts one if the file is not there. One writer has it at a time.
+    /// Opens a save for writing, or creates it if the file does not exist.
     ///
-    /// If the world has been built again since, every change is applied to the new one by id, which
-    /// takes time in proportion to their number. Otherwise opening reads next to nothing.
+    /// Only one writer can have a save open at a time.
     ///
-    /// The `index` gives the frames of the sprites that [`Self::insert`] may use. With `None`, those
-    /// are the sprites that the world already places.
+    /// If the world has been rebuilt since the save was last opened, every change is applied to the
+    /// new world by id, which takes time in proportion to their number. Otherwise opening reads
+    /// almost nothing.
+    ///
+    /// The `index` gives the frames of the sprites that [`Self::insert`] may use. With `None`, only
+    /// the sprites that the world already places can be inserted.
     pub fn open<'i>(
         path: impl AsRef<Path>,
         world: impl Into<Arc<World<'a>>>,
         index: impl Into<Option<&'i Index>>,
     ) -> Result<Self> {
-        let (path, world) = (database::locate(path.as_ref())?, world.into());
+        let path = database::locate(path.as_ref())?;
+        let world = world.into();
         database::check_writable(&path).map_err(Error::Io)?;
-        let (lock, mut database) = (Lock::take(&path)?, database::connect(&path, true)?);
-        let (about, mut frames) =
-            (database::prepare(&mut database, &world)?, Frames::new(index.into()));
-        let Drift { resized, missing } = Drift::find(&database, &mut frames, &world)?;
-        let mut writer = Writer { database, revision: about.revision };
-        if about.base != world.hash() || !resized.is_empty() {
-            writer.fit(&world, &resized)?;
+        let lock = Lock::take(&path)?;
+        let mut database = database::connect(&path, true)?;
+        let metadata = database::prepare(&mut database, &world)?;
+        let mut frames = Frames::new(index.into());
+        let FrameChanges { resized, missing } = FrameChanges::find(&database, &mut frames, &world)?;
+        let mut writer = Writer { database, revision: metadata.revision };
+        if metadata.base != world.hash() || !resized.is_empty() {
+            writer.rebase(&world, &resized)?;
         }
         let mut save = Self::new(world, frames, missing, Readers::new(path, None));
-        (save.next_id, save.writer, save._lock) =
-            (about.next_id, Some(Arc::new(writer.into())), Some(lock));
+        save.next_id = metadata.next_id;
+        save.writer = Some(Arc::new(Mutex::new(writer)));
+        save._lock = Some(lock);
         Ok(save)
     }
 
-    /// Opens a save only to search it, even while a game has it open. Each search sees the last commit.
+    /// Opens a save read-only, even while a game has it open. Each search sees the latest commit.
     ///
-    /// If the world has been built again since, or the save is write-protected, this works on a
-    /// copy, and sees no later commit.
+    /// If the world has been rebuilt since the save was last opened, or the save is write-protected,
+    /// this works on a copy, and does not see later commits.
     pub fn open_read_only<'i>(
         path: impl AsRef<Path>,
         world: impl Into<Arc<World<'a>>>,
         index: impl Into<Option<&'i Index>>,
     ) -> Result<Self> {
-        let (path, world, index) = (database::locate(path.as_ref())?, world.into(), index.into());
-        let on_a_copy = |world: Arc<World<'a>>, copy_to: &dyn Fn(&Path) -> Result<()>| {
-            let folder = tempfile::tempdir().map_err(Error::Io)?;
-            let copy = folder.path().join("copy");
-            copy_to(&copy)?;
-            database::about(&database::connect(&copy, false)?, &world)?;
-            let mut save = Self::open(copy, world, index)?;
-            (save.writer, save._copy) = (None, Some(folder));
-            Ok(save)
-        };
+        let path = database::locate(path.as_ref())?;
+        let world = world.into();
+        let index = index.into();
         if database::check_writable(&path).is_err() {
-            return on_a_copy(world, &|copy| Ok(database::copy(&path, copy).map_err(Error::Io)?));
+            return Self::open_copy(world, index, |copy| {
+                Ok(database::copy(&path, copy).map_err(Error::Io)?)
+            });
         }
-        let (database, mut frames) = (database::connect(&path, false)?, Frames::new(index));
-        let about = database::about(&database, &world)?;
-        let Drift { resized, missing } = Drift::find(&database, &mut frames, &world)?;
-        if about.base != world.hash() || !resized.is_empty() {
-            return on_a_copy(world, &|copy| {
-                Ok(database.execute("VACUUM INTO ?", [copy.to_string_lossy()]).map(drop)?)
+        let database = database::connect(&path, false)?;
+        let mut frames = Frames::new(index);
+        let metadata = database::read_metadata(&database, &world)?;
+        let FrameChanges { resized, missing } = FrameChanges::find(&database, &mut frames, &world)?;
+        if metadata.base != world.hash() || !resized.is_empty() {
+            return Self::open_copy(world, index, |copy| {
+                database.execute("VACUUM INTO ?", [copy.to_string_lossy()])?;
+                Ok(())
             });
         }
         let readers = Readers::new(path, Some(world.hash()));
         Ok(Self::new(world, frames, missing, readers))
+    }
+
+    /// Opens, read-only, a temporary copy of a save that `copy_to` writes.
+    fn open_copy(
+        world: Arc<World<'a>>,
+        index: Option<&Index>,
+        copy_to: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<Self> {
+        let folder = tempfile::tempdir().map_err(Error::Io)?;
+        let copy = folder.path().join("copy");
+        copy_to(&copy)?;
+        // `open` would turn an empty file into a new save.
+        database::read_metadata(&database::connect(&copy, false)?, &world)?;
+        let mut save = Self::open(copy, world, index)?;
+        save.writer = None;
+        save._copy = Some(folder);
+        Ok(save)
     }
 
     fn new(
@@ -135,19 +162,17 @@ impl<'a> Save<'a> {
         missing_sprites: Vec<String>,
         readers: Readers,
     ) -> Self {
-        let (next_id, recent) = (super::RUNTIME_IDS.start, Layer::default());
-        let (flight, writer, _lock, _copy) = (None, None, None, None);
         Self {
             world,
             frames,
             missing_sprites,
-            next_id,
-            recent,
-            flight,
+            next_id: super::RUNTIME_IDS.start,
+            uncommitted: ChangeSet::default(),
+            background: None,
             readers,
-            writer,
-            _lock,
-            _copy,
+            writer: None,
+            _lock: None,
+            _copy: None,
         }
     }
 
@@ -162,40 +187,43 @@ impl<'a> Save<'a> {
         }
     }
 
-    /// The world as it was built.
+    /// Returns the world as it was built, without the save's changes.
     pub fn world(&self) -> &Arc<World<'a>> {
         &self.world
     }
 
-    /// The ids of the changed or removed objects that the world no longer has, in order. Their
-    /// changes are kept, and apply again if a later build brings the ids back.
+    /// Returns the sorted ids of the changed or removed objects that the world no longer has.
+    ///
+    /// Their changes are kept, and apply again if a later build brings the ids back.
     pub fn orphans(&self) -> Result<Vec<u64>> {
         rows::orphans(&*self.readers.snapshot()?)
     }
 
-    /// The sprites that made objects have and the build no longer does. They keep their last frames.
+    /// Returns the sprites that inserted objects use and the build no longer has.
+    ///
+    /// Those objects keep their last known frames.
     pub fn missing_sprites(&self) -> &[String] {
         &self.missing_sprites
     }
 }
 
-/// How the sprites of made objects differ from what the save last knew of them.
+/// How the sprites of inserted objects have changed since the save last recorded their frames.
 #[derive(Default)]
-struct Drift {
+struct FrameChanges {
     resized: Vec<(String, Rect)>,
     missing: Vec<String>,
 }
 
-impl Drift {
+impl FrameChanges {
     fn find(database: &Connection, frames: &mut Frames, world: &World<'_>) -> Result<Self> {
-        let mut drift = Self::default();
+        let mut changes = Self::default();
         for (sprite, old) in rows::frames(database)? {
             match frames.get(&sprite, world)? {
-                Some(new) if new != old => drift.resized.push((sprite, new)),
-                None if rows::has_sprite(database, &sprite)? => drift.missing.push(sprite),
+                Some(new) if new != old => changes.resized.push((sprite, new)),
+                None if rows::has_sprite(database, &sprite)? => changes.missing.push(sprite),
                 _ => {}
             }
         }
-        Ok(drift)
+        Ok(changes)
     }
 }

@@ -8,23 +8,26 @@ use super::{Save, buckets};
 use crate::world;
 use crate::world::{Object, Rect, Result};
 
-/// Objects and their distances from a point, nearest first. It ends after an error.
+/// An iterator over a save's objects and their distances from a point, nearest first.
+///
+/// [`Save::nearest`] creates it. It ends after an error.
 pub struct Nearest<'s> {
     save: &'s Save<'s>,
     point: [f64; 2],
     limit: f64,
     committed: Option<Committed<'s>>,
     built: world::Nearest<'s>,
-    /// SQLite cannot search by distance, so changes are queued in ever wider rings. This is how far.
-    reached: f64,
-    /// By the bits of their distances, which sort as those do.
-    queue: BTreeMap<(u64, Tie), Candidate<'s>>,
+    /// SQLite cannot search by distance, so changes are queued in ever wider rings. This is the
+    /// outer radius of the last one.
+    searched_radius: f64,
+    /// Keyed by the bits of the distance, which sort as the distance does.
+    queue: BTreeMap<(u64, TieBreak), Candidate<'s>>,
     has_ended: bool,
 }
 
-/// A bucket is read before an object as far away, so that objects which tie come out by id.
+/// A bucket is read before an object that is as far away, so that tied objects come out by id.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Tie {
+enum TieBreak {
     Bucket(i64),
     Object(u64),
 }
@@ -46,22 +49,24 @@ impl<'s> Nearest<'s> {
             limit: f64::INFINITY,
             committed: None,
             built: save.world.nearest(x, y),
-            reached: -1.0,
+            searched_radius: -1.0,
             queue: BTreeMap::new(),
             has_ended: x.is_nan() || y.is_nan(),
         }
     }
 
-    /// Ends at this distance. Put it before a filter, or a search for what is not there reads all.
+    /// Stops the search at this distance.
+    ///
+    /// Call this before any filter. Without it, a filter that matches nothing reads the whole world.
     pub fn up_to(self, distance: f64) -> Self {
         Self { limit: distance, built: self.built.up_to(distance), ..self }
     }
 
     fn queue_next_built(&mut self, committed: &mut Committed<'s>) -> Result<()> {
         while let Some((built, distance)) = self.built.next_built()? {
-            if committed.leaves_alone(&built)? {
+            if committed.is_unchanged(&built)? {
                 self.queue.insert(
-                    (distance.to_bits(), Tie::Object(built.id())),
+                    (distance.to_bits(), TieBreak::Object(built.id())),
                     Candidate::Built(built.into()),
                 );
                 break;
@@ -71,19 +76,21 @@ impl<'s> Nearest<'s> {
     }
 
     fn queue_changed(&mut self, entry: Entry, distance: f64) {
-        self.queue.insert((distance.to_bits(), Tie::Object(entry.id())), Candidate::Changed(entry));
+        self.queue
+            .insert((distance.to_bits(), TieBreak::Object(entry.id())), Candidate::Changed(entry));
     }
 
     fn widen(&mut self, committed: &Committed<'s>) -> Result<()> {
-        let ([x, y], inner) = (self.point, self.reached);
+        let ([x, y], inner) = (self.point, self.searched_radius);
         let outer = if inner > 1e16 { f64::INFINITY } else { Self::FIRST_RING.max(4.0 * inner) };
         let area =
             if outer.is_finite() { Rect::around_circle(x, y, outer) } else { Rect::EVERYWHERE };
         let in_ring = |bounds: Rect| {
             Some(bounds.distance_to(x, y)).filter(|gap| inner < *gap && *gap <= outer)
         };
-        for (number, bounds) in buckets::meeting(&committed.snapshot, area)? {
-            let key = in_ring(bounds).map(|distance| (distance.to_bits(), Tie::Bucket(number)));
+        for (number, bounds) in buckets::intersecting(&committed.snapshot, area)? {
+            let key =
+                in_ring(bounds).map(|distance| (distance.to_bits(), TieBreak::Bucket(number)));
             self.queue.extend(key.map(|key| (key, Candidate::Bucket(number))));
         }
         for entry in self.save.query_memory(area) {
@@ -91,7 +98,7 @@ impl<'s> Nearest<'s> {
                 .into_iter()
                 .for_each(|gap| self.queue_changed(entry.clone(), gap));
         }
-        self.reached = outer;
+        self.searched_radius = outer;
         Ok(())
     }
 
@@ -99,7 +106,7 @@ impl<'s> Nearest<'s> {
         loop {
             let nearest =
                 self.queue.keys().next().map_or(f64::INFINITY, |key| f64::from_bits(key.0));
-            if self.reached < nearest.min(self.limit) {
+            if self.searched_radius < nearest.min(self.limit) {
                 self.widen(committed)?;
                 continue;
             }

@@ -1,11 +1,11 @@
-//! The `changes` table, which is what a save is. The other tables are made from it.
+//! The `changes` and `frames` tables, which hold the save itself. The search tables derive from them.
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::change::{Change, Made};
+use super::change::{Change, Insertion};
 use crate::world::{RUNTIME_IDS, Rect, Result, Shape};
 
-/// In place of a cell: the world has no object with this id.
+/// Stored in place of a Morton code when the world has no object with the row's id.
 pub const ORPHAN: i64 = -1;
 
 macro_rules! select {
@@ -19,29 +19,35 @@ macro_rules! select {
     };
 }
 
-pub struct Stored {
+pub struct ChangeRow {
     pub id: u64,
-    pub cell: Option<i64>,
+    pub morton_code: Option<i64>,
     pub change: Change,
 }
 
-pub fn get(database: &Connection, id: u64) -> Result<Option<Stored>> {
-    Ok(database.prepare_cached(select!("id = ?"))?.query_row([id as i64], stored).optional()?)
+pub fn get(database: &Connection, id: u64) -> Result<Option<ChangeRow>> {
+    Ok(database.prepare_cached(select!("id = ?"))?.query_row([id as i64], read_row).optional()?)
 }
 
-/// Some of the rows, from an id on.
-pub fn page(database: &Connection, first: u64) -> Result<Vec<Stored>> {
+/// Returns a batch of rows in the order of their ids, starting at the id `first`.
+pub fn batch(database: &Connection, first: u64) -> Result<Vec<ChangeRow>> {
+    const MAX_BYTES: usize = 4 << 20;
     let mut select = database.prepare_cached(select!("id >= ? ORDER BY id LIMIT 4096"))?;
     let Ok(first) = i64::try_from(first) else { return Ok(Vec::new()) };
-    let (mut rows, mut page, mut bytes) = (select.query_map([first], stored)?, Vec::new(), 0);
-    while let Some(row) = rows.next().filter(|_| bytes < 4 << 20).transpose()? {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    for row in select.query_map([first], read_row)? {
+        if bytes >= MAX_BYTES {
+            break;
+        }
+        let row = row?;
         bytes += row.change.details.len();
-        page.push(row);
+        batch.push(row);
     }
-    Ok(page)
+    Ok(batch)
 }
 
-fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
+fn read_row(row: &Row<'_>) -> rusqlite::Result<ChangeRow> {
     let id = row.get::<_, i64>(0)? as u64;
     let out_of_range = |column| rusqlite::Error::IntegralValueOutOfRange(column, id as i64);
     let number = |column| match row.get::<_, f64>(column)? {
@@ -49,15 +55,16 @@ fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
         _ => Err(out_of_range(column)),
     };
     let optional = |column| row.get::<_, Option<f64>>(column)?.map(|_| number(column)).transpose();
-    let made = || -> rusqlite::Result<_> {
-        let [sprite, layer] = [7, 8].map(|column| row.get::<_, Option<String>>(column));
-        let (sprite, frame) = (sprite?, || {
-            Ok::<_, rusqlite::Error>(Rect::new(number(14)?, number(15)?, number(16)?, number(17)?))
-        });
-        Ok(Box::new(Made {
-            frame: sprite.is_some().then(frame).transpose()?,
+    let read_insertion = || -> rusqlite::Result<_> {
+        let sprite: Option<String> = row.get(7)?;
+        let frame = match sprite {
+            Some(_) => Some(Rect::new(number(14)?, number(15)?, number(16)?, number(17)?)),
+            None => None,
+        };
+        Ok(Box::new(Insertion {
+            frame,
             sprite: sprite.unwrap_or_default(),
-            layer: layer?.unwrap_or_default(),
+            layer: row.get::<_, Option<String>>(8)?.unwrap_or_default(),
             shape: *Shape::ALL.get(usize::from(row.get::<_, u8>(9)?)).ok_or(out_of_range(9))?,
             flip: [row.get(10)?, row.get(11)?],
             scale: [number(12)?, number(13)?],
@@ -68,17 +75,17 @@ fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
         position: optional(3)?.zip(optional(4)?).map(Into::into),
         rotation: optional(5)?,
         details: row.get::<_, Option<_>>(6)?.unwrap_or_default(),
-        made: RUNTIME_IDS.contains(&id).then(made).transpose()?,
+        insertion: if RUNTIME_IDS.contains(&id) { Some(read_insertion()?) } else { None },
     };
-    Ok(Stored { id, cell: row.get(1)?, change })
+    Ok(ChangeRow { id, morton_code: row.get(1)?, change })
 }
 
-/// Stores a change, and returns the cell that the object had before.
+/// Stores a change, and returns the Morton code that the object had before.
 pub fn put(
     database: &Connection,
     id: u64,
     change: &Change,
-    cell: Option<i64>,
+    morton_code: Option<i64>,
 ) -> Result<Option<i64>> {
     let mut select = database.prepare_cached("SELECT cell FROM changes WHERE id = ?")?;
     let old = select.query_row([id as i64], |row| row.get(0)).optional()?.flatten();
@@ -86,8 +93,8 @@ pub fn put(
         database.prepare_cached("DELETE FROM changes WHERE id = ?")?.execute([id as i64])?;
         return Ok(old);
     }
-    let made = change.made.as_deref();
-    let text = |text: fn(&Made) -> &str| made.map(text).filter(|text| !text.is_empty());
+    let insertion = change.insertion.as_deref();
+    let text = |text: fn(&Insertion) -> &str| insertion.map(text).filter(|text| !text.is_empty());
     let mut insert = database.prepare_cached(
         "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
@@ -98,14 +105,14 @@ pub fn put(
         change.position.map(|[_, y]| y),
         change.rotation,
         Some(&change.details).filter(|details| !details.is_empty()),
-        text(|made| &made.sprite),
-        text(|made| &made.layer),
-        made.map(|made| made.shape as u8),
-        made.map(|made| made.flip[0]),
-        made.map(|made| made.flip[1]),
-        made.map(|made| made.scale[0]),
-        made.map(|made| made.scale[1]),
-        cell,
+        text(|insertion| &insertion.sprite),
+        text(|insertion| &insertion.layer),
+        insertion.map(|insertion| insertion.shape as u8),
+        insertion.map(|insertion| insertion.flip[0]),
+        insertion.map(|insertion| insertion.flip[1]),
+        insertion.map(|insertion| insertion.scale[0]),
+        insertion.map(|insertion| insertion.scale[1]),
+        morton_code,
     ])?;
     Ok(old)
 }
@@ -117,7 +124,7 @@ pub fn orphans(database: &Connection) -> Result<Vec<u64>> {
     Ok(ids.collect::<rusqlite::Result<_>>()?)
 }
 
-/// The frames of the sprites that made objects have, as they were last known.
+/// Returns the last known frames of the sprites that inserted objects use.
 pub fn frames(database: &Connection) -> Result<Vec<(String, Rect)>> {
     let mut select = database.prepare("SELECT sprite, min_x, min_y, max_x, max_y FROM frames")?;
     let frames = select.query_map([], |row| {
@@ -133,7 +140,7 @@ pub fn put_frame(database: &Connection, sprite: &str, frame: Rect) -> Result<()>
     Ok(())
 }
 
-/// Whether any made object still has a sprite. They come together, between the other two ranges of ids.
+/// Returns true if any inserted object still uses this sprite.
 pub fn has_sprite(database: &Connection, sprite: &str) -> Result<bool> {
     let mut select =
         database.prepare_cached("SELECT 1 FROM changes WHERE id >= ? AND id < ? AND sprite = ?")?;

@@ -1,16 +1,16 @@
-//! Searching a world and its changes as one. For each id, the newest of these has the say: the recent
-//! changes, those of a commit in flight, the committed ones, and the world file.
+//! Searching a world and its changes as one. For each id, the first of these wins: the uncommitted
+//! changes, those of a background commit, the committed changes, and the world file.
 
-use super::database::Snapshot;
+use super::change_set::ChangedObject;
 use super::entry::{Entries, Entry};
-use super::hidden::Hidden;
-use super::layer::Touched;
+use super::hidden::HiddenSlots;
+use super::readers::Snapshot;
 use super::{Nearest, Save, buckets, rows};
-use crate::world::built::Built;
+use crate::world::built::BuiltObject;
 use crate::world::{Hits, Object, Rect, Result, hits};
 
 impl Save<'_> {
-    /// The objects whose boxes overlap or touch `area`, in no particular order.
+    /// Returns the objects whose bounds overlap or touch `area`, in no particular order.
     pub fn query(&self, area: Rect) -> impl Hits<'_, Object<'_>> {
         let (mut built, mut in_memory) = (self.world.query(area), self.query_memory(area));
         let (mut committed, mut unread, mut entries) = (None, Vec::new(), Entries::default());
@@ -19,7 +19,7 @@ impl Save<'_> {
                 Some(committed) => committed,
                 unopened => {
                     let committed = unopened.insert(Committed::new(self)?);
-                    unread = buckets::meeting(&committed.snapshot, area)?;
+                    unread = buckets::intersecting(&committed.snapshot, area)?;
                     committed
                 }
             };
@@ -33,7 +33,7 @@ impl Save<'_> {
                 entries = buckets::read(&committed.snapshot, number)?;
             }
             while let Some(built) = built.next_built()? {
-                if committed.leaves_alone(&built)? {
+                if committed.is_unchanged(&built)? {
                     return Ok(Some(built.into()));
                 }
             }
@@ -47,45 +47,49 @@ impl Save<'_> {
         })
     }
 
-    /// The objects whose boxes hold a point, if only on an edge.
+    /// Returns the objects whose bounds contain a point, edges included.
     pub fn at(&self, x: f64, y: f64) -> impl Hits<'_, Object<'_>> {
         self.query(Rect::point(x, y))
     }
 
-    /// The objects whose boxes are no further than `radius` from a point, in no particular order.
+    /// Returns the objects whose bounds are within `radius` of a point, in no particular order.
     pub fn within(&self, x: f64, y: f64, radius: f64) -> impl Hits<'_, Object<'_>> {
         hits::within(self.query(Rect::around_circle(x, y, radius)), x, y, radius)
     }
 
-    /// Every object, by the distance from a point to its box, nearest first and then by id.
+    /// Returns every object with the distance from a point to its bounds, nearest first.
+    ///
+    /// Objects at the same distance come in the order of their ids.
     pub fn nearest(&self, x: f64, y: f64) -> Nearest<'_> {
         Nearest::new(self, x, y)
     }
 
-    /// The object with this id.
+    /// Returns the object with this id, if there is one.
     pub fn get(&self, id: u64) -> Result<Option<Object<'_>>> {
-        if let Some(touched) = self.in_memory(id) {
-            return Ok(touched.now.clone().map(|now| now.entry.into()));
+        if let Some(changed) = self.in_memory(id) {
+            return Ok(changed.resolved.clone().map(|resolved| resolved.entry.into()));
         }
         let base = self.world.find(id)?;
         Ok(match rows::get(&*self.readers.snapshot()?, id)? {
-            Some(stored) => {
-                stored.change.resolve(id, base, self.world.y_axis())?.map(|now| now.entry.into())
-            }
+            Some(stored) => stored
+                .change
+                .resolve(id, base, self.world.y_axis())?
+                .map(|resolved| resolved.entry.into()),
             None => base.map(Object::from),
         })
     }
 
     #[inline]
-    pub(super) fn in_memory(&self, id: u64) -> Option<&Touched> {
-        self.recent.get(id).or_else(|| self.flight.as_ref()?.layer.get(id))
+    pub(super) fn in_memory(&self, id: u64) -> Option<&ChangedObject> {
+        self.uncommitted.get(id).or_else(|| self.background.as_ref()?.changes.get(id))
     }
 
     pub(super) fn query_memory(&self, area: Rect) -> impl Iterator<Item = &Entry> {
-        let in_flight = self.flight.iter().flat_map(move |flight| flight.layer.query(area));
-        self.recent
+        let committing =
+            self.background.iter().flat_map(move |background| background.changes.query(area));
+        self.uncommitted
             .query(area)
-            .chain(in_flight.filter(|entry| self.recent.get(entry.id()).is_none()))
+            .chain(committing.filter(|entry| self.uncommitted.get(entry.id()).is_none()))
     }
 }
 
@@ -93,18 +97,18 @@ impl Save<'_> {
 pub struct Committed<'s> {
     save: &'s Save<'s>,
     pub snapshot: Snapshot<'s>,
-    hidden: Hidden,
+    hidden: HiddenSlots,
 }
 
 impl<'s> Committed<'s> {
     pub fn new(save: &'s Save<'s>) -> Result<Self> {
-        Ok(Self { save, snapshot: save.readers.snapshot()?, hidden: Hidden::default() })
+        Ok(Self { save, snapshot: save.readers.snapshot()?, hidden: HiddenSlots::default() })
     }
 
-    /// Whether the save has done nothing to a built object.
+    /// Returns true if the save has neither changed nor removed a built object.
     #[inline]
-    pub fn leaves_alone(&mut self, built: &Built<'_>) -> Result<bool> {
-        Ok(!self.hidden.has(&self.snapshot, built.slot)?
+    pub fn is_unchanged(&mut self, built: &BuiltObject<'_>) -> Result<bool> {
+        Ok(!self.hidden.contains(&self.snapshot, built.slot)?
             && self.save.in_memory(built.id()).is_none())
     }
 }

@@ -1,19 +1,19 @@
-//! The two things that write to a save, each in one transaction: a commit, and fitting it to a patch.
+//! The two operations that write to a save, each in one transaction: a commit and a rebase.
 
 use std::collections::BTreeMap;
 
 use rusqlite::TransactionBehavior::Immediate;
 use rusqlite::{Connection, Transaction, params};
 
+use super::change_set::{ChangeSet, ChangedObject};
 use super::entry::Entries;
-use super::layer::{Layer, Touched};
-use super::rows::{ORPHAN, Stored};
+use super::rows::{ChangeRow, ORPHAN};
 use super::{Error, buckets, hidden, rows};
 use crate::world::{Rect, Result, World};
 
 pub struct Writer {
     pub database: Connection,
-    /// How many times the save had been written when this last saw it.
+    /// How many times the save had been written when this connection last saw it.
     pub revision: i64,
 }
 
@@ -31,49 +31,58 @@ impl Writer {
         Ok(())
     }
 
-    pub fn commit(&mut self, layer: &Layer, next_id: u64) -> Result<()> {
-        let mut touched: Vec<_> = layer.iter().collect();
-        touched.sort_unstable_by_key(|(id, _)| *id);
+    pub fn commit(&mut self, changes: &ChangeSet, next_id: u64) -> Result<()> {
+        let mut changed: Vec<_> = changes.iter().collect();
+        changed.sort_unstable_by_key(|(id, _)| *id);
         self.write(|database| {
-            let (mut edits, mut frames) = (Vec::new(), BTreeMap::new());
-            for &(id, Touched { change, now, .. }) in &touched {
-                let cell = now.as_ref().map(|now| buckets::cell(&now.entry.bounds()));
-                let old = rows::put(database, id, change, cell)?.filter(|old| Some(*old) != cell);
-                edits.extend(old.map(|old| ((old, id as i64), None)));
-                edits
-                    .extend(cell.map(|cell| ((cell, id as i64), now.clone().map(|now| now.entry))));
-                frames.extend(
-                    change.made.as_ref().and_then(|made| Some((&made.sprite, made.frame?))),
-                );
+            let mut edits = Vec::new();
+            let mut frames = BTreeMap::new();
+            let mut slots = Vec::new();
+            for &(id, ChangedObject { change, slot, resolved }) in &changed {
+                let entry = resolved.as_ref().map(|resolved| &resolved.entry);
+                let code = entry.map(|entry| buckets::morton_code(&entry.bounds()));
+                if let Some(old_code) = rows::put(database, id, change, code)?
+                    && Some(old_code) != code
+                {
+                    edits.push(((old_code, id as i64), None));
+                }
+                if let Some(code) = code {
+                    edits.push(((code, id as i64), entry.cloned()));
+                }
+                if let Some(insertion) = &change.insertion
+                    && let Some(frame) = insertion.frame
+                {
+                    frames.insert(&insertion.sprite, frame);
+                }
+                if let Some(slot) = slot {
+                    slots.push(*slot);
+                }
             }
             edits.sort_unstable_by_key(|(key, _)| *key);
             buckets::apply(database, &edits)?;
-            hidden::hide(
-                database,
-                touched.iter().filter_map(|(_, touched)| touched.slot).collect(),
-            )?;
-            frames
-                .into_iter()
-                .try_for_each(|(sprite, frame)| rows::put_frame(database, sprite, frame))?;
+            hidden::hide(database, slots)?;
+            for (sprite, frame) in frames {
+                rows::put_frame(database, sprite, frame)?;
+            }
             database.execute("UPDATE save SET next_id = ?", [next_id as i64])?;
             Ok(())
         })
     }
 
-    /// Applies every change to another build of the world, with the `frames` that differ in it.
-    pub fn fit(&mut self, world: &World<'_>, frames: &[(String, Rect)]) -> Result<()> {
+    /// Applies every change to a new build of the world. `frames` are the sprites that changed size.
+    pub fn rebase(&mut self, world: &World<'_>, frames: &[(String, Rect)]) -> Result<()> {
         self.write(|database| {
             database.execute("UPDATE save SET base = ?", [world.hash()])?;
-            frames
-                .iter()
-                .try_for_each(|(sprite, frame)| rows::put_frame(database, sprite, *frame))?;
+            for (sprite, frame) in frames {
+                rows::put_frame(database, sprite, *frame)?;
+            }
             database.execute_batch(
                 "DELETE FROM buckets; DELETE FROM boxes; DELETE FROM hidden;
                  CREATE TEMP TABLE resolved (cell INTEGER, id INTEGER, entry BLOB)",
             )?;
             let mut next = 0;
-            while let page @ [.., last] = &rows::page(database, next)?[..] {
-                resolve(database, world, page)?;
+            while let batch @ [.., last] = &rows::batch(database, next)?[..] {
+                resolve(database, world, batch)?;
                 next = last.id + 1;
             }
             fill_buckets(database)?;
@@ -82,20 +91,26 @@ impl Writer {
     }
 }
 
-fn resolve(database: &Connection, world: &World<'_>, page: &[Stored]) -> Result<()> {
+fn resolve(database: &Connection, world: &World<'_>, batch: &[ChangeRow]) -> Result<()> {
     let mut keep = database.prepare("INSERT INTO resolved VALUES (?, ?, ?)")?;
     let mut update = database.prepare("UPDATE changes SET cell = ? WHERE id = ?")?;
     let mut slots = Vec::new();
-    for &Stored { id, cell: old, ref change } in page {
-        let base = if change.made.is_some() { None } else { world.find(id)? };
-        slots.extend(base.map(|built| built.slot));
-        let mut cell = (change.made.is_none() && base.is_none()).then_some(ORPHAN);
-        if let Some(now) = change.resolve(id, base, world.y_axis())? {
-            cell = Some(buckets::cell(&now.entry.bounds()));
-            keep.execute(params![cell, id as i64, now.entry.bytes()])?;
+    for &ChangeRow { id, morton_code: old_code, ref change } in batch {
+        let mut base = None;
+        let mut code = None;
+        if change.insertion.is_none() {
+            base = world.find(id)?;
+            match base {
+                Some(built) => slots.push(built.slot),
+                None => code = Some(ORPHAN),
+            }
         }
-        if cell != old {
-            update.execute(params![cell, id as i64])?;
+        if let Some(resolved) = change.resolve(id, base, world.y_axis())? {
+            code = Some(buckets::morton_code(&resolved.entry.bounds()));
+            keep.execute(params![code, id as i64, resolved.entry.bytes()])?;
+        }
+        if code != old_code {
+            update.execute(params![code, id as i64])?;
         }
     }
     hidden::hide(database, slots)
@@ -108,15 +123,15 @@ fn fill_buckets(database: &Connection) -> Result<()> {
     let mut sorted = select.query_map([], |row| row.get::<_, Vec<u8>>(0))?.peekable();
     while sorted.peek().is_some() {
         let mut bytes = Vec::new();
-        while let Some(entry) = sorted.next_if(|_| bytes.len() < BATCH_BYTES) {
+        while bytes.len() < BATCH_BYTES
+            && let Some(entry) = sorted.next()
+        {
             bytes.extend(entry?);
         }
         let entries =
             Entries::new(&bytes).ok_or(Error::Damaged("an object is not whole".into()))?;
-        buckets::apply(
-            database,
-            &Vec::from_iter(entries.map(|entry| (buckets::key(&entry), Some(entry)))),
-        )?;
+        let edits: Vec<_> = entries.map(|entry| (buckets::key(&entry), Some(entry))).collect();
+        buckets::apply(database, &edits)?;
     }
     Ok(())
 }
