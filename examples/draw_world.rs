@@ -29,10 +29,9 @@ struct Canvas {
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
     let file = arguments.next().ok_or("give the name of the picture to write")?;
-    let view = match arguments
-        .map(|number| number.parse())
-        .collect::<std::result::Result<Vec<_>, _>>()?[..]
-    {
+    let numbers: Vec<f64> =
+        arguments.map(|number| number.parse()).collect::<std::result::Result<_, _>>()?;
+    let view = match numbers[..] {
         [min_x, min_y, max_x, max_y] => Rect::new(min_x, min_y, max_x, max_y),
         _ => Rect::new(-900.0, -480.0, 900.0, 420.0),
     };
@@ -43,13 +42,12 @@ fn main() -> Result<()> {
     let mut objects = world.query(view).collect::<std::result::Result<Vec<_>, _>>()?;
     // Roads first, and then what stands further south covers what stands further north.
     objects.sort_by(|a, b| {
-        a.sprite()
-            .is_some()
-            .cmp(&b.sprite().is_some())
-            .then(a.position()[1].total_cmp(&b.position()[1]))
+        let shapes_first = a.sprite().is_some().cmp(&b.sprite().is_some());
+        shapes_first.then(a.position()[1].total_cmp(&b.position()[1]))
     });
 
-    let (mut canvas, mut frames) = (Canvas::new(view), BTreeMap::new());
+    let mut canvas = Canvas::new(view);
+    let mut frames = BTreeMap::new();
     for object in &objects {
         if let Some(name) = object.sprite() {
             let id = index.animations.get(name).map_or(name, |animation| &animation.frames[0]);
@@ -58,13 +56,15 @@ fn main() -> Result<()> {
             }
             canvas.draw_sprite(object, &frames[id], index.sprites[id].pivot);
         } else if object.layer() == Some("roads") {
-            object.details()?.points.windows(2).for_each(|ends| canvas.draw_road(ends[0], ends[1]));
+            for ends in object.details()?.points.windows(2) {
+                canvas.draw_road(ends[0], ends[1]);
+            }
         }
     }
-    image::RgbImage::from_fn(WIDTH, canvas.height, |x, y| {
+    let image = image::RgbImage::from_fn(WIDTH, canvas.height, |x, y| {
         to_pixel(canvas.pixels[(y * WIDTH + x) as usize])
-    })
-    .save(&file)?;
+    });
+    image.save(&file)?;
     println!(
         "drew {} of {} objects, from {} blocks of the file",
         objects.len(),
@@ -81,9 +81,10 @@ impl Canvas {
         Self { view, units_per_pixel, height, pixels: vec![SAND; (WIDTH * height) as usize] }
     }
 
-    /// Repaints each pixel of an area, given its place in the world.
+    /// Repaints each pixel of an area. `shade` gets the pixel's world position and current colour.
     fn paint(&mut self, area: Rect, shade: impl Fn(f64, f64, Vector) -> Vector) {
-        let (view, step) = (self.view, self.units_per_pixel);
+        let view = self.view;
+        let step = self.units_per_pixel;
         let span = |from: f64, to: f64, pixels: u32| {
             (from / step) as u32..((to / step) as u32 + 1).min(pixels)
         };
@@ -100,15 +101,14 @@ impl Canvas {
     }
 
     fn draw_sprite(&mut self, object: &Object<'_>, frame: &Frame, pivot: [f64; 2]) {
-        let ([origin_x, origin_y], scale, flip) =
-            (object.position(), object.scale(), object.flip());
+        let [origin_x, origin_y] = object.position();
+        let scale = object.scale();
+        let flip = object.flip();
+        let size = [frame.width, frame.height].map(f64::from);
         let (sin, cos) = libm::sincos(object.rotation().to_radians());
         self.paint(object.bounds(), |x, y, behind| {
             let (dx, dy) = (x - origin_x, y - origin_y);
-            let (local, size) = (
-                [dx * cos + dy * sin, dy * cos - dx * sin],
-                [frame.width, frame.height].map(f64::from),
-            );
+            let local = [dx * cos + dy * sin, dy * cos - dx * sin];
             let [u, v] = [0, 1].map(|axis| {
                 let texel = local[axis] / scale[axis] + pivot[axis] * size[axis];
                 if flip[axis] { size[axis] - texel } else { texel }
@@ -116,7 +116,7 @@ impl Canvas {
             if !(0.0..size[0]).contains(&u) || !(0.0..size[1]).contains(&v) {
                 return behind;
             }
-            // A normal is mirrored and turned with its sprite. Its y points up.
+            // A normal is mirrored and rotated with its sprite. Its y points up.
             let mut surface = frame.at(u as u32, v as u32);
             let [nx, ny] = [0, 1]
                 .map(|axis| f64::from(surface.normal[axis]) * if flip[axis] { -1.0 } else { 1.0 });
@@ -127,14 +127,7 @@ impl Canvas {
     }
 
     fn draw_road(&mut self, from: [f64; 2], to: [f64; 2]) {
-        let around = |[x, y]: [f64; 2]| {
-            Rect::new(
-                x - ROAD_HALF_WIDTH,
-                y - ROAD_HALF_WIDTH,
-                x + ROAD_HALF_WIDTH,
-                y + ROAD_HALF_WIDTH,
-            )
-        };
+        let around = |[x, y]: [f64; 2]| Rect::point(x, y).grown(ROAD_HALF_WIDTH);
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
         self.paint(around(from).union(around(to)), |x, y, behind| {
             let (x, y) = (x - from[0], y - from[1]);

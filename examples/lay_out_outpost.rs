@@ -43,19 +43,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn camps(rng: &mut Rng) -> Result<String, std::fmt::Error> {
     let mut csv = "id,sprite,x,y,flip_x,name,width,height,camp,contents,litres:float\n".to_owned();
     for (number, (camp, [left, top])) in CAMPS.into_iter().enumerate() {
-        let (id, [half_width, half_height]) = (100 * (number + 1), CAMP);
-        let (x, y, width, height) =
-            (left - half_width, top - half_height, 2.0 * half_width, 2.0 * half_height);
+        let id = 100 * (number + 1);
+        let [half_width, half_height] = CAMP;
+        let (x, y) = (left - half_width, top - half_height);
+        let (width, height) = (2.0 * half_width, 2.0 * half_height);
         writeln!(csv, "{id},,{x},{y},,{camp},{width},{height},,,")?;
 
         // A street runs through the middle, with the works to its north and the stores to its south.
         let side = if rng.bool() { 1.0 } else { -1.0 };
         let mut put = |sprite: &str, x: i32, y: i32, contents: &str, litres: &str| {
-            let (x, y, flip) = (
-                left + side * f64::from(x),
-                top + f64::from(y),
-                if side < 0.0 { "true" } else { "" },
-            );
+            let x = left + side * f64::from(x);
+            let y = top + f64::from(y);
+            let flip = if side < 0.0 { "true" } else { "" };
             writeln!(csv, ",{sprite},{x},{y},{flip},,,,{camp},{contents},{litres}")
         };
         for rig in 0..rng.i32(1..=2) {
@@ -63,20 +62,19 @@ fn camps(rng: &mut Rng) -> Result<String, std::fmt::Error> {
             put("console", -356 + rig * 190, -84, "", "")?;
         }
         for [column, row] in grid(rng.i32(2..=3), 3) {
-            put(
-                "tank",
-                190 + column * 112,
-                -240 + row * 74,
-                "brine",
-                &format!("{}", rng.u32(4..80) * 50),
-            )?;
+            let litres = rng.u32(4..80) * 50;
+            put("tank", 190 + column * 112, -240 + row * 74, "brine", &litres.to_string())?;
         }
-        (0..3).try_for_each(|row| put("sphere", 512, -240 + row * 74, "gas", "900"))?;
-        (0..4).try_for_each(|fan| put("fan", -80 + fan * 54, 118, "", ""))?;
+        for row in 0..3 {
+            put("sphere", 512, -240 + row * 74, "gas", "900")?;
+        }
+        for fan in 0..4 {
+            put("fan", -80 + fan * 54, 118, "", "")?;
+        }
         for [stack, row] in grid(8, 2) {
-            for level in 0..rng.i32(0..=3) {
+            for height in 0..rng.i32(0..=3) {
                 let contents = ["ore", "tools", "rations"][rng.usize(..3)];
-                put("crate", -510 + stack * 44, 190 + row * 130 - level * 39, contents, "")?;
+                put("crate", -510 + stack * 44, 190 + row * 130 - height * 39, contents, "")?;
             }
         }
         for [column, row] in grid(9, 5).filter(|[column, row]| *column != 4 && column + row < 11) {
@@ -132,7 +130,8 @@ fn rocks(roads: &[Vec<Point>], rng: &mut Rng) -> Result<String, std::fmt::Error>
     let outcrops: Vec<_> =
         (0..34).map(|_| on_rim(rng.f64() * TAU, 0.25 + rng.f64() * 0.6)).collect();
     for number in 0..3000 {
-        let (angle, spread) = (rng.f64() * TAU, rng.f64() - rng.f64());
+        let angle = rng.f64() * TAU;
+        let spread = rng.f64() - rng.f64();
         let ([x, y], size) = match number % 10 {
             0..=5 => (on_rim(angle, 1.0 + 0.11 * spread), 2.4 - 1.7 * spread.abs()),
             6..=8 => {
@@ -148,7 +147,8 @@ fn rocks(roads: &[Vec<Point>], rng: &mut Rng) -> Result<String, std::fmt::Error>
             (x - cx).abs() < CAMP[0] + 60.0 && (y - cy).abs() < CAMP[1] + 70.0
         });
         if !in_camp && roads.iter().flatten().all(|&point| distance(point, [x, y]) > 130.0) {
-            let (scale, tilt) = (size * (0.8 + 0.4 * rng.f64()), rng.i32(-6..=6));
+            let scale = size * (0.8 + 0.4 * rng.f64());
+            let tilt = rng.i32(-6..=6);
             writeln!(
                 csv,
                 "rock,{x:.0},{y:.0},{scale:.2},{tilt},{},{:.0}",

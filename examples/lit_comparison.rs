@@ -42,8 +42,10 @@ fn resized(art: &Path, width: u32, height: u32) -> Result<Frame> {
         let render = image::open(art.join(format!("rig_{name}.png")))?.into_rgba8();
         Ok(imageops::thumbnail(&render, width, height))
     };
-    let (color, normal, ao, shininess) =
-        (layer("color")?, layer("normal")?, layer("ao")?, layer("shininess")?);
+    let color = layer("color")?;
+    let normal = layer("normal")?;
+    let ao = layer("ao")?;
+    let shininess = layer("shininess")?;
     let surfaces = color.enumerate_pixels().map(|(x, y, pixel)| {
         let fraction =
             |layer: &image::RgbaImage, channel: usize| f32::from(layer[(x, y)][channel]) / 255.0;

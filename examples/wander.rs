@@ -40,13 +40,16 @@ fn open(output: &Path, path: &Path) -> Result<Save<'static>> {
 
 /// Returns the barrels that it moved, and where to.
 fn play(mut save: Save<'_>) -> Result<Vec<(u64, [f64; 2])>> {
-    let (mut view, mut moved) = (View::new(), Vec::new());
-    let (mut entered, mut left) = (0, 0);
+    let mut view = View::new();
+    let mut moved = Vec::new();
+    let mut entered = 0;
+    let mut left = 0;
     for frame in 0..600 {
         let x = f64::from(frame) * 8.0 - 2400.0;
         let change = view.update(save.query(Rect::new(x - 640.0, -360.0, x + 640.0, 360.0)))?;
         // A game would spawn and despawn its own entities here.
-        (entered, left) = (entered + change.entered.len(), left + change.left.len());
+        entered += change.entered.len();
+        left += change.left.len();
 
         let first_new = moved.len();
         for barrel in change.entered.iter().filter(|object| object.sprite() == Some("barrel")) {

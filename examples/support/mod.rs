@@ -31,18 +31,21 @@ impl Frame {
         let page = &index.atlases[&sprite.atlas].pages[sprite.page as usize];
         let open =
             |file: &str| -> Result<RgbaImage> { Ok(image::open(folder.join(file))?.into_rgba8()) };
-        let (colors, materials) =
-            (open(&page.color)?, open(page.material.as_ref().ok_or("no material")?)?);
+        let colors = open(&page.color)?;
+        let materials = open(page.material.as_ref().ok_or("no material")?)?;
         let shininess = index.material.field("shininess").ok_or("no shininess")?;
 
         let (width, height) = (sprite.frame_width, sprite.frame_height);
         let mut surfaces = vec![Surface::default(); (width * height) as usize];
-        for (x, y) in (0..sprite.height).flat_map(|y| (0..sprite.width).map(move |x| (x, y))) {
-            let (across, down) = if sprite.rotated { (sprite.height - 1 - y, x) } else { (x, y) };
-            let [color, material] =
-                [&colors, &materials].map(|page| page[(sprite.x + across, sprite.y + down)].0);
-            surfaces[((sprite.trim_y + y) * width + sprite.trim_x + x) as usize] =
-                Surface::new(color, index.material.normal(material), shininess.value(material));
+        for y in 0..sprite.height {
+            for x in 0..sprite.width {
+                let (across, down) =
+                    if sprite.rotated { (sprite.height - 1 - y, x) } else { (x, y) };
+                let [color, material] =
+                    [&colors, &materials].map(|page| page[(sprite.x + across, sprite.y + down)].0);
+                surfaces[((sprite.trim_y + y) * width + sprite.trim_x + x) as usize] =
+                    Surface::new(color, index.material.normal(material), shininess.value(material));
+            }
         }
         Ok(Self { width, height, surfaces })
     }
@@ -58,7 +61,7 @@ impl Surface {
         Self { color, alpha: f32::from(alpha) / 255.0, normal, shininess }
     }
 
-    /// The texel over a background, under a distant light: Lambert's law and a Blinn highlight.
+    /// Lights the texel with a distant light (Lambert and Blinn), and blends it over a background.
     pub fn lit(&self, toward_light: Vector, ambient: f32, background: Vector) -> Vector {
         let light = unit(toward_light);
         let halfway = unit([light[0], light[1], light[2] + 1.0]);
