@@ -1,16 +1,16 @@
-//! Gathering changes until the saving is over, so that one save makes one build.
+//! Debouncing: collecting changes until a save is over, so that one save causes one build.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::interest::Interest;
+use super::watch_list::WatchList;
 use super::watcher::{Change, Signal, Watcher};
 
-/// For a file that is open for writing, but has had nothing more written to it.
-const STALLED_WRITER: Duration = Duration::from_secs(2);
-/// For a source that has gone, which some editors remove before they put the new one in its place.
-const MISSING_SOURCE: Duration = Duration::from_millis(150);
+/// How long to wait for a file that is open for writing but is no longer being written.
+const STALLED_WRITER_WAIT: Duration = Duration::from_secs(2);
+/// How long to wait for a deleted source. Some editors delete a file before they write the new one.
+const MISSING_SOURCE_WAIT: Duration = Duration::from_millis(150);
 /// Changes that never pause, as when frames are being rendered, are built this often.
 const MAX_BATCH_TIME: Duration = Duration::from_secs(2);
 
@@ -24,14 +24,14 @@ pub struct Batch {
     missing: BTreeSet<PathBuf>,
 }
 
-/// Waits for changes, for ever or with some `patience`. Gives nothing if the watcher was stopped.
-pub fn gather(
+/// Waits for changes, up to `timeout` if there is one. Returns `None` if the watcher was stopped.
+pub fn collect(
     watcher: &mut Watcher,
-    interest: &Interest,
-    patience: Option<Duration>,
+    watch_list: &WatchList,
+    timeout: Option<Duration>,
 ) -> Option<Batch> {
     let mut batch = Batch::default();
-    let mut deadline = patience.map(|patience| Instant::now() + patience);
+    let mut deadline = timeout.map(|timeout| Instant::now() + timeout);
     loop {
         let matters = match watcher.next(deadline) {
             None => return Some(batch),
@@ -40,19 +40,20 @@ pub fn gather(
                 batch.has_gaps = true;
                 true
             }
-            Some(Signal::Path(path, change)) => batch.note(path, change, interest),
+            Some(Signal::Path(path, change)) => batch.record(path, change, watch_list),
         };
         if matters {
-            let (now, began) = (Instant::now(), *batch.began.get_or_insert_with(Instant::now));
-            let quiet = if batch.missing.is_empty() {
-                watcher.quiet()
+            let now = Instant::now();
+            let began = *batch.began.get_or_insert(now);
+            let mut quiet = watcher.quiet_period();
+            if !batch.missing.is_empty() {
+                quiet = quiet.max(MISSING_SOURCE_WAIT);
+            }
+            deadline = if batch.being_written.is_empty() {
+                Some((now + quiet).min(began + MAX_BATCH_TIME.max(4 * quiet)))
             } else {
-                watcher.quiet().max(MISSING_SOURCE)
+                Some(now + STALLED_WRITER_WAIT)
             };
-            deadline = Some(match batch.being_written.is_empty() {
-                true => (now + quiet).min(began + MAX_BATCH_TIME.max(4 * quiet)),
-                false => now + STALLED_WRITER,
-            });
         }
     }
 }
@@ -62,29 +63,35 @@ impl Batch {
         self.began.is_none()
     }
 
-    /// Returns whether the change matters.
-    fn note(&mut self, path: PathBuf, change: Change, interest: &Interest) -> bool {
-        let is_source = interest.is_source(&path);
+    /// Adds a change to the batch if it matters, and returns whether it did.
+    fn record(&mut self, path: PathBuf, change: Change, watch_list: &WatchList) -> bool {
+        let is_source = watch_list.is_source(&path);
         let is_new = self.paths.contains(&path) && looks_like_a_source(&path);
         let matters = match change {
-            Change::Came | Change::Opened | Change::Went => interest.could_matter(&path),
+            Change::Created | Change::Opened | Change::Removed => watch_list.could_matter(&path),
             Change::Writing | Change::Written => is_source || is_new,
         };
-        if matters {
-            let keep_if = |set: &mut BTreeSet<PathBuf>, holds| {
-                _ = if holds { set.insert(path.clone()) } else { set.remove(&path) }
-            };
-            let is_open = matches!(change, Change::Opened | Change::Writing);
-            keep_if(&mut self.being_written, is_open && (is_source || looks_like_a_source(&path)));
-            keep_if(&mut self.missing, change == Change::Went && is_source);
-            self.has_gaps |= path.is_dir();
-            self.paths.insert(path);
+        if !matters {
+            return false;
         }
-        matters
+        let is_open = matches!(change, Change::Opened | Change::Writing);
+        if is_open && (is_source || looks_like_a_source(&path)) {
+            self.being_written.insert(path.clone());
+        } else {
+            self.being_written.remove(&path);
+        }
+        if change == Change::Removed && is_source {
+            self.missing.insert(path.clone());
+        } else {
+            self.missing.remove(&path);
+        }
+        self.has_gaps |= path.is_dir();
+        self.paths.insert(path);
+        true
     }
 }
 
-/// Whether a new file is worth waiting for. Somebody's log, which never closes, is not.
+/// Whether a new file is worth waiting for. A log file, which may never be closed, is not.
 fn looks_like_a_source(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     let others = ["csv", "tsv", "jsonl", "ndjson", "tmx", "tmj", "ldtk", "blend"];

@@ -1,7 +1,8 @@
-//! Building again whenever something that the project refers to changes.
+//! Rebuilding whenever a file that the project depends on changes.
 
 mod batch;
-mod interest;
+mod poll;
+mod watch_list;
 mod watcher;
 
 use std::path::PathBuf;
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 use assetc_pipeline::build::{Changed, Report, Session};
 
 use self::batch::Batch;
-use self::interest::Interest;
+use self::watch_list::WatchList;
 pub use self::watcher::Watcher;
 
 /// How long a failure is held back, in case a file was only half saved.
@@ -19,23 +20,29 @@ const GRACE: Duration = Duration::from_millis(250);
 /// How long failures can be held back while changes keep coming.
 const MAX_GRACE: Duration = Duration::from_secs(4);
 
-/// The pause after which a build of only the saved files is followed by one that checks them all.
-const BEFORE_CHECKING: Duration = Duration::from_millis(300);
+/// After a build that checked only the saved files, the pause before one that checks them all.
+const FULL_CHECK_DELAY: Duration = Duration::from_millis(300);
 
-/// Builds until the watcher is stopped or `tell` fails.
+/// Errors that can go away without a file event, such as a full disk or a missing folder.
+const RETRIED_ERRORS: [&str; 4] = ["cannot-write", "no-manifest", "bad-output", "unreadable"];
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Builds until the watcher is stopped or `on_report` fails.
 ///
-/// `tell` hears of each build that a user would care about, with the files that led to it.
+/// `on_report` gets each build that a user would care about, with the files that caused it.
 pub fn watch<E>(
     session: &mut Session,
     watcher: &mut Watcher,
     build: impl Fn(&mut Session) -> Report,
-    mut tell: impl FnMut(&Report, &[PathBuf]) -> Result<(), E>,
+    mut on_report: impl FnMut(&Report, &[PathBuf]) -> Result<(), E>,
 ) -> Result<(), E> {
     // Watching starts before the first build, so that nothing saved during it is missed.
     session.load();
-    let mut interest = Interest::new(session);
-    watcher.follow(&interest.folders);
-    let (mut batch, mut told, mut failing_since) = (Batch::default(), None, None);
+    let mut watch_list = WatchList::new(session);
+    watcher.set_folders(&watch_list.folders);
+    let mut batch = Batch::default();
+    let mut last_reported = None;
+    let mut failing_since = None;
     loop {
         let version = session.inputs_version;
         let report = build(session);
@@ -43,18 +50,20 @@ pub fn watch<E>(
         if session.cancelled.load(Relaxed) {
             return Ok(());
         }
-        let mut causes = interest.sources_among(&batch.paths);
+        let mut causes = watch_list.sources_among(&batch.paths);
         if session.inputs_version != version {
-            interest = Interest::new(session);
+            watch_list = WatchList::new(session);
         }
-        causes.extend(interest.sources_among(&batch.paths));
-        // Files may have come into a new folder between its listing and its watch.
-        let has_new_folders = watcher.follow(&interest.folders);
+        causes.extend(watch_list.sources_among(&batch.paths));
+        // Files may have appeared in a new folder between listing it and watching it.
+        let has_new_folders = watcher.set_folders(&watch_list.folders);
 
-        let is_young =
+        let is_in_grace =
             !report.ok && failing_since.get_or_insert_with(Instant::now).elapsed() < MAX_GRACE;
-        if is_young && told.is_some() {
-            let Some(more) = batch::gather(watcher, &interest, Some(GRACE)) else { return Ok(()) };
+        if is_in_grace && last_reported.is_some() {
+            let Some(more) = batch::collect(watcher, &watch_list, Some(GRACE)) else {
+                return Ok(());
+            };
             if !more.is_empty() {
                 batch.paths.extend(more.paths);
                 continue;
@@ -63,26 +72,27 @@ pub fn watch<E>(
         failing_since = None;
         let has_changes =
             report.changed.as_ref().is_some_and(|changed| *changed != Changed::default());
-        let is_news = !causes.is_empty() || has_changes || !report.written.is_empty();
-        if is_news || told.as_ref() != Some(&report.diagnostics) {
-            tell(&report, &Vec::from_iter(causes))?;
+        let is_worth_reporting = !causes.is_empty() || has_changes || !report.written.is_empty();
+        if is_worth_reporting || last_reported.as_ref() != Some(&report.diagnostics) {
+            on_report(&report, &Vec::from_iter(causes))?;
         }
         session.rest();
 
-        // What stopped this build, such as a full disk or a missing folder, may fix without an event.
-        let may_fix = report.diagnostics.iter().any(|error| {
-            ["cannot-write", "no-manifest", "bad-output", "unreadable"].contains(&error.code)
-        });
-        let patience = [
-            (has_new_folders, Duration::ZERO),
-            (was_partial, BEFORE_CHECKING),
-            (may_fix, Duration::from_secs(1)),
-        ];
-        let patience = patience.into_iter().find_map(|(applies, pause)| applies.then_some(pause));
-        told = Some(report.diagnostics);
-        let Some(next) = batch::gather(watcher, &interest, patience) else { return Ok(()) };
-        if report.ok && !(next.is_empty() || next.has_gaps || has_new_folders || interest.has_links)
-        {
+        let should_retry =
+            report.diagnostics.iter().any(|diagnostic| RETRIED_ERRORS.contains(&diagnostic.code));
+        let timeout = if has_new_folders {
+            Some(Duration::ZERO)
+        } else if was_partial {
+            Some(FULL_CHECK_DELAY)
+        } else if should_retry {
+            Some(RETRY_INTERVAL)
+        } else {
+            None
+        };
+        last_reported = Some(report.diagnostics);
+        let Some(next) = batch::collect(watcher, &watch_list, timeout) else { return Ok(()) };
+        let knows_every_change = !next.has_gaps && !has_new_folders && !watch_list.has_links;
+        if report.ok && !next.is_empty() && knows_every_change {
             session.saved =
                 Some(next.paths.iter().map(|path| path.as_os_str().to_owned()).collect());
         }

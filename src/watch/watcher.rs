@@ -1,19 +1,19 @@
-//! Hearing of changes in some folders: from the system, or by looking again and again.
+//! Detecting changes in a set of folders, through the system's notifications or by polling.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::sync::mpsc::{Receiver, Sender};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
-use assetc_pipeline::disk::Stamp;
 use notify::event::{CreateKind, ModifyKind};
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
+use super::poll::{Listing, changes_between, list};
+
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
-/// Only inotify tells when a writer has closed a file.
-const HEARS_CLOSES: bool = cfg!(any(target_os = "linux", target_os = "android"));
+/// Only inotify reports when a writer closes a file.
+const REPORTS_CLOSES: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 /// Windows will not rename a folder above a watched one, and macOS allows few watches. But both can
 /// watch a whole tree for the price of one folder.
@@ -23,17 +23,17 @@ pub enum Signal {
     Path(PathBuf, Change),
     /// Events were dropped, so anything may have changed.
     Lost,
-    /// The system will watch no more.
+    /// The system's limit on watches was reached.
     Limit,
     Stop,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
-    Came,
-    /// It came, and is still open for writing.
+    Created,
+    /// The file was created, and is still open for writing.
     Opened,
-    Went,
+    Removed,
     Writing,
     Written,
 }
@@ -43,7 +43,7 @@ pub struct Watcher {
     receiver: Receiver<Signal>,
     /// Absent when polling.
     native: Option<RecommendedWatcher>,
-    /// The folders that are followed, with their last listings when polling.
+    /// The watched folders, with their last listings when polling.
     folders: BTreeMap<PathBuf, Listing>,
     polled: VecDeque<Signal>,
     interval: Duration,
@@ -51,32 +51,17 @@ pub struct Watcher {
     notice: fn(&str),
 }
 
-type Listing = BTreeMap<PathBuf, Option<Look>>;
-
-/// What polling sees of a file or a folder.
-#[derive(PartialEq)]
-struct Look {
-    is_folder: bool,
-    size: u64,
-    modified: Option<SystemTime>,
-    stamp: Option<Stamp>,
-    /// When this turns true there is one more build, for a write that the stamp could not show.
-    is_settled: bool,
-}
-
 impl Watcher {
     pub fn new(poll: bool, notice: fn(&str)) -> Self {
         let (sender, receiver) = mpsc::channel();
-        let (folders, polled, interval, next_poll) =
-            (BTreeMap::new(), VecDeque::new(), POLL_INTERVAL, Instant::now());
         let mut watcher = Self {
             sender: sender.clone(),
             receiver,
             native: None,
-            folders,
-            polled,
-            interval,
-            next_poll,
+            folders: BTreeMap::new(),
+            polled: VecDeque::new(),
+            interval: POLL_INTERVAL,
+            next_poll: Instant::now(),
             notice,
         };
         if !poll {
@@ -91,22 +76,22 @@ impl Watcher {
         watcher
     }
 
-    /// Something to call, from any thread, to end the watch.
+    /// Returns a function that ends the watch, and can be called from any thread.
     pub fn stopper(&self) -> impl Fn() + Send + 'static {
         let sender = self.sender.clone();
         move || _ = sender.send(Signal::Stop)
     }
 
-    /// How long there must be no change for a save to count as over.
-    pub(super) fn quiet(&self) -> Duration {
+    /// Returns how long there must be no changes before a save counts as finished.
+    pub(super) fn quiet_period(&self) -> Duration {
         match self.native {
-            Some(_) => Duration::from_millis(if HEARS_CLOSES { 8 } else { 50 }),
+            Some(_) => Duration::from_millis(if REPORTS_CLOSES { 8 } else { 50 }),
             None => self.interval + self.interval / 4,
         }
     }
 
-    /// Follows just these folders from now on. Returns whether any is new.
-    pub(super) fn follow(&mut self, wanted: &BTreeSet<PathBuf>) -> bool {
+    /// Watches exactly these folders from now on. Returns true if any of them is new.
+    pub(super) fn set_folders(&mut self, wanted: &BTreeSet<PathBuf>) -> bool {
         // The folders of a tree that is no longer watched need watches of their own.
         let unwanted =
             Vec::from_iter(self.folders.keys().filter(|folder| !wanted.contains(*folder)).cloned());
@@ -123,60 +108,55 @@ impl Watcher {
                 WATCHES_TREES && folder.ancestors().any(|outer| self.folders.contains_key(outer));
             let mode =
                 if WATCHES_TREES { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-            let watched = self
-                .native
-                .as_mut()
-                .filter(|_| !is_covered)
-                .map(|native| native.watch(folder, mode));
-            match watched {
-                Some(Err(_)) if !folder.is_dir() => continue,
-                Some(Err(error)) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
-                    self.fall_back("its watch limit was reached")
+            if !is_covered
+                && let Some(native) = &mut self.native
+                && let Err(error) = native.watch(folder, mode)
+            {
+                if !folder.is_dir() {
+                    continue;
                 }
-                Some(Err(error)) => self.fall_back(&error.to_string()),
-                _ => {}
+                match error.kind {
+                    notify::ErrorKind::MaxFilesWatch => {
+                        self.fall_back("its watch limit was reached")
+                    }
+                    _ => self.fall_back(&error.to_string()),
+                }
             }
-            self.folders.insert(
-                folder.to_path_buf(),
-                if self.native.is_none() { list(folder) } else { Listing::new() },
-            );
+            let listing = if self.native.is_none() { list(folder) } else { Listing::new() };
+            self.folders.insert(folder.to_path_buf(), listing);
         }
         !new.is_empty()
     }
 
-    /// The next signal, or none if the deadline comes first.
+    /// Returns the next signal, or `None` if the deadline comes first.
     pub(super) fn next(&mut self, deadline: Option<Instant>) -> Option<Signal> {
         let signal = loop {
             if let Some(signal) = self.polled.pop_front() {
                 return Some(signal);
             }
-            let poll = self.native.is_none().then_some(self.next_poll);
+            let poll = if self.native.is_none() { Some(self.next_poll) } else { None };
             let received = match deadline.into_iter().chain(poll).min() {
                 Some(wake) => {
                     self.receiver.recv_timeout(wake.saturating_duration_since(Instant::now())).ok()
                 }
                 None => self.receiver.recv().ok(),
             };
+            let is_poll_due =
+                poll.is_some_and(|poll| deadline.is_none_or(|deadline| poll <= deadline));
             match received {
-                Some(Signal::Path(path, _))
-                    if WATCHES_TREES
-                        && !path
-                            .ancestors()
-                            .take(2)
-                            .any(|near| self.folders.contains_key(near)) => {}
+                // A recursive watch also reports changes in folders that we do not need.
+                Some(Signal::Path(path, _)) if WATCHES_TREES && !self.is_watched(&path) => {}
                 Some(signal) => break signal,
-                None if poll
-                    .is_some_and(|poll| deadline.is_none_or(|deadline| poll <= deadline)) =>
-                {
-                    self.poll()
-                }
+                None if is_poll_due => self.poll(),
                 None => return None,
             }
         };
         // A watch ends with its folder, even when another of the same name takes its place.
         match &signal {
-            Signal::Path(path, Change::Came | Change::Went) if self.folders.contains_key(path) => {
-                // A tree's watch may go on giving a renamed folder its old name, so that starts afresh.
+            Signal::Path(path, Change::Created | Change::Removed)
+                if self.folders.contains_key(path) =>
+            {
+                // A recursive watch may keep using a renamed folder's old name, so restart it.
                 self.drop_folders(|folder| WATCHES_TREES || folder.starts_with(path));
             }
             Signal::Lost => self.drop_folders(|_| true),
@@ -184,6 +164,11 @@ impl Watcher {
             _ => {}
         }
         Some(signal)
+    }
+
+    /// Whether a path is a watched folder, or is directly inside one.
+    fn is_watched(&self, path: &Path) -> bool {
+        path.ancestors().take(2).any(|folder| self.folders.contains_key(folder))
     }
 
     fn drop_folders(&mut self, should_go: impl Fn(&Path) -> bool) {
@@ -202,50 +187,25 @@ impl Watcher {
             "the system cannot watch this project ({cause}), so assetc will poll it instead"
         ));
         self.native = None;
-        self.folders.iter_mut().for_each(|(folder, listing)| *listing = list(folder));
+        for (folder, listing) in &mut self.folders {
+            *listing = list(folder);
+        }
         let _ = self.sender.send(Signal::Lost);
     }
 
-    /// notify's own poller goes by modification times alone, which an edit may keep.
     fn poll(&mut self) {
         let began = Instant::now();
         for (folder, before) in &mut self.folders {
             let now = list(folder);
-            let change = |path: &PathBuf| match (before.get(path), now.get(path)) {
-                (None, _) => Some(Change::Came),
-                (_, None) => Some(Change::Went),
-                (before, now) if before == now => None,
-                // A folder may have gone and come back between two looks, with a build in the gap.
-                (_, Some(Some(Look { is_folder: true, .. }))) => Some(Change::Came),
-                _ => Some(Change::Written),
-            };
-            let paths = now.keys().chain(before.keys().filter(|path| !now.contains_key(*path)));
-            self.polled
-                .extend(paths.filter_map(|path| Some(Signal::Path(path.clone(), change(path)?))));
+            for (path, change) in changes_between(before, &now) {
+                self.polled.push_back(Signal::Path(path, change));
+            }
             *before = now;
         }
-        // A large or distant project is looked at less often, so that looking stays a small load.
+        // Poll a large or remote project less often, so that polling stays a small load.
         self.interval = POLL_INTERVAL.max(10 * began.elapsed());
         self.next_poll = Instant::now() + self.interval;
     }
-}
-
-fn list(folder: &Path) -> Listing {
-    let look = |path: &Path, metadata: fs::Metadata| {
-        let stamp = Stamp::of(path);
-        let is_settled = stamp.as_ref().is_none_or(|stamp| stamp.settles() < SystemTime::now());
-        Look {
-            is_folder: metadata.is_dir(),
-            size: metadata.len(),
-            modified: metadata.modified().ok(),
-            stamp,
-            is_settled,
-        }
-    };
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    paths
-        .map(|path| (path.clone(), fs::metadata(&path).ok().map(|metadata| look(&path, metadata))))
-        .collect()
 }
 
 fn translate(event: notify::Result<notify::Event>, sender: &Sender<Signal>) {
@@ -261,17 +221,17 @@ fn translate(event: notify::Result<notify::Event>, sender: &Sender<Signal>) {
         let metadata = || path.symlink_metadata();
         let change = match event.kind {
             EventKind::Create(CreateKind::File)
-                if HEARS_CLOSES && metadata().is_ok_and(|metadata| metadata.len() == 0) =>
+                if REPORTS_CLOSES && metadata().is_ok_and(|metadata| metadata.len() == 0) =>
             {
                 Change::Opened
             }
-            EventKind::Modify(ModifyKind::Data(_)) if HEARS_CLOSES => Change::Writing,
+            EventKind::Modify(ModifyKind::Data(_)) if REPORTS_CLOSES => Change::Writing,
             EventKind::Access(_)
             | EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_) | ModifyKind::Any) => {
                 Change::Written
             }
-            _ if metadata().is_ok() => Change::Came,
-            _ => Change::Went,
+            _ if metadata().is_ok() => Change::Created,
+            _ => Change::Removed,
         };
         send(Signal::Path(path, change));
     }

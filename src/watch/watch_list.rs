@@ -11,23 +11,24 @@ use assetc_pipeline::inputs::FolderRole;
 use assetc_runtime::index;
 use rustc_hash::FxHashSet;
 
-/// The files that have patterns pass over a folder.
+/// The files whose presence makes patterns skip a folder.
 const MARKERS: [&str; 3] = [CACHE_TAG.0, ledger::FILE_NAME, index::FILE_NAME];
 
-pub struct Interest {
+pub struct WatchList {
     /// Folders are watched, never files, because editors save by replacing them.
     pub folders: BTreeSet<PathBuf>,
-    /// Whether some file is known by two paths, only one of which hears of its changes.
+    /// Whether a source is a link, whose changes are reported only under its target's path.
     pub has_links: bool,
     sources: FxHashSet<OsString>,
-    /// Those of the folders that are watched only for some `entries` of theirs.
-    outskirts: BTreeSet<PathBuf>,
+    /// The folders in which only `entries` matter.
+    partly_watched: BTreeSet<PathBuf>,
+    /// Single names that matter: the folders and links on the way to a source, and the markers.
     entries: BTreeSet<PathBuf>,
     out: Option<PathBuf>,
     own_folders: Vec<PathBuf>,
 }
 
-impl Interest {
+impl WatchList {
     pub fn new(session: &Session) -> Self {
         let inputs = session.inputs();
         let own_folders = session.own_folders();
@@ -50,23 +51,32 @@ impl Interest {
             sources.remove(marker.as_os_str());
         }
         entries.append(&mut markers);
-        // A change to a linked file is told under the path of its target.
-        let target = |link: &PathBuf| Some(resolve(&parent(link).join(link.read_link().ok()?)));
-        let targets =
-            Vec::from_iter(links.into_iter().filter_map(target).filter(|target| !target.is_dir()));
+        // A change to a linked file is reported under the path of its target.
+        let mut targets = Vec::new();
+        for link in links {
+            let Ok(target) = link.read_link() else { continue };
+            let target = resolve(&parent(link).join(target));
+            if !target.is_dir() {
+                targets.push(target);
+            }
+        }
         for file in inputs.paths.values().chain(&targets) {
             sources.insert(file.clone().into());
             folders.insert(parent(file).to_owned());
         }
 
-        let outskirts = entries.iter().map(|entry| parent(entry));
-        let outskirts = outskirts.filter(|folder| !folders.contains(*folder) && folder.is_dir());
-        let outskirts = BTreeSet::from_iter(outskirts.map(Path::to_owned));
+        let mut partly_watched = BTreeSet::new();
+        for entry in &entries {
+            let folder = parent(entry);
+            if !folders.contains(folder) && folder.is_dir() {
+                partly_watched.insert(folder.to_owned());
+            }
+        }
         Self {
-            folders: &folders | &outskirts,
+            folders: &folders | &partly_watched,
             has_links: !targets.is_empty(),
             sources,
-            outskirts,
+            partly_watched,
             entries,
             out: session.project().map(|project| resolve(&project.settings.out)),
             own_folders,
@@ -81,9 +91,9 @@ impl Interest {
         paths.iter().filter(|path| self.is_source(path)).cloned().collect()
     }
 
-    /// Whether a name that came or went could change the project. The build's own writes cannot.
+    /// Whether creating or removing this path could change the project. The build's own files cannot.
     pub fn could_matter(&self, path: &Path) -> bool {
-        if self.outskirts.contains(parent(path)) && !self.folders.contains(path) {
+        if self.partly_watched.contains(parent(path)) && !self.folders.contains(path) {
             return self.entries.contains(path);
         }
         let is_own = self.own_folders.iter().any(|folder| path.starts_with(folder));
