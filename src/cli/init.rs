@@ -7,32 +7,35 @@ use std::path::Path;
 use assetc_pipeline::hints::counted;
 use assetc_pipeline::project::MANIFEST_NAME;
 
-use super::{Outcome, print};
+use super::{CommandResult, print};
 
 const MAX_LISTED: usize = 10;
 
-pub fn run(folder: Option<&Path>, out: &mut impl Write) -> Outcome {
+pub fn run(folder: Option<&Path>, out: &mut impl Write) -> CommandResult {
     let plan = crate::init::run(folder.unwrap_or(Path::new(".")))?;
     let mut lines = Vec::new();
-    if !plan.made.is_empty() {
-        lines.push(format!("There was no art here, so made {}", plan.made.join(", ")));
+    if !plan.starter_files.is_empty() {
+        lines.push(format!("There was no art here, so created {}", plan.starter_files.join(", ")));
     }
     let mut layers = BTreeMap::<_, usize>::new();
     for layer in plan.sprites.iter().flat_map(|sprite| sprite.layer_names()) {
         *layers.entry(layer).or_default() += 1;
     }
-    let layers = layers.iter().map(|(layer, count)| format!(", {count} with `{layer}`"));
     if !plan.sprites.is_empty() {
-        lines.push(format!(
-            "Found {}{}",
-            counted(plan.sprites.len(), "sprite"),
-            String::from_iter(layers)
-        ));
+        let mut line = format!("Found {}", counted(plan.sprites.len(), "sprite"));
+        for (layer, count) in layers {
+            line += &format!(", {count} with `{layer}`");
+        }
+        lines.push(line);
     }
-    let sound: Vec<_> =
+    let valid: Vec<_> =
         plan.worlds.iter().filter(|world| world.error.is_none()).map(|world| &world.file).collect();
-    if !sound.is_empty() {
-        lines.push(format!("Found {}: {}", counted(sound.len(), "world"), print::some_of(&sound)));
+    if !valid.is_empty() {
+        lines.push(format!(
+            "Found {}: {}",
+            counted(valid.len(), "world"),
+            print::first_few(&valid)
+        ));
     }
     if let Some(models) = &plan.models {
         let rule = if models.are_rendered { "" } else { "; the rule to render them is a comment" };
@@ -46,7 +49,9 @@ pub fn run(folder: Option<&Path>, out: &mut impl Write) -> Outcome {
     if left_out.len() > MAX_LISTED {
         lines.push(format!("Left out {}", counted(left_out.len() - MAX_LISTED, "more file")));
     }
-    lines.iter().try_for_each(|line| writeln!(out, "{}", print::plain(line)))?;
+    for line in &lines {
+        writeln!(out, "{}", print::escape(line))?;
+    }
 
     let manifest = print::path(&folder.unwrap_or(Path::new("")).join(MANIFEST_NAME));
     let place = if folder.is_some() { ", in that folder" } else { "" };

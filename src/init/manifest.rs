@@ -1,25 +1,31 @@
-//! A plan as the text of a manifest.
+//! Writing a plan as the text of a manifest.
 
 use assetc_pipeline::hints::counted;
 
 use super::names::Role;
-use super::rules::{Layer, Rule, literal};
-use super::{Models, Plan, World};
+use super::rules::{Rule, literal};
+use super::sprites::SpriteMap;
+use super::{Models, Plan, PlannedWorld};
 
-const USUAL_PAGE: usize = 2048;
+const DEFAULT_PAGE_SIZE: usize = 2048;
 
 pub fn text(plan: &Plan) -> String {
     let mut project = format!(
         "# `assetc build` builds this, and `assetc watch --serve` shows it as you work.\n\n\
-         [project]\nname = {}  # saves know their world by this, so settle it early\n",
+         [project]\nname = {}  # saves identify their world by this, so choose it early\n",
         quoted(&plan.name)
     );
-    project.extend(plan.out.iter().map(|out| format!("out = {}\n", quoted(out))));
+    if let Some(out) = &plan.out {
+        project += &format!("out = {}\n", quoted(out));
+    }
     let mut tables = vec![project];
     tables.extend(plan.rules.iter().enumerate().map(|(number, each)| rule(each, number == 0)));
-    tables.extend(plan.models.iter().map(models));
-    if plan.longest_side > USUAL_PAGE {
-        let (side, page) = (plan.longest_side, plan.longest_side.next_power_of_two());
+    if let Some(found) = &plan.models {
+        tables.push(models(found));
+    }
+    if plan.longest_side > DEFAULT_PAGE_SIZE {
+        let side = plan.longest_side;
+        let page = side.next_power_of_two();
         tables.push(format!("[atlas.main]\nmax_size = {page}  # a picture has a side of {side}\n"));
     }
     tables.extend(plan.worlds.iter().map(world));
@@ -52,35 +58,37 @@ fn rule(rule: &Rule, is_first: bool) -> String {
     lines.join("\n") + "\n"
 }
 
-fn layer(role: Role, layer: &Layer) -> String {
-    let (key, file) = (role.key(), quoted(&layer.file));
-    let default = match role {
-        _ if !layer.is_optional => "",
-        Role::Ao => ", default = 1.0",
-        _ => ", default = 0.0",
-    };
-    match (default, if layer.is_srgb { ", transfer = \"srgb\"" } else { "" }) {
-        ("", "") => format!("{key} = {file}"),
-        (default, transfer) => format!("{key} = {{ file = {file}{default}{transfer} }}"),
+fn layer(role: Role, layer: &SpriteMap) -> String {
+    let key = role.key();
+    let file = quoted(&layer.file);
+    let mut settings = String::new();
+    if layer.is_optional {
+        settings += if role == Role::Ao { ", default = 1.0" } else { ", default = 0.0" };
+    }
+    if layer.is_srgb {
+        settings += ", transfer = \"srgb\"";
+    }
+    if settings.is_empty() {
+        format!("{key} = {file}")
+    } else {
+        format!("{key} = {{ file = {file}{settings} }}")
     }
 }
 
 fn models(models: &Models) -> String {
     let table = format!("[[sprites]]\nblend = {}\n", quoted(&models.pattern));
-    match models.are_rendered {
-        true => table,
-        false => {
-            commented("To have Blender render these, with it on PATH or in ASSETC_BLENDER:", &table)
-        }
+    if models.are_rendered {
+        return table;
     }
+    commented("To have Blender render these, with it on PATH or in ASSETC_BLENDER:", &table)
 }
 
-pub fn world(world: &World) -> String {
+pub fn world(world: &PlannedWorld) -> String {
     let table =
         format!("[world.{}]\nplacements = [{}]\n", world.name, quoted(&literal(&world.file)));
     match &world.error {
         None => table,
-        Some(error) => commented(&format!("Mend this first: {error}"), &table),
+        Some(error) => commented(&format!("Fix this first: {error}"), &table),
     }
 }
 
@@ -89,7 +97,8 @@ fn commented(why: &str, table: &str) -> String {
     [&*why].into_iter().chain(table.lines()).map(|line| format!("# {line}\n")).collect()
 }
 
-/// A string on one line. It has no `\n` or the like, which in a path is read as a folder's mark.
+/// Returns a TOML string. It avoids escapes like `\n`, which the manifest reader takes for a
+/// mistyped Windows path.
 fn quoted(text: &str) -> String {
     let escape = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),

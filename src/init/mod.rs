@@ -1,9 +1,9 @@
-//! A first manifest, made from what a folder holds.
+//! Writing a first manifest from the files that a folder holds.
 
 mod levels;
-mod look;
 mod manifest;
 mod names;
+mod pictures;
 mod rules;
 mod sprites;
 mod starter;
@@ -18,31 +18,31 @@ use assetc_pipeline::project::tree::Tree;
 use assetc_pipeline::project::{MANIFEST_NAME, SourceFile};
 use assetc_runtime::diagnostic::Diagnostic;
 
-pub use self::levels::World;
+pub use self::levels::PlannedWorld;
 use self::rules::Rule;
-pub use self::sprites::Sprite;
+pub use self::sprites::FoundSprite;
 
-/// A folder of other people's files, which patterns would otherwise search.
-const FOREIGN: &str = "node_modules";
+/// A folder of third-party files, which patterns would otherwise search.
+const NODE_MODULES: &str = "node_modules";
 
-/// What was found, and so what the manifest says.
+/// What was found in the folder, from which the manifest is written.
 pub struct Plan {
     name: String,
-    /// Set if `build` already holds something else.
+    /// Another output folder, if `build` already holds something else.
     out: Option<String>,
     rules: Vec<Rule>,
-    pub sprites: Vec<Sprite>,
-    pub worlds: Vec<World>,
+    pub sprites: Vec<FoundSprite>,
+    pub worlds: Vec<PlannedWorld>,
     pub models: Option<Models>,
     /// The longest side of any picture.
     longest_side: usize,
-    /// Files that the manifest passes over, each with the reason.
+    /// Files that the manifest leaves out, each with the reason.
     pub left_out: BTreeMap<String, String>,
-    /// The files that were made because the folder had no art.
-    pub made: Vec<String>,
+    /// The files that were created because the folder had no art.
+    pub starter_files: Vec<String>,
 }
 
-/// Blender's files.
+/// The `.blend` files that were found.
 pub struct Models {
     pub count: usize,
     pattern: String,
@@ -53,15 +53,15 @@ pub struct Models {
 pub fn run(root: &Path) -> Result<Plan, Diagnostic> {
     let path = root.join(MANIFEST_NAME);
     if path.symlink_metadata().is_ok() {
-        let error =
-            Diagnostic::error("manifest-exists", format!("{} already exists", path.display()));
-        return Err(error.hint("run `assetc build` to use it, or move it away to start afresh"));
+        let message = format!("{} already exists", path.display());
+        let hint = "run `assetc build` to use it, or move it away to start again";
+        return Err(Diagnostic::error("manifest-exists", message).hint(hint));
     }
     fs::create_dir_all(root).map_err(|error| cannot_write(root, &error))?;
     let mut plan = Plan::of(root)?;
     if plan.is_empty() {
-        let made = starter::write(root)?;
-        plan = Plan { made, ..Plan::of(root)? };
+        let starter_files = starter::write(root)?;
+        plan = Plan { starter_files, ..Plan::of(root)? };
     }
     create(&path, manifest::text(&plan).as_bytes())?;
     Ok(plan)
@@ -70,37 +70,31 @@ pub fn run(root: &Path) -> Result<Plan, Diagnostic> {
 impl Plan {
     fn of(root: &Path) -> Result<Self, Diagnostic> {
         let all = Tree::new(root, Default::default()).walk("", "", usize::MAX).unwrap_or_default();
-        let own: Vec<_> = all.iter().filter(|file| !is_foreign(&file.name)).collect();
+        let own: Vec<_> = all.iter().filter(|file| !is_in_node_modules(&file.name)).collect();
         let mut left_out = BTreeMap::new();
 
-        let mut looks = look::at_all(own.clone(), &mut left_out);
+        let mut infos = pictures::analyse_all(own.clone(), &mut left_out);
         let (mut worlds, sheets) = levels::maps(root, &own, &left_out)?;
-        looks.retain(|name, _| !sheets.contains(*name));
-        let sprites = sprites::gather(&looks, &mut left_out);
-        levels::name_apart(&mut worlds);
+        infos.retain(|name, _| !sheets.contains(*name));
+        let sprites = sprites::find(&infos, &mut left_out);
+        levels::make_names_unique(&mut worlds);
 
-        let is_taken = |out: &str| {
-            all.iter().any(|file| {
-                file.name.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(out))
-            })
-        };
-        let spare = || (1..).map(|n| "assets-".repeat(n) + "build").find(|out| !is_taken(out));
         let name = assetc_pipeline::disk::resolve(root)
             .file_name()
             .map(|name| name.to_string_lossy().into_owned());
         let mut plan = Self {
             name: name.unwrap_or_default(),
-            out: is_taken("build").then(spare).flatten(),
-            rules: rules::cover(&sprites, &all),
+            out: output_folder(&all),
+            rules: rules::choose(&sprites, &all),
             models: Models::among(&own, sprites.is_empty()),
             longest_side: sprites.iter().map(|sprite| sprite.longest_side).max().unwrap_or(0),
             sprites,
             worlds,
             left_out,
-            made: Vec::new(),
+            starter_files: Vec::new(),
         };
         plan.worlds.extend(levels::tables(root, &own, &plan)?);
-        levels::name_apart(&mut plan.worlds);
+        levels::make_names_unique(&mut plan.worlds);
         Ok(plan)
     }
 
@@ -113,11 +107,14 @@ impl Plan {
 }
 
 impl Models {
-    /// Finished pictures are most likely renders of the models, which are then not rendered again.
+    /// Models are rendered only if `are_alone`. Otherwise the pictures are probably their renders.
     fn among(files: &[&SourceFile], are_alone: bool) -> Option<Self> {
         let all = files.iter().map(|file| &*file.name);
         let models: Vec<_> = all.filter(|name| names::extension(name) == "blend").collect();
-        (!models.is_empty()).then(|| Self {
+        if models.is_empty() {
+            return None;
+        }
+        Some(Self {
             count: models.len(),
             pattern: format!("{}{{id}}.blend", names::common_folder(models.iter().copied())),
             are_rendered: are_alone && assetc_pipeline::blender::program().is_ok(),
@@ -125,15 +122,29 @@ impl Models {
     }
 }
 
-fn is_foreign(name: &str) -> bool {
-    name.split('/').any(|part| part == FOREIGN)
+/// Returns a free name for the output folder, or `None` if the default is free.
+fn output_folder(files: &[SourceFile]) -> Option<String> {
+    let top_names: Vec<_> = files.iter().filter_map(|file| file.name.split('/').next()).collect();
+    let mut out = "build".to_owned();
+    while top_names.iter().any(|name| name.eq_ignore_ascii_case(&out)) {
+        out.insert_str(0, "assets-");
+    }
+    if out == "build" { None } else { Some(out) }
 }
 
-/// Writes a new file, and never one that is there.
+fn is_in_node_modules(name: &str) -> bool {
+    name.split('/').any(|part| part == NODE_MODULES)
+}
+
+/// Writes a new file. It never replaces one.
 fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let write = || {
         fs::create_dir_all(assetc_pipeline::disk::parent(path))?;
-        File::create_new(path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(path))
+        let written = File::create_new(path)?.write_all(bytes);
+        if written.is_err() {
+            let _ = fs::remove_file(path);
+        }
+        written
     };
     write().map_err(|error| cannot_write(path, &error))
 }

@@ -1,6 +1,6 @@
-//! What the name of a file suggests.
+//! Guessing what a file is from its name.
 
-/// What a picture may be to a sprite, in the order that a rule lists them.
+/// What a picture can be to a sprite, in the order that a rule lists them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Color,
@@ -10,10 +10,11 @@ pub enum Role {
     Shininess,
     Translucency,
     Reflectivity,
-    /// A map that the default material has no place for.
+    /// A map that the default material has no field for.
     Other,
 }
 
+/// The file name suffixes of each role. The first is its key in the manifest.
 const WORDS: [(Role, &str); 8] = [
     (Role::Color, "color colour col albedo diffuse diff basecolor d c"),
     (Role::Normal, "normal normals normalmap norm nrm nor nm n"),
@@ -31,7 +32,8 @@ impl Role {
     }
 }
 
-/// A path that ends in a known word: `props/crate`, `_Normal` and `.png`.
+/// A path that ends in a known suffix. In `props/crate_Normal.png`, the base is `props/crate` and the
+/// word is `Normal`.
 pub struct Suffixed<'a> {
     pub base: &'a str,
     pub word: &'a str,
@@ -42,25 +44,28 @@ pub fn suffixed(name: &str) -> Option<Suffixed<'_>> {
     let (base, word) = stem(name).rsplit_once(['_', '-', '.', ' ', '/'])?;
     let is_it = |words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
     let (role, _) = WORDS.into_iter().find(|(_, words)| is_it(words))?;
-    (!base.is_empty() && !base.ends_with('/')).then_some(Suffixed { base, word, role })
+    if base.is_empty() || base.ends_with('/') {
+        return None;
+    }
+    Some(Suffixed { base, word, role })
 }
 
-/// A path without its extension.
+/// Returns a path without its extension.
 pub fn stem(name: &str) -> &str {
     name.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(name, |(stem, _)| stem)
 }
 
-/// In lower case.
+/// Returns a path's extension in lower case.
 pub fn extension(name: &str) -> String {
     name[stem(name).len()..].trim_start_matches('.').to_ascii_lowercase()
 }
 
-/// What follows `base` in a path, as a pattern would have it: `_Normal.png`.
+/// Returns what follows `base` in a path, with the extension in lower case: `_Normal.png`.
 pub fn ending(name: &str, base: &str) -> String {
     format!("{}.{}", &stem(name)[base.len()..], extension(name))
 }
 
-/// The deepest folder that holds all these paths and that a pattern can spell, with its `/`.
+/// Returns the deepest folder that holds all these paths and is valid in a pattern, with its `/`.
 pub fn common_folder<'a>(mut names: impl Iterator<Item = &'a str>) -> &'a str {
     let parent = |name: &'a str| &name[..name.rfind('/').map_or(0, |at| at + 1)];
     let first = names.next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! What the pixels of a picture suggest.
+//! Guessing what a picture is from its pixels.
 
 use std::collections::BTreeMap;
 
@@ -14,37 +14,41 @@ use super::names::Role;
 
 /// The longest side of any page.
 const MAX_PAGE_SIZE: usize = 16_384;
-/// About how many pixels are looked at along each side.
+/// About how many pixels are sampled along each side.
 const SAMPLES: usize = 128;
 
-pub struct Look {
+pub struct PictureInfo {
     pub size: [usize; 2],
     pub is_grey: bool,
     pub is_animated: bool,
     pub is_nine_patch: bool,
-    /// How it is encoded, if it is a normal map.
+    /// The picture's encoding, if it is a normal map.
     pub normals: Option<Transfer>,
 }
 
-/// Decodes every picture, since one that is damaged would fail the build.
-pub fn at_all<'a>(
+/// Decodes every picture. One that would fail the build goes into `left_out`.
+pub fn analyse_all<'a>(
     mut files: Vec<&'a SourceFile>,
     left_out: &mut BTreeMap<String, String>,
-) -> BTreeMap<&'a str, Look> {
+) -> BTreeMap<&'a str, PictureInfo> {
     files.retain(|file| picture::EXTENSIONS.contains(&&*names::extension(&file.name)));
     let outcomes: Vec<_> =
-        files.par_iter().map(|file| at(file).map_err(|error| error.to_string())).collect();
-    let mut looks = BTreeMap::new();
+        files.par_iter().map(|file| analyse(file).map_err(|error| error.to_string())).collect();
+    let mut infos = BTreeMap::new();
     for (file, outcome) in files.into_iter().zip(outcomes) {
         match outcome {
-            Ok(look) => drop(looks.insert(&*file.name, look)),
-            Err(reason) => drop(left_out.insert(file.name.clone(), reason)),
+            Ok(info) => {
+                infos.insert(&*file.name, info);
+            }
+            Err(reason) => {
+                left_out.insert(file.name.clone(), reason);
+            }
         }
     }
-    looks
+    infos
 }
 
-fn at(file: &SourceFile) -> Result<Look, Diagnostic> {
+fn analyse(file: &SourceFile) -> Result<PictureInfo, Diagnostic> {
     let bytes = assetc_pipeline::disk::read(&file.path).map_err(|error| {
         Diagnostic::error("unreadable", format!("cannot read this file: {error}"))
     })?;
@@ -65,11 +69,11 @@ fn at(file: &SourceFile) -> Result<Look, Diagnostic> {
     let is_nine_patch =
         nine_patch::split_name(&file.name).is_some() && nine_patch::read(&picture)?.is_some();
     let stored = visible(&picture, Transfer::Linear);
-    let is_grey = most(&stored, |[r, g, b]| r.max(g).max(b) - r.min(g).min(b) < 0.03, 0.98);
+    let is_grey = mostly(&stored, |[r, g, b]| r.max(g).max(b) - r.min(g).min(b) < 0.03, 0.98);
     let fits = |transfer: &Transfer| {
         role == Some(Role::Normal) && are_normals(visible(&picture, *transfer))
     };
-    Ok(Look {
+    Ok(PictureInfo {
         size,
         is_grey,
         is_animated: art.frame_count() > 1,
@@ -78,27 +82,34 @@ fn at(file: &SourceFile) -> Result<Look, Diagnostic> {
     })
 }
 
-/// The colours, from 0 to 1, of a sample of the visible pixels.
+/// Returns the colours, from 0 to 1, of a sample of the visible pixels.
 fn visible(picture: &Picture, transfer: Transfer) -> Vec<[f32; 3]> {
     let along = |side: usize| (0..side).step_by(side.div_ceil(SAMPLES).max(1));
-    let places = along(picture.height).flat_map(|y| along(picture.width).map(move |x| (x, y)));
-    let seen = places.filter(|&(x, y)| picture.alpha(x, y) > 0.0);
-    seen.map(|(x, y)| picture.rgb(x, y, transfer).map(|value| value / 255.0)).collect()
+    let mut colors = Vec::new();
+    for y in along(picture.height) {
+        for x in along(picture.width) {
+            if picture.alpha(x, y) > 0.0 {
+                colors.push(picture.rgb(x, y, transfer).map(|value| value / 255.0));
+            }
+        }
+    }
+    colors
 }
 
-/// Normals are about 1 long, and on the whole face the viewer.
+/// Normals have a length of about 1, and on average face the viewer.
 fn are_normals(colors: Vec<[f32; 3]>) -> bool {
     let length = |[x, y, z]: [f32; 3]| (x * x + y * y + z * z).sqrt();
-    // An opaque map may lie on black or on grey.
+    // An opaque normal map may have a black or grey background.
     let colors = colors.into_iter().filter(|color| *color != [0.0; 3]);
     let vectors = colors.map(|color| color.map(|code| code * 2.0 - 1.0));
     let vectors: Vec<_> = vectors.filter(|vector| length(*vector) > 0.05).collect();
     let mean = |axis: usize| vectors.iter().map(|v| v[axis]).sum::<f32>() / vectors.len() as f32;
     let is_unit = |vector: [f32; 3]| (length(vector) - 1.0).abs() < 0.12 && vector[2] > -0.1;
     let tilt = length([mean(0), mean(1), 0.0]);
-    !vectors.is_empty() && most(&vectors, is_unit, 0.6) && tilt < 0.6 * mean(2)
+    !vectors.is_empty() && mostly(&vectors, is_unit, 0.6) && tilt < 0.6 * mean(2)
 }
 
-fn most(pixels: &[[f32; 3]], test: impl Fn([f32; 3]) -> bool, share: f32) -> bool {
+/// Whether at least `share` of the pixels pass `test`.
+fn mostly(pixels: &[[f32; 3]], test: impl Fn([f32; 3]) -> bool, share: f32) -> bool {
     pixels.iter().filter(|pixel| test(**pixel)).count() as f32 >= share * pixels.len() as f32
 }

@@ -1,56 +1,67 @@
-//! Pictures become sprites, and the layers of sprites. A name proposes, and pixels decide.
+//! Grouping pictures into sprites. A file's name suggests its role, and its pixels confirm that.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use assetc_image::sprite::Transfer;
 
-use super::look::Look;
 use super::names;
 use super::names::{Role, Suffixed};
+use super::pictures::PictureInfo;
 
-pub struct Sprite {
+pub struct FoundSprite {
     /// The path that its files start with.
     pub(super) base: String,
     pub(super) id: String,
     pub(super) color: String,
-    /// Each layer's file, and whether that is in sRGB.
-    pub(super) layers: Layers,
+    pub(super) layers: SpriteMaps,
     pub(super) longest_side: usize,
 }
 
-impl Sprite {
+impl FoundSprite {
     pub fn layer_names(&self) -> impl Iterator<Item = &'static str> {
         self.layers.keys().map(|role| role.key())
     }
 }
 
-type Layers = BTreeMap<Role, (String, bool)>;
+/// One of a sprite's maps, such as its normal map.
+#[derive(Clone)]
+pub struct SpriteMap {
+    /// A path, or in a rule for many sprites a pattern.
+    pub file: String,
+    pub is_srgb: bool,
+    /// Whether some sprites of the rule do not have this map.
+    pub is_optional: bool,
+}
 
-pub fn gather(
-    looks: &BTreeMap<&str, Look>,
+type SpriteMaps = BTreeMap<Role, SpriteMap>;
+
+pub fn find(
+    infos: &BTreeMap<&str, PictureInfo>,
     left_out: &mut BTreeMap<String, String>,
-) -> Vec<Sprite> {
-    let (mut layers, taken) = find_layers(looks, left_out);
-    let colors: Vec<_> = looks.keys().copied().filter(|name| !taken.contains(name)).collect();
+) -> Vec<FoundSprite> {
+    let (mut layers, taken) = find_layers(infos, left_out);
+    let colors: Vec<_> = infos.keys().copied().filter(|name| !taken.contains(name)).collect();
 
-    // `icon_d.png` among plain pictures is no diffuse map. Layers, or being the rule, show one.
+    // `icon_d.png` among plain pictures is not a diffuse map. A suffix counts only if a file with
+    // that suffix has other maps, or if every colour file has a suffix.
     let suffix = |name| as_color(name).map(|color| &names::stem(name)[color.base.len()..]);
     let with_layers = layers.keys().filter(|(name, base)| *base != names::stem(name));
-    let mut proven: BTreeSet<_> = with_layers.filter_map(|(name, _)| suffix(name)).collect();
+    let mut color_suffixes: BTreeSet<_> =
+        with_layers.filter_map(|(name, _)| suffix(name)).collect();
     if colors.iter().all(|name| as_color(name).is_some_and(|color| color.word.len() > 1)) {
-        proven.extend(colors.iter().filter_map(|name| suffix(name)));
+        color_suffixes.extend(colors.iter().filter_map(|name| suffix(name)));
     }
     let sprite = |name| {
         let stem = names::stem(name);
         let stands_alone = layers.contains_key(&(name, stem));
-        let suffix = suffix(name).filter(|suffix| proven.contains(suffix) && !stands_alone);
+        let suffix = suffix(name).filter(|suffix| color_suffixes.contains(suffix) && !stands_alone);
         let base = &stem[..stem.len() - suffix.map_or(0, str::len)];
-        Sprite {
+        FoundSprite {
             base: base.to_owned(),
             id: String::new(),
             color: name.to_owned(),
             layers: layers.remove(&(name, base)).unwrap_or_default(),
-            longest_side: looks[name].size[0].max(looks[name].size[1]),
+            longest_side: infos[name].size[0].max(infos[name].size[1]),
         }
     };
     let mut sprites: Vec<_> = colors.into_iter().map(sprite).collect();
@@ -63,18 +74,21 @@ pub fn gather(
         }
         again.base == first.base
     });
-    leave_out_twins(&mut sprites, looks, left_out);
+    leave_out_clashes(&mut sprites, infos, left_out);
     let root = names::common_folder(sprites.iter().map(|sprite| &*sprite.base)).len();
-    sprites.iter_mut().for_each(|sprite| sprite.id = sprite.base[root..].to_owned());
+    for sprite in &mut sprites {
+        sprite.id = sprite.base[root..].to_owned();
+    }
     sprites
 }
 
-/// The layers of each colour file, with the base that they share; and the files that are no sprites.
+/// Returns the maps of each colour file, keyed by that file and the base name that they share, and
+/// the files that are not sprites themselves.
 fn find_layers<'a>(
-    looks: &BTreeMap<&'a str, Look>,
+    infos: &BTreeMap<&'a str, PictureInfo>,
     left_out: &mut BTreeMap<String, String>,
-) -> (BTreeMap<(&'a str, &'a str), Layers>, BTreeSet<&'a str>) {
-    let mut by_rank: Vec<_> = looks.keys().copied().collect();
+) -> (BTreeMap<(&'a str, &'a str), SpriteMaps>, BTreeSet<&'a str>) {
+    let mut by_rank: Vec<_> = infos.keys().copied().collect();
     by_rank.sort_by_cached_key(|name| rank(name));
     let mut owners = BTreeMap::new();
     let suffixed = by_rank.iter().filter_map(|name| Some((as_color(name)?.base, *name)));
@@ -89,22 +103,24 @@ fn find_layers<'a>(
     let mut maps: Vec<_> =
         by_rank.iter().filter_map(|name| Some((*name, names::suffixed(name)?))).collect();
     maps.sort_by_key(|(_, map)| map.role);
-    let (mut found, mut taken) = (BTreeMap::<_, Layers>::new(), BTreeSet::new());
+    let mut found = BTreeMap::<_, SpriteMaps>::new();
+    let mut taken = BTreeSet::new();
     for (name, Suffixed { base, word, role }) in maps {
         let Some(&owner) = owners.get(base).filter(|owner| !taken.contains(*owner)) else {
             continue;
         };
-        let (look, color) = (&looks[name], &looks[owner]);
+        let info = &infos[name];
+        let color = &infos[owner];
         let has = |role| found.get(&(owner, base)).is_some_and(|layers| layers.contains_key(&role));
-        let is_same_size = look.size == color.size;
+        let is_same_size = info.size == color.size;
         let is_map = match role {
             Role::Color => false,
-            Role::Normal => look.normals.is_some(),
+            Role::Normal => info.normals.is_some(),
             Role::Other => is_same_size,
-            _ if word.len() > 1 => look.is_grey && is_same_size,
+            _ if word.len() > 1 => info.is_grey && is_same_size,
             // One letter may as well mean south, shadow, open or hover.
-            Role::Height => look.is_grey && is_same_size && !color.is_grey,
-            _ => look.is_grey && is_same_size && has(Role::Normal),
+            Role::Height => info.is_grey && is_same_size && !color.is_grey,
+            _ => info.is_grey && is_same_size && has(Role::Normal),
         };
         if !is_map {
             continue;
@@ -116,7 +132,8 @@ fn find_layers<'a>(
             Role::Height if has(Role::Normal) => format!("{owner} has a normal map"),
             Role::Other => format!("the default material has no field for {word}"),
             _ => {
-                let layer = (name.to_owned(), look.normals == Some(Transfer::Srgb));
+                let is_srgb = info.normals == Some(Transfer::Srgb);
+                let layer = SpriteMap { file: name.to_owned(), is_srgb, is_optional: false };
                 found.entry((owner, base)).or_default().insert(role, layer);
                 continue;
             }
@@ -126,23 +143,23 @@ fn find_layers<'a>(
     (found, taken)
 }
 
-/// The frames of `run.aseprite` would have the ids of `run_0001.png` and so on, and `panel.9.png`
-/// that of `panel.png`.
-fn leave_out_twins(
-    sprites: &mut Vec<Sprite>,
-    looks: &BTreeMap<&str, Look>,
+/// Leaves out sprites whose ids would clash: the frames of `run.aseprite` with `run_0001.png` and so
+/// on, and `panel.png` with `panel.9.png`.
+fn leave_out_clashes(
+    sprites: &mut Vec<FoundSprite>,
+    infos: &BTreeMap<&str, PictureInfo>,
     left_out: &mut BTreeMap<String, String>,
 ) {
     let mut exported = BTreeSet::new();
     let mut nine_patches = BTreeSet::new();
     for sprite in &*sprites {
         exported.extend(sprite.base.strip_suffix("_0001").map(str::to_owned));
-        if looks[&*sprite.color].is_nine_patch {
+        if infos[&*sprite.color].is_nine_patch {
             nine_patches.extend(sprite.base.strip_suffix(".9").map(str::to_owned));
         }
     }
     sprites.retain(|sprite| {
-        let reason = if looks[&*sprite.color].is_animated && exported.contains(&sprite.base) {
+        let reason = if infos[&*sprite.color].is_animated && exported.contains(&sprite.base) {
             "its frames lie beside it"
         } else if nine_patches.contains(&sprite.base) {
             "a nine-patch has the same name"
@@ -158,7 +175,7 @@ fn as_color(name: &str) -> Option<Suffixed<'_>> {
     names::suffixed(name).filter(|name| name.role == Role::Color)
 }
 
-/// Of one picture in several formats, the first is taken.
+/// Orders the formats of a picture that was saved in several. The lowest is used.
 fn rank(name: &str) -> u8 {
     match &*names::extension(name) {
         "png" => 0,

@@ -10,10 +10,10 @@ const SIDE: u32 = 48;
 const PLACEMENTS: &str =
     "id,sprite,x,y,name\n1,ball,0,0,player\n2,block,-48,48,\n3,block,0,48,\n4,block,48,48,\n";
 
-/// The normal of a shape at a point from -1 to 1 each way, with y up, if the shape is there.
+/// Gives a shape's normal at a point, or `None` outside it. Both axes run from -1 to 1, with y up.
 type Surface = fn(f32, f32) -> Option<[f32; 3]>;
 
-/// Returns the names of the files.
+/// Writes the project's art and world, and returns the names of the files.
 pub fn write(root: &Path) -> Result<Vec<String>, Diagnostic> {
     let mut files = vec![("world/start.csv".to_owned(), PLACEMENTS.as_bytes().to_vec())];
     for (id, surface, color) in
@@ -24,15 +24,17 @@ pub fn write(root: &Path) -> Result<Vec<String>, Diagnostic> {
         files.push((format!("art/{id}_normal.png"), png(surface, code)));
     }
     files.sort();
-    files
-        .into_iter()
-        .map(|(name, bytes)| super::create(&root.join(&name), &bytes).map(|()| name))
-        .collect()
+    let mut names = Vec::new();
+    for (name, bytes) in files {
+        super::create(&root.join(&name), &bytes)?;
+        names.push(name);
+    }
+    Ok(names)
 }
 
 fn ball(x: f32, y: f32) -> Option<[f32; 3]> {
     let z_squared = 1.0 - x * x - y * y;
-    (z_squared > 0.0).then(|| [x, y, z_squared.sqrt()])
+    if z_squared > 0.0 { Some([x, y, z_squared.sqrt()]) } else { None }
 }
 
 fn block(x: f32, y: f32) -> Option<[f32; 3]> {
