@@ -1,4 +1,4 @@
-// The state of the view, which the address records. NaN stands for "whatever suits the picture".
+// The state of the view, which the URL records. NaN means "choose a value that suits the picture".
 
 export const state = {
   view: "sprites",
@@ -29,20 +29,25 @@ export const state = {
 const defaults = Object.entries(state);
 let pending = 0;
 
-export function readAddress() {
+export function readUrl() {
   const given = new URLSearchParams(location.hash.slice(1));
-  for (const [key, usual] of defaults) {
+  for (const [key, fallback] of defaults) {
     const text = given.get(key);
-    const number = text && Math.abs(Number(text)) < 1e18 ? Number(text) : usual;
-    const value = typeof usual === "number" ? number : typeof usual === "boolean" ? text === "true" : text;
-    Object.assign(state, { [key]: text === null ? usual : value });
+    Object.assign(state, { [key]: text === null ? fallback : parse(text, fallback) });
   }
 }
 
+/** Parses text as the type of its default value. @param {string} text @param {string | number | boolean} fallback */
+function parse(text, fallback) {
+  if (typeof fallback === "boolean") return text === "true";
+  if (typeof fallback === "number") return text && Math.abs(Number(text)) < 1e18 ? Number(text) : fallback;
+  return text;
+}
+
 /** @param {boolean} isStep Whether the Back button should return to the view before this one. */
-export function writeAddress(isStep) {
+export function writeUrl(isStep) {
   const write = () => {
-    const changed = defaults.filter(([key, usual]) => !Object.is(state[/** @type {keyof State} */ (key)], usual));
+    const changed = defaults.filter(([key, fallback]) => !Object.is(state[/** @type {keyof State} */ (key)], fallback));
     const text = (/** @type {unknown} */ value) =>
       String(
         typeof value === "number" ? Number(value.toPrecision(6 + Math.max(0, Math.log10(Math.abs(value))))) : value,
@@ -51,7 +56,7 @@ export function writeAddress(isStep) {
     history[isStep ? "pushState" : "replaceState"](null, "", address);
     pending = 0;
   };
-  // Browsers limit how often the address may change, and a drag would go past that.
+  // Browsers limit how often the URL may change, and a drag would go past that.
   if (isStep) write();
   else pending ||= setTimeout(write, 300);
 }

@@ -2,8 +2,8 @@
 
 import { state } from "./address.js";
 import { bytes, counted } from "./dom.js";
-import { MESH_COLOR, decode, region, wires } from "./sprites.js";
-import { holds, outline } from "./stage.js";
+import { MESH_COLOR, decode, region, meshEdges } from "./sprites.js";
+import { contains, outline } from "./stage.js";
 
 /**
  * @typedef {import("./output.js").Sprite} Sprite
@@ -18,11 +18,11 @@ export function atlasesView(app) {
   const pages = new Map();
   const page = () => /** @type {Summary} */ (pages.get(app.chosen));
   const spotAt = (/** @type {number} */ x, /** @type {number} */ y) =>
-    [...page().spots.values()].find(({ box }) => holds(box, x, y));
+    [...page().spots.values()].find(({ box }) => contains(box, x, y));
 
   return {
     key: "page",
-    nothing: "There are no pages yet.",
+    emptyMessage: "There are no pages yet.",
     items() {
       pages.clear();
       for (const [atlas, own] of output.atlases) {
@@ -41,10 +41,8 @@ export function atlasesView(app) {
         });
       }
       for (const [id, sprite] of output.sprites) {
-        const [page, [x, y, width, height]] = [
-          /** @type {Summary} */ (pages.get(`${sprite.page}:${sprite.atlas}`)),
-          region(sprite),
-        ];
+        const page = /** @type {Summary} */ (pages.get(`${sprite.page}:${sprite.atlas}`));
+        const [x, y, width, height] = region(sprite);
         const spot = page.spots.get(`${x},${y}`) ?? { ids: [], sprite, box: [x, y, x + width, y + height] };
         spot.ids.push(id);
         page.spots.set(`${x},${y}`, spot);
@@ -68,10 +66,11 @@ export function atlasesView(app) {
     bounds: () => [0, 0, page().width, page().height],
     draw() {
       const { atlas, number, width, height, occupancy, count, spots } = page();
-      const [sheet, all] = [output.page(atlas, number), [...spots.values()]];
-      if (sheet)
+      const textures = output.page(atlas, number);
+      const all = [...spots.values()];
+      if (textures)
         renderer.add(
-          { sprite: { ...all[0].sprite, x: 0, y: 0, trim_x: 0, trim_y: 0, width, height, rotated: false }, sheet },
+          { sprite: { ...all[0].sprite, x: 0, y: 0, trim_x: 0, trim_y: 0, width, height, rotated: false }, textures },
           0,
           0,
         );
@@ -83,7 +82,7 @@ export function atlasesView(app) {
           "#62c4ff55",
         );
         const meshes = all.flatMap(({ sprite, box: [left, top, right] }) =>
-          wires(sprite, ([x, y]) => (sprite.rotated ? [right - y, top + x] : [left + x, top + y])),
+          meshEdges(sprite, ([x, y]) => (sprite.rotated ? [right - y, top + x] : [left + x, top + y])),
         );
         stage.stroke(meshes, MESH_COLOR);
       }
@@ -92,14 +91,14 @@ export function atlasesView(app) {
       const spot = spotAt(x, y);
       /** @type {import("./dom.js").Facts} */
       const probe = [];
-      if (spot && sheet) {
+      if (spot && textures) {
         const { ids, sprite, box } = spot;
         const [across, down] = sprite.rotated
           ? [y - sprite.y, sprite.height - 1 - (x - sprite.x)]
           : [x - sprite.x, y - sprite.y];
         stage.stroke([outline(box)], "#f5b342");
         probe.push(["Sprite", ids[0] + (ids.length > 1 ? ` and ${ids.length - 1} the same` : "")]);
-        probe.push(...decode(app, { sprite, sheet }, sprite.trim_x + across, sprite.trim_y + down));
+        probe.push(...decode(app, { sprite, textures }, sprite.trim_x + across, sprite.trim_y + down));
       }
       const size = page().bytes;
       /** @type {import("./dom.js").Facts} */

@@ -5,14 +5,14 @@ import { byId, capitalised, counted, element, showFacts } from "./dom.js";
 
 /** @typedef {import("./main.js").App} App */
 
-const MOST_DIAGNOSTICS = 100;
+const MAX_DIAGNOSTICS = 100;
 const FIT = { x: NaN, y: NaN, zoom: NaN };
 const tabs = [...byId("tabs").querySelectorAll("button")];
 
 /** @param {App} app */
-export function wire(app) {
+export function bindControls(app) {
   const { stage, list } = app;
-  const turnLayer = (/** @type {number} */ step) => {
+  const cycleLayer = (/** @type {number} */ step) => {
     const { layers } = app.renderer;
     app.update({ layer: layers[(Math.max(0, layers.indexOf(state.layer)) + step + layers.length) % layers.length] });
   };
@@ -23,8 +23,8 @@ export function wire(app) {
     "?": () => byId("help").togglePopover(),
     j: () => list.move(1),
     k: () => list.move(-1),
-    l: () => turnLayer(1),
-    L: () => turnLayer(-1),
+    l: () => cycleLayer(1),
+    L: () => cycleLayer(-1),
     "+": () => stage.step(1),
     "=": () => stage.step(1),
     "-": () => stage.step(-1),
@@ -35,7 +35,11 @@ export function wire(app) {
     w: () => app.update({ wipe: state.wipe ? 0 : 0.5 }),
     g: () => app.update({ guides: !state.guides }),
   };
-  tabs.forEach((tab, number) => (tab.onclick = keys[number + 1] = () => app.open(tab.dataset.view ?? "", {})));
+  for (const [number, tab] of tabs.entries()) {
+    const open = () => app.open(tab.dataset.view ?? "", {});
+    tab.onclick = open;
+    keys[number + 1] = open;
+  }
   for (const [id, key] of Object.entries({ "zoom-in": "+", "zoom-out": "-", fit: "f", "play-day": "d" }))
     byId(id).onclick = keys[key];
   byId("play").onclick = togglePlay;
@@ -61,7 +65,10 @@ export function wire(app) {
   const actionFor = ({ key, shiftKey, target }) => {
     const { id, tagName } = /** @type {HTMLElement} */ (target);
     if (id === "search" && ["Enter", "Escape"].includes(key))
-      return () => (key === "Enter" && list.move(0), byId("list").focus());
+      return () => {
+        if (key === "Enter") list.move(0);
+        byId("list").focus();
+      };
     if (id === "search") return key in arrows && key in rows ? () => list.move(rows[key]) : undefined;
     if (id === "list" && key in rows) return () => list.move(rows[key]);
     const isControl = ["INPUT", "SELECT", "BUTTON"].includes(tagName);
@@ -79,15 +86,14 @@ export function wire(app) {
 }
 
 /** @param {App} app @param {import("./main.js").Drawn | undefined} drawn */
-export function reflect(app, drawn) {
-  const {
-    stage,
-    renderer: { layers },
-  } = app;
-  const text = (/** @type {string} */ id, /** @type {string} */ words) =>
-    byId(id).textContent !== words && (byId(id).textContent = words);
+export function updateControls(app, drawn) {
+  const { stage } = app;
+  const { layers } = app.renderer;
+  const text = (/** @type {string} */ id, /** @type {string} */ words) => {
+    if (byId(id).textContent !== words) byId(id).textContent = words;
+  };
   const press = (/** @type {Element} */ button, /** @type {boolean} */ isOn) => (button.ariaPressed = String(isOn));
-  tabs.forEach((tab) => press(tab, tab.dataset.view === state.view));
+  for (const tab of tabs) press(tab, tab.dataset.view === state.view);
   const names = layers.map((layer) => (layer === "color" ? "Colour" : capitalised(layer)));
   if (byId("layers").textContent !== names.join("")) {
     byId("layers").replaceChildren(
@@ -138,24 +144,28 @@ export function reflect(app, drawn) {
 /** @type {import("./output.js").Report | undefined} */
 let shownReport;
 
+/** Returns the status line's class and text. @param {import("./output.js").Output} output */
+function describeStatus({ report, connected, unpublished }) {
+  if (!report) return ["busy", "Building…"];
+  if (!connected) return ["bad", "assetc watch has stopped"];
+  if (!report.ok) {
+    const errors = report.diagnostics.filter(({ severity }) => severity === "error").length;
+    return ["bad", errors ? counted(errors, "error") : "Warnings are denied"];
+  }
+  if (unpublished.size) return ["busy", "Packing…"];
+  return ["good", `Built in ${Math.round(report.seconds * 1000)} ms`];
+}
+
 /** @param {import("./output.js").Output} output */
-function showStatus({ report, connected, early }) {
-  const errors = report?.diagnostics.filter(({ severity }) => severity === "error").length ?? 0;
-  const [className, textContent] = !report
-    ? ["busy", "Building…"]
-    : !connected
-      ? ["bad", "assetc watch has stopped"]
-      : !report.ok
-        ? ["bad", errors ? counted(errors, "error") : "Warnings are denied"]
-        : early.size
-          ? ["busy", "Packing…"]
-          : ["good", `Built in ${Math.round(report.seconds * 1000)} ms`];
+function showStatus(output) {
+  const { report } = output;
+  const [className, textContent] = describeStatus(output);
   if (byId("status").textContent !== textContent) Object.assign(byId("status"), { className, textContent });
   if (report === shownReport) return;
   shownReport = report;
 
   const diagnostics = report?.diagnostics ?? [];
-  const cards = diagnostics.slice(0, MOST_DIAGNOSTICS).map(({ severity, message, file, line, hint, excerpt }) => {
+  const cards = diagnostics.slice(0, MAX_DIAGNOSTICS).map(({ severity, message, file, line, hint, excerpt }) => {
     const place = element("p", {}, [file, line].filter(Boolean).join(":"));
     const quoted = excerpt ? [element("pre", {}, excerpt.text)] : [];
     return element(

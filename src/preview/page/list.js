@@ -30,24 +30,26 @@ export class List {
     const words = search.toLowerCase().split(/\s+/);
     const mustScroll = chosen !== this.#chosen || search !== this.#search;
     this.#shown = items.filter((item) => words.every((word) => item.label.toLowerCase().includes(word)));
-    [this.#items, this.#search, this.#chosen] = [items, search, chosen];
+    this.#items = items;
+    this.#search = search;
+    this.#chosen = chosen;
     byId("rows").style.height = `${this.#shown.length * ROW}px`;
     byId("tally").textContent =
       `${search ? `${this.#shown.length.toLocaleString("en")} of ` : ""}${counted(items.length, "item")}`;
     if (mustScroll) {
-      const top = Math.max(0, this.#place()) * ROW;
+      const top = Math.max(0, this.#chosenIndex()) * ROW;
       this.#list.scrollTop = Math.min(top, Math.max(this.#list.scrollTop, top + ROW - this.#list.clientHeight));
     }
     this.#draw();
   }
 
-  #place() {
+  #chosenIndex() {
     return this.#shown.findIndex((item) => item.key === this.#chosen);
   }
 
   /** Chooses the item that is some rows further on. @param {number} rows */
   move(rows) {
-    const item = this.#shown[Math.max(0, Math.min(this.#shown.length - 1, this.#place() + rows))];
+    const item = this.#shown[Math.max(0, Math.min(this.#shown.length - 1, this.#chosenIndex() + rows))];
     if (!item) return;
     this.show(this.#items, this.#search, item.key);
     this.choose(item.key);

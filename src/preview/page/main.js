@@ -1,41 +1,41 @@
 // Puts the parts together, and draws a frame whenever something has changed.
 
-import { readAddress, state, writeAddress } from "./address.js";
+import { readUrl, state, writeUrl } from "./address.js";
 import { atlasesView } from "./atlases.js";
-import { reflect, wire } from "./controls.js";
+import { updateControls, bindControls } from "./controls.js";
 import { byId } from "./dom.js";
 import { List } from "./list.js";
 import { Output, get } from "./output.js";
 import { Renderer } from "./renderer.js";
 import { spritesView } from "./sprites.js";
-import { Stage, or } from "./stage.js";
+import { Stage, orDefault } from "./stage.js";
 import { worldsView } from "./worlds.js";
 
 /**
  * @typedef {import("./address.js").State} State
  * @typedef {import("./dom.js").Facts} Facts
  * @typedef {{ title: string, facts: Facts, probe: Facts, probeTitle?: string, moves?: boolean, canWipe?: boolean,
- *   playback?: { number: number, count: number } }} Drawn What a view has to say of the frame that it drew.
- * @typedef {{ key: "sprite" | "page" | "world", nothing: string, items: () => import("./list.js").Item[],
+ *   playback?: { number: number, count: number } }} Drawn What a view reports about the frame that it drew.
+ * @typedef {{ key: "sprite" | "page" | "world", emptyMessage: string, items: () => import("./list.js").Item[],
  *   bounds: () => number[], draw: () => Drawn, click: (x: number, y: number) => void }} View
  */
 
 const SECONDS_IN_A_DAY = 16;
-/** Places belong to one picture, and are forgotten when another is chosen. */
-const FRESH = { x: NaN, y: NaN, zoom: NaN, lampX: NaN, lampY: NaN, height: NaN, object: "", frame: 0 };
+/** Positions belong to one picture, so they are reset when another is chosen. */
+const RESET = { x: NaN, y: NaN, zoom: NaN, lampX: NaN, lampY: NaN, height: NaN, object: "", frame: 0 };
 
 export class App {
-  /** The key of the item on show. */ chosen = "";
+  /** The key of the item that is shown. */ chosen = "";
   seconds = 0;
   /** Each view's items, for the current index. @type {Map<View, import("./list.js").Item[]>} */ #items = new Map();
   #requested = false;
   #wasMoving = false;
   #builds = 0;
 
-  /** @param {Renderer} renderer @param {{ hour: number, lamp: string }} usual */
-  constructor(renderer, usual) {
+  /** @param {Renderer} renderer @param {{ hour: number, lamp: string }} defaults */
+  constructor(renderer, defaults) {
     this.renderer = renderer;
-    this.usual = usual;
+    this.defaults = defaults;
     this.output = new Output(renderer, (isNewIndex) => {
       if (isNewIndex) this.#items.clear();
       this.#builds += Number(isNewIndex);
@@ -45,15 +45,15 @@ export class App {
       (changes) => this.update(changes),
       (x, y) => this.click(x, y),
     );
-    this.list = new List((key) => this.update({ ...FRESH, [this.view.key]: key }));
+    this.list = new List((key) => this.update({ ...RESET, [this.view.key]: key }));
     this.views = new Map([
       ["sprites", spritesView(this)],
       ["atlases", atlasesView(this)],
       ["worlds", worldsView(this)],
     ]);
-    wire(this);
+    bindControls(this);
     addEventListener("popstate", () => {
-      readAddress();
+      readUrl();
       this.#redraw();
     });
   }
@@ -63,25 +63,25 @@ export class App {
   }
 
   get hour() {
-    return Math.min(24, Math.max(0, or(state.hour, this.usual.hour)));
+    return Math.min(24, Math.max(0, orDefault(state.hour, this.defaults.hour)));
   }
 
   get tint() {
-    return /^[0-9a-f]{6}$/i.test(state.tint) ? state.tint : this.usual.lamp;
+    return /^[0-9a-f]{6}$/i.test(state.tint) ? state.tint : this.defaults.lamp;
   }
 
   /** @param {Partial<State>} changes */
   update(changes) {
     Object.assign(state, changes);
-    if (Object.keys(changes).length > 0) writeAddress(false);
+    if (Object.keys(changes).length > 0) writeUrl(false);
     this.#redraw();
   }
 
   /** Goes to another view, as a step that the Back button undoes. @param {string} view @param {Partial<State>} changes */
   open(view, changes) {
     if (view === state.view) return;
-    Object.assign(state, FRESH, { view, search: "" }, changes);
-    writeAddress(true);
+    Object.assign(state, RESET, { view, search: "" }, changes);
+    writeUrl(true);
     this.#redraw();
   }
 
@@ -90,10 +90,10 @@ export class App {
     if (this.chosen) this.view.click(x, y);
   }
 
-  /** A colour page's address and size. @param {string} atlas @param {number} number */
+  /** A colour page's URL and size. @param {string} atlas @param {number} number */
   pageImage(atlas, number) {
     const { color = "", width = 1, height = 1 } = this.output.atlases.get(atlas)?.pages[number] ?? {};
-    // With fixed file names, only the address can tell the browser that the picture is new.
+    // With fixed file names, only the URL can tell the browser that the picture is new.
     return { url: `output/${color}${/\.[0-9a-f]{16}\./.test(color) ? "" : `?${this.#builds}`}`, page: [width, height] };
   }
 
@@ -106,11 +106,12 @@ export class App {
   #draw(seconds) {
     if (state.day && this.#wasMoving)
       state.hour = (this.hour + (24 * (seconds - this.seconds)) / SECONDS_IN_A_DAY) % 24;
-    [this.seconds, this.#requested] = [seconds, false];
+    this.seconds = seconds;
+    this.#requested = false;
     const { view, stage } = this;
     const items = this.#items.get(view) ?? view.items();
     this.#items.set(view, items);
-    // A sprite that has gone stays in the address, and is shown again if it comes back.
+    // A sprite that was removed stays in the URL, and is shown again if it comes back.
     const wanted = state[view.key];
     this.chosen = wanted && items.some((item) => item.key === wanted) ? wanted : (items[0]?.key ?? "");
     this.list.show(items, state.search, this.chosen);
@@ -128,8 +129,8 @@ export class App {
     const hasGround = state.background === "earth" || (state.background === "auto" && view.key === "world");
     if (this.chosen && hasGround && state.layer === "lit") this.renderer.ground(stage.view);
     const drawn = this.chosen ? view.draw() : undefined;
-    Object.assign(byId("empty"), { hidden: Boolean(drawn) || !this.output.report?.ok, textContent: view.nothing });
-    reflect(this, drawn);
+    Object.assign(byId("empty"), { hidden: Boolean(drawn) || !this.output.report?.ok, textContent: view.emptyMessage });
+    updateControls(this, drawn);
     this.#wasMoving = state.day || Boolean(drawn?.moves);
     if (this.#wasMoving) this.#redraw();
   }
@@ -141,11 +142,11 @@ if (gl) {
   const [vertex, fragment, light] = await Promise.all(
     ["sprite.vert", "sprite.frag", "light.json"].map(async (url) => (await get(url)).text()),
   );
-  const { day, ...usual } = JSON.parse(light);
-  // The address holds the whole view, so starting again loses nothing.
+  const { day, ...defaults } = JSON.parse(light);
+  // The URL holds the whole view, so reloading loses nothing.
   canvas.addEventListener("webglcontextlost", () => location.reload());
-  readAddress();
-  new App(new Renderer(gl, { vertex, fragment, day }), usual);
+  readUrl();
+  new App(new Renderer(gl, { vertex, fragment, day }), defaults);
 } else {
   Object.assign(byId("empty"), {
     hidden: false,

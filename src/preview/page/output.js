@@ -13,9 +13,9 @@
  *   excerpt?: { text: string } }} Diagnostic
  * @typedef {{ ok: boolean, seconds: number, diagnostics: Diagnostic[], changed?: { sprites: string[], pages: { atlas: string, page: number }[] },
  *    layout: { atlas: string, bytes: number }[] }} Report
- * @typedef {{ url: string, outline: Record<string, number> }} Tile
- * @typedef {import("./renderer.js").Sheet} Sheet
- * @typedef {{ sprite: Sprite, sheet: Sheet }} Picture A sprite and the textures that hold it.
+ * @typedef {{ url: string, outline: Record<string, number> }} Repaint
+ * @typedef {import("./renderer.js").Textures} Textures
+ * @typedef {{ sprite: Sprite, textures: Textures }} Picture A sprite and the textures that hold it.
  * @typedef {import("./renderer.js").Renderer} Renderer
  */
 
@@ -38,11 +38,11 @@ export class Output {
   /** @type {Map<string, { file: string, objects: number }>} */ worlds = new Map();
   /** @type {Report | undefined} */ report;
   /** @type {Report["layout"]} */ layout = [];
-  /** Sprites that are ready, but not yet on a published page. @type {Map<string, Picture>} */ early = new Map();
-  /** Sprites as they were before their last save. @type {Map<string, Tile>} */ #previous = new Map();
-  /** By a page's place, or a tile's address. @type {Map<string, { version: string, sheet?: Sheet }>} */ #sheets =
+  /** Sprites that are ready, but not yet on a published page. @type {Map<string, Picture>} */ unpublished = new Map();
+  /** Sprites as they were before their last save. @type {Map<string, Repaint>} */ #previous = new Map();
+  /** By a page's key, or a repaint's URL. @type {Map<string, { version: string, textures?: Textures }>} */ #textureCache =
     new Map();
-  /** The sprites that were told of ahead of the coming build. */ #announced = new Set();
+  /** The sprites that were announced ahead of the coming build. */ #announced = new Set();
   #queue = Promise.resolve();
   connected = false;
 
@@ -57,7 +57,7 @@ export class Output {
     events.onerror = () => {
       this.connected = false;
       // Anything may be built before the connection is back.
-      this.#sheets.forEach((entry) => (entry.version = ""));
+      for (const entry of this.#textureCache.values()) entry.version = "";
       onChange(false);
     };
     /** Events are handled in turn, so that an index never overtakes the one before it. */
@@ -95,19 +95,19 @@ export class Output {
     // With fixed file names, only the report can tell that a page is new.
     const changed = new Set(report.changed?.pages.map(({ atlas, page }) => `${page}:${atlas}`));
     const isStale = (/** @type {string} */ key, /** @type {Page} */ page) =>
-      this.#sheets.get(key)?.version !== version(page) || changed.has(key);
-    const reload = [...pages].filter(([key, page]) => this.#sheets.has(key) && isStale(key, page));
+      this.#textureCache.get(key)?.version !== version(page) || changed.has(key);
+    const reload = [...pages].filter(([key, page]) => this.#textureCache.has(key) && isStale(key, page));
     const loaded = await Promise.all(reload.map(([, page]) => this.#loadPage(page)));
 
     for (const id of report.changed?.sprites ?? []) if (!this.#announced.has(id)) this.#previous.delete(id);
-    const kept = new Set([...this.#previous.values()].map((tile) => tile.url));
-    for (const key of this.#sheets.keys()) if (!pages.has(key) && !kept.has(key)) this.#drop(key);
+    const kept = new Set([...this.#previous.values()].map((repaint) => repaint.url));
+    for (const key of this.#textureCache.keys()) if (!pages.has(key) && !kept.has(key)) this.#drop(key);
     reload.forEach(([key, page], number) => {
       this.#drop(key);
-      this.#sheets.set(key, { version: version(page), sheet: loaded[number] });
+      this.#textureCache.set(key, { version: version(page), textures: loaded[number] });
     });
-    this.early.forEach(({ sheet }) => this.renderer.release(sheet));
-    this.early.clear();
+    this.unpublished.forEach(({ textures }) => this.renderer.release(textures));
+    this.unpublished.clear();
     this.#announced.clear();
     this.renderer.useMaterial(decoders, index.material);
     const { scale, material, sprites, animations, worlds } = index;
@@ -123,15 +123,15 @@ export class Output {
     this.onChange(true);
   }
 
-  /** @param {string} id @param {Tile} now @param {Tile | null} before */
+  /** @param {string} id @param {Repaint} now @param {Repaint | null} before */
   async #repainted(id, now, before) {
     this.#announced.add(id);
     if (before) this.#previous.set(id, before);
     const sprite = this.sprites.get(id);
     if (!sprite) return;
-    const picture = { sprite: alone(sprite, now), sheet: await this.#loadTile(now) };
-    this.renderer.release(this.early.get(id)?.sheet);
-    this.early.set(id, picture);
+    const picture = { sprite: repaintedSprite(sprite, now), textures: await this.#loadRepaint(now) };
+    this.renderer.release(this.unpublished.get(id)?.textures);
+    this.unpublished.set(id, picture);
     this.onChange(false);
   }
 
@@ -144,14 +144,15 @@ export class Output {
         colorSpaceConversion: "none",
       });
     const bitmaps = await Promise.all([color, material].flatMap((file) => (file ? [decode(file)] : [])));
-    const sheet = this.renderer.upload(width, height, bitmaps);
+    const textures = this.renderer.upload(width, height, bitmaps);
     bitmaps.forEach((bitmap) => bitmap.close());
-    return sheet;
+    return textures;
   }
 
-  /** @param {Tile} tile */
-  async #loadTile({ url, outline: { width, height } }) {
-    const [texels, size] = [new Uint8Array(await (await get(url)).arrayBuffer()), 4 * width * height];
+  /** @param {Repaint} repaint */
+  async #loadRepaint({ url, outline: { width, height } }) {
+    const texels = new Uint8Array(await (await get(url)).arrayBuffer());
+    const size = 4 * width * height;
     return this.renderer.upload(
       width,
       height,
@@ -161,46 +162,47 @@ export class Output {
 
   /** @param {string} key */
   #drop(key) {
-    this.renderer.release(this.#sheets.get(key)?.sheet);
-    this.#sheets.delete(key);
+    this.renderer.release(this.#textureCache.get(key)?.textures);
+    this.#textureCache.delete(key);
   }
 
-  /** A sheet, or nothing until it has loaded. @param {string} key @param {string} version @param {() => Promise<Sheet>} load */
-  #sheet(key, version, load) {
-    if (!this.#sheets.has(key)) {
-      /** @type {{ version: string, sheet?: Sheet }} */
-      const entry = { version, sheet: undefined };
-      this.#sheets.set(key, entry);
+  /** Returns textures, or nothing until they have loaded. @param {string} key @param {string} version @param {() => Promise<Textures>} load */
+  #textures(key, version, load) {
+    if (!this.#textureCache.has(key)) {
+      /** @type {{ version: string, textures?: Textures }} */
+      const entry = { version, textures: undefined };
+      this.#textureCache.set(key, entry);
       load().then(
-        (sheet) => {
-          if (this.#sheets.get(key) !== entry) return this.renderer.release(sheet);
-          entry.sheet = sheet;
+        (textures) => {
+          if (this.#textureCache.get(key) !== entry) return this.renderer.release(textures);
+          entry.textures = textures;
           this.onChange(false);
         },
         () => (entry.version = "failed"),
       );
     }
-    return this.#sheets.get(key)?.sheet;
+    return this.#textureCache.get(key)?.textures;
   }
 
   /** @param {string} atlas @param {number} number */
   page(atlas, number) {
     const page = this.atlases.get(atlas)?.pages[number];
-    return page && this.#sheet(`${number}:${atlas}`, version(page), () => this.#loadPage(page));
+    return page && this.#textures(`${number}:${atlas}`, version(page), () => this.#loadPage(page));
   }
 
   /** The newest picture of a sprite. @param {string} id @returns {Picture | undefined} */
   picture(id) {
     const sprite = this.sprites.get(id);
-    const sheet = sprite && this.page(sprite.atlas, sprite.page);
-    return this.early.get(id) ?? (sprite && sheet && { sprite, sheet });
+    const textures = sprite && this.page(sprite.atlas, sprite.page);
+    return this.unpublished.get(id) ?? (sprite && textures && { sprite, textures });
   }
 
   /** A sprite as it was before its last save. @param {string} id @returns {Picture | undefined} */
   previous(id) {
-    const [sprite, tile] = [this.sprites.get(id), this.#previous.get(id)];
-    const sheet = tile && this.#sheet(tile.url, "", () => this.#loadTile(tile));
-    return sprite && tile && sheet && { sprite: alone(sprite, tile), sheet };
+    const sprite = this.sprites.get(id);
+    const repaint = this.#previous.get(id);
+    const textures = repaint && this.#textures(repaint.url, "", () => this.#loadRepaint(repaint));
+    return sprite && repaint && textures && { sprite: repaintedSprite(sprite, repaint), textures };
   }
 
   /** The frames that a name stands for: a sprite's id wins over an animation's.
@@ -213,14 +215,14 @@ export class Output {
 /** @param {Page} page */
 const version = (page) => `${page.color} ${page.material}`;
 
-/** A sprite's entry for a tile that is a sheet by itself. @param {Sprite} sprite @param {Tile} tile @returns {Sprite} */
-function alone(sprite, { outline: { x, y, width, height, frame_width, frame_height } }) {
+/** A sprite's entry for a repaint, which has textures of its own. @param {Sprite} sprite @param {Repaint} repaint @returns {Sprite} */
+function repaintedSprite(sprite, { outline: { x, y, width, height, frame_width, frame_height } }) {
   // The index's mesh is for other texels.
   const place = { x: 0, y: 0, rotated: false, mesh: undefined };
   return { ...sprite, ...place, trim_x: x, trim_y: y, width, height, frame_width, frame_height };
 }
 
-/** The number of the frame on show after some seconds. @param {Animation} animation @param {number} seconds */
+/** The number of the frame shown after some seconds. @param {Animation} animation @param {number} seconds */
 export function frameAt({ frames, fps, durations }, seconds) {
   if (!durations) return Math.floor(seconds * fps) % frames.length;
   let left = (seconds % (frames.length / fps)) * 1000;

@@ -1,11 +1,11 @@
 // WebGL 2: lit quads from colour and material textures.
 
 /**
- * @typedef {{ width: number, height: number, color: WebGLTexture, material?: WebGLTexture }} Sheet
+ * @typedef {{ width: number, height: number, color: WebGLTexture, material?: WebGLTexture }} Textures
  * @typedef {import("./output.js").Field} Field
  * @typedef {import("./output.js").Picture} Picture
  * @typedef {{ hour: number, toward: number[], direct: number[], ambient: number[], sky: number[] }} Daylight
- * @typedef {{ x: number, y: number, zoom: number, layer: string, hour: number, lamp: number[], tint: string }} Shot
+ * @typedef {{ x: number, y: number, zoom: number, layer: string, hour: number, lamp: number[], tint: string }} FrameOptions
  */
 
 const FLOATS = 11;
@@ -18,10 +18,10 @@ export class Renderer {
   #source = "";
   #quads = new Float32Array(FLOATS * 4096);
   #count = 0;
-  /** @type {Sheet | undefined} */ #sheet;
+  /** @type {Textures | undefined} */ #textures;
   #centre = [0, 0];
   #isFiltered = false;
-  /** @type {Sheet | undefined} */ #earth;
+  /** @type {Textures | undefined} */ #earth;
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -65,7 +65,8 @@ export class Renderer {
     ].join("\n");
     if (source === this.#source) return;
 
-    const [gl, program] = [this.gl, this.gl.createProgram()];
+    const gl = this.gl;
+    const program = gl.createProgram();
     for (const [kind, text] of /** @type {const} */ ([
       [gl.VERTEX_SHADER, this.parts.vertex],
       [gl.FRAGMENT_SHADER, source],
@@ -80,7 +81,8 @@ export class Renderer {
     gl.linkProgram(program);
     gl.useProgram(program);
     gl.deleteProgram(this.#program ?? null);
-    [this.#program, this.#source] = [program, source];
+    this.#program = program;
+    this.#source = source;
     this.layers = decoders ? [...PICTURE_LAYERS, ...fields] : PICTURE_LAYERS.slice(0, 3);
   }
 
@@ -88,7 +90,7 @@ export class Renderer {
    * @param {number} width
    * @param {number} height
    * @param {(ImageBitmap | Uint8Array)[]} planes Colour, and then material if there is any.
-   * @returns {Sheet}
+   * @returns {Textures}
    */
   upload(width, height, planes) {
     const gl = this.gl;
@@ -114,16 +116,16 @@ export class Renderer {
     return { width, height, color, material };
   }
 
-  /** @param {Sheet | undefined} sheet */
-  release(sheet) {
-    for (const texture of [sheet?.color, sheet?.material]) this.gl.deleteTexture(texture ?? null);
+  /** @param {Textures | undefined} textures */
+  release(textures) {
+    for (const texture of [textures?.color, textures?.material]) this.gl.deleteTexture(texture ?? null);
   }
 
-  /** The colour and the material of one texel, read back as they were uploaded. @param {Sheet} sheet @param {number} x @param {number} y */
-  texel(sheet, x, y) {
+  /** The colour and the material of one texel, read back as they were uploaded. @param {Textures} textures @param {number} x @param {number} y */
+  texel(textures, x, y) {
     const gl = this.gl;
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.reader);
-    const texels = [sheet.color, sheet.material].flatMap((texture) => {
+    const texels = [textures.color, textures.material].flatMap((texture) => {
       if (!texture) return [];
       const texel = new Uint8Array(4);
       gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
@@ -139,12 +141,13 @@ export class Renderer {
     return this.#program ? this.gl.getUniformLocation(this.#program, name) : null;
   }
 
-  /** Clears the picture and sets its camera and lights. @param {Shot} shot */
+  /** Clears the picture and sets its camera and lights. @param {FrameOptions} options */
   begin({ x, y, zoom, layer, hour, lamp, tint }) {
-    const [gl, { day }] = [this.gl, this.parts];
+    const gl = this.gl;
+    const { day } = this.parts;
     gl.viewport(0, 0, gl.canvas.width, gl.canvas.height);
     gl.clear(gl.COLOR_BUFFER_BIT);
-    // Places go to the GPU relative to the centre, as its floats could not hold a far-off world's.
+    // Positions go to the GPU relative to the centre, since 32-bit floats are too coarse far from the origin.
     this.#centre = [x, y];
     gl.uniform2f(this.#uniform("unitsToClip"), (2 * zoom) / gl.canvas.width, (-2 * zoom) / gl.canvas.height);
     gl.uniform1i(this.#uniform("layer"), Math.max(0, this.layers.indexOf(layer)));
@@ -178,9 +181,9 @@ export class Renderer {
    * @param {number} y
    * @param {number[]} basis Where one texel to the right, and then one texel down, lead.
    */
-  add({ sprite, sheet }, x, y, [rightX, rightY, downX, downY] = [1, 0, 0, 1]) {
-    if (sheet !== this.#sheet || FLOATS * this.#count === this.#quads.length) this.flush();
-    this.#sheet = sheet;
+  add({ sprite, textures }, x, y, [rightX, rightY, downX, downY] = [1, 0, 0, 1]) {
+    if (textures !== this.#textures || FLOATS * this.#count === this.#quads.length) this.flush();
+    this.#textures = textures;
     const { trim_x, trim_y, width, height } = sprite;
     const left = x - this.#centre[0] + trim_x * rightX + trim_y * downX;
     const top = y - this.#centre[1] + trim_x * rightY + trim_y * downY;
@@ -205,20 +208,21 @@ export class Renderer {
       rotated: false,
     });
     this.gl.uniform1i(this.#uniform("filtered"), 1);
-    this.add({ sprite, sheet: this.#earth }, left, top, [(right - left) / side, 0, 0, (bottom - top) / side]);
+    this.add({ sprite, textures: this.#earth }, left, top, [(right - left) / side, 0, 0, (bottom - top) / side]);
     this.flush();
     this.gl.uniform1i(this.#uniform("filtered"), Number(this.#isFiltered));
   }
 
   /** Draws what has been added. @param {number[]} [columns] The only pixel columns to draw in: from, and to. */
   flush(columns) {
-    const [gl, sheet] = [this.gl, this.#sheet];
-    if (!sheet || this.#count === 0) return;
-    [sheet.color, sheet.material ?? sheet.color].forEach((texture, unit) => {
+    const gl = this.gl;
+    const textures = this.#textures;
+    if (!textures || this.#count === 0) return;
+    [textures.color, textures.material ?? textures.color].forEach((texture, unit) => {
       gl.activeTexture(gl.TEXTURE0 + unit);
       gl.bindTexture(gl.TEXTURE_2D, texture);
     });
-    gl.uniform1i(this.#uniform("hasMaterial"), Number(sheet.material !== undefined));
+    gl.uniform1i(this.#uniform("hasMaterial"), Number(textures.material !== undefined));
     gl.bufferData(gl.ARRAY_BUFFER, this.#quads.subarray(0, FLOATS * this.#count), gl.STREAM_DRAW);
     if (columns) {
       gl.enable(gl.SCISSOR_TEST);

@@ -22,7 +22,7 @@ vec3 toCode(vec3 linear) {
 }
 
 // The three parts of `finish` are shininess, translucency and reflectivity.
-vec3 under(vec3 direction, vec3 color, vec3 albedo, vec3 normal, vec3 finish) {
+vec3 litBy(vec3 direction, vec3 color, vec3 albedo, vec3 normal, vec3 finish) {
     vec3 light = normalize(direction);
     float facing = dot(normal, light);
     float scattered = (max(facing, 0.0) * (1.0 - finish.y) + 1.25 * finish.y) * (1.0 - 0.4 * finish.z);
@@ -36,8 +36,8 @@ vec3 shade(vec3 albedo, vec3 normal, vec3 finish, vec3 toLamp) {
     float falloff = 1.6 / (1.0 + dot(toLamp, toLamp) / (4.0 * toLamp.z * toLamp.z));
     float upward = clamp((2.0 * normal.z * normal.y + 0.15) / 0.5, 0.0, 1.0);
     vec3 reflection = finish.z * mix(ambient * 0.5, sky, upward) * (0.15 + 0.6 * albedo);
-    return albedo * ambient + reflection + under(toward, direct, albedo, normal, finish)
-        + under(toLamp, lampColor * falloff, albedo, normal, finish);
+    return albedo * ambient + reflection + litBy(toward, direct, albedo, normal, finish)
+        + litBy(toLamp, lampColor * falloff, albedo, normal, finish);
 }
 
 void main() {

@@ -1,4 +1,4 @@
-// One quad for each instance. Places are world units from the centre of the view, with y down.
+// One quad for each instance. Positions are world units from the centre of the view, with y down.
 layout(location = 0) in vec2 corner;
 layout(location = 1) in vec4 sides;  // the quad's top side, and then its left side
 layout(location = 2) in vec4 region; // x, y, upright width and height, in texels of the page

@@ -3,7 +3,7 @@
 import { state } from "./address.js";
 import { capitalised, counted, link, tuple } from "./dom.js";
 import { frameAt } from "./output.js";
-import { holds, outline } from "./stage.js";
+import { contains, outline } from "./stage.js";
 
 /**
  * @typedef {import("./main.js").App} App
@@ -17,20 +17,20 @@ import { holds, outline } from "./stage.js";
 export const region = ({ x, y, width, height, rotated }) => (rotated ? [x, y, height, width] : [x, y, width, height]);
 
 /** The edges of a sprite's mesh, if it has one. @param {Sprite} sprite @param {(vertex: number[]) => number[]} place */
-export const wires = ({ mesh }, place) =>
+export const meshEdges = ({ mesh }, place) =>
   mesh?.triangles.map(([a, b, c]) => [a, b, c, a].map((number) => place(mesh.vertices[number]))) ?? [];
 export const MESH_COLOR = "#c792eacc";
 
 /** @param {App} app @returns {View} */
 export function spritesView(app) {
   const { output, renderer, stage } = app;
-  /** The frames of what is chosen, the one on show, and where their pivots meet. */
+  /** The frames of what is chosen, the one that is shown, and where their pivots meet. */
   const scene = () => {
     const animation = output.animation(app.chosen) ?? { frames: [], fps: 0 };
     const { frames, fps } = animation;
     const number =
       state.play && fps ? frameAt(animation, app.seconds) : Math.abs(Math.floor(state.frame)) % frames.length;
-    const sprites = frames.flatMap((id) => output.early.get(id)?.sprite ?? output.sprites.get(id) ?? []);
+    const sprites = frames.flatMap((id) => output.unpublished.get(id)?.sprite ?? output.sprites.get(id) ?? []);
     const reach = (/** @type {(sprite: Sprite) => number} */ measure) =>
       sprites.reduce((most, sprite) => Math.max(most, measure(sprite)), -Infinity);
     const pivot = [reach((s) => s.pivot[0] * s.frame_width), reach((s) => s.pivot[1] * s.frame_height)];
@@ -57,7 +57,7 @@ export function spritesView(app) {
     stage.stroke([outline([left, top, left + sprite.width, top + sprite.height])], "#62c4ff99", 4);
     stage.stroke([outline([x, y, right, bottom])], "#8b93a780");
     stage.stroke(
-      wires(sprite, ([across, down]) => [left + across, top + down]),
+      meshEdges(sprite, ([across, down]) => [left + across, top + down]),
       MESH_COLOR,
     );
     if (sprite.borders) {
@@ -89,7 +89,7 @@ export function spritesView(app) {
 
   return {
     key: "sprite",
-    nothing: "There are no sprites yet. Add a [[sprites]] rule to assets.toml.",
+    emptyMessage: "There are no sprites yet. Add a [[sprites]] rule to assets.toml.",
     items() {
       const thumbnail = (/** @type {string} */ id) => () => {
         const sprite = output.sprites.get(id);
@@ -119,7 +119,8 @@ export function spritesView(app) {
     bounds: () => [0, 0, ...scene().size],
     draw() {
       const { frames, fps, number, id, pivot, size, corner } = scene();
-      const [picture, previous] = [output.picture(id), output.previous(id)];
+      const picture = output.picture(id);
+      const previous = output.previous(id);
       const sprite = picture?.sprite ?? /** @type {Sprite} */ (output.sprites.get(id));
       const wipe = previous && state.wipe > 0 ? state.wipe * size[0] : undefined;
       const split = wipe === undefined ? 0 : Math.max(0, Math.round(stage.toPixel(wipe, 0)[0]));
@@ -143,12 +144,12 @@ export function spritesView(app) {
           ],
           "#f5b342",
         );
-        Object.assign(stage.pen, {
+        Object.assign(stage.context, {
           fillStyle: "#f5b342",
           font: `${12 * devicePixelRatio}px system-ui`,
           textAlign: "center",
         });
-        stage.pen.fillText("previous      latest    ", split, 20 * devicePixelRatio);
+        stage.context.fillText("previous      latest    ", split, 20 * devicePixelRatio);
       }
 
       const [x, y] = stage.probe ?? [NaN, NaN];
@@ -188,11 +189,11 @@ export function spritesView(app) {
  * What is stored for the texel at (x, y) of a sprite's frame, decoded as a game would.
  * @param {App} app @param {Picture} picture @param {number} x @param {number} y @returns {Facts}
  */
-export function decode({ output, renderer }, { sprite, sheet }, x, y) {
+export function decode({ output, renderer }, { sprite, textures }, x, y) {
   const [across, down] = [x - sprite.trim_x, y - sprite.trim_y];
-  if (!holds([0, 0, sprite.width, sprite.height], across, down)) return [];
+  if (!contains([0, 0, sprite.width, sprite.height], across, down)) return [];
   const [color, packed] = renderer.texel(
-    sheet,
+    textures,
     sprite.x + (sprite.rotated ? sprite.height - 1 - down : across),
     sprite.y + (sprite.rotated ? across : down),
   );

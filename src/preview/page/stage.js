@@ -1,5 +1,5 @@
 // The camera over the picture, the lamp on it, and guides drawn above it.
-// Places are world units with y down, and the zoom is device pixels for each unit.
+// Positions are world units with y down, and the zoom is device pixels for each unit.
 
 import { state } from "./address.js";
 import { byId } from "./dom.js";
@@ -16,7 +16,7 @@ export class Stage {
   lamp = [0, 0, 1];
   /** Where the pointer is, in device pixels. @type {number[] | undefined} */ #pointer;
   element = byId("stage");
-  pen = /** @type {CanvasRenderingContext2D} */ (canvas("overlay").getContext("2d"));
+  context = /** @type {CanvasRenderingContext2D} */ (canvas("overlay").getContext("2d"));
 
   /**
    * @param {(changes: Partial<State>) => void} update
@@ -35,7 +35,8 @@ export class Stage {
       update({});
     }).observe(this.element);
 
-    const [overlay, lamp] = [canvas("overlay"), byId("lamp")];
+    const overlay = canvas("overlay");
+    const lamp = byId("lamp");
     const pixel = (/** @type {MouseEvent} */ event) => {
       const { left, top } = this.element.getBoundingClientRect();
       return [(event.clientX - left) * devicePixelRatio, (event.clientY - top) * devicePixelRatio];
@@ -53,7 +54,8 @@ export class Stage {
         if (!drag?.moved) return update({});
         const [lampX, lampY] = this.toWorld(x, y);
         if (target === lamp || event.shiftKey) update({ lampX, lampY });
-        else this.#look(drag.x - (x - drag.from[0]) / this.zoom, drag.y - (y - drag.from[1]) / this.zoom, this.zoom);
+        else
+          this.#moveCamera(drag.x - (x - drag.from[0]) / this.zoom, drag.y - (y - drag.from[1]) / this.zoom, this.zoom);
       };
       target.onpointerup = (event) => {
         if (drag && !drag.moved && target === overlay) onClick(...this.toWorld(...pixel(event)));
@@ -88,7 +90,7 @@ export class Stage {
   }
 
   get size() {
-    return [this.pen.canvas.width, this.pen.canvas.height];
+    return [this.context.canvas.width, this.context.canvas.height];
   }
 
   /** The box that is in view. */
@@ -96,7 +98,7 @@ export class Stage {
     return [...this.toWorld(0, 0), ...this.toWorld(...this.size)];
   }
 
-  /** The place under the pointer, or else at the centre for someone who uses the keys. */
+  /** The position under the pointer, or else at the centre for someone who uses the keys. */
   get probe() {
     if (this.#pointer) return this.toWorld(...this.#pointer);
     return this.element.matches(":focus-visible") ? [this.x, this.y] : undefined;
@@ -112,43 +114,40 @@ export class Stage {
     return [(x - this.x) * this.zoom + this.size[0] / 2, (y - this.y) * this.zoom + this.size[1] / 2];
   }
 
-  /** Settles the camera and the lamp. What the user has not set suits `bounds`. @param {number[]} bounds */
+  /** Positions the camera and the lamp. Whatever the user has not set is fitted to `bounds`. @param {number[]} bounds */
   frame([left, top, right, bottom]) {
     const [width, height] = [Math.max(right - left, 1), Math.max(bottom - top, 1)];
     const fit = Math.min(this.size[0] / width, this.size[1] / height) * 0.88;
-    this.zoom =
-      state.zoom >= 1
-        ? Math.min(Math.round(state.zoom), 64)
-        : state.zoom > 0
-          ? Math.max(state.zoom, 1e-13)
-          : (WHOLE_ZOOMS.findLast((zoom) => zoom <= Math.min(fit, 16)) ?? fit);
+    if (state.zoom >= 1) this.zoom = Math.min(Math.round(state.zoom), 64);
+    else if (state.zoom > 0) this.zoom = Math.max(state.zoom, 1e-13);
+    else this.zoom = WHOLE_ZOOMS.findLast((zoom) => zoom <= Math.min(fit, 16)) ?? fit;
     // Texels start on whole pixels, so that at a whole zoom each is an exact square.
     const snap = (/** @type {number} */ centre, /** @type {number} */ pixels) =>
       (Math.round(centre * this.zoom - pixels / 2) + pixels / 2) / this.zoom;
-    this.x = snap(or(state.x, (left + right) / 2), this.size[0]);
-    this.y = snap(or(state.y, (top + bottom) / 2), this.size[1]);
+    this.x = snap(orDefault(state.x, (left + right) / 2), this.size[0]);
+    this.y = snap(orDefault(state.y, (top + bottom) / 2), this.size[1]);
 
     const [viewLeft, viewTop, viewRight, viewBottom] = this.view;
     const [x, y, across, down] =
       state.view === "sprites"
         ? [left, top, width, height]
         : [viewLeft, viewTop, viewRight - viewLeft, viewBottom - viewTop];
-    const usualHeight = (state.view === "sprites" ? 0.35 : 0.12) * Math.max(across, down);
+    const defaultHeight = (state.view === "sprites" ? 0.35 : 0.12) * Math.max(across, down);
     this.lamp = [
-      or(state.lampX, x + 0.2 * across),
-      or(state.lampY, y + 0.3 * down),
-      state.height > 0 ? state.height : usualHeight,
+      orDefault(state.lampX, x + 0.2 * across),
+      orDefault(state.lampY, y + 0.3 * down),
+      state.height > 0 ? state.height : defaultHeight,
     ];
     // The handle stays within reach when the lamp is out of view.
     const [lampLeft, lampTop] = this.toPixel(this.lamp[0], this.lamp[1]).map(
       (at, axis) => `${Math.min(Math.max(at, 0), this.size[axis]) / devicePixelRatio}px`,
     );
     Object.assign(byId("lamp").style, { left: lampLeft, top: lampTop });
-    this.pen.clearRect(0, 0, this.size[0], this.size[1]);
+    this.context.clearRect(0, 0, this.size[0], this.size[1]);
   }
 
   /** @param {number} x @param {number} y @param {number} zoom */
-  #look(x, y, zoom) {
+  #moveCamera(x, y, zoom) {
     Object.assign(this, { x, y, zoom });
     this.update({ x, y, zoom });
   }
@@ -160,28 +159,28 @@ export class Stage {
     const free = Math.max(1e-13, this.zoom * 1.4 ** direction);
     const zoom = free < 1 ? free : (whole ?? this.zoom);
     const [x, y] = this.toWorld(...pixel);
-    this.#look(x - ((x - this.x) * this.zoom) / zoom, y - ((y - this.y) * this.zoom) / zoom, zoom);
+    this.#moveCamera(x - ((x - this.x) * this.zoom) / zoom, y - ((y - this.y) * this.zoom) / zoom, zoom);
   }
 
   /** Moves the camera, or the lamp, by one press of a key. @param {number} dx @param {number} dy @param {boolean} isLamp */
   nudge(dx, dy, isLamp) {
     const step = ((isLamp ? 12 : 48) * devicePixelRatio) / this.zoom;
     if (isLamp) this.update({ lampX: this.lamp[0] + dx * step, lampY: this.lamp[1] + dy * step });
-    else this.#look(this.x + dx * step, this.y + dy * step, this.zoom);
+    else this.#moveCamera(this.x + dx * step, this.y + dy * step, this.zoom);
   }
 
-  /** Draws lines through each list of places. @param {number[][][]} paths @param {string} color @param {number} dash */
+  /** Draws lines through each list of positions. @param {number[][][]} paths @param {string} color @param {number} dash */
   stroke(paths, color, dash = 0) {
-    const pen = Object.assign(this.pen, { strokeStyle: color, lineWidth: Math.round(devicePixelRatio) });
-    pen.setLineDash(dash ? [dash * devicePixelRatio, dash * devicePixelRatio] : []);
-    pen.beginPath();
+    const context = Object.assign(this.context, { strokeStyle: color, lineWidth: Math.round(devicePixelRatio) });
+    context.setLineDash(dash ? [dash * devicePixelRatio, dash * devicePixelRatio] : []);
+    context.beginPath();
     for (const path of paths) {
       path.forEach(([x, y], number) => {
-        const [left, top] = this.toPixel(x, y).map((at) => Math.round(at) - (pen.lineWidth % 2) / 2);
-        pen[number ? "lineTo" : "moveTo"](left, top);
+        const [left, top] = this.toPixel(x, y).map((at) => Math.round(at) - (context.lineWidth % 2) / 2);
+        context[number ? "lineTo" : "moveTo"](left, top);
       });
     }
-    pen.stroke();
+    context.stroke();
   }
 }
 
@@ -195,7 +194,7 @@ export const outline = ([left, top, right, bottom]) => [
 ];
 
 /** @param {number[]} box @param {number} x @param {number} y */
-export const holds = ([left, top, right, bottom], x, y) => x >= left && x < right && y >= top && y < bottom;
+export const contains = ([left, top, right, bottom], x, y) => x >= left && x < right && y >= top && y < bottom;
 
-/** @param {number} value @param {number} usual */
-export const or = (value, usual) => (Number.isNaN(value) ? usual : value);
+/** @param {number} value @param {number} fallback */
+export const orDefault = (value, fallback) => (Number.isNaN(value) ? fallback : value);

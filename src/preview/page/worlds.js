@@ -3,7 +3,7 @@
 import { state } from "./address.js";
 import { bytes, capitalised, counted, link, tuple } from "./dom.js";
 import { frameAt, get } from "./output.js";
-import { holds, outline } from "./stage.js";
+import { contains, outline } from "./stage.js";
 
 /**
  * @typedef {{ id: string, sprite: string | null, x: number, y: number, basis: number[], flip: boolean[], box: number[],
@@ -21,29 +21,33 @@ export function worldsView(app) {
   let found;
   /** @type {{ id: string, facts: Facts, box?: number[] } | undefined} */
   let selected;
-  let [busy, isStale] = [false, true];
+  let busy = false;
+  let isStale = true;
 
-  const ask = async (/** @type {string} */ question, /** @type {Record<string, string>} */ query) =>
-    (await get(`world/${question}?${new URLSearchParams(query)}`)).json();
+  const request = async (/** @type {string} */ endpoint, /** @type {Record<string, string>} */ query) =>
+    (await get(`world/${endpoint}?${new URLSearchParams(query)}`)).json();
   /** Turns a box between the world's y and the screen's, either way. @param {number[]} box */
   const upright = ([left, top, right, bottom]) =>
     about?.y_axis === "up" ? [left, -bottom, right, -top] : [left, top, right, bottom];
 
   /** Asks for whatever is missing, one thing at a time, so that a drag never builds up a queue. */
   async function refresh() {
-    const [name, view] = [app.chosen, stage.view];
+    const name = app.chosen;
+    const view = stage.view;
     const covers =
       found &&
       view.every((edge, side) => (side < 2 ? edge >= (found?.area[side] ?? 0) : edge <= (found?.area[side] ?? 0)));
     if (isStale || about?.name !== name) {
       isStale = false;
-      const next = { name, ...(await ask("about", { name })) };
+      const next = { name, ...(await request("about", { name })) };
       found = about?.name === name && found ? { ...found, area: [NaN, NaN, NaN, NaN] } : undefined;
-      [about, selected] = [next, undefined];
+      about = next;
+      selected = undefined;
     } else if (!covers || (found?.density && found.zoom !== stage.zoom)) {
-      const [margin, zoom] = [[view[2] - view[0], view[3] - view[1]].map((side) => side * 0.2 + 1), stage.zoom];
+      const margin = [view[2] - view[0], view[3] - view[1]].map((side) => side * 0.2 + 1);
+      const zoom = stage.zoom;
       const area = view.map((edge, side) => edge + (side < 2 ? -1 : 1) * margin[side % 2]);
-      const { count, objects = [], density } = await ask("view", { name, box: upright(area).join() });
+      const { count, objects = [], density } = await request("view", { name, box: upright(area).join() });
       // What stands further down the screen is nearer, and so is drawn later.
       const placed = objects
         .map(place)
@@ -61,7 +65,7 @@ export function worldsView(app) {
       };
     } else if (state.object && selected?.id !== state.object) {
       const id = state.object;
-      const object = await ask("object", { name, id }).catch(() => undefined);
+      const object = await request("object", { name, id }).catch(() => undefined);
       selected = object
         ? { id, facts: describe(object), box: upright(object.bounds) }
         : { id, facts: [["Id", `${id} is not in this world`]] };
@@ -128,7 +132,7 @@ export function worldsView(app) {
     const posed = pose(object);
     if (!posed) return false;
     const {
-      picture: { sprite, sheet },
+      picture: { sprite, textures },
       basis: [a, b, c, d],
     } = posed;
     const [dx, dy, area] = [x - posed.x, y - posed.y, a * d - b * c];
@@ -138,8 +142,8 @@ export function worldsView(app) {
     ];
     const [across, down] = sprite.rotated ? [sprite.height - 1 - v, u] : [u, v];
     return (
-      holds([0, 0, sprite.width, sprite.height], u, v) &&
-      renderer.texel(sheet, sprite.x + across, sprite.y + down)[0][3] > 0
+      contains([0, 0, sprite.width, sprite.height], u, v) &&
+      renderer.texel(textures, sprite.x + across, sprite.y + down)[0][3] > 0
     );
   }
 
@@ -158,20 +162,16 @@ export function worldsView(app) {
       Array.from({ length: 49 }, (_, step) =>
         [Math.cos, Math.sin].map((wave) => 0.5 + 0.5 * wave((step * Math.PI) / 24)),
       );
-    const local =
-      shape === "rectangle"
-        ? outline([0, 0, 1, 1])
-        : shape === "ellipse"
-          ? ring()
-          : shape === "polygon"
-            ? [...points, points[0]]
-            : points;
+    let local = points;
+    if (shape === "rectangle") local = outline([0, 0, 1, 1]);
+    else if (shape === "ellipse") local = ring();
+    else if (shape === "polygon") local = [...points, points[0]];
     return local.map(([u, v]) => [x + u * a + v * c, y + u * b + v * d]);
   }
 
   return {
     key: "world",
-    nothing: "There are no worlds yet. Add a [world.NAME] table to assets.toml.",
+    emptyMessage: "There are no worlds yet. Add a [world.NAME] table to assets.toml.",
     items() {
       isStale = true;
       return [...output.worlds].map(([name, { objects }]) => ({
@@ -207,9 +207,9 @@ export function worldsView(app) {
           stage.toPixel(found.reach[0], found.reach[1]),
           stage.toPixel(found.reach[2], found.reach[3]),
         ];
-        stage.pen.fillStyle = "#14121f";
-        stage.pen.fillRect(0, 0, stage.size[0], stage.size[1]);
-        stage.pen.drawImage(found.density, x, y, endX - x, endY - y);
+        stage.context.fillStyle = "#14121f";
+        stage.context.fillRect(0, 0, stage.size[0], stage.size[1]);
+        stage.context.drawImage(found.density, x, y, endX - x, endY - y);
       }
       if (state.guides) stage.stroke(visible.filter((object) => object.sprite === null).map(trace), "#62c4ffaa");
       const chosen = selected?.id === state.object ? selected : undefined;
@@ -234,7 +234,7 @@ export function worldsView(app) {
     click(x, y) {
       const slack = 5 / stage.zoom;
       const under = (found?.objects ?? []).filter(({ box }) =>
-        holds([box[0] - slack, box[1] - slack, box[2] + slack, box[3] + slack], x, y),
+        contains([box[0] - slack, box[1] - slack, box[2] + slack, box[3] + slack], x, y),
       );
       const area = (/** @type {Placed} */ { box }) => (box[2] - box[0]) * (box[3] - box[1]);
       const object =
@@ -245,12 +245,15 @@ export function worldsView(app) {
 }
 
 /** @param {{ columns: number, rows: number, levels: number[] }} density @param {boolean} isUpsideDown */
-function heatMap({ columns, rows, levels }, isUpsideDown) {
+function heatMap({ columns, rows, levels: intensities }, isUpsideDown) {
   const image = new ImageData(columns, rows);
-  levels.forEach((level, cell) => {
-    const row = Math.floor(cell / columns);
-    const at = (isUpsideDown ? rows - 1 - row : row) * columns + (cell % columns);
-    image.data.set([110 + level * 1.1, 50 + level * 0.8, 150 - level * 0.35, level ? 40 + level * 2 : 0], 4 * at);
+  intensities.forEach((intensity, bin) => {
+    const row = Math.floor(bin / columns);
+    const at = (isUpsideDown ? rows - 1 - row : row) * columns + (bin % columns);
+    image.data.set(
+      [110 + intensity * 1.1, 50 + intensity * 0.8, 150 - intensity * 0.35, intensity ? 40 + intensity * 2 : 0],
+      4 * at,
+    );
   });
   const canvas = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
   canvas.getContext("2d")?.putImageData(image, 0, 0);
