@@ -1,12 +1,23 @@
 //! assetc is an asset build system for 2D games. It packs art into lit sprite atlases, and levels
-//! into worlds that a game searches without loading them.
+//! into worlds that a game can search without loading them.
 //!
 //! This crate is both the `assetc` program and the library with which a Rust game reads its output.
 //!
 //! # Reading the output
 //!
-//! The [`index`] says where each sprite is, and names every other file. A [`world`] finds the objects
-//! in a rectangle, and [`material`] says what the bits of a material page mean.
+//! A game needs only the runtime, so it turns the default features off:
+//!
+//! ```toml
+//! [dependencies]
+//! assetc = { version = "0.1", default-features = false, features = ["saves"] }
+//! ```
+//!
+//! - [`index::Index`] says where each sprite is on its atlas page, and names every other output file.
+//! - [`world::World`] finds the objects in a rectangle, or nearest to a point.
+//! - [`world::View`] reports which objects entered and left the camera's view.
+//! - [`material::Material`] decodes the normals and other fields of a material page.
+//!
+//! This example finds the objects on screen, and looks up their sprites:
 //!
 //! ```
 //! # std::env::set_current_dir("tests/data/format-1").unwrap();
@@ -28,15 +39,18 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | none | The runtime above. A game wants `default-features = false` |
-//! | `saves` | `world::Save`: a player's changes to a world, in an SQLite file |
+//! | none | The runtime: [`index`], [`material`], [`world`] and [`diagnostic`] |
+//! | `saves` | `world::Save`: a player's changes to a world, in an SQLite file. Needs a C compiler |
 //! | `build` | The modules `build` and `cache`: the pipeline, for a `build.rs` or a tool |
 //! | `cli`, the default | Both of those, and the `assetc` program |
 #![warn(missing_docs)]
 
+#[doc(inline)]
 pub use assetc_runtime::{diagnostic, index, material, world};
 
-/// Building a project, as `assetc build` and `assetc check` do. It needs the `build` feature.
+/// Building a project, as `assetc build` and `assetc check` do.
+///
+/// This module needs the `build` feature.
 ///
 /// ```
 /// # let project = tempfile::tempdir().unwrap();
@@ -61,7 +75,9 @@ pub mod build {
     };
 }
 
-/// The cache, which is safe to share, prune or delete at any time. It needs the `build` feature.
+/// The build cache, which is safe to share, prune or delete at any time.
+///
+/// This module needs the `build` feature.
 #[cfg(feature = "build")]
 pub mod cache {
     pub use assetc_pipeline::cache::{

@@ -228,7 +228,8 @@ impl<'a> World<'a> {
 
     /// Returns a leaf, without checking the kinds and names that it refers to.
     fn unchecked_leaf(&self, index: usize) -> Result<Leaf<'_>> {
-        let (section, size) = (self.header.section(Section::Leaves), self.leaf_size);
+        let section = self.header.section(Section::Leaves);
+        let size = self.leaf_size;
         self.blocks.read(section, index.saturating_mul(size), size).map(Leaf)
     }
 

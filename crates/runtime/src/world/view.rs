@@ -14,7 +14,8 @@ use super::{Object, Rect, Result};
 /// # std::env::set_current_dir("../../tests/data/format-1").unwrap();
 /// use assetc::world::{Rect, View, World};
 ///
-/// let (world, mut view) = (World::open("output/yard.world")?, View::new());
+/// let world = World::open("output/yard.world")?;
+/// let mut view = View::new();
 /// for x in [0.0, 16.0, 32.0] {
 ///     let change = view.update(world.query(Rect::new(x, 0.0, x + 640.0, 360.0)))?;
 ///     println!("spawn {:?} and despawn {:?}", change.entered, change.left);
