@@ -1,6 +1,7 @@
 //! The `assetc` program.
 
 mod cli;
+mod hints;
 mod init;
 mod inspect;
 mod preview;

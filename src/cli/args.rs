@@ -39,7 +39,7 @@ pub struct Cli {
 pub enum Command {
     /// Write a manifest for the art and levels in a folder, or a small project if it has none
     Init {
-        /// The folder, which is made if need be [default: this one]
+        /// The folder, which is created if it does not exist [default: the current folder]
         #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
         folder: Option<PathBuf>,
     },
@@ -47,28 +47,28 @@ pub enum Command {
     Build {
         #[command(flatten)]
         args: BuildArgs,
-        /// Build only share I of N of the sprites into the cache, and write no output
+        /// Build only part I of N of the sprites into the cache, and write no output
         #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "depfile")]
         shard: Option<Mode>,
     },
     /// Report every error that `build` would, and write no output
     Check(BuildArgs),
-    /// Build again whenever a file changes, with a live preview if you ask for one
+    /// Rebuild whenever a file changes, optionally with a live preview
     Watch(WatchArgs),
     /// Build, by default with the `release` profile, and write the output as a reproducible zip
     Package(PackageArgs),
     /// Record where each sprite is, so that later builds leave it there
     Lock(LockArgs),
-    /// Say where the room goes: sizes, waste, duplicates, and sprites that no world places
+    /// Show what takes up space: sizes, waste, duplicates, and sprites that no world places
     Report(ReportArgs),
-    /// Say what differs between two builds or packages
+    /// Show what differs between two builds or packages
     Diff(DiffArgs),
-    /// Draw a sprite under light, as a PNG or an animated day and night
+    /// Render a lit sprite, as a PNG or as an animated day and night
     Render(RenderArgs),
     /// Search, inspect or export a built world, or edit a save of it
     #[command(subcommand)]
     World(WorldCommand),
-    /// Look after the cache
+    /// Inspect, prune or verify the cache
     #[command(subcommand)]
     Cache(CacheCommand),
     /// Print a JSON Schema, for editors and validators
@@ -77,7 +77,7 @@ pub enum Command {
         #[arg(default_value = "manifest")]
         of: SchemaOf,
     },
-    /// Print a script that completes assetc's commands in a shell
+    /// Print a shell completion script
     #[command(
         after_help = "Example:\n  assetc completions bash > ~/.local/share/bash-completion/completions/assetc"
     )]
@@ -142,7 +142,7 @@ pub struct BuildArgs {
     /// A cache that machines share, at an http://, https:// or s3:// address [default: $ASSETC_REMOTE_CACHE]
     #[arg(long, value_name = "URL")]
     pub remote_cache: Option<String>,
-    /// Take from the remote cache, and send it nothing
+    /// Download from the remote cache, but never upload to it
     #[arg(long)]
     pub remote_read_only: bool,
     /// Write what the output depends on to this file, for Make or Ninja
@@ -151,16 +151,16 @@ pub struct BuildArgs {
     /// The target that the depfile names [default: the output's index.json]
     #[arg(long, value_name = "FILE", requires = "depfile")]
     pub depfile_target: Option<PathBuf>,
-    /// Build everything afresh, and leave the cache alone
+    /// Rebuild everything, without reading or writing the cache
     #[arg(long)]
     pub no_cache: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
-    /// Say why each step ran
+    /// Explain why each step ran
     #[arg(long)]
     pub explain: bool,
-    /// Say where the time went, and write a trace for Perfetto [default: assetc-trace.json in the cache]
+    /// Show where the time went, and write a trace for Perfetto [default: assetc-trace.json in the cache]
     #[arg(long, value_name = "FILE")]
     pub timings: Option<Option<PathBuf>>,
     /// Write each step's key and inputs to this file, to see why two machines do not share a result
@@ -191,7 +191,7 @@ pub struct PackageArgs {
 pub struct LockArgs {
     #[command(flatten)]
     pub project: ProjectArgs,
-    /// Forget the old places, and pack as tightly as can be
+    /// Ignore the old positions, and pack as tightly as possible
     #[arg(long)]
     pub fresh: bool,
 }
@@ -202,7 +202,7 @@ pub struct ReportArgs {
     pub project: ProjectArgs,
     #[command(flatten)]
     pub profile: ProfileArg,
-    /// Print all of it as one line of JSON
+    /// Print the full report as one line of JSON
     #[arg(long)]
     pub json: bool,
 }
@@ -211,12 +211,12 @@ pub struct ReportArgs {
 pub struct DiffArgs {
     /// The earlier output folder or package
     pub old: PathBuf,
-    /// The later one
+    /// The later output folder or package
     pub new: PathBuf,
     /// Write a picture of each sprite that was added, removed or repainted to this folder
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub pictures: Option<PathBuf>,
-    /// Print all of it as one line of JSON
+    /// Print the full result as one line of JSON
     #[arg(long)]
     pub json: bool,
 }
@@ -226,8 +226,8 @@ pub struct DiffArgs {
 pub struct WatchArgs {
     #[command(flatten)]
     pub build: BuildArgs,
-    /// Look for changes four times a second, where the system does not tell of them: on network
-    /// drives, and in some containers
+    /// Check for changes four times a second, for file systems that do not report them: network
+    /// drives, and some containers
     #[arg(long)]
     pub poll: bool,
     /// Serve the preview [default port: the first free one from 7420; 0 for any]
@@ -255,21 +255,21 @@ pub struct RenderArgs {
     #[arg(long, value_name = "FILE")]
     pub to: Option<PathBuf>,
     /// The hour of the day, from 0 to 24
-    #[arg(long, value_name = "HOUR", default_value_t = light::USUAL_HOUR, value_parser = hour)]
+    #[arg(long, value_name = "HOUR", default_value_t = light::DEFAULT_HOUR, value_parser = hour)]
     pub time: f32,
     /// Write an animated PNG of a whole day and night
     #[arg(long)]
     pub cycle: bool,
-    /// The lamp's place, in texels from the frame's top left, and its height above it
+    /// The lamp's position, in texels from the frame's top left, and its height above the sprite
     #[arg(long, value_name = "X,Y,HEIGHT", allow_hyphen_values = true, value_parser = lamp)]
     pub light: Option<[f32; 3]>,
-    /// The lamp's colour; 000000 puts it out
-    #[arg(long, value_name = "RRGGBB", default_value = light::USUAL_LAMP, value_parser = color)]
+    /// The lamp's colour; 000000 turns it off
+    #[arg(long, value_name = "RRGGBB", default_value = light::DEFAULT_LAMP, value_parser = color)]
     pub light_color: [u8; 3],
     /// A colour to draw over [default: transparent]
     #[arg(long, value_name = "RRGGBB", value_parser = color)]
     pub background: Option<[u8; 3]>,
-    /// How many pixels to draw along one side of a texel, up to 64
+    /// The size of each texel in pixels, up to 64
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=64))]
     pub zoom: u32,
 }
@@ -302,25 +302,28 @@ pub struct CacheArgs {
 }
 
 fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|jobs: &NonZeroUsize| jobs.get() <= 1024)
-        .ok_or("expected a number from 1 to 1024")
+    match text.parse::<NonZeroUsize>() {
+        Ok(jobs) if jobs.get() <= 1024 => Ok(jobs),
+        _ => Err("expected a number from 1 to 1024"),
+    }
 }
 
 fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_address = path.to_string_lossy().contains("://");
-    (!is_address).then_some(path).ok_or("expected a folder; a server goes after `--remote-cache`")
+    if path.to_string_lossy().contains("://") {
+        return Err("expected a folder; a server goes after `--remote-cache`");
+    }
+    Ok(path)
 }
 
 fn shard(text: &str) -> Result<Mode, &'static str> {
-    let parts = text
-        .split_once('/')
-        .and_then(|(number, count)| number.trim().parse().ok().zip(count.trim().parse().ok()));
-    let (number, count): (usize, usize) = parts
-        .filter(|(number, count)| (1..=*count).contains(number))
-        .ok_or("expected I/N with I from 1 to N, such as 2/4")?;
-    Ok(Mode::Shard { number: number - 1, count })
+    if let Some((number, count)) = text.split_once('/')
+        && let Ok(number) = number.trim().parse::<usize>()
+        && let Ok(count) = count.trim().parse()
+        && (1..=count).contains(&number)
+    {
+        return Ok(Mode::Shard { number: number - 1, count });
+    }
+    Err("expected I/N with I from 1 to N, such as 2/4")
 }
 
 fn not_for_watching(_: &str) -> Result<PathBuf, &'static str> {
@@ -336,25 +339,27 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
 }
 
 fn hour(text: &str) -> Result<f32, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|hour| (0.0..=24.0).contains(hour))
-        .ok_or("expected a number from 0 to 24")
+    match text.parse() {
+        Ok(hour) if (0.0..=24.0).contains(&hour) => Ok(hour),
+        _ => Err("expected a number from 0 to 24"),
+    }
 }
 
 fn lamp(text: &str) -> Result<[f32; 3], String> {
     let lamp @ [.., height] = numbers::<3>(text)?.map(|number| number as f32);
-    let is_sound = height > 0.0 && lamp.iter().all(|number| number.abs() < 1e9);
-    is_sound
-        .then_some(lamp)
-        .ok_or("expected a place near the sprite, and a height above 0".to_owned())
+    if height > 0.0 && lamp.iter().all(|number| number.abs() < 1e9) {
+        return Ok(lamp);
+    }
+    Err("expected a position near the sprite, and a height above 0".to_owned())
 }
 
 fn color(text: &str) -> Result<[u8; 3], &'static str> {
-    let digits = Some(text.trim_start_matches('#')).filter(|digits| digits.len() == 6);
-    let [_, rgb @ ..] = digits
-        .and_then(|digits| u32::from_str_radix(digits, 16).ok())
-        .ok_or("expected six hex digits, such as ffd9a0")?
-        .to_be_bytes();
-    Ok(rgb)
+    let digits = text.trim_start_matches('#');
+    if digits.len() == 6
+        && let Ok(number) = u32::from_str_radix(digits, 16)
+    {
+        let [_, rgb @ ..] = number.to_be_bytes();
+        return Ok(rgb);
+    }
+    Err("expected six hex digits, such as ffd9a0")
 }

@@ -9,9 +9,9 @@ use assetc_pipeline::hints::counted;
 use assetc_runtime::diagnostic::Diagnostic;
 
 use super::args::{CacheArgs, CacheCommand};
-use super::{Failure, Outcome, print};
+use super::{CommandResult, print};
 
-pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
+pub fn run(command: &CacheCommand, out: &mut impl Write) -> CommandResult {
     let (CacheCommand::Stats(args)
     | CacheCommand::Verify(args)
     | CacheCommand::Prune { cache: args, .. }) = command;
@@ -24,11 +24,9 @@ pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
         print::notice(&format!("there is no cache in {}, or it is empty", print::path(&folder)));
     }
     let failed = |error: io::Error| {
-        let error = Diagnostic::error(
-            "cannot-write",
-            format!("cannot change the cache in {}: {error}", folder.display()),
-        );
-        error.hint("make room or allow writing there; deleting the whole folder is always safe")
+        let message = format!("cannot change the cache in {}: {error}", folder.display());
+        Diagnostic::error("cannot-write", message)
+            .hint("make room or allow writing there; deleting the whole folder is always safe")
     };
     match *command {
         CacheCommand::Stats(_) => show(&before, &folder, args, out),
@@ -42,32 +40,28 @@ pub fn run(command: &CacheCommand, out: &mut impl Write) -> Outcome {
         }
         CacheCommand::Verify(_) => {
             let verified = cache::verify(&folder).map_err(failed)?;
-            let printed = match args.json {
-                true => print::json(out, &verified),
-                false => writeln!(
-                    out,
-                    "Checked {}: {} damaged",
-                    counted(verified.checked, "piece"),
-                    verified.damaged
-                ),
+            let printed = if args.json {
+                print::json(out, &verified)
+            } else {
+                let checked = counted(verified.checked, "piece");
+                writeln!(out, "Checked {checked}: {} damaged", verified.damaged)
             };
             if verified.damaged == 0 {
                 return Ok(printed?);
             }
-            let error = Diagnostic::error(
-                "damaged-cache",
-                format!("the cache had {}", counted(verified.damaged, "damaged piece")),
-            );
-            Err(Failure::Error(
-                error.hint(
-                    "the damage has been removed, and the next build makes good what was lost",
-                ),
-            ))
+            let message = format!("the cache had {}", counted(verified.damaged, "damaged piece"));
+            let hint = "the damage has been removed, and the next build redoes what was lost";
+            Err(Diagnostic::error("damaged-cache", message).hint(hint).into())
         }
     }
 }
 
-fn show(stats: &cache::Stats, folder: &Path, args: &CacheArgs, out: &mut impl Write) -> Outcome {
+fn show(
+    stats: &cache::Stats,
+    folder: &Path,
+    args: &CacheArgs,
+    out: &mut impl Write,
+) -> CommandResult {
     if args.json {
         return Ok(print::json(out, stats)?);
     }

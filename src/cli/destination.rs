@@ -1,4 +1,4 @@
-//! Writing a file that the user has named, and nothing that they did not mean.
+//! Writing a file that the user named, with checks against overwriting something by accident.
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -11,23 +11,22 @@ use assetc_pipeline::disk::{Draft, ledger};
 use assetc_pipeline::project::{Project, profile};
 use assetc_runtime::diagnostic::Diagnostic;
 
-/// A file that may be written.
+/// A path that is safe to write.
 pub struct Destination(PathBuf);
 
 impl Destination {
-    /// Follows links, and refuses what would be a loss: renaming over a device removes it.
+    /// Follows links, and rejects anything that must not be replaced: a device, a save, a build's
+    /// output, or one of the project's sources.
     pub fn new(file: &Path, manifest: Option<&Path>) -> Result<Self, Diagnostic> {
         if file.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
-            let error = Diagnostic::error("bad-path", format!("{} names a folder", file.display()));
-            return Err(error.hint("add the name of the file"));
+            let message = format!("{} names a folder", file.display());
+            return Err(Diagnostic::error("bad-path", message).hint("add the name of the file"));
         }
         let real = disk::resolve(file);
-        if manifest.is_some_and(|manifest| leaves_by_a_link(file, &real, manifest)) {
-            let error = Diagnostic::error(
-                "bad-path",
-                format!("a link in the project leads {} out of it", file.display()),
-            );
-            return Err(error.hint(format!("if you mean {}, name that", real.display())));
+        if manifest.is_some_and(|manifest| escapes_project(file, &real, manifest)) {
+            let message = format!("a link in the project leads {} out of it", file.display());
+            let hint = format!("if you mean {}, name that", real.display());
+            return Err(Diagnostic::error("bad-path", message).hint(hint));
         }
         let Ok(metadata) = fs::symlink_metadata(&real) else { return Ok(Self(real)) };
         let starts_with = |magic: &[u8]| {
@@ -36,7 +35,7 @@ impl Destination {
                 && start == magic
         };
         let ledger = Ledger::read(disk::parent(&real)).unwrap_or_default();
-        let trouble = if !metadata.is_file() {
+        let problem = if !metadata.is_file() {
             "not an ordinary file"
         } else if starts_with(b"SQLite format 3\0") {
             "a save, or some other database"
@@ -50,24 +49,25 @@ impl Destination {
         } else {
             return Ok(Self(real));
         };
-        Err(Diagnostic::error("bad-path", format!("{} is {trouble}", file.display()))
-            .hint("choose another place"))
+        let message = format!("{} is {problem}", file.display());
+        Err(Diagnostic::error("bad-path", message).hint("choose another place"))
     }
 
-    /// The same for a file that the user did not name, which may be a link that came with the project.
-    pub fn usual(file: &Path, manifest: Option<&Path>) -> Result<Self, Diagnostic> {
+    /// Like [`Self::new`], for a default path. A link there may have come with the project, so it
+    /// is rejected.
+    pub fn for_default_path(file: &Path, manifest: Option<&Path>) -> Result<Self, Diagnostic> {
         disk::refuse_link(file).map_err(|error| cannot_write(file, &error))?;
         Self::new(file, manifest)
     }
 
-    /// Replaces the file whole with what `fill` writes, or leaves it as it was.
+    /// Atomically replaces the file with what `fill` writes. On an error the file is unchanged.
     pub fn fill<T, E: From<io::Error>>(
         &self,
         fill: impl FnOnce(&mut fs::File) -> Result<T, E>,
     ) -> Result<T, E> {
         let folder = disk::parent(&self.0);
         disk::create_folder(folder)?;
-        // In an output folder, a build's drafts wait for their names without a lock.
+        // In an output folder, a running build has unlocked drafts that must not be swept away.
         if !folder.join(ledger::LOCK_NAME).exists() {
             Draft::sweep(folder);
         }
@@ -86,8 +86,8 @@ impl Destination {
     }
 }
 
-/// Such a link may have come with someone else's project.
-fn leaves_by_a_link(file: &Path, real: &Path, manifest: &Path) -> bool {
+/// Whether a path inside the project resolves to one outside. An untrusted project could do that.
+fn escapes_project(file: &Path, real: &Path, manifest: &Path) -> bool {
     let root = disk::resolve(disk::parent(manifest));
     let is_inside = |path: PathBuf| {
         path.strip_prefix(&root).is_ok_and(|rest| !rest.iter().any(|part| part == ".."))

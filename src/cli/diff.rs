@@ -2,42 +2,57 @@
 
 use std::io;
 use std::io::Write;
+use std::path::Path;
 
 use assetc_pipeline::build::output::file_stem;
 use assetc_pipeline::cache::CACHE_TAG;
 use assetc_pipeline::hints::counted;
+use assetc_runtime::diagnostic::Diagnostic;
 
 use super::args::DiffArgs;
 use super::destination::Destination;
-use super::{Outcome, print};
-use crate::inspect::diff::{Changes, Diff, ObjectCounts, OnPicture, diff};
-use crate::inspect::shipped::Shipped;
+use super::{CommandResult, print};
+use crate::inspect::diff::{Changes, Diff, ObjectCounts, diff};
+use crate::inspect::output::BuildOutput;
 
 const MAX_LINES: usize = 40;
 
-pub fn run(args: &DiffArgs, out: &mut impl Write) -> Outcome {
-    let ([old, new], mut pictures) = ([Shipped::open(&args.old)?, Shipped::open(&args.new)?], 0);
-    let mut keep = |id: &str, png: Vec<u8>| {
-        let folder = args.pictures.clone().unwrap_or_default();
-
-        if !folder.exists() {
-            Destination::new(&folder.join(CACHE_TAG.0), None)?.write(CACHE_TAG.1.as_bytes())?;
+pub fn run(args: &DiffArgs, out: &mut impl Write) -> CommandResult {
+    let old = BuildOutput::open(&args.old)?;
+    let new = BuildOutput::open(&args.new)?;
+    let mut pictures = 0;
+    let diff = match &args.pictures {
+        Some(folder) => {
+            let mut on_picture = |id: &str, png: Vec<u8>| {
+                pictures += 1;
+                write_picture(folder, id, &png)
+            };
+            diff([&old, &new], Some(&mut on_picture))?
         }
-        pictures += 1;
-        Destination::usual(&folder.join(format!("{}.diff.png", file_stem(id))), None)?.write(&png)
+        None => diff([&old, &new], None)?,
     };
-    let diff = diff([&old, &new], args.pictures.is_some().then_some(&mut keep as OnPicture<'_>))?;
     if args.json {
         return Ok(print::json(out, &diff)?);
     }
-    tell(&diff, out)?;
-    let written = |folder| {
-        writeln!(out, "\nWrote {} to {}", counted(pictures, "picture"), print::path(folder))
-    };
-    Ok(args.pictures.as_deref().filter(|_| pictures > 0).map_or(Ok(()), written)?)
+    print_text(&diff, out)?;
+    if let Some(folder) = &args.pictures
+        && pictures > 0
+    {
+        writeln!(out, "\nWrote {} to {}", counted(pictures, "picture"), print::path(folder))?;
+    }
+    Ok(())
 }
 
-fn tell(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
+fn write_picture(folder: &Path, id: &str, png: &[u8]) -> Result<(), Diagnostic> {
+    // The tag keeps the project's patterns from taking these pictures for sprites.
+    if !folder.exists() {
+        Destination::new(&folder.join(CACHE_TAG.0), None)?.write(CACHE_TAG.1.as_bytes())?;
+    }
+    let file = folder.join(format!("{}.diff.png", file_stem(id)));
+    Destination::for_default_path(&file, None)?.write(png)
+}
+
+fn print_text(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
     if diff.same {
         return writeln!(out, "They are the same");
     }
@@ -48,11 +63,11 @@ fn tell(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
         print::bytes(diff.patch_bytes)
     )?;
     let lines = |Changes { added, removed, changed }: &Changes| {
-        let changed = changed.iter().map(|(name, ways)| format!("~ {name}: {}", ways.join(", ")));
-        let marked = [("+", added), ("-", removed)]
-            .into_iter()
-            .flat_map(|(mark, names)| names.iter().map(move |name| format!("{mark} {name}")));
-        Vec::from_iter(marked.chain(changed)).into_iter()
+        let mut lines = Vec::new();
+        lines.extend(added.iter().map(|name| format!("+ {name}")));
+        lines.extend(removed.iter().map(|name| format!("- {name}")));
+        lines.extend(changed.iter().map(|(name, ways)| format!("~ {name}: {}", ways.join(", "))));
+        lines.into_iter()
     };
     let world = |(name, ObjectCounts { added, removed, changed }): (&String, &ObjectCounts)| {
         format!("{name}: {} added, {removed} removed, {changed} changed", counted(*added, "object"))

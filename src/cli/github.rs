@@ -7,7 +7,8 @@ use std::path::Path;
 use assetc_pipeline::disk;
 use assetc_runtime::diagnostic::Diagnostic;
 
-/// Does nothing elsewhere. The runner reads standard error too, so results stay clean.
+/// Does nothing outside GitHub Actions. It prints to standard error, which the runner also reads, so
+/// that standard output holds only results.
 pub fn annotate(diagnostics: &[Diagnostic], manifest: &Path) {
     if std::env::var_os("GITHUB_ACTIONS").is_none_or(|value| value != "true") {
         return;
@@ -18,16 +19,20 @@ pub fn annotate(diagnostics: &[Diagnostic], manifest: &Path) {
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     for diagnostic @ Diagnostic { code, message, file, line, hint, .. } in diagnostics {
         let mut properties = format!("title={}", property(&format!("assetc {code}")));
-        if let Some(path) =
-            file.as_ref().map(|file| disk::as_listed(&disk::parent(manifest).join(file)))
-        {
+        if let Some(file) = file {
+            let path = disk::as_listed(&disk::parent(manifest).join(file));
             let path = path.strip_prefix(&workspace).unwrap_or(&path).to_string_lossy();
             properties +=
                 &format!(",file={}", property(&path.replace(std::path::MAIN_SEPARATOR, "/")));
-            properties.extend(line.map(|line| format!(",line={line}")));
+            if let Some(line) = line {
+                properties += &format!(",line={line}");
+            }
         }
-        let level = if diagnostic.is_error() { "error" } else { "warning" };
-        let text = hint.iter().fold(message.clone(), |text, hint| format!("{text}\nhelp: {hint}"));
-        let _ = writeln!(io::stderr(), "::{level} {properties}::{}", data(&text));
+        let severity = if diagnostic.is_error() { "error" } else { "warning" };
+        let text = match hint {
+            Some(hint) => format!("{message}\nhelp: {hint}"),
+            None => message.clone(),
+        };
+        let _ = writeln!(io::stderr(), "::{severity} {properties}::{}", data(&text));
     }
 }

@@ -1,24 +1,29 @@
 //! `assetc lock`.
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use assetc_pipeline::build::output::lock::Lock;
 use assetc_pipeline::build::{Mode, Session};
 use assetc_pipeline::disk;
 use assetc_pipeline::hints::counted;
-use assetc_pipeline::project::profile;
+use assetc_pipeline::project::{Project, profile};
 use assetc_runtime::diagnostic::Diagnostic;
 
 use super::args::LockArgs;
 use super::destination::Destination;
-use super::{Outcome, build, print, progress};
+use super::{CommandResult, build, print, progress};
 
-pub fn run(args: &LockArgs, out: &mut impl Write) -> Outcome {
+pub fn run(args: &LockArgs, out: &mut impl Write) -> CommandResult {
     let options = args.project.options(profile::DEFAULT)?;
-    let (mut lock, mut profiles, mut file, mut sprites) =
-        (Lock::new(), vec![options.profile.clone()], None, 0);
+    let mut lock = Lock::new();
+    let mut file = PathBuf::new();
+    let mut sprites = 0;
+    // The other profiles are known only once the first has been loaded.
+    let mut profiles = vec![options.profile.clone()];
     let mut done = 0;
     while let Some(profile) = profiles.get(done).cloned() {
+        let is_first = done == 0;
         done += 1;
         let mut session = Session::new(options.clone());
         session.options.profile = profile;
@@ -28,47 +33,23 @@ pub fn run(args: &LockArgs, out: &mut impl Write) -> Outcome {
         if geometry.as_ref().is_some_and(|geometry| lock.layouts.contains_key(geometry)) {
             continue;
         }
-        if let Some(project) = session.project().filter(|_| done == 1) {
+        if is_first && let Some(project) = session.project() {
             profiles.extend(project.profiles.iter().cloned());
-            let hint = "add `layout_lock = \"assets.lock\"` under `[project]`";
-            let unnamed =
-                Diagnostic::error("missing-key", "the manifest names no layout lock").hint(hint);
-            file = Some(
-                project
-                    .settings
-                    .layout_lock
-                    .clone()
-                    .ok_or(unnamed.in_file(&project.document.name))?
-                    .path,
-            );
+            file = lock_path(project)?;
         }
         let report =
             progress::show(|observer| session.run(Mode::Layout { is_fresh: args.fresh }, observer));
-        report
-            .diagnostics
-            .iter()
-            .filter(|diagnostic| diagnostic.is_error() || done == 1)
-            .for_each(print::diagnostic);
-        build::conclude(&report, " The lock is as it was.", out)?;
+        for diagnostic in &report.diagnostics {
+            // Every profile would repeat the warnings.
+            if is_first || diagnostic.is_error() {
+                print::diagnostic(diagnostic);
+            }
+        }
+        build::check_success(&report, " The lock is unchanged.", out)?;
         lock.add(geometry.unwrap_or_default(), &report);
         sprites = report.inventory.len();
     }
-    let file = file.unwrap_or_default();
-    // The manifest could name any file, and this must not leave the project or replace one of another kind.
-    if !disk::resolve(&file).starts_with(disk::resolve(disk::parent(&options.manifest))) {
-        let error =
-            Diagnostic::error("bad-path", format!("{} is outside the project", file.display()));
-        return Err(error
-            .hint("keep `layout_lock` beside the manifest, or in a folder below it")
-            .into());
-    }
-    if file.exists() && !disk::read(&file).is_ok_and(|old| Lock::could_be(&old)) {
-        let error = Diagnostic::error(
-            "bad-path",
-            format!("{} is in the way, and is not a layout lock", file.display()),
-        );
-        return Err(error.hint("move it, or give `layout_lock` another name").into());
-    }
+    check_lock_path(&file, &options.manifest)?;
     Destination::new(&file, None)?.write(&lock.to_json())?;
     Ok(writeln!(
         out,
@@ -77,4 +58,28 @@ pub fn run(args: &LockArgs, out: &mut impl Write) -> Outcome {
         counted(lock.layouts.len(), "layout"),
         print::path(&file)
     )?)
+}
+
+fn lock_path(project: &Project) -> Result<PathBuf, Diagnostic> {
+    match &project.settings.layout_lock {
+        Some(lock) => Ok(lock.path.clone()),
+        None => Err(Diagnostic::error("missing-key", "the manifest names no layout lock")
+            .hint("add `layout_lock = \"assets.lock\"` under `[project]`")
+            .in_file(&project.document.name)),
+    }
+}
+
+/// A manifest can name any file, so make sure that it is in the project and is a lock.
+fn check_lock_path(file: &Path, manifest: &Path) -> Result<(), Diagnostic> {
+    if !disk::resolve(file).starts_with(disk::resolve(disk::parent(manifest))) {
+        let message = format!("{} is outside the project", file.display());
+        let hint = "keep `layout_lock` beside the manifest, or in a folder below it";
+        return Err(Diagnostic::error("bad-path", message).hint(hint));
+    }
+    if file.exists() && !disk::read(file).is_ok_and(|old| Lock::could_be(&old)) {
+        let message = format!("{} is in the way, and is not a layout lock", file.display());
+        let hint = "move it, or give `layout_lock` another name";
+        return Err(Diagnostic::error("bad-path", message).hint(hint));
+    }
+    Ok(())
 }

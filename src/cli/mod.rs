@@ -3,7 +3,6 @@
 mod args;
 mod build;
 mod cache;
-
 mod depfile;
 mod destination;
 mod diff;
@@ -15,6 +14,7 @@ mod print;
 mod progress;
 mod render;
 mod report;
+mod summary;
 mod timings;
 mod watch;
 mod world;
@@ -34,13 +34,13 @@ use self::args::{Cli, Command, ManifestArg, SchemaOf};
 /// Why a command did not succeed.
 enum Failure {
     Error(Diagnostic),
-    /// The command has already said what is wrong.
+    /// The command has already printed what is wrong.
     Reported,
     /// Standard output could not be written.
     Output(io::Error),
 }
 
-type Outcome = Result<(), Failure>;
+type CommandResult = Result<(), Failure>;
 
 /// Runs the program with the arguments of this process.
 pub fn main() -> ExitCode {
@@ -49,7 +49,7 @@ pub fn main() -> ExitCode {
     let flushed = out.flush();
     match outcome.and_then(|()| Ok(flushed?)) {
         Ok(()) => return ExitCode::SUCCESS,
-        // The reader has seen enough, as `head` does.
+        // The reader closed the pipe early, as `head` does.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
@@ -57,35 +57,35 @@ pub fn main() -> ExitCode {
             "cannot-write",
             format!("cannot print the result: {error}"),
         )),
-        Err(Failure::Error(error)) => print::diagnostic(&error),
+        Err(Failure::Error(diagnostic)) => print::diagnostic(&diagnostic),
         Err(Failure::Reported) => {}
     }
     ExitCode::FAILURE
 }
 
-/// An address may hold a password, and a complaint about usage would quote it.
+/// Parses the arguments. A usage error never quotes a URL, because that may hold a password.
 fn parse() -> Cli {
-    Cli::try_parse().unwrap_or_else(|error| {
-        let (mut text, arguments) = (
-            error.to_string(),
-            std::env::args_os().filter_map(|argument| argument.into_string().ok()),
-        );
-        for argument in arguments {
-            argument
-                .split_once("://")
-                .iter()
-                .filter(|(_, rest)| !rest.is_empty())
-                .for_each(|(_, rest)| text = text.replace(rest, "…"));
+    let error = match Cli::try_parse() {
+        Ok(cli) => return cli,
+        Err(error) => error,
+    };
+    let mut text = error.to_string();
+    for argument in std::env::args_os() {
+        if let Some(argument) = argument.to_str()
+            && let Some((_, rest)) = argument.split_once("://")
+            && !rest.is_empty()
+        {
+            text = text.replace(rest, "…");
         }
-        if !error.use_stderr() || text == error.to_string() {
-            error.exit();
-        }
-        let _ = write!(io::stderr(), "{text}");
-        std::process::exit(error.exit_code())
-    })
+    }
+    if !error.use_stderr() || text == error.to_string() {
+        error.exit();
+    }
+    let _ = write!(io::stderr(), "{text}");
+    std::process::exit(error.exit_code())
 }
 
-fn run(command: Command, out: &mut impl Write) -> Outcome {
+fn run(command: Command, out: &mut impl Write) -> CommandResult {
     match command {
         Command::Init { folder } => init::run(folder.as_deref(), out),
         Command::Build { args, shard } => build::run(&args, shard.unwrap_or(Mode::Build), out),
@@ -124,8 +124,8 @@ impl ManifestArg {
 }
 
 impl From<Diagnostic> for Failure {
-    fn from(error: Diagnostic) -> Self {
-        Self::Error(error)
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Error(diagnostic)
     }
 }
 

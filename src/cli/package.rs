@@ -11,11 +11,11 @@ use serde_json::json;
 
 use super::args::PackageArgs;
 use super::destination::{Destination, cannot_write};
-use super::{Failure, Outcome, build, print};
-use crate::inspect::package;
+use super::{CommandResult, Failure, build, print, summary};
 use crate::inspect::package::Summary;
+use crate::inspect::{package, verify};
 
-pub fn run(args: &PackageArgs, out: &mut impl Write) -> Outcome {
+pub fn run(args: &PackageArgs, out: &mut impl Write) -> CommandResult {
     let Some(to) = &args.to else {
         return verify(&args.verify.clone().unwrap_or_default(), args.build.json, out);
     };
@@ -26,57 +26,60 @@ pub fn run(args: &PackageArgs, out: &mut impl Write) -> Outcome {
         destination = Some(Destination::new(to, Some(&session.options.manifest))?);
         Ok(session)
     });
-    let mut summary = None;
-    let report = build::carry_out(&args.build, session, Mode::Build, |folder| {
-        let write = |destination: Destination| {
-            package::summarise(to, destination.fill(|file| package::write(folder, file))?)
-        };
-        summary = destination.map(write).transpose().map_err(|error| cannot_write(to, &error))?;
+    let mut packed = None;
+    let report = build::run_build(&args.build, session, Mode::Build, |folder| {
+        if let Some(destination) = destination {
+            let files = destination.fill(|file| package::write(folder, file));
+            let summary = files.and_then(|files| package::summarise(to, files));
+            packed = Some(summary.map_err(|error| cannot_write(to, &error))?);
+        }
         Ok(())
     });
     if args.build.json {
         let mut result = json!(report);
-        summary.iter().for_each(|summary| result["package"] = describe(summary));
+        if let Some(packed) = &packed {
+            result["package"] = to_json(packed);
+        }
         print::json(out, &result)?;
     } else {
-        build::summarise(&report, Mode::Build, out)?;
-        summary
-            .iter()
-            .try_for_each(|summary| writeln!(out, "Packed {}", in_words(summary, "into", to)))?;
+        summary::print(&report, Mode::Build, out)?;
+        if let Some(packed) = &packed {
+            writeln!(out, "Packed {}", to_text(packed, "into", to))?;
+        }
     }
-    build::conclude(&report, " No package was written.", out)
+    build::check_success(&report, " No package was written.", out)
 }
 
-fn verify(path: &Path, json: bool, out: &mut impl Write) -> Outcome {
-    match package::verify(path) {
+fn verify(path: &Path, json: bool, out: &mut impl Write) -> CommandResult {
+    match verify::verify(path) {
         Ok(summary) if json => Ok(print::json(
             out,
-            &json!({"ok": true, "package": describe(&summary), "diagnostics": []}),
+            &json!({"ok": true, "package": to_json(&summary), "diagnostics": []}),
         )?),
-        Ok(summary) => Ok(writeln!(out, "Checked {}", in_words(&summary, "in", path))?),
-        Err(errors) => {
-            let error = |message| {
-                Diagnostic::error("bad-package", message)
-                    .in_file(print::path(path))
-                    .hint("fetch or package it again")
-            };
-            let errors: Vec<_> = errors.into_iter().map(error).collect();
-            errors.iter().for_each(print::diagnostic);
+        Ok(summary) => Ok(writeln!(out, "Checked {}", to_text(&summary, "in", path))?),
+        Err(messages) => {
+            let mut diagnostics = Vec::new();
+            for message in messages {
+                let diagnostic = Diagnostic::error("bad-package", message);
+                diagnostics
+                    .push(diagnostic.in_file(print::path(path)).hint("fetch or package it again"));
+            }
+            print::diagnostics(&diagnostics);
             if json {
-                print::json(out, &json!({"ok": false, "diagnostics": errors}))?;
+                print::json(out, &json!({"ok": false, "diagnostics": diagnostics}))?;
             }
             Err(Failure::Reported)
         }
     }
 }
 
-fn describe(Summary { files, bytes, sha256 }: &Summary) -> serde_json::Value {
+fn to_json(Summary { files, bytes, sha256 }: &Summary) -> serde_json::Value {
     json!({"files": files, "bytes": bytes, "sha256": sha256})
 }
 
-fn in_words(Summary { files, bytes, sha256 }: &Summary, link: &str, path: &Path) -> String {
+fn to_text(Summary { files, bytes, sha256 }: &Summary, preposition: &str, path: &Path) -> String {
     format!(
-        "{} {link} {}: {}, SHA-256 {sha256}",
+        "{} {preposition} {}: {}, SHA-256 {sha256}",
         counted(*files, "file"),
         print::path(path),
         print::bytes(*bytes)

@@ -11,8 +11,8 @@ use assetc_runtime::diagnostic::Diagnostic;
 pub fn diagnostic(diagnostic: &Diagnostic) {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let mut group =
-        Group::with_title(level.primary_title(plain(&diagnostic.message)).id(diagnostic.code));
-    if let Some(file) = diagnostic.file.as_deref().map(plain) {
+        Group::with_title(level.primary_title(escape(&diagnostic.message)).id(diagnostic.code));
+    if let Some(file) = diagnostic.file.as_deref().map(escape) {
         group = match (&diagnostic.excerpt, diagnostic.line) {
             (Some(excerpt), Some(line)) => {
                 let snippet = Snippet::source(&excerpt.text).path(file).line_start(line as usize);
@@ -23,14 +23,21 @@ pub fn diagnostic(diagnostic: &Diagnostic) {
             _ => group.element(Origin::path(file)),
         };
     }
-    let group =
-        group.elements(diagnostic.hint.as_deref().map(|hint| Level::HELP.message(plain(hint))));
+    if let Some(hint) = &diagnostic.hint {
+        group = group.element(Level::HELP.message(escape(hint)));
+    }
     let _ = writeln!(anstream::stderr(), "{}\n", Renderer::styled().render(&[group]));
 }
 
-/// Prints a line to standard error. With that closed there is nobody left to tell.
+pub fn diagnostics(diagnostics: &[Diagnostic]) {
+    for each in diagnostics {
+        diagnostic(each);
+    }
+}
+
+/// Prints a line to standard error. A failure is ignored, since there is nowhere to report it.
 pub fn notice(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", plain(text));
+    let _ = writeln!(io::stderr(), "{}", escape(text));
 }
 
 pub fn json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
@@ -38,28 +45,29 @@ pub fn json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<(
     writeln!(out)
 }
 
-/// Text with its control characters spelt out, so that a name cannot command the terminal, and with
-/// nothing that GitHub Actions or Azure Pipelines would take for a command.
-pub fn plain(text: &str) -> String {
-    let spelt =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    let text = String::from_iter(text.chars().map(spelt))
-        .replace("##[", r"##\[")
-        .replace("##vso[", r"##vso\[");
+/// Escapes control characters, so that a name cannot control the terminal, and anything that GitHub
+/// Actions or Azure Pipelines would run as a command.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if c.is_control() {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    let text = escaped.replace("##[", r"##\[").replace("##vso[", r"##vso\[");
     if text.trim_start().starts_with("::") { text.replacen("::", r"\::", 1) } else { text }
 }
 
-/// A path as short as it can be from here.
+/// Formats a path, relative to the current folder if it is inside that.
 pub fn path(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    plain(
-        &path
-            .strip_prefix(here)
-            .ok()
-            .filter(|rest| *rest != Path::new(""))
-            .unwrap_or(path)
-            .to_string_lossy(),
-    )
+    let shortest = match path.strip_prefix(here) {
+        Ok(rest) if rest != Path::new("") => rest,
+        _ => path,
+    };
+    escape(&shortest.to_string_lossy())
 }
 
 pub fn bytes(count: u64) -> String {
@@ -70,27 +78,29 @@ pub fn seconds(seconds: f64) -> String {
     if seconds < 1.0 { format!("{:.0} ms", seconds * 1000.0) } else { format!("{seconds:.2} s") }
 }
 
-/// The first few of some items.
-pub fn some_of(items: &[impl ToString]) -> String {
-    const MOST: usize = 5;
-    let listed: Vec<String> = items.iter().take(MOST).map(ToString::to_string).collect();
-    listed.join(", ") + if items.len() > MOST { ", …" } else { "" }
+/// Joins the first few items with commas.
+pub fn first_few(items: &[impl ToString]) -> String {
+    const MAX_ITEMS: usize = 5;
+    let listed: Vec<String> = items.iter().take(MAX_ITEMS).map(ToString::to_string).collect();
+    listed.join(", ") + if items.len() > MAX_ITEMS { ", …" } else { "" }
 }
 
-/// A heading over some lines, unless there are none.
+/// Prints a heading and up to `max_lines` lines, or nothing if there are no lines.
 pub fn section(
     out: &mut impl Write,
     title: &str,
     lines: impl ExactSizeIterator<Item = String>,
-    most: usize,
+    max_lines: usize,
 ) -> io::Result<()> {
     let count = lines.len();
     if count > 0 {
         writeln!(out, "\n{title}")?;
     }
-    lines.take(most).try_for_each(|line| writeln!(out, "  {}", plain(&line)))?;
-    if count > most {
-        writeln!(out, "  and {} more, which `--json` lists", count - most)?;
+    for line in lines.take(max_lines) {
+        writeln!(out, "  {}", escape(&line))?;
+    }
+    if count > max_lines {
+        writeln!(out, "  and {} more, which `--json` lists", count - max_lines)?;
     }
     Ok(())
 }

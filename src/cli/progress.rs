@@ -21,15 +21,17 @@ struct Count {
     total: AtomicU64,
 }
 
-/// Runs `work` while another thread shows its progress, so that workers only ever count.
+/// Runs `work` while another thread shows its progress, so that workers only update counters.
 pub fn show<T>(work: impl FnOnce(Observer<'_>) -> T) -> T {
     let counts: [Count; STAGES.len()] = Default::default();
     let display = MultiProgress::new();
     let observer = |event: Event<'_>| match event {
         Event::Began(stage, more) => {
-            _ = counts[stage as usize].total.fetch_add(more as u64, Relaxed)
+            counts[stage as usize].total.fetch_add(more as u64, Relaxed);
         }
-        Event::Advanced(stage) => _ = counts[stage as usize].done.fetch_add(1, Relaxed),
+        Event::Advanced(stage) => {
+            counts[stage as usize].done.fetch_add(1, Relaxed);
+        }
         Event::Notice(text) => display.suspend(|| print::notice(text)),
         _ => {}
     };
@@ -41,11 +43,13 @@ pub fn show<T>(work: impl FnOnce(Observer<'_>) -> T) -> T {
                 finished.recv_timeout(Duration::from_millis(millis))
                     == Err(RecvTimeoutError::Timeout)
             };
-            match io::stderr().is_terminal() && !display.is_hidden() {
-                true => draw_bars(counts, display, || tick(80)),
-                false => print_lines(counts, || tick(1000)),
+            if io::stderr().is_terminal() && !display.is_hidden() {
+                draw_bars(counts, display, || tick(80));
+            } else {
+                print_lines(counts, || tick(1000));
             }
         });
+        // Dropping this, even in a panic, stops the other thread.
         let _running = running;
         work(&observer)
     })
@@ -71,15 +75,19 @@ fn draw_bars(counts: &[Count; STAGES.len()], display: &MultiProgress, tick: impl
             }
         }
     }
-    bars.iter().flatten().for_each(ProgressBar::finish_and_clear);
+    for bar in bars.iter().flatten() {
+        bar.finish_and_clear();
+    }
 }
 
 fn print_lines(counts: &[Count; STAGES.len()], tick: impl Fn() -> bool) {
     let mut printed = [(0, 0); STAGES.len()];
     while tick() {
         for ((printed, count), name) in printed.iter_mut().zip(counts).zip(STAGES) {
-            let now @ (done, total) = (count.done.load(Relaxed), count.total.load(Relaxed));
-            if std::mem::replace(printed, now) != now {
+            let done = count.done.load(Relaxed);
+            let total = count.total.load(Relaxed);
+            if *printed != (done, total) {
+                *printed = (done, total);
                 print::notice(&format!("{name}: {done} of {total}"));
             }
         }

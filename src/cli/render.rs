@@ -10,67 +10,68 @@ use assetc_runtime::diagnostic::Diagnostic;
 
 use super::args::RenderArgs;
 use super::destination::Destination;
-use super::{Failure, Outcome, build, destination, print, progress};
-use crate::preview::render::{Shot, render};
+use super::{CommandResult, Failure, build, destination, print, progress};
+use crate::preview::render::{RenderOptions, render};
 
-pub fn run(args: &RenderArgs, out: &mut impl Write) -> Outcome {
+pub fn run(args: &RenderArgs, out: &mut impl Write) -> CommandResult {
     let is_plain = |c: char| c.is_alphanumeric() || "_- ".contains(c);
-    let to = args
-        .to
-        .clone()
-        .unwrap_or_else(|| PathBuf::from(args.sprite.replace(|c| !is_plain(c), "_") + ".lit.png"));
-    if !to.extension().is_some_and(|extension| {
-        ["png", "apng"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-    }) {
-        return Err(Diagnostic::error("bad-path", "`render` writes only PNG, animated or not")
-            .hint("end the name in `.png`")
-            .into());
+    let to = match &args.to {
+        Some(to) => to.clone(),
+        None => PathBuf::from(args.sprite.replace(|c| !is_plain(c), "_") + ".lit.png"),
+    };
+    let extension = to.extension().unwrap_or_default();
+    if !extension.eq_ignore_ascii_case("png") && !extension.eq_ignore_ascii_case("apng") {
+        let message = "`render` writes only PNG, animated or not";
+        return Err(Diagnostic::error("bad-path", message).hint("end the name in `.png`").into());
     }
     let mut options =
         args.project.options(args.profile.profile.as_deref().unwrap_or(profile::DEFAULT))?;
     options.out = args.out.out.clone();
-    let destination = if args.to.is_some() { Destination::new } else { Destination::usual }(
-        &to,
-        Some(&options.manifest),
-    )?;
-    // A picture of a stale output would mislead, and a build with nothing to do is quick.
+    let destination = match args.to {
+        Some(_) => Destination::new(&to, Some(&options.manifest))?,
+        None => Destination::for_default_path(&to, Some(&options.manifest))?,
+    };
+    // Build first: a stale picture would mislead, and a build with nothing to do is quick.
     let mut session = Session::new(options.clone());
-    refuse_unviewable(&mut session)?;
+    check_viewable(&mut session)?;
     let report = progress::show(|observer| session.run(Mode::Build, observer));
-    report.diagnostics.iter().for_each(print::diagnostic);
-    let (Some(folder), true) = (&report.out, report.ok) else {
-        print::notice(&build::failure(&report));
-        return Err(Failure::Reported);
+    print::diagnostics(&report.diagnostics);
+    let folder = match &report.out {
+        Some(folder) if report.ok => folder,
+        _ => {
+            print::notice(&build::failure_message(&report));
+            return Err(Failure::Reported);
+        }
     };
 
     let RenderArgs { time, cycle, light, light_color, background, zoom, .. } = *args;
-    let (png, frames) =
-        render(folder, &args.sprite, &Shot { time, cycle, light, light_color, background, zoom })?;
+    let (png, frames) = render(
+        folder,
+        &args.sprite,
+        &RenderOptions { time, cycle, light, light_color, background, zoom },
+    )?;
     destination.write(&png)?;
     if destination::is_source(&to, &options.manifest) {
-        let warning = Diagnostic::warning(
-            "bad-path",
-            format!("a pattern will take {} for a sprite", to.display()),
-        );
-        print::diagnostic(
-            &warning.hint("move it, and next time choose another place with `--to FILE`"),
-        );
+        let message = format!("a pattern will take {} for a sprite", to.display());
+        let hint = "move it, and next time choose another place with `--to FILE`";
+        print::diagnostic(&Diagnostic::warning("bad-path", message).hint(hint));
     }
     Ok(writeln!(out, "Wrote {} to {}", counted(frames, "frame"), print::path(&to))?)
 }
 
-/// The preview and `render` read straight alpha from pictures.
-pub fn refuse_unviewable(session: &mut Session) -> Result<(), Diagnostic> {
+/// Fails unless the profile makes PNG or WebP pages with straight alpha, which is all that the
+/// preview and `render` can read.
+pub fn check_viewable(session: &mut Session) -> Result<(), Diagnostic> {
     session.load();
     let Some(profile) = session.project().map(|project| &project.profile) else { return Ok(()) };
-    let trouble = match profile.format.is_container() {
-        true => format!("`{}` pages", profile.format.extension()),
-        false if profile.premultiplied => "premultiplied alpha".to_owned(),
-        false => return Ok(()),
+    let problem = if profile.format.is_container() {
+        format!("`{}` pages", profile.format.extension())
+    } else if profile.premultiplied {
+        "premultiplied alpha".to_owned()
+    } else {
+        return Ok(());
     };
-    let error = Diagnostic::error(
-        "bad-profile",
-        format!("the profile `{}` has {trouble}, which cannot be shown", profile.name),
-    );
-    Err(error.hint("name one with PNG or WebP pages and straight alpha, with `--profile`"))
+    let message = format!("the profile `{}` has {problem}, which cannot be shown", profile.name);
+    let hint = "name one with PNG or WebP pages and straight alpha, with `--profile`";
+    Err(Diagnostic::error("bad-profile", message).hint(hint))
 }

@@ -8,14 +8,14 @@ use assetc_pipeline::hints::counted;
 use assetc_pipeline::project::profile;
 
 use super::args::ReportArgs;
-use super::{Outcome, build, destination, print, progress};
-use crate::inspect::shipped::Shipped;
+use super::{CommandResult, build, destination, print, progress};
+use crate::inspect::output::BuildOutput;
 use crate::inspect::usage::{MeshUsage, Usage, usage};
 
 const MAX_LINES: usize = 10;
 
-pub fn run(args: &ReportArgs, out: &mut impl Write) -> Outcome {
-    // Apart from the real output, because a build that is over its budget must not reach that.
+pub fn run(args: &ReportArgs, out: &mut impl Write) -> CommandResult {
+    // Build into a temporary folder, since a build over its budget must not reach the real output.
     let folder = tempfile::tempdir()
         .map_err(|error| destination::cannot_write(&std::env::temp_dir(), &error))?;
     let options =
@@ -24,13 +24,18 @@ pub fn run(args: &ReportArgs, out: &mut impl Write) -> Outcome {
     session.options.out = Some(folder.path().to_owned());
     session.requests.inventory = true;
     let report = progress::show(|observer| session.run(Mode::Build, observer));
-    report.diagnostics.iter().for_each(print::diagnostic);
-    build::conclude(&report, "", out)?;
-    let usage = usage(&report, &Shipped::open(folder.path())?)?;
-    Ok(if args.json { print::json(out, &usage) } else { tell(&usage, out) }?)
+    print::diagnostics(&report.diagnostics);
+    build::check_success(&report, "", out)?;
+    let usage = usage(&report, &BuildOutput::open(folder.path())?)?;
+    if args.json {
+        print::json(out, &usage)?;
+    } else {
+        print_text(&usage, out)?;
+    }
+    Ok(())
 }
 
-fn tell(usage: &Usage, out: &mut impl Write) -> io::Result<()> {
+fn print_text(usage: &Usage, out: &mut impl Write) -> io::Result<()> {
     writeln!(
         out,
         "The output takes {}, and its textures {} on a GPU",
@@ -45,8 +50,8 @@ fn tell(usage: &Usage, out: &mut impl Write) -> io::Result<()> {
     )?;
     for atlas in &usage.atlases {
         let share = |texels: u64| format!("{:.1}%", 100.0 * texels as f64 / atlas.texels as f64);
-        let (name, [files, gpu]) =
-            (print::plain(&atlas.name), [atlas.bytes, atlas.gpu_bytes].map(print::bytes));
+        let name = print::escape(&atlas.name);
+        let [files, gpu] = [atlas.bytes, atlas.gpu_bytes].map(print::bytes);
         let [waste, trimmed] = [atlas.wasted_texels, atlas.trimmed_texels].map(share);
         writeln!(
             out,
@@ -65,22 +70,22 @@ fn tell(usage: &Usage, out: &mut impl Write) -> io::Result<()> {
     let largest = usage.sprites.iter().take(MAX_LINES).map(|sprite| {
         format!("{:>11}  {}", format!("{}×{}", sprite.width, sprite.height), sprite.id)
     });
-    let duplicates = usage.duplicates.iter().map(|alike| {
-        let stored = if alike.copies == 1 {
+    let duplicates = usage.duplicates.iter().map(|group| {
+        let stored = if group.copies == 1 {
             "once".to_owned()
         } else {
-            format!("in {} atlases", alike.copies)
+            format!("in {} atlases", group.copies)
         };
-        format!("{} (stored {stored})", print::some_of(&alike.ids))
+        format!("{} (stored {stored})", print::first_few(&group.ids))
     });
     print::section(out, "Worlds", worlds, MAX_LINES)?;
     print::section(out, "The largest sprites", largest, MAX_LINES)?;
-    tell_of_meshes(&usage.meshes, out)?;
+    print_meshes(&usage.meshes, out)?;
     print::section(out, "Duplicates", duplicates, MAX_LINES)?;
     print::section(out, "Sprites that no world places", usage.unplaced.iter().cloned(), MAX_LINES)
 }
 
-fn tell_of_meshes(meshes: &[MeshUsage], out: &mut impl Write) -> io::Result<()> {
+fn print_meshes(meshes: &[MeshUsage], out: &mut impl Write) -> io::Result<()> {
     let saved = |meshes: &[MeshUsage]| {
         let quads: u64 = meshes.iter().map(|mesh| mesh.quad_texels).sum();
         100.0 - 100.0 * meshes.iter().map(|mesh| mesh.mesh_texels).sum::<f64>() / quads as f64

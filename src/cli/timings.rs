@@ -18,17 +18,19 @@ use super::print;
 pub fn show(report: &Report, options: &Options, file: Option<&Path>) -> Result<(), Diagnostic> {
     let mut spans = Vec::from_iter(&report.spans);
     spans.sort_by_key(|span| (span.thread, span.start, Reverse(span.length)));
-    table(&spans).lines().for_each(print::notice);
+    for line in table(&spans).lines() {
+        print::notice(line);
+    }
     let cache = options.cache.as_deref().filter(|cache| cache.is_dir());
-    let usual = cache.unwrap_or(Path::new("")).join("assetc-trace.json");
-    file.map_or_else(
-        || Destination::usual(&usual, None),
-        |file| Destination::new(file, Some(&options.manifest)),
-    )?
-    .write(trace(&spans).as_bytes())?;
+    let default_file = cache.unwrap_or(Path::new("")).join("assetc-trace.json");
+    let destination = match file {
+        Some(file) => Destination::new(file, Some(&options.manifest))?,
+        None => Destination::for_default_path(&default_file, None)?,
+    };
+    destination.write(trace(&spans).as_bytes())?;
     print::notice(&format!(
         "Wrote a trace to {}: open it at https://ui.perfetto.dev",
-        print::path(file.unwrap_or(&usual))
+        print::path(file.unwrap_or(&default_file))
     ));
     Ok(())
 }
@@ -47,49 +49,52 @@ fn table(spans: &[&Span]) -> String {
     {
         stages.entry(span.stage).or_default().push((own, &span.name));
     }
-    lines
-        .extend((!stages.is_empty()).then(|| {
-            format!("\n{:<24}{:>12}{:>12}", "Steps, on all threads", "In all", "Slowest")
-        }));
+    if !stages.is_empty() {
+        lines.push(format!("\n{:<24}{:>12}{:>12}", "Steps, on all threads", "In all", "Slowest"));
+    }
     for (stage, steps) in stages {
-        let (total, (slowest, name)) = (
-            steps.iter().map(|(own, _)| own).sum(),
-            steps.iter().max().copied().expect("a stage has a step"),
-        );
+        let total = steps.iter().map(|(own, _)| own).sum();
+        let (slowest, name) = steps.iter().max().copied().expect("a stage has a step");
         let line = format!(
             "{:<24}{:>12}{:>12}  {}",
             format!("{stage}: {}", counted(steps.len(), "step")),
             millis(total),
             millis(slowest),
-            print::plain(name)
+            print::escape(name)
         );
         lines.push(line.trim_end().to_owned());
     }
     lines.join("\n")
 }
 
-/// Each span's time, less that of the spans within it. They are sorted by thread and start.
+/// Returns each span's time minus that of the spans inside it. `spans` is sorted by thread and start.
 fn own_times(spans: &[&Span]) -> Vec<Duration> {
-    let (mut own, mut open) =
-        (Vec::from_iter(spans.iter().map(|span| span.length)), Vec::<usize>::new());
+    let mut own = Vec::from_iter(spans.iter().map(|span| span.length));
+    let mut open = Vec::<usize>::new();
     for (number, span) in spans.iter().enumerate() {
         open.retain(|&outer| {
             spans[outer].thread == span.thread
                 && spans[outer].start + spans[outer].length > span.start
         });
-        open.last().inspect(|&&outer| own[outer] = own[outer].saturating_sub(span.length));
+        if let Some(&outer) = open.last() {
+            own[outer] = own[outer].saturating_sub(span.length);
+        }
         open.push(number);
     }
     own
 }
 
-/// In Chrome's trace event format.
+/// Formats the spans in Chrome's trace event format.
 fn trace(spans: &[&Span]) -> String {
     let micros = |time: Duration| time.as_nanos() as f64 / 1000.0;
     let event = |span: &&Span| {
         let name = if span.stage.is_empty() { &span.name } else { span.stage };
-        let (start, length) = (micros(span.start), micros(span.length));
-        json!({"ph": "X", "pid": 1, "tid": span.thread + 1, "ts": start, "dur": length, "name": name, "args": {"of": span.name}}).to_string()
+        let event = json!({
+            "ph": "X", "pid": 1, "tid": span.thread + 1,
+            "ts": micros(span.start), "dur": micros(span.length),
+            "name": name, "args": {"of": span.name},
+        });
+        event.to_string()
     };
     format!("{{\"traceEvents\": [\n{}\n]}}\n", Vec::from_iter(spans.iter().map(event)).join(",\n"))
 }

@@ -13,27 +13,30 @@ use assetc_pipeline::project::profile;
 use assetc_runtime::diagnostic::Diagnostic;
 
 use super::args::WatchArgs;
-use super::{Outcome, build, print};
+use super::{CommandResult, build, print, summary};
 use crate::preview::Preview;
 use crate::watch::{Watcher, watch};
 
-pub fn run(args: &WatchArgs, out: &mut impl Write) -> Outcome {
+pub fn run(args: &WatchArgs, out: &mut impl Write) -> CommandResult {
     let mut session = args.build.session(profile::DEFAULT)?;
     let options = session.options.clone();
-    args.serve.map_or(Ok(()), |_| super::render::refuse_unviewable(&mut session))?;
-    let preview = args
-        .serve
-        .map(|port| Preview::serve(args.host, port, args.allow_host.clone()))
-        .transpose()?;
+    let mut preview = None;
+    if let Some(port) = args.serve {
+        super::render::check_viewable(&mut session)?;
+        preview = Some(Preview::serve(args.host, port, args.allow_host.clone())?);
+    }
 
     session.history = Some(History::new(preview.as_ref().map(Preview::on_repaint)));
     let mut watcher = Watcher::new(args.poll, print::notice);
 
-    let (cancelled, stop) = (session.cancelled.clone(), watcher.stopper());
-    let on_interrupt = move || match cancelled.swap(true, Relaxed) {
-        false => stop(),
-        // Whatever holds the build up, leaving at any moment does no harm to the output.
-        true => std::process::exit(130),
+    let cancelled = session.cancelled.clone();
+    let stop = watcher.stopper();
+    let on_interrupt = move || {
+        if cancelled.swap(true, Relaxed) {
+            // A second Ctrl-C exits at once. That is safe at any moment of a build.
+            std::process::exit(130);
+        }
+        stop();
     };
     ctrlc::set_handler(on_interrupt).map_err(|error| {
         Diagnostic::error("no-threads", format!("cannot catch Ctrl-C: {error}"))
@@ -45,19 +48,21 @@ pub fn run(args: &WatchArgs, out: &mut impl Write) -> Outcome {
     let root = disk::resolve(disk::parent(&options.manifest));
     let mut was_ok = None;
     let build = |session: &mut Session| args.build.build(session, Mode::Build);
-    let tell = |report: &Report, causes: &[PathBuf]| {
-        preview.iter().for_each(|preview| preview.built(report));
-        report.diagnostics.iter().for_each(print::diagnostic);
+    let on_report = |report: &Report, causes: &[PathBuf]| {
+        if let Some(preview) = &preview {
+            preview.announce_build(report);
+        }
+        print::diagnostics(&report.diagnostics);
         match was_ok {
             _ if args.build.json => print::json(out, report)?,
-            None => build::summarise(report, Mode::Build, out)?,
-            Some(was_ok) => rebuilt(report, &describe(causes, &root), was_ok, out)?,
+            None => summary::print(report, Mode::Build, out)?,
+            Some(was_ok) => print_rebuild(report, &describe_causes(causes, &root), was_ok, out)?,
         }
         out.flush()?;
         if !report.ok {
             print::notice(&format!(
-                "{} The last good output stays until that is fixed.",
-                build::failure(report)
+                "{} Keeping the previous output until this is fixed.",
+                build::failure_message(report)
             ));
         }
         if was_ok.replace(report.ok).is_none() {
@@ -65,12 +70,12 @@ pub fn run(args: &WatchArgs, out: &mut impl Write) -> Outcome {
         }
         io::Result::Ok(())
     };
-    Ok(watch(&mut session, &mut watcher, build, tell)?)
+    Ok(watch(&mut session, &mut watcher, build, on_report)?)
 }
 
-fn describe(causes: &[PathBuf], root: &Path) -> String {
+fn describe_causes(causes: &[PathBuf], root: &Path) -> String {
     let name =
-        |path: &PathBuf| print::plain(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
+        |path: &PathBuf| print::escape(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
     match causes {
         [] => "files changed".to_owned(),
         [only] => name(only),
@@ -78,23 +83,31 @@ fn describe(causes: &[PathBuf], root: &Path) -> String {
     }
 }
 
-fn rebuilt(report: &Report, cause: &str, was_ok: bool, out: &mut impl Write) -> io::Result<()> {
-    build::explain(report, out)?;
+fn print_rebuild(
+    report: &Report,
+    cause: &str,
+    was_ok: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    summary::print_explanations(report, out)?;
     let Some(changed) = &report.changed else { return Ok(()) };
     let named = |names: &[String], noun: &str| match names {
         [] => None,
-        [only] => Some(format!("{noun} {}", print::plain(only))),
+        [only] => Some(format!("{noun} {}", print::escape(only))),
         _ => Some(counted(names.len(), noun)),
     };
-    let pages = (!changed.pages.is_empty()).then(|| counted(changed.pages.len(), "page"));
-    let parts: Vec<_> = [named(&changed.sprites, "sprite"), pages, named(&changed.worlds, "world")]
-        .into_iter()
-        .flatten()
-        .collect();
-    let effect = match (parts.is_empty(), report.written.len()) {
-        (false, _) => parts.join(", "),
-        (true, 0) => "no change".to_owned(),
-        (true, files) => format!("{} written", counted(files, "file")),
+    let mut parts = Vec::new();
+    parts.extend(named(&changed.sprites, "sprite"));
+    if !changed.pages.is_empty() {
+        parts.push(counted(changed.pages.len(), "page"));
+    }
+    parts.extend(named(&changed.worlds, "world"));
+    let effect = if !parts.is_empty() {
+        parts.join(", ")
+    } else if report.written.is_empty() {
+        "no change".to_owned()
+    } else {
+        format!("{} written", counted(report.written.len(), "file"))
     };
     let fixed = if was_ok { "" } else { "; all errors are fixed" };
     writeln!(out, "{cause}: {effect} ({}){fixed}", print::seconds(report.seconds))

@@ -4,33 +4,33 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::index::{Index, Page, Sprite};
-use assetc_runtime::world;
+use assetc_runtime::index::{Index, Sprite};
 use assetc_runtime::world::{Object, World};
+use assetc_runtime::{index, world};
 use serde::Serialize;
 
-use super::pictures::{Decoded, Planes, before_and_after};
-use super::shipped::Shipped;
+use super::output::BuildOutput;
+use super::pictures::{DecodedPage, Planes, before_and_after};
 
 #[derive(Serialize)]
 pub struct Diff {
     pub same: bool,
-    /// Those of the index's own fields that differ, such as `scale`.
+    /// The top-level fields of the index that differ, such as `scale`.
     pub settings: Vec<&'static str>,
     pub sprites: Changes,
-    /// Sprites that are the same but for their place on a page.
+    /// Sprites that differ only in their position on a page.
     pub moved: Vec<String>,
     pub animations: Changes,
-    /// Each as `atlas/number`.
+    /// Pages are named `atlas/number`.
     pub pages: Changes,
     /// The objects of each world that differs.
     pub worlds: BTreeMap<String, ObjectCounts>,
-    /// The files whose content is new, and their size as they are stored: what a patch must carry.
+    /// The number and stored size of the files with new content, which a patch must carry.
     pub patch_files: usize,
     pub patch_bytes: u64,
 }
 
-/// Names, and for each that has changed the ways in which it has.
+/// The names that were added or removed, and for each changed name, what about it changed.
 #[derive(Default, Serialize)]
 pub struct Changes {
     pub added: Vec<String>,
@@ -45,7 +45,7 @@ pub struct ObjectCounts {
     pub changed: usize,
 }
 
-/// Is given a sprite's id and a PNG of it before and after.
+/// A callback that gets a sprite's id and a PNG of it before and after.
 pub type OnPicture<'a> = &'a mut dyn FnMut(&str, Vec<u8>) -> Result<(), Diagnostic>;
 
 impl Changes {
@@ -67,33 +67,27 @@ impl Changes {
     }
 }
 
-fn those<T: From<&'static str>, const N: usize>(tests: [(&'static str, bool); N]) -> Vec<T> {
-    tests.into_iter().filter(|(_, differs)| *differs).map(|(name, _)| name.into()).collect()
+/// Returns the names whose flags are true.
+fn differing<T: From<&'static str>, const N: usize>(flags: [(&'static str, bool); N]) -> Vec<T> {
+    flags.into_iter().filter(|(_, differs)| *differs).map(|(name, _)| name.into()).collect()
 }
 
-pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<Diff, Diagnostic> {
-    let identities = |side: &Shipped| {
-        let files = side.index.files().chain([assetc_runtime::index::FILE_NAME]);
-        files
-            .map(|name| Ok((name.to_owned(), side.identity(name)?)))
-            .collect::<Result<BTreeMap<_, _>, Diagnostic>>()
-    };
-    let (files, [old, new]) =
-        ([identities(sides[0])?, identities(sides[1])?], sides.map(|side| &side.index));
-    let contents =
-        |side: usize, page: &Page| Vec::from_iter(page.files().map(|name| files[side][name].0));
-    let [old_pages, new_pages] = [0, 1].map(|side| {
-        let pages =
-            sides[side].index.atlases.iter().flat_map(|(name, atlas)| {
-                atlas.pages.iter().enumerate().map(move |page| (name, page))
-            });
-        BTreeMap::from_iter(
-            pages.map(|(name, (number, page))| (format!("{name}/{number}"), contents(side, page))),
-        )
-    });
-    let mut known: BTreeSet<_> = files[0].values().map(|(hash, _)| hash.as_bytes()).collect();
+/// The hash of each file of a build, by name.
+type FileHashes<'a> = BTreeMap<&'a str, blake3::Hash>;
+
+/// Compares two builds. Here and below, a pair is always the old build and then the new one.
+pub fn diff(
+    sides: [&BuildOutput; 2],
+    on_picture: Option<OnPicture<'_>>,
+) -> Result<Diff, Diagnostic> {
+    let [old, new] = sides.map(|side| &side.index);
+    let files = [hash_files(sides[0])?, hash_files(sides[1])?];
+    let old_pages = page_hashes(old, &files[0]);
+    let new_pages = page_hashes(new, &files[1]);
+
+    let mut known: BTreeSet<_> = files[0].values().map(|hash| hash.as_bytes()).collect();
     let mut patch = Vec::new();
-    for (name, (hash, _)) in &files[1] {
+    for (name, hash) in &files[1] {
         if known.insert(hash.as_bytes()) {
             patch.push(sides[1].stored_size(name)?);
         }
@@ -101,7 +95,7 @@ pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<D
 
     let mut sprites = Changes::between(&old.sprites, &new.sprites, |a, b| {
         let frame = |sprite: &Sprite| [sprite.frame_width, sprite.frame_height];
-        those([
+        differing([
             ("frame", frame(a) != frame(b)),
             ("pivot", a.pivot != b.pivot),
             ("borders", a.borders != b.borders),
@@ -110,32 +104,25 @@ pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<D
             ("atlas", a.atlas != b.atlas),
         ])
     });
-    let is_kept = |a: &Sprite, b: &Sprite| {
+    let is_unchanged = |a: &Sprite, b: &Sprite| {
         a == b && old_pages.get(&page_name(a)) == new_pages.get(&page_name(b))
     };
-    compare_texels(sides, is_kept, &mut sprites, on_picture)?;
-    let place = |sprite: &Sprite| (sprite.page, sprite.x, sprite.y, sprite.rotated);
-    let has_moved = |(id, a): &(&String, &Sprite)| {
-        !sprites.changed.contains_key(*id)
-            && new.sprites.get(*id).is_some_and(|b| place(a) != place(b))
-    };
+    compare_texels(sides, is_unchanged, &mut sprites, on_picture)?;
 
-    let mut worlds = BTreeMap::new();
-    for name in BTreeSet::from_iter(old.worlds.keys().chain(new.worlds.keys())) {
-        let file = |side: usize| sides[side].index.worlds.get(name).map(|world| &world.file);
-        if file(0).map(|name| files[0][name]) != file(1).map(|name| files[1][name]) {
-            let [a, b] =
-                [0, 1].map(|side| file(side).map(|file| sides[side].world(file)).transpose());
-            let counts = compare_objects([a?.as_ref(), b?.as_ref()]);
-            worlds.insert(
-                name.clone(),
-                counts.map_err(|(side, error)| sides[side].error(name, &error))?,
-            );
+    let position = |sprite: &Sprite| (sprite.page, sprite.x, sprite.y, sprite.rotated);
+    let mut moved = Vec::new();
+    for (id, before) in &old.sprites {
+        if let Some(after) = new.sprites.get(id)
+            && position(before) != position(after)
+            && !sprites.changed.contains_key(id)
+        {
+            moved.push(id.clone());
         }
     }
+
     Ok(Diff {
         same: files[0] == files[1],
-        settings: those([
+        settings: differing([
             ("scale", old.scale != new.scale),
             ("premultiplied", old.premultiplied != new.premultiplied),
             ("format", format(old).zip(format(new)).is_some_and(|(old, new)| old != new)),
@@ -144,21 +131,42 @@ pub fn diff(sides: [&Shipped; 2], on_picture: Option<OnPicture<'_>>) -> Result<D
             ("material", old.material != new.material),
             ("exports", old.exports.keys().ne(new.exports.keys())),
         ]),
-        moved: old.sprites.iter().filter(has_moved).map(|(id, _)| id.clone()).collect(),
+        moved,
         sprites,
         animations: Changes::between(&old.animations, &new.animations, |a, b| {
-            those([
+            differing([
                 ("frames", a.frames != b.frames),
                 ("fps", a.fps != b.fps),
                 ("durations", a.durations != b.durations),
                 ("repeat", a.repeat != b.repeat),
             ])
         }),
-        pages: Changes::between(&old_pages, &new_pages, |a, b| those([("files", a != b)])),
-        worlds,
+        pages: Changes::between(&old_pages, &new_pages, |a, b| differing([("files", a != b)])),
+        worlds: compare_worlds(sides, &files)?,
         patch_files: patch.len(),
         patch_bytes: patch.iter().sum(),
     })
+}
+
+fn hash_files(output: &BuildOutput) -> Result<FileHashes<'_>, Diagnostic> {
+    let mut hashes = FileHashes::new();
+    for name in output.index.files().chain([index::FILE_NAME]) {
+        let (hash, _) = output.hash_and_size(name)?;
+        hashes.insert(name, hash);
+    }
+    Ok(hashes)
+}
+
+/// Returns the hashes of each page's files, by the page's name.
+fn page_hashes(index: &Index, files: &FileHashes<'_>) -> BTreeMap<String, Vec<blake3::Hash>> {
+    let mut pages = BTreeMap::new();
+    for (name, atlas) in &index.atlases {
+        for (number, page) in atlas.pages.iter().enumerate() {
+            pages
+                .insert(format!("{name}/{number}"), page.files().map(|file| files[file]).collect());
+        }
+    }
+    pages
 }
 
 fn format(index: &Index) -> Option<&str> {
@@ -169,67 +177,113 @@ fn page_name(sprite: &Sprite) -> String {
     format!("{}/{}", sprite.atlas, sprite.page)
 }
 
-/// Sprites are taken by their pair of pages, so that only two pages are decoded at a time.
+/// Adds the repainted sprites to `changes`, and gives `on_picture` each sprite that looks different.
 fn compare_texels(
-    sides: [&Shipped; 2],
-    is_kept: impl Fn(&Sprite, &Sprite) -> bool,
+    sides: [&BuildOutput; 2],
+    is_unchanged: impl Fn(&Sprite, &Sprite) -> bool,
     changes: &mut Changes,
     mut on_picture: Option<OnPicture<'_>>,
 ) -> Result<(), Diagnostic> {
-    let ids = BTreeSet::from_iter(sides.iter().flat_map(|side| side.index.sprites.keys()));
-    let mut pairs = Vec::from_iter(
-        ids.into_iter().map(|id| (id, sides.map(|side| side.index.sprites.get(id)))),
-    );
-    pairs.retain(|(_, [a, b])| a.zip(*b).map_or(on_picture.is_some(), |(a, b)| !is_kept(a, b)));
-    pairs.sort_by_cached_key(|(_, pair)| pair.map(|sprite| sprite.map(page_name)));
-    let mut decoded: [Option<(String, Decoded)>; 2] = [None, None];
-    for (id, pair) in pairs {
-        let mut cut = |side: usize| -> Result<Option<Planes>, Diagnostic> {
-            let (Some(sprite), shipped) = (pair[side], sides[side]) else { return Ok(None) };
-            let astray = || {
-                shipped
-                    .error(assetc_runtime::index::FILE_NAME, &format!("`{id}` is not on its page"))
-            };
-            if decoded[side].as_ref().is_none_or(|(name, _)| *name != page_name(sprite)) {
-                let page = shipped
-                    .index
-                    .atlases
-                    .get(&sprite.atlas)
-                    .and_then(|atlas| atlas.pages.get(sprite.page as usize));
-                decoded[side] =
-                    Some((page_name(sprite), Decoded::new(shipped, page.ok_or_else(astray)?)?));
-            }
-            decoded[side]
-                .as_ref()
-                .and_then(|(_, page)| page.cut(sprite))
-                .map(Some)
-                .ok_or_else(astray)
+    let mut pairs = Vec::new();
+    for id in BTreeSet::from_iter(sides.iter().flat_map(|side| side.index.sprites.keys())) {
+        let pair = sides.map(|side| side.index.sprites.get(id));
+        let is_needed = match pair {
+            [Some(old), Some(new)] => !is_unchanged(old, new),
+            _ => on_picture.is_some(),
         };
-        let planes = [cut(0)?, cut(1)?];
-        let both @ [before, after] = [0, 1].map(|side| pair[side].zip(planes[side].as_ref()));
-        if let Some(((a, old), (b, new))) = before.zip(after) {
-            let outline =
-                |sprite: &Sprite| [sprite.trim_x, sprite.trim_y, sprite.width, sprite.height];
-            // A texture that only one side has is a setting of the whole page.
-            let differs = |what: &&String| {
-                new.get(*what)
-                    .is_some_and(|texels| outline(a) != outline(b) || *texels != old[*what])
-            };
-            let repainted: Vec<_> = old.keys().filter(differs).cloned().collect();
+        if is_needed {
+            pairs.push((id, pair));
+        }
+    }
+    // Sorted by page, so that only two pages are decoded at a time.
+    pairs.sort_by_cached_key(|(_, pair)| pair.map(|sprite| sprite.map(page_name)));
+
+    let mut readers = sides.map(|output| SpriteReader { output, page: None });
+    for (id, pair) in pairs {
+        let mut planes = [None, None];
+        for side in 0..2 {
+            if let Some(sprite) = pair[side] {
+                planes[side] = Some(readers[side].read(id, sprite)?);
+            }
+        }
+        let both = [0, 1].map(|side| pair[side].zip(planes[side].as_ref()));
+        if let [Some(old), Some(new)] = both {
+            let repainted = repainted_textures(old, new);
             if repainted.is_empty() {
                 continue;
             }
             changes.changed.entry(id.clone()).or_default().extend(repainted);
         }
-        on_picture.iter_mut().try_for_each(|on_picture| on_picture(id, before_and_after(both)))?;
+        if let Some(on_picture) = &mut on_picture {
+            on_picture(id, before_and_after(both))?;
+        }
     }
     Ok(())
 }
 
-/// An error comes with the side that has it.
+/// Reads sprites from a build, and keeps the last page that it decoded.
+struct SpriteReader<'a> {
+    output: &'a BuildOutput,
+    page: Option<(String, DecodedPage)>,
+}
+
+impl SpriteReader<'_> {
+    fn read(&mut self, id: &str, sprite: &Sprite) -> Result<Planes, Diagnostic> {
+        let output = self.output;
+        let not_on_page = || output.error(index::FILE_NAME, &format!("`{id}` is not on its page"));
+        let (_, decoded) = match &mut self.page {
+            Some(last) if last.0 == page_name(sprite) => last,
+            other => {
+                let atlas = output.index.atlases.get(&sprite.atlas).ok_or_else(not_on_page)?;
+                let page = atlas.pages.get(sprite.page as usize).ok_or_else(not_on_page)?;
+                other.insert((page_name(sprite), DecodedPage::new(output, page)?))
+            }
+        };
+        decoded.cut(sprite).ok_or_else(not_on_page)
+    }
+}
+
+/// Returns the names of the textures in which a sprite differs. A texture that only one build has is
+/// a change to the whole page, and is not counted.
+fn repainted_textures(
+    (old_sprite, old): (&Sprite, &Planes),
+    (new_sprite, new): (&Sprite, &Planes),
+) -> Vec<String> {
+    let trim = |sprite: &Sprite| [sprite.trim_x, sprite.trim_y, sprite.width, sprite.height];
+    let mut names = Vec::new();
+    for (name, old_texels) in old {
+        if let Some(new_texels) = new.get(name)
+            && (trim(old_sprite) != trim(new_sprite) || old_texels != new_texels)
+        {
+            names.push(name.clone());
+        }
+    }
+    names
+}
+
+fn compare_worlds(
+    sides: [&BuildOutput; 2],
+    hashes: &[FileHashes<'_>; 2],
+) -> Result<BTreeMap<String, ObjectCounts>, Diagnostic> {
+    let mut differences = BTreeMap::new();
+    for name in BTreeSet::from_iter(sides.iter().flat_map(|side| side.index.worlds.keys())) {
+        let files = sides.map(|side| side.index.worlds.get(name).map(|world| &*world.file));
+        if files[0].map(|file| hashes[0][file]) == files[1].map(|file| hashes[1][file]) {
+            continue;
+        }
+        let old = files[0].map(|file| sides[0].world(file)).transpose()?;
+        let new = files[1].map(|file| sides[1].world(file)).transpose()?;
+        let counts = compare_objects([old.as_ref(), new.as_ref()])
+            .map_err(|(side, error)| sides[side].error(name, &error))?;
+        differences.insert(name.clone(), counts);
+    }
+    Ok(differences)
+}
+
+/// Merges two worlds' objects by id. An error comes with the index of the side that caused it.
 fn compare_objects(worlds: [Option<&World<'_>>; 2]) -> Result<ObjectCounts, (usize, world::Error)> {
-    let (mut lists, mut counts) =
-        (worlds.map(|world| world.into_iter().flat_map(World::by_id)), ObjectCounts::default());
+    let mut counts = ObjectCounts::default();
+    let mut lists = worlds.map(|world| world.into_iter().flat_map(World::by_id));
     let mut next = |side: usize| lists[side].next().transpose().map_err(|error| (side, error));
     let [mut old, mut new] = [next(0)?, next(1)?];
     while old.is_some() || new.is_some() {
@@ -239,10 +293,10 @@ fn compare_objects(worlds: [Option<&World<'_>>; 2]) -> Result<ObjectCounts, (usi
         );
         match (order, &old, &new) {
             (Ordering::Equal, Some(a), Some(b)) => {
-                let look = |o: &Object<'_>| {
+                let geometry = |o: &Object<'_>| {
                     (o.position(), o.bounds(), o.rotation(), o.scale(), o.flip(), o.shape())
                 };
-                let is_same = look(a) == look(b)
+                let is_same = geometry(a) == geometry(b)
                     && (a.sprite(), a.layer()) == (b.sprite(), b.layer())
                     && a.details().map_err(|error| (0, error))?
                         == b.details().map_err(|error| (1, error))?;
@@ -250,9 +304,13 @@ fn compare_objects(worlds: [Option<&World<'_>>; 2]) -> Result<ObjectCounts, (usi
                 [old, new] = [next(0)?, next(1)?];
             }
             (Ordering::Less, ..) | (_, _, None) => {
-                (counts.removed, old) = (counts.removed + 1, next(0)?)
+                counts.removed += 1;
+                old = next(0)?;
             }
-            _ => (counts.added, new) = (counts.added + 1, next(1)?),
+            _ => {
+                counts.added += 1;
+                new = next(1)?;
+            }
         }
     }
     Ok(counts)

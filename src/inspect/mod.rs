@@ -1,7 +1,8 @@
-//! What is done with a finished build: packaging it, seeing where its room goes, and comparing two.
+//! Working with a finished build: packaging it, measuring it, and comparing it with another.
 
 pub mod diff;
+pub mod output;
 pub mod package;
 mod pictures;
-pub mod shipped;
 pub mod usage;
+pub mod verify;

@@ -19,10 +19,10 @@ use assetc_runtime::world::World;
 use crate::inspect::package;
 use crate::inspect::package::Archive;
 
-pub struct Shipped {
+pub struct BuildOutput {
     path: PathBuf,
     archive: Option<std::cell::RefCell<Archive>>,
-    /// As they are packaged, without the edits that Godot makes in a folder.
+    /// The sidecars as they are packaged, without the edits that Godot makes in a folder.
     sidecars: BTreeMap<String, Sidecar>,
     pub index: Index,
 }
@@ -32,11 +32,11 @@ pub struct Texture {
     pub texels: Vec<Texel>,
 }
 
-impl Shipped {
+impl BuildOutput {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let path = if path.ends_with(index::FILE_NAME) { disk::parent(path) } else { path };
         let open = || -> io::Result<_> {
-            let mut archive = (!path.is_dir()).then(|| package::open(path)).transpose()?;
+            let mut archive = if path.is_dir() { None } else { Some(package::open(path)?) };
             let json = match &mut archive {
                 Some(archive) => package::read_entry(archive, index::FILE_NAME)?,
                 None => disk::read(&path.join(index::FILE_NAME))?,
@@ -53,17 +53,13 @@ impl Shipped {
                     .in_file(path.to_string_lossy())
                     .hint("update assetc");
             }
-            let error = Diagnostic::error(
-                "unreadable",
-                format!("this is not a build or a package: {error}"),
-            );
-            error
+            Diagnostic::error("unreadable", format!("this is not a build or a package: {error}"))
                 .in_file(path.to_string_lossy())
                 .hint("give an output folder, or a zip that `assetc package` wrote")
         })
     }
 
-    fn with<T>(
+    fn with_file<T>(
         &self,
         name: &str,
         read: impl FnOnce(&mut dyn Read) -> io::Result<T>,
@@ -80,36 +76,36 @@ impl Shipped {
     }
 
     pub fn error(&self, name: &str, error: &dyn std::fmt::Display) -> Diagnostic {
-        let error = Diagnostic::error("unreadable", format!("cannot read `{name}`: {error}"));
-        error.in_file(self.path.to_string_lossy()).hint("build or package it again")
+        Diagnostic::error("unreadable", format!("cannot read `{name}`: {error}"))
+            .in_file(self.path.to_string_lossy())
+            .hint("build or package it again")
     }
 
     pub fn size(&self, name: &str) -> Result<u64, Diagnostic> {
         match self.path.join(name).metadata() {
             Ok(metadata) => Ok(metadata.len()),
-            Err(_) => self.identity(name).map(|(_, size)| size),
+            Err(_) => self.hash_and_size(name).map(|(_, size)| size),
         }
     }
 
-    /// The bytes that a file takes: in a package, after compression.
+    /// Returns the bytes that a file takes, which in a package is its compressed size.
     pub fn stored_size(&self, name: &str) -> Result<u64, Diagnostic> {
         let Some(archive) = &self.archive else { return self.size(name) };
         let size = archive.borrow_mut().by_name(name).map(|entry| entry.compressed_size());
         size.map_err(|error| self.error(name, &error))
     }
 
-    /// A file's hash and size.
-    pub fn identity(&self, name: &str) -> Result<(blake3::Hash, u64), Diagnostic> {
-        self.with(name, |file| {
-            blake3::Hasher::new()
-                .update_reader(file)
-                .map(|hasher| (hasher.finalize(), hasher.count()))
+    pub fn hash_and_size(&self, name: &str) -> Result<(blake3::Hash, u64), Diagnostic> {
+        self.with_file(name, |file| {
+            let mut hasher = blake3::Hasher::new();
+            hasher.update_reader(file)?;
+            Ok((hasher.finalize(), hasher.count()))
         })
     }
 
     pub fn texture(&self, name: &str) -> Result<Texture, Diagnostic> {
         let mut bytes = Vec::new();
-        self.with(name, |file| file.take(2 << 30).read_to_end(&mut bytes))?;
+        self.with_file(name, |file| file.take(2 << 30).read_to_end(&mut bytes))?;
         if let Some(([width, _], texels)) = texture::decode::first_level(&bytes) {
             return Ok(Texture { width: width as usize, texels });
         }
@@ -119,11 +115,11 @@ impl Shipped {
         Ok(Texture { width: picture.width, texels })
     }
 
-    /// A packed world is copied out first, since it may be far larger than the memory.
+    /// A world in a package is first copied to a temporary file, since it may not fit in memory.
     pub fn world(&self, name: &str) -> Result<World<'static>, Diagnostic> {
         let opened = match self.archive.is_none() && is_output_name(name) {
             true => World::open(self.path.join(name)),
-            false => World::from_file(&self.with(name, |entry| {
+            false => World::from_file(&self.with_file(name, |entry| {
                 let mut copy = tempfile::tempfile()?;
                 io::copy(entry, &mut copy).and_then(|_| copy.rewind()).map(|()| copy)
             })?),

@@ -1,4 +1,4 @@
-//! Sprites cut back out of their pages, and shown before and after.
+//! Extracting sprites from their pages, and drawing them before and after a change.
 
 use std::collections::BTreeMap;
 
@@ -7,102 +7,130 @@ use assetc_image::texture::{Effort, png};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::{Page, Sprite};
 
-use super::shipped::{Shipped, Texture};
+use super::output::{BuildOutput, Texture};
 
-/// A sprite's upright, trimmed texels in one of its page's textures. Hidden ones are zeros.
+/// A sprite's upright, trimmed texels in each of its page's textures. Transparent texels are zero.
 pub type Planes = BTreeMap<String, Vec<Texel>>;
 
-/// The decoded textures of one page, by what they hold.
-pub struct Decoded(Vec<(String, Texture)>);
+/// The decoded textures of one page, by name, with `color` first.
+pub struct DecodedPage(Vec<(String, Texture)>);
 
-impl Decoded {
-    pub fn new(shipped: &Shipped, page: &Page) -> Result<Self, Diagnostic> {
+impl DecodedPage {
+    pub fn new(output: &BuildOutput, page: &Page) -> Result<Self, Diagnostic> {
         let named = [
             ("color", Some(&page.color)),
             ("material", page.material.as_ref()),
             ("normal", page.normal.as_ref()),
         ];
-        let files = named.into_iter().filter_map(|(what, file)| Some((what, file?)));
-        let files = files.chain(page.fields.iter().map(|(field, file)| (&**field, file)));
-        files
-            .map(|(what, file)| Ok((what.to_owned(), shipped.texture(file)?)))
-            .collect::<Result<_, _>>()
-            .map(Self)
+        let mut textures = Vec::new();
+        for (name, file) in named {
+            if let Some(file) = file {
+                textures.push((name.to_owned(), output.texture(file)?));
+            }
+        }
+        for (name, file) in &page.fields {
+            textures.push((name.clone(), output.texture(file)?));
+        }
+        Ok(Self(textures))
     }
 
-    /// None if the sprite is not within the page.
+    /// Returns a sprite's texels, or `None` if it does not lie within the page.
     pub fn cut(&self, sprite: &Sprite) -> Option<Planes> {
-        let [x, y, width, height] =
-            [sprite.x, sprite.y, sprite.width, sprite.height].map(|n| n as usize);
-        let cut = |texture: &Texture| {
-            let texel = |at: usize| {
-                let (across, down) = if sprite.rotated {
-                    (height - 1 - at / width, at % width)
-                } else {
-                    (at % width, at / width)
-                };
-                texture.texels.get((y + down) * texture.width + x + across).copied()
-            };
-            (0..width * height).map(texel).collect::<Option<Vec<_>>>()
-        };
-        let color = cut(&self.0[0].1)?;
-        let visible = |(what, texture): &(String, Texture)| {
-            let texels = cut(texture)?
-                .into_iter()
-                .zip(&color)
-                .map(|(texel, color)| if color[3] > 0 { texel } else { [0; 4] });
-            Some((what.clone(), texels.collect()))
-        };
-        self.0.iter().map(visible).collect()
+        let color = upright_texels(&self.0[0].1, sprite)?;
+        let mut planes = Planes::new();
+        for (name, texture) in &self.0 {
+            let mut texels = upright_texels(texture, sprite)?;
+            for (texel, color) in texels.iter_mut().zip(&color) {
+                if color[3] == 0 {
+                    *texel = [0; 4];
+                }
+            }
+            planes.insert(name.clone(), texels);
+        }
+        Some(planes)
     }
 }
 
-/// A PNG with a row for each texture, and three columns: before, after, and where they differ.
-pub fn before_and_after(sides: [Option<(&Sprite, &Planes)>; 2]) -> Vec<u8> {
+fn upright_texels(texture: &Texture, sprite: &Sprite) -> Option<Vec<Texel>> {
+    let [left, top, width, height] =
+        [sprite.x, sprite.y, sprite.width, sprite.height].map(|n| n as usize);
+    let mut texels = Vec::new();
+    for at in 0..width * height {
+        let (x, y) = (at % width, at / width);
+        let (across, down) = if sprite.rotated { (height - 1 - y, x) } else { (x, y) };
+        texels.push(*texture.texels.get((top + down) * texture.width + left + across)?);
+    }
+    Some(texels)
+}
+
+/// A sprite in one of the two builds, if that build has it.
+type Side<'a> = Option<(&'a Sprite, &'a Planes)>;
+
+/// Returns a PNG with a row for each texture, and three columns: before, after, and the difference.
+pub fn before_and_after(sides: [Side<'_>; 2]) -> Vec<u8> {
     const GAP: usize = 4;
-    let present = || sides.iter().flatten();
-    // Only what is not trimmed away in both is shown, since a frame may be of any size.
-    let [(left, width), (top, height)] = [0, 1].map(|axis| {
-        let spans = present().map(|(sprite, _)| {
-            [(sprite.trim_x, sprite.width), (sprite.trim_y, sprite.height)][axis]
-        });
-        let (start, end) = spans.fold((usize::MAX, 0), |(start, end), (at, size)| {
-            (start.min(at as usize), end.max(at as usize + size as usize))
-        });
-        (start, (end - start).clamp(1, 4096))
-    });
-    let mut rows = Vec::from_iter(present().flat_map(|(_, planes)| planes.keys()));
-    rows.sort_by_key(|what| (*what != "color", *what));
+    // A frame may be of any size, so show only the area that either side keeps after trimming.
+    let (left, width) = covered_range(sides, |sprite| (sprite.trim_x, sprite.width));
+    let (top, height) = covered_range(sides, |sprite| (sprite.trim_y, sprite.height));
+    let mut rows = Vec::from_iter(sides.iter().flatten().flat_map(|(_, planes)| planes.keys()));
+    rows.sort_by_key(|name| (*name != "color", *name));
     rows.dedup();
-    let texel = |side: usize, what: &str, x: usize, y: usize| {
-        let (sprite, planes) = sides[side]?;
-        let (x, y) = (
-            (left + x).checked_sub(sprite.trim_x as usize)?,
-            (top + y).checked_sub(sprite.trim_y as usize)?,
-        );
-        let at = (x < sprite.width as usize).then_some(y * sprite.width as usize + x)?;
-        Some((*planes.get(what)?.get(at)?, planes.get("color")?.get(at)?[3]))
-            .filter(|(_, alpha)| *alpha > 0)
-    };
+
     let zoom = (128 / width.max(height)).clamp(1, 8);
-    let cell = [width * zoom + GAP, height * zoom + GAP];
-    let size = [3 * cell[0] - GAP, rows.len() * cell[1] - GAP];
+    let panel = [width * zoom + GAP, height * zoom + GAP];
+    let size = [3 * panel[0] - GAP, rows.len() * panel[1] - GAP];
     let pixel = |at: usize| {
         let (x, y) = (at % size[0], at / size[0]);
-        let (column, what, [x, y]) = (x / cell[0], rows[y / cell[1]], [x % cell[0], y % cell[1]]);
-        let ground = if (x / 8 + y / 8) % 2 == 0 { 0x50 } else { 0x60 };
-        let [before, after] = [0, 1].map(|side| texel(side, what, x / zoom, y / zoom));
-        let [r, g, b] = match (column, [before, after].get(column).copied().flatten()) {
+        let column = x / panel[0];
+        let texture = rows[y / panel[1]];
+        let (x, y) = (x % panel[0], y % panel[1]);
+        let checker = if (x / 8 + y / 8) % 2 == 0 { 0x50 } else { 0x60 };
+        let [before, after] =
+            sides.map(|side| visible_texel(side, texture, left + x / zoom, top + y / zoom));
+        let [r, g, b] = match column {
             _ if x >= width * zoom || y >= height * zoom => [0x20; 3],
-            (2, _) if before != after => [0xFF, 0x30, 0xC0],
-            (2, _) if after.is_some() => [0x30; 3],
-            (_, None) => [ground; 3],
-            (_, Some(([r, g, b, _], alpha))) => [r, g, b].map(|code| {
-                ((u32::from(code) * u32::from(alpha) + u32::from(ground) * u32::from(255 - alpha))
-                    / 255) as u8
-            }),
+            0 => blend(before, checker),
+            1 => blend(after, checker),
+            _ if before != after => [0xFF, 0x30, 0xC0],
+            _ if after.is_some() => [0x30; 3],
+            _ => [checker; 3],
         };
         [r, g, b, 255]
     };
-    png::encode(&Vec::from_iter((0..size[0] * size[1]).map(pixel)), size[0] as u32, Effort::Normal)
+    let pixels = Vec::from_iter((0..size[0] * size[1]).map(pixel));
+    png::encode(&pixels, size[0] as u32, Effort::Normal)
+}
+
+/// Returns the start and length, along one axis, of a range that covers both sides' `range`.
+fn covered_range(sides: [Side<'_>; 2], range: impl Fn(&Sprite) -> (u32, u32)) -> (usize, usize) {
+    let mut start = usize::MAX;
+    let mut end = 0;
+    for (sprite, _) in sides.into_iter().flatten() {
+        let (offset, length) = range(sprite);
+        start = start.min(offset as usize);
+        end = end.max(offset as usize + length as usize);
+    }
+    (start, (end - start).clamp(1, 4096))
+}
+
+/// Returns the texel at a position in the untrimmed frame, with the colour's alpha there.
+fn visible_texel(side: Side<'_>, texture: &str, x: usize, y: usize) -> Option<(Texel, u8)> {
+    let (sprite, planes) = side?;
+    let x = x.checked_sub(sprite.trim_x as usize)?;
+    let y = y.checked_sub(sprite.trim_y as usize)?;
+    if x >= sprite.width as usize {
+        return None;
+    }
+    let at = y * sprite.width as usize + x;
+    let alpha = planes.get("color")?.get(at)?[3];
+    if alpha == 0 {
+        return None;
+    }
+    Some((*planes.get(texture)?.get(at)?, alpha))
+}
+
+fn blend(texel: Option<(Texel, u8)>, grey: u8) -> [u8; 3] {
+    let Some(([r, g, b, _], alpha)) = texel else { return [grey; 3] };
+    let behind = u32::from(grey) * u32::from(255 - alpha);
+    [r, g, b].map(|code| ((u32::from(code) * u32::from(alpha) + behind) / 255) as u8)
 }

@@ -1,4 +1,4 @@
-//! Where a build's room goes.
+//! What takes up the space in a build.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,21 +9,22 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Index;
 use serde::Serialize;
 
-use super::shipped::Shipped;
+use super::output::BuildOutput;
 
 #[derive(Serialize)]
 pub struct Usage {
     pub atlases: Vec<AtlasUsage>,
     pub worlds: Vec<WorldUsage>,
-    /// Of all the output's files, and of all its textures on a GPU.
+    /// The size of all the output's files.
     pub bytes: u64,
+    /// The size of all its textures on a GPU.
     pub gpu_bytes: u64,
-    /// The largest first.
+    /// Sorted by area, largest first.
     pub sprites: Vec<SpriteUsage>,
-    /// Those that save the most first.
+    /// Sorted by the area that they save, most first.
     pub meshes: Vec<MeshUsage>,
     pub duplicates: Vec<Duplicates>,
-    /// Sprites that no world places, by themselves or as frames. None, if there is no world.
+    /// Sprites that no world places, directly or as frames. Empty if there are no worlds.
     pub unplaced: Vec<String>,
 }
 
@@ -56,7 +57,7 @@ pub struct SpriteUsage {
     pub height: u32,
 }
 
-/// What is drawn of a sprite as a rectangle, and as its mesh.
+/// The area that is drawn for a sprite as a rectangle, and as its mesh.
 #[derive(Serialize)]
 pub struct MeshUsage {
     pub id: String,
@@ -77,60 +78,41 @@ fn area([width, height]: [u32; 2]) -> u64 {
 }
 
 fn meshes(index: &Index) -> Vec<MeshUsage> {
-    let mut meshes = Vec::from_iter(index.sprites.iter().filter_map(|(id, sprite)| {
-        sprite.mesh.as_ref().map(|mesh| MeshUsage {
-            id: id.clone(),
-            vertices: mesh.vertices.len(),
-            quad_texels: area([sprite.width, sprite.height]),
-            mesh_texels: mesh.area(),
-        })
-    }));
+    let mut meshes = Vec::new();
+    for (id, sprite) in &index.sprites {
+        if let Some(mesh) = &sprite.mesh {
+            meshes.push(MeshUsage {
+                id: id.clone(),
+                vertices: mesh.vertices.len(),
+                quad_texels: area([sprite.width, sprite.height]),
+                mesh_texels: mesh.area(),
+            });
+        }
+    }
     let saved = |mesh: &MeshUsage| mesh.quad_texels as f64 - mesh.mesh_texels;
     meshes.sort_by(|a, b| saved(b).total_cmp(&saved(a)));
     meshes
 }
 
-/// The report must have an inventory.
-pub fn usage(report: &Report, shipped: &Shipped) -> Result<Usage, Diagnostic> {
-    let (index, mut alike) = (&shipped.index, BTreeMap::<_, Vec<&Item>>::new());
-    report
-        .inventory
-        .iter()
-        .for_each(|item| alike.entry((item.texels, item.size)).or_default().push(item));
-    let items_by_atlas = report.inventory.chunk_by(|a, b| a.atlas == b.atlas);
-    let atlas = |(pages, items): (&[PageSummary], &[Item])| {
-        let texels = pages.iter().map(|page| area([page.width, page.height])).sum();
-        let stored = BTreeSet::from_iter(items.iter().map(|item| (item.texels, item.size)));
-        AtlasUsage {
-            name: pages[0].atlas.clone(),
-            sprites: items.len(),
-            pages: pages.len(),
-            texels,
-            wasted_texels: texels - stored.iter().map(|(_, size)| area(*size)).sum::<u64>(),
-            trimmed_texels: items.iter().map(|item| area(item.frame) - area(item.size)).sum(),
-            bytes: pages.iter().map(|page| page.bytes).sum(),
-            gpu_bytes: pages.iter().map(|page| page.gpu_bytes).sum(),
-        }
-    };
-    let (mut worlds, mut unplaced) = (
-        Vec::new(),
-        BTreeSet::from_iter(index.sprites.keys().filter(|_| !index.worlds.is_empty())),
-    );
+/// Measures a build. The report must have an inventory.
+pub fn usage(report: &Report, output: &BuildOutput) -> Result<Usage, Diagnostic> {
+    let index = &output.index;
+    let mut worlds = Vec::new();
+    let mut unplaced = BTreeSet::new();
+    if !index.worlds.is_empty() {
+        unplaced.extend(index.sprites.keys().map(String::as_str));
+    }
     for (name, entry) in &index.worlds {
-        let world = shipped.world(&entry.file)?;
-        for placed in world
-            .frames()
-            .map_err(|error| shipped.error(&entry.file, &error))?
-            .into_keys()
-            .map(str::to_owned)
-        {
-            let animation =
-                index.animations.get(&placed).filter(|_| !index.sprites.contains_key(&placed));
-            animation
-                .iter()
-                .flat_map(|animation| &animation.frames)
-                .chain([&placed])
-                .for_each(|id| _ = unplaced.remove(id));
+        let world = output.world(&entry.file)?;
+        let frames = world.frames().map_err(|error| output.error(&entry.file, &error))?;
+        for placed in frames.into_keys() {
+            if index.sprites.contains_key(placed) {
+                unplaced.remove(placed);
+            } else if let Some(animation) = index.animations.get(placed) {
+                for id in &animation.frames {
+                    unplaced.remove(id.as_str());
+                }
+            }
         }
         worlds.push(WorldUsage {
             name: name.clone(),
@@ -138,38 +120,65 @@ pub fn usage(report: &Report, shipped: &Shipped) -> Result<Usage, Diagnostic> {
             bytes: world.file_size(),
         });
     }
-    let sprite = |Item { id, atlas, size: [width, height], .. }: &Item| SpriteUsage {
-        id: id.clone(),
-        atlas: atlas.clone(),
-        width: *width,
-        height: *height,
-    };
-    let mut sprites: Vec<_> = report.inventory.iter().map(sprite).collect();
-    sprites.sort_by_key(|sprite| Reverse(area([sprite.width, sprite.height])));
-    let duplicate = |items: Vec<&Item>| Duplicates {
-        copies: BTreeSet::from_iter(items.iter().map(|item| &item.atlas)).len(),
-        ids: items.iter().map(|item| item.id.clone()).collect(),
-    };
-    let mut duplicates: Vec<_> =
-        alike.into_values().filter(|items| items.len() > 1).map(duplicate).collect();
-    duplicates.sort_by(|a, b| (b.copies, &a.ids).cmp(&(a.copies, &b.ids)));
+
+    let mut bytes = 0;
+    for name in index.files().chain([assetc_runtime::index::FILE_NAME]) {
+        bytes += output.size(name)?;
+    }
+    let pages_by_atlas = report.layout.chunk_by(|a, b| a.atlas == b.atlas);
+    let items_by_atlas = report.inventory.chunk_by(|a, b| a.atlas == b.atlas);
     Ok(Usage {
-        atlases: report
-            .layout
-            .chunk_by(|a, b| a.atlas == b.atlas)
+        atlases: pages_by_atlas
             .zip(items_by_atlas)
-            .map(atlas)
+            .map(|(pages, items)| atlas(pages, items))
             .collect(),
         worlds,
-        bytes: index
-            .files()
-            .chain([assetc_runtime::index::FILE_NAME])
-            .map(|name| shipped.size(name))
-            .sum::<Result<_, _>>()?,
+        bytes,
         gpu_bytes: report.layout.iter().map(|page| page.gpu_bytes).sum(),
-        sprites,
+        sprites: sprites(&report.inventory),
         meshes: meshes(index),
-        duplicates,
-        unplaced: unplaced.into_iter().cloned().collect(),
+        duplicates: duplicates(&report.inventory),
+        unplaced: unplaced.into_iter().map(str::to_owned).collect(),
     })
+}
+
+fn atlas(pages: &[PageSummary], items: &[Item]) -> AtlasUsage {
+    let texels = pages.iter().map(|page| area([page.width, page.height])).sum();
+    let stored = BTreeSet::from_iter(items.iter().map(|item| (item.texels, item.size)));
+    AtlasUsage {
+        name: pages[0].atlas.clone(),
+        sprites: items.len(),
+        pages: pages.len(),
+        texels,
+        wasted_texels: texels - stored.iter().map(|(_, size)| area(*size)).sum::<u64>(),
+        trimmed_texels: items.iter().map(|item| area(item.frame) - area(item.size)).sum(),
+        bytes: pages.iter().map(|page| page.bytes).sum(),
+        gpu_bytes: pages.iter().map(|page| page.gpu_bytes).sum(),
+    }
+}
+
+fn sprites(items: &[Item]) -> Vec<SpriteUsage> {
+    let mut sprites = Vec::new();
+    for item in items {
+        let [width, height] = item.size;
+        sprites.push(SpriteUsage { id: item.id.clone(), atlas: item.atlas.clone(), width, height });
+    }
+    sprites.sort_by_key(|sprite| Reverse(area([sprite.width, sprite.height])));
+    sprites
+}
+
+fn duplicates(items: &[Item]) -> Vec<Duplicates> {
+    let mut by_content = BTreeMap::<_, Vec<&Item>>::new();
+    for item in items {
+        by_content.entry((item.texels, item.size)).or_default().push(item);
+    }
+    let mut duplicates = Vec::new();
+    for group in by_content.values().filter(|group| group.len() > 1) {
+        duplicates.push(Duplicates {
+            ids: group.iter().map(|item| item.id.clone()).collect(),
+            copies: BTreeSet::from_iter(group.iter().map(|item| &item.atlas)).len(),
+        });
+    }
+    duplicates.sort_by(|a, b| (b.copies, &a.ids).cmp(&(a.copies, &b.ids)));
+    duplicates
 }

@@ -1,4 +1,4 @@
-//! As much HTTP as the preview needs: one GET to a connection, and streams of events.
+//! A minimal HTTP server: one GET per connection, and server-sent events. `httparse` parses requests.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -14,72 +14,79 @@ use std::time::Duration;
 const MAX_CONNECTIONS: usize = 256;
 /// Browsers send `localhost` the cookies of every other server that has run there.
 const MAX_REQUEST_SIZE: usize = 64 << 10;
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
-pub enum Answer {
+pub enum Response {
+    /// A content type and a body.
     Bytes(&'static str, Cow<'static, [u8]>),
     File(&'static str, File),
     Events(Receiver<Arc<str>>),
-    Refusal(&'static str, String),
+    /// A status line and a message.
+    Error(&'static str, String),
 }
 
-/// The hosts that a request may name. Any other is a foreign site's name that was pointed at us.
+/// The hosts that a request may name. Rejecting all others prevents DNS rebinding, in which another
+/// site points its own name at this server.
 pub struct Hosts {
     pub any_address: bool,
     pub names: Vec<String>,
 }
 
 impl Hosts {
-    fn allow(&self, host: &str) -> bool {
-        let name = host
-            .rsplit_once(':')
-            .filter(|(_, port)| port.parse::<u16>().is_ok())
-            .map_or(host, |(name, _)| name);
-        match name.trim_start_matches('[').trim_end_matches(']').parse::<IpAddr>() {
-            Ok(address) => address.is_loopback() || self.any_address,
-            Err(_) => self
-                .names
-                .iter()
-                .map(String::as_str)
-                .chain(["localhost"])
-                .any(|known| known.eq_ignore_ascii_case(name)),
-        }
+    fn allows_host(&self, host: &str) -> bool {
+        self.allows(host, self.any_address)
     }
 
-    /// Only pages on this machine, or on a named host, may read us: a game's own server, say.
-    fn trust_origin(&self, origin: &str) -> bool {
-        let local = Self { any_address: false, names: self.names.clone() };
-        origin.split_once("://").is_some_and(|(_, host)| local.allow(host))
+    /// Only pages on this machine or on a named host, such as a game's own server, may read responses.
+    fn allows_origin(&self, origin: &str) -> bool {
+        origin.split_once("://").is_some_and(|(_, host)| self.allows(host, false))
+    }
+
+    fn allows(&self, host: &str, any_address: bool) -> bool {
+        let name = match host.rsplit_once(':') {
+            Some((name, port)) if port.parse::<u16>().is_ok() => name,
+            _ => host,
+        };
+        if let Ok(address) = name.trim_start_matches('[').trim_end_matches(']').parse::<IpAddr>() {
+            return address.is_loopback() || any_address;
+        }
+        name.eq_ignore_ascii_case("localhost")
+            || self.names.iter().any(|known| known.eq_ignore_ascii_case(name))
     }
 }
 
-pub fn serve(listener: &TcpListener, hosts: &Hosts, answer: &(dyn Fn(&str) -> Answer + Sync)) {
+pub fn serve(listener: &TcpListener, hosts: &Hosts, route: &(dyn Fn(&str) -> Response + Sync)) {
     let open = &AtomicUsize::new(0);
     std::thread::scope(|scope| {
         for stream in listener.incoming() {
-            let Some(stream) = stream.ok().filter(|_| open.load(Relaxed) < MAX_CONNECTIONS) else {
-                std::thread::sleep(Duration::from_millis(10));
-                continue;
+            let stream = match stream {
+                Ok(stream) if open.load(Relaxed) < MAX_CONNECTIONS => stream,
+                _ => {
+                    drop(stream);
+                    std::thread::sleep(Duration::from_millis(10));
+                    continue;
+                }
             };
             let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
                 open.fetch_add(1, Relaxed);
-                // A browser that has gone away is nobody's error.
-                let _ = converse(stream, hosts, answer);
+                // An error here only means that the browser has gone away.
+                let _ = handle_connection(stream, hosts, route);
                 open.fetch_sub(1, Relaxed);
             });
         }
     });
 }
 
-fn converse(
+fn handle_connection(
     mut stream: TcpStream,
     hosts: &Hosts,
-    answer: &dyn Fn(&str) -> Answer,
+    route: &dyn Fn(&str) -> Response,
 ) -> io::Result<()> {
     stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
-    let (mut bytes, mut chunk) = (Vec::new(), [0; 4096]);
+    stream.set_read_timeout(Some(TIMEOUT))?;
+    stream.set_write_timeout(Some(TIMEOUT))?;
+    let mut bytes = Vec::new();
+    let mut chunk = [0; 4096];
     loop {
         match stream.read(&mut chunk)? {
             0 => return Ok(()),
@@ -96,54 +103,59 @@ fn converse(
                 request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
             str::from_utf8(header.value).ok()
         };
-        let answer = match (request.method, request.path) {
-            _ if !parsed.is_ok_and(|status| status.is_complete()) => {
-                Answer::Refusal("400 Bad Request", "that is not a request".into())
-            }
-            _ if !header("host").is_some_and(|host| hosts.allow(host)) => Answer::Refusal(
-                "403 Forbidden",
-                "the preview does not answer to that name; `--allow-host NAME` adds one".into(),
-            ),
-            (Some("GET"), Some(target)) => answer(target),
-            _ => Answer::Refusal("405 Method Not Allowed", "the preview only answers GET".into()),
+        let response = if !parsed.is_ok_and(|status| status.is_complete()) {
+            Response::Error("400 Bad Request", "that is not a request".into())
+        } else if !header("host").is_some_and(|host| hosts.allows_host(host)) {
+            let message = "the preview does not answer to that name; `--allow-host NAME` adds one";
+            Response::Error("403 Forbidden", message.into())
+        } else if let (Some("GET"), Some(target)) = (request.method, request.path) {
+            route(target)
+        } else {
+            Response::Error("405 Method Not Allowed", "the preview only answers GET".into())
         };
-        return respond(
-            &mut stream,
-            answer,
-            header("origin").filter(|origin| hosts.trust_origin(origin)),
-        );
+        let origin = header("origin").filter(|origin| hosts.allows_origin(origin));
+        return respond(&mut stream, response, origin);
     }
 }
 
-fn respond(stream: &mut TcpStream, answer: Answer, origin: Option<&str>) -> io::Result<()> {
+fn respond(stream: &mut TcpStream, response: Response, origin: Option<&str>) -> io::Result<()> {
     let mut head = |status: &str, kind: &str, length: Option<u64>| {
         let mut head = format!(
-            "HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nConnection: close\r\nCache-Control: no-cache\r\n\
-             X-Content-Type-Options: nosniff\r\nContent-Security-Policy: default-src 'self'; img-src 'self' blob:\r\n"
+            "HTTP/1.1 {status}\r\n\
+             Content-Type: {kind}\r\n\
+             Connection: close\r\n\
+             Cache-Control: no-cache\r\n\
+             X-Content-Type-Options: nosniff\r\n\
+             Content-Security-Policy: default-src 'self'; img-src 'self' blob:\r\n"
         );
-        head.extend(length.map(|length| format!("Content-Length: {length}\r\n")));
-        head.extend(origin.map(|origin| format!("Access-Control-Allow-Origin: {origin}\r\n")));
+        if let Some(length) = length {
+            head += &format!("Content-Length: {length}\r\n");
+        }
+        if let Some(origin) = origin {
+            head += &format!("Access-Control-Allow-Origin: {origin}\r\n");
+        }
         stream.write_all((head + "\r\n").as_bytes())
     };
-    match answer {
-        Answer::Bytes(kind, body) => {
-            head("200 OK", kind, Some(body.len() as u64)).and_then(|()| stream.write_all(&body))
+    match response {
+        Response::Bytes(kind, body) => {
+            head("200 OK", kind, Some(body.len() as u64))?;
+            stream.write_all(&body)
         }
-        Answer::Refusal(status, why) => {
-            head(status, "text/plain; charset=utf-8", Some(why.len() as u64))
-                .and_then(|()| stream.write_all(why.as_bytes()))
+        Response::Error(status, message) => {
+            head(status, "text/plain; charset=utf-8", Some(message.len() as u64))?;
+            stream.write_all(message.as_bytes())
         }
-        Answer::File(kind, mut file) => {
+        Response::File(kind, mut file) => {
             head("200 OK", kind, Some(file.metadata()?.len()))?;
             io::copy(&mut file, stream).map(drop)
         }
-        Answer::Events(events) => {
+        Response::Events(events) => {
             head("200 OK", "text/event-stream", None)?;
             stream.write_all(b"retry: 500\n\n")?;
             loop {
-                match events.recv_timeout(PATIENCE) {
+                match events.recv_timeout(TIMEOUT) {
                     Ok(event) => stream.write_all(event.as_bytes())?,
-                    // A comment, which finds out whether anyone is still there.
+                    // Sending a comment detects a connection that has closed.
                     Err(RecvTimeoutError::Timeout) => stream.write_all(b":\n\n")?,
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 }

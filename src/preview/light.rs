@@ -1,11 +1,11 @@
-//! The preview's lighting. `page/sprite.frag` has the same formulas, and a test holds them together.
+//! The preview's lighting. `page/sprite.frag` has the same formulas, and a test compares the two.
 
 use serde::Serialize;
 
 pub type Vector = [f32; 3];
 
-pub const USUAL_HOUR: f32 = 16.5;
-pub const USUAL_LAMP: &str = "ffd9a0";
+pub const DEFAULT_HOUR: f32 = 16.5;
+pub const DEFAULT_LAMP: &str = "ffd9a0";
 
 /// The light of one time of day. Colours are linear.
 #[derive(Clone, Copy, Serialize)]
@@ -26,7 +26,7 @@ const fn at(hour: f32, [toward, direct, ambient, sky]: [Vector; 4]) -> Daylight 
 const NIGHT: [Vector; 4] =
     [[0.3, 0.8, 0.5], [0.03, 0.045, 0.09], [0.012, 0.018, 0.04], [0.02, 0.03, 0.09]];
 
-/// The hours between these are mixed from their neighbours.
+/// Keyframes of the light. The hours between them are interpolated.
 pub const DAY: [Daylight; 9] = [
     at(0.0, NIGHT),
     at(4.5, NIGHT),
@@ -66,13 +66,11 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// The linear colour under daylight and a lamp. The lamp reaches further the higher it is.
+    /// Returns the linear colour under daylight and a lamp. A higher lamp reaches further.
     pub fn shade(&self, day: &Daylight, to_lamp: Vector, lamp: Vector) -> Vector {
         let falloff = 1.6 / (1.0 + dot(to_lamp, to_lamp) / (4.0 * to_lamp[2] * to_lamp[2]));
-        let (from_sun, from_lamp) = (
-            self.under(day.toward, day.direct),
-            self.under(to_lamp, lamp.map(|part| part * falloff)),
-        );
+        let from_sun = self.lit_by(day.toward, day.direct);
+        let from_lamp = self.lit_by(to_lamp, lamp.map(|part| part * falloff));
         let upward = ((2.0 * self.normal[2] * self.normal[1] + 0.15) / 0.5).clamp(0.0, 1.0);
         let mirrored = mix(day.ambient.map(|part| part * 0.5), day.sky, upward);
         [0, 1, 2].map(|channel| {
@@ -85,7 +83,7 @@ impl Surface {
         })
     }
 
-    fn under(&self, toward: Vector, color: Vector) -> Vector {
+    fn lit_by(&self, toward: Vector, color: Vector) -> Vector {
         let light = unit(toward);
         let facing = dot(self.normal, light);
         // A translucent surface glows whichever way it faces, and a mirror scatters less.

@@ -1,10 +1,9 @@
-//! A sprite from a built output, lit as the preview lights it, as a PNG.
+//! Rendering a sprite from a built output to a PNG, lit as in the preview.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use assetc_image::sprite::{Picture, Texel, empty_material, srgb};
-use assetc_pipeline::hints::suggest;
 use assetc_pipeline::import::{canonical, picture};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::{Index, Sprite};
@@ -12,13 +11,14 @@ use assetc_runtime::world::Rect;
 use rayon::prelude::*;
 
 use super::light::{Daylight, Surface, mix};
+use crate::hints::suggest_sprite;
 
-/// A day and a night take this long, at this rate unless an animation has its own.
+/// The length of a day and a night, and their frame rate unless an animation has its own.
 const CYCLE_SECONDS: f64 = 6.0;
 const CYCLE_FPS: f64 = 12.0;
 const MAX_PIXELS: f64 = (1u64 << 28) as f64;
 
-pub struct Shot {
+pub struct RenderOptions {
     pub time: f32,
     pub cycle: bool,
     pub light: Option<[f32; 3]>,
@@ -30,84 +30,80 @@ pub struct Shot {
 struct Scene<'a> {
     index: &'a Index,
     pages: BTreeMap<&'a str, Picture>,
-    shot: &'a Shot,
+    options: &'a RenderOptions,
     /// The box around all the frames, relative to their pivots.
     around: Rect,
     size: [u32; 2],
 }
 
-/// The PNG of a sprite or an animation, and its number of frames.
-pub fn render(folder: &Path, name: &str, shot: &Shot) -> Result<(Vec<u8>, usize), Diagnostic> {
-    let unreadable = |error: &dyn std::fmt::Display| {
-        Diagnostic::error("unreadable", format!("cannot read the output: {error}"))
-            .hint("another build may be replacing it; try again")
-    };
-    let (index, name) = (Index::open(folder).map_err(|error| unreadable(&error))?, canonical(name));
-    let (sprites, fps) = match (
-        index.sprites.get(&*name),
-        index.animations.get(&*name).map(assetc_runtime::index::Animation::with_constant_rate),
-    ) {
-        (Some(sprite), _) => (vec![sprite], CYCLE_FPS),
-        (_, Some(animation)) => {
-            (animation.frames.iter().map(|id| &index.sprites[id]).collect(), animation.fps)
-        }
-        _ => {
-            let hint = suggest(
-                &name,
-                index.sprites.keys().chain(index.animations.keys()).map(String::as_str),
-            );
-            return Err(Diagnostic::error(
-                "unknown-sprite",
-                format!("there is no sprite `{name}`"),
-            )
-            .hint(hint));
-        }
-    };
+/// Returns the PNG of a sprite or an animation, and its number of frames.
+pub fn render(
+    folder: &Path,
+    name: &str,
+    options: &RenderOptions,
+) -> Result<(Vec<u8>, usize), Diagnostic> {
+    let index = Index::open(folder).map_err(unreadable)?;
+    let (sprites, fps) = find_frames(&index, &canonical(name))?;
     let around = Rect::around(sprites.iter().map(|sprite| frame(sprite)));
     let size = [around.max_x - around.min_x, around.max_y - around.min_y]
         .map(|side| (side - 1e-6).ceil() as u32);
-    // A cycle holds whole loops of the animation, so that it repeats without a jump.
-    let count = sprites.len()
-        * if shot.cycle { (CYCLE_SECONDS * fps / sprites.len() as f64).ceil() as usize } else { 1 };
-    if size.iter().map(|&side| f64::from(side) * f64::from(shot.zoom)).product::<f64>()
-        * count as f64
-        > MAX_PIXELS
-    {
-        return Err(Diagnostic::error(
-            "picture-too-large",
-            "that would be more than 268 million pixels",
-        )
-        .hint("lower `--zoom`"));
+    let mut count = sprites.len();
+    if options.cycle {
+        // A cycle holds whole loops of the animation, so that it repeats without a jump.
+        count *= (CYCLE_SECONDS * fps / sprites.len() as f64).ceil() as usize;
+    }
+    let [width, height] = size.map(|side| f64::from(side) * f64::from(options.zoom));
+    if width * height * count as f64 > MAX_PIXELS {
+        let message = "that would be more than 268 million pixels";
+        return Err(Diagnostic::error("picture-too-large", message).hint("lower `--zoom`"));
     }
 
+    let pages = load_pages(folder, &index, &sprites)?;
+    let scene = Scene { index: &index, pages, options, around, size };
+    let draw = |number: usize| {
+        let elapsed = if options.cycle { 24.0 * number as f32 / count as f32 } else { 0.0 };
+        scene.draw(sprites[number % sprites.len()], (options.time + elapsed) % 24.0)
+    };
+    let frames: Vec<_> = (0..count).into_par_iter().map(draw).collect();
+    let png = encode(&frames, size.map(|side| side * options.zoom), fps);
+    Ok((png.expect("frames of the stated size"), count))
+}
+
+/// Returns the frames of a sprite or an animation, and their rate.
+fn find_frames<'a>(index: &'a Index, name: &str) -> Result<(Vec<&'a Sprite>, f64), Diagnostic> {
+    if let Some(sprite) = index.sprites.get(name) {
+        return Ok((vec![sprite], CYCLE_FPS));
+    }
+    let Some(animation) = index.animations.get(name) else {
+        let message = format!("there is no sprite `{name}`");
+        return Err(Diagnostic::error("unknown-sprite", message).hint(suggest_sprite(name, index)));
+    };
+    let animation = animation.with_constant_rate();
+    Ok((animation.frames.iter().map(|id| &index.sprites[id]).collect(), animation.fps))
+}
+
+/// Decodes the colour and material files that these sprites use, by name.
+fn load_pages<'a>(
+    folder: &Path,
+    index: &'a Index,
+    sprites: &[&Sprite],
+) -> Result<BTreeMap<&'a str, Picture>, Diagnostic> {
     let mut pages = BTreeMap::new();
-    for page in
-        sprites.iter().map(|sprite| &index.atlases[&sprite.atlas].pages[sprite.page as usize])
-    {
+    for sprite in sprites {
+        let page = &index.atlases[&sprite.atlas].pages[sprite.page as usize];
         for file in [&page.color].into_iter().chain(&page.material) {
-            if !pages.contains_key(&**file) {
-                pages.insert(
-                    &**file,
-                    picture::decode(
-                        &assetc_pipeline::disk::read(&folder.join(file))
-                            .map_err(|error| unreadable(&error))?,
-                    )?,
-                );
+            if !pages.contains_key(file.as_str()) {
+                let bytes = assetc_pipeline::disk::read(&folder.join(file)).map_err(unreadable)?;
+                pages.insert(file.as_str(), picture::decode(&bytes)?);
             }
         }
     }
-    let scene = Scene { index: &index, pages, shot, around, size };
-    let hour = |number: usize| {
-        (shot.time + if shot.cycle { 24.0 * number as f32 / count as f32 } else { 0.0 }) % 24.0
-    };
-    let frames: Vec<_> = (0..count)
-        .into_par_iter()
-        .map(|number| scene.draw(sprites[number % sprites.len()], hour(number)))
-        .collect();
-    Ok((
-        encode(&frames, size.map(|side| side * shot.zoom), fps).expect("frames of the stated size"),
-        count,
-    ))
+    Ok(pages)
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("unreadable", format!("cannot read the output: {error}"))
+        .hint("another build may be replacing it; try again")
 }
 
 fn frame(sprite: &Sprite) -> Rect {
@@ -116,13 +112,14 @@ fn frame(sprite: &Sprite) -> Rect {
 
 impl Scene<'_> {
     fn draw(&self, sprite: &Sprite, hour: f32) -> Vec<Texel> {
-        let (Shot { light, light_color, background, zoom, .. }, [width, height]) =
-            (self.shot, self.size);
+        let RenderOptions { light, light_color, background, zoom, .. } = self.options;
+        let [width, height] = self.size;
         let page = &self.index.atlases[&sprite.atlas].pages[sprite.page as usize];
         let texel =
             |file: &str, at: u32| self.pages[file].bytes().expect("pages have 8 bits")[at as usize];
         let linear = |codes: [u8; 3]| codes.map(|code| srgb::DECODE_8[usize::from(code)] / 255.0);
-        let (day, material) = (Daylight::at(hour), &self.index.material);
+        let day = Daylight::at(hour);
+        let material = &self.index.material;
         let lamp = light.unwrap_or([
             0.2 * width as f32,
             0.3 * height as f32,
@@ -157,7 +154,7 @@ impl Scene<'_> {
                 .map(|value| srgb::ENCODER.encode(value * 255.0));
             [r, g, b, alpha]
         };
-        // Mixed as codes, which is how a browser and most 2D engines blend.
+        // Blend in sRGB, as a browser and most 2D engines do.
         let over_background = |[r, g, b, alpha]: Texel| {
             let Some(behind) = background else { return [r, g, b, alpha] };
             let [r, g, b] =
@@ -165,13 +162,16 @@ impl Scene<'_> {
                     .map(|code| (code + 0.5) as u8);
             [r, g, b, 255]
         };
-        let rows = (0..height).map(|row| {
-            let texels = (0..width).flat_map(|column| {
-                std::iter::repeat_n(over_background(lit(column, row)), *zoom as usize)
-            });
-            texels.collect::<Vec<_>>().repeat(*zoom as usize)
-        });
-        rows.flatten().collect()
+        let zoom = *zoom as usize;
+        let mut pixels = Vec::new();
+        for row in 0..height {
+            let mut line = Vec::new();
+            for column in 0..width {
+                line.extend(std::iter::repeat_n(over_background(lit(column, row)), zoom));
+            }
+            pixels.extend(line.repeat(zoom));
+        }
+        pixels
     }
 }
 
@@ -190,7 +190,9 @@ fn encode(
             .set_frame_delay((f64::from(ticks_in_second) / fps).round() as u16, ticks_in_second)?;
     }
     let mut writer = encoder.write_header()?;
-    frames.iter().try_for_each(|frame| writer.write_image_data(frame.as_flattened()))?;
+    for frame in frames {
+        writer.write_image_data(frame.as_flattened())?;
+    }
     writer.finish()?;
     Ok(bytes)
 }

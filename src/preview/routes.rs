@@ -3,9 +3,9 @@
 use assetc_runtime::index;
 use serde_json::json;
 
-use super::http::Answer;
-use super::light::{DAY, USUAL_HOUR, USUAL_LAMP};
-use super::{Preview, tiles, worlds};
+use super::http::Response;
+use super::light::{DAY, DEFAULT_HOUR, DEFAULT_LAMP};
+use super::{Preview, versions, worlds};
 
 macro_rules! page {
     ($($name:literal),* $(,)?) => {
@@ -32,48 +32,47 @@ const PAGE: &[(&str, &[u8])] = page![
     "worlds.js",
 ];
 
-pub fn answer(preview: &Preview, target: &str) -> Answer {
-    let (path, query) = target
-        .trim_start_matches('/')
-        .split_once('?')
-        .unwrap_or((target.trim_start_matches('/'), ""));
+pub fn route(preview: &Preview, target: &str) -> Response {
+    let target = target.trim_start_matches('/');
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let output = || preview.state().output.clone();
     let found = match path.split_once('/').unwrap_or((path, "")) {
-        ("events", "") => Some(Answer::Events(preview.listen())),
+        ("events", "") => Some(Response::Events(preview.listen())),
         ("light.json", "") => {
-            Some(json(&json!({"day": DAY, "hour": USUAL_HOUR, "lamp": USUAL_LAMP})))
+            Some(json(&json!({"day": DAY, "hour": DEFAULT_HOUR, "lamp": DEFAULT_LAMP})))
         }
         ("output", index::FILE_NAME) => {
-            output().map(|output| Answer::Bytes(media_type(path), output.json.clone().into()))
+            output().map(|output| Response::Bytes(media_type(path), output.json.clone().into()))
         }
-        ("output", name) => output().and_then(|output| {
-            Some(Answer::File(
-                media_type(name),
-                assetc_pipeline::disk::open(&output.path_of(name)?).ok()?,
-            ))
-        }),
-        ("tile", digest) => {
-            let repaints = preview.state().repaints.clone();
-            let tile = repaints
-                .iter()
-                .flat_map(|repaint| tiles(repaint))
-                .find(|tile| tile.digest.to_string() == digest);
-            tile.map(|tile| Answer::Bytes(media_type(""), tile.bytes.clone().into()))
-        }
-        ("world", question) => output().and_then(|output| worlds::answer(&output, question, query)),
-        (name, "") => {
-            let name = if name.is_empty() { "index.html" } else { name };
-            PAGE.iter()
-                .find(|(own, _)| *own == name)
-                .map(|(_, bytes)| Answer::Bytes(media_type(name), (*bytes).into()))
-        }
+        ("output", name) => output().and_then(|output| output_file(&output, name)),
+        ("tile", digest) => repainted_texels(preview, digest),
+        ("world", endpoint) => output().and_then(|output| worlds::route(&output, endpoint, query)),
+        ("", "") => page_file("index.html"),
+        (name, "") => page_file(name),
         _ => None,
     };
-    found.unwrap_or(Answer::Refusal("404 Not Found", "there is nothing here".into()))
+    found.unwrap_or(Response::Error("404 Not Found", "there is nothing here".into()))
 }
 
-pub fn json(value: &impl serde::Serialize) -> Answer {
-    Answer::Bytes(
+fn output_file(output: &super::Output, name: &str) -> Option<Response> {
+    let file = assetc_pipeline::disk::open(&output.path_of(name)?).ok()?;
+    Some(Response::File(media_type(name), file))
+}
+
+fn repainted_texels(preview: &Preview, digest: &str) -> Option<Response> {
+    let repaints = preview.state().repaints.clone();
+    let mut all = repaints.iter().flat_map(|repaint| versions(repaint));
+    let texels = all.find(|texels| texels.digest.to_string() == digest)?;
+    Some(Response::Bytes(media_type(""), texels.bytes.clone().into()))
+}
+
+fn page_file(name: &str) -> Option<Response> {
+    let (_, bytes) = PAGE.iter().find(|(file, _)| *file == name)?;
+    Some(Response::Bytes(media_type(name), (*bytes).into()))
+}
+
+pub fn json(value: &impl serde::Serialize) -> Response {
+    Response::Bytes(
         media_type(".json"),
         serde_json::to_vec(value).expect("our own types can be serialised").into(),
     )

@@ -2,54 +2,54 @@
 
 use std::collections::BTreeMap;
 
-use assetc_runtime::world::{Error, Object, Rect, Shape, World};
+use assetc_runtime::world::{Error, Object, Rect, World};
 use serde_json::{Value, json};
 
 use super::Output;
-use super::http::Answer;
+use super::http::Response;
 use super::routes::json;
 
 /// More objects than this in a view are sent as density.
 const MAX_OBJECTS: usize = 12_000;
-/// The cells along the longer side of a density grid.
-const CELLS: f64 = 320.0;
+/// The number of bins along the longer side of a density grid.
+const BINS: f64 = 320.0;
 
-pub fn answer(output: &Output, question: &str, query: &str) -> Option<Answer> {
+pub fn route(output: &Output, endpoint: &str, query: &str) -> Option<Response> {
     let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes()).collect();
     let path = output.path_of(&output.index()?.worlds.get(&**query.get("name")?)?.file)?;
     // Opening reads one block, so there is nothing to gain by keeping a world open.
     let world = World::open(path).ok()?;
-    let outcome = match question {
-        "about" => Ok(json(
-            &json!({"bounds": world.bounds(), "y_axis": world.y_axis(), "objects": world.len(), "bytes": world.file_size()}),
-        )),
-        "view" => {
-            let edges: Vec<f64> = query
-                .get("box")?
-                .split(',')
-                .map(|edge| edge.parse().ok())
-                .collect::<Option<_>>()?;
-            let area = Rect::from_edges(edges.try_into().ok()?);
-            let has_size = area.edges().iter().all(|edge| edge.abs() < 1e20)
-                && area.min_x < area.max_x
-                && area.min_y < area.max_y;
-            has_size.then(|| view(&world, area))?
+    let response = match endpoint {
+        "about" => Ok(json(&json!({
+            "bounds": world.bounds(), "y_axis": world.y_axis(),
+            "objects": world.len(), "bytes": world.file_size(),
+        }))),
+        "view" => view(&world, parse_area(query.get("box")?)?),
+        "object" => {
+            let object = world.get(query.get("id")?.parse().ok()?).transpose()?;
+            object.and_then(|object| details(&object))
         }
-        "object" => world
-            .get(query.get("id")?.parse().ok()?)
-            .transpose()?
-            .and_then(|object| details(&object))
-            .map(|details| json(&details)),
         _ => return None,
     };
-    Some(
-        outcome.unwrap_or_else(|error| {
-            Answer::Refusal("500 Internal Server Error", error.to_string())
-        }),
-    )
+    match response {
+        Ok(response) => Some(response),
+        Err(error) => Some(Response::Error("500 Internal Server Error", error.to_string())),
+    }
 }
 
-fn view(world: &World<'_>, area: Rect) -> Result<Answer, Error> {
+/// Parses four edges. Returns `None` for an area that is empty or absurdly far away.
+fn parse_area(text: &str) -> Option<Rect> {
+    let edges: Vec<f64> = text.split(',').map(|edge| edge.parse().ok()).collect::<Option<_>>()?;
+    let area = Rect::from_edges(edges.try_into().ok()?);
+    let is_in_range = area.edges().iter().all(|edge| edge.abs() < 1e20);
+    if is_in_range && area.min_x < area.max_x && area.min_y < area.max_y {
+        Some(area)
+    } else {
+        None
+    }
+}
+
+fn view(world: &World<'_>, area: Rect) -> Result<Response, Error> {
     let count = world.query(area).total()?;
     if count > MAX_OBJECTS {
         return Ok(json(&json!({"count": count, "density": density(world, area)?})));
@@ -59,15 +59,15 @@ fn view(world: &World<'_>, area: Rect) -> Result<Answer, Error> {
         count: usize,
         objects: Vec<T>,
     }
-    // Lists, not objects, because the names of the fields would be most of the text.
-    let row = |object: Result<Object<'_>, Error>| {
+    let mut objects = Vec::new();
+    for object in world.query(area) {
         let object = object?;
-        let has_points = matches!(object.shape(), Shape::Polygon | Shape::Polyline);
-        let points = if has_points { object.details()?.points } else { Vec::new() };
-        let (id, sprite) = (object.id().to_string(), object.sprite().map(str::to_owned));
-        Ok((
-            id,
-            sprite,
+        let points =
+            if object.shape().has_points() { object.details()?.points } else { Vec::new() };
+        // Each object is a JSON array, because field names would be most of the text.
+        objects.push((
+            object.id().to_string(),
+            object.sprite().map(str::to_owned),
             object.position(),
             object.rotation(),
             object.scale(),
@@ -75,48 +75,47 @@ fn view(world: &World<'_>, area: Rect) -> Result<Answer, Error> {
             object.bounds().edges(),
             object.shape(),
             points,
-        ))
-    };
-    Ok(json(&View { count, objects: world.query(area).map(row).collect::<Result<_, Error>>()? }))
+        ));
+    }
+    Ok(json(&View { count, objects }))
 }
 
-/// Spreads each cluster's objects evenly over the cells that its box covers.
+/// Returns a heat map, made by spreading each cluster's objects evenly over the bins that it covers.
 fn density(world: &World<'_>, area: Rect) -> Result<Value, Error> {
-    let (origin, size) =
-        ([area.min_x, area.min_y], [area.max_x - area.min_x, area.max_y - area.min_y]);
-    let cell = size[0].max(size[1]) / CELLS;
-    let grid @ [columns, rows] =
-        size.map(|side| ((side / cell).ceil() as usize).clamp(1, CELLS as usize));
+    let size = [area.max_x - area.min_x, area.max_y - area.min_y];
+    let bin_size = size[0].max(size[1]) / BINS;
+    let [columns, rows] =
+        size.map(|side| ((side / bin_size).ceil() as usize).clamp(1, BINS as usize));
     let mut counts = vec![0.0; columns * rows];
-    world.clusters(area, 2.0 * cell, |bounds, count| {
-        let cells = [0, 1].map(|axis| {
-            [0, 2].map(|edge| ((bounds.edges()[axis + edge] - origin[axis]) / cell).floor())
-        });
-        let share =
-            count as f64 / cells.iter().map(|[first, last]| last - first + 1.0).product::<f64>();
-        let [across, down] = [0, 1].map(|axis| {
-            (cells[axis][0] as usize).min(grid[axis])
-                ..grid[axis].min((cells[axis][1] + 1.0) as usize)
-        });
-        down.for_each(|row| {
-            counts[row * columns..][across.clone()].iter_mut().for_each(|count| *count += share)
-        });
+    world.clusters(area, 2.0 * bin_size, |bounds, count| {
+        let [left, right] =
+            [bounds.min_x, bounds.max_x].map(|x| ((x - area.min_x) / bin_size).floor());
+        let [top, bottom] =
+            [bounds.min_y, bounds.max_y].map(|y| ((y - area.min_y) / bin_size).floor());
+        let share = count as f64 / ((right - left + 1.0) * (bottom - top + 1.0));
+        for row in top as usize..rows.min((bottom + 1.0) as usize) {
+            for column in left as usize..columns.min((right + 1.0) as usize) {
+                counts[row * columns + column] += share;
+            }
+        }
     })?;
-    let most = counts.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let levels: Vec<u8> =
-        counts.iter().map(|count| ((count / most).sqrt() * 255.0).ceil() as u8).collect();
-    Ok(json!({"cell": cell, "columns": columns, "rows": rows, "levels": levels}))
+    let max = counts.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let intensities: Vec<u8> =
+        counts.iter().map(|count| ((count / max).sqrt() * 255.0).ceil() as u8).collect();
+    Ok(json!({"cell": bin_size, "columns": columns, "rows": rows, "levels": intensities}))
 }
 
-fn details(object: &Object<'_>) -> Result<Value, Error> {
+fn details(object: &Object<'_>) -> Result<Response, Error> {
     let details = object.details()?;
-    // As text, because JavaScript would round a 64-bit number.
+    // Values are sent as text, because JavaScript would round a 64-bit integer.
     let text = |(name, value): &(&str, assetc_runtime::world::Value<'_>)| {
         json!([name, json!(value).to_string()])
     };
-    Ok(json!({
-        "id": object.id().to_string(), "sprite": object.sprite(), "shape": object.shape(), "name": details.name,
-        "position": object.position(), "bounds": object.bounds().edges(), "rotation": object.rotation(), "scale": object.scale(),
-        "layer": object.layer(), "source": object.source(), "properties": details.properties.iter().map(text).collect::<Value>(),
-    }))
+    Ok(json(&json!({
+        "id": object.id().to_string(), "sprite": object.sprite(), "shape": object.shape(),
+        "name": details.name, "position": object.position(), "bounds": object.bounds().edges(),
+        "rotation": object.rotation(), "scale": object.scale(), "layer": object.layer(),
+        "source": object.source(),
+        "properties": details.properties.iter().map(text).collect::<Value>(),
+    })))
 }

@@ -311,7 +311,7 @@ fn each_rebuild_gets_a_line_and_ctrl_c_is_clean() {
     watch.notice("Watching for changes");
     while !watch.next().stdout.contains("up to date") {}
     project.write("art/rock.png", "text");
-    watch.notice("The last good output stays");
+    watch.notice("Keeping the previous output");
     project.paint("art/rock.png", &noise(24, 24, 9));
     let line = watch.next().stdout;
     assert!(

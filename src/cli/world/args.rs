@@ -10,14 +10,14 @@ use crate::cli::args::{ManifestArg, OutArg, ProfileArg, numbers};
 const EDITS: &str = r#"Each line of the input is one edit:
   {"op":"insert","sprite":"crate","x":1,"y":2}     takes the keys of an object in a manifest
   {"op":"move","id":7,"x":1,"y":2}                 may also take "rotation"
-  {"op":"set","id":7,"properties":{"open":true}}   null takes a property away
+  {"op":"set","id":7,"properties":{"open":true}}   null removes a property
   {"op":"remove","id":7}
 
 The id of each inserted object is printed."#;
 
 #[derive(Subcommand)]
 pub enum WorldCommand {
-    /// Print the objects whose boxes meet a box, a point or a circle; touching counts
+    /// Print the objects whose bounds overlap or touch a box, a point or a circle
     #[command(group(ArgGroup::new("where").required(true).args(["area", "at"])))]
     Query {
         #[command(flatten)]
@@ -47,7 +47,7 @@ pub enum WorldCommand {
         /// How many objects to print
         #[arg(long, value_name = "N", default_value_t = 10)]
         limit: usize,
-        /// Look no further than this
+        /// Search no further than this
         #[arg(long, value_name = "DISTANCE", allow_hyphen_values = true, value_parser = distance)]
         radius: Option<f64>,
         #[command(flatten)]
@@ -75,7 +75,7 @@ pub enum WorldCommand {
     Edit {
         #[command(flatten)]
         world: WorldArgs,
-        /// The save. It is started if it is not there
+        /// The save, which is created if it does not exist
         #[arg(long, value_name = "PATH")]
         save: PathBuf,
         /// Print the result as one line of JSON, also on failure
@@ -103,7 +103,7 @@ pub struct WorldArgs {
 pub struct SearchArgs {
     #[command(flatten)]
     pub world: WorldArgs,
-    /// See the world as this save has changed it
+    /// Apply this save's changes to the world
     #[arg(long, value_name = "PATH")]
     pub save: Option<PathBuf>,
     /// Print JSON, a line for each result
@@ -131,7 +131,7 @@ pub struct ExportArgs {
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
     pub to: Option<PathBuf>,
-    /// Only objects whose boxes meet this one
+    /// Only objects whose bounds overlap or touch this box
     #[arg(long = "box", value_name = "MINX,MINY,MAXX,MAXY", allow_hyphen_values = true, value_parser = rect)]
     pub area: Option<Rect>,
     #[command(flatten)]
@@ -143,7 +143,7 @@ pub struct ExportArgs {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
-    /// A column for each property. No cell is a formula
+    /// A column for each property. Text that looks like a formula is escaped
     Csv,
     /// JSON Lines, as `query --json` prints
     #[value(alias = "ndjson")]
@@ -154,21 +154,21 @@ pub enum Format {
 
 fn rect(text: &str) -> Result<Rect, String> {
     let rect = Rect::from_edges(numbers(text)?);
-    rect.intersects(&rect)
-        .then_some(rect)
-        .ok_or("the least corner comes first, then the greatest".to_owned())
+    if !rect.intersects(&rect) {
+        return Err("the minimum corner comes first, then the maximum".to_owned());
+    }
+    Ok(rect)
 }
 
 fn distance(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|distance| *distance >= 0.0).ok_or("expected a number, 0 or more")
 }
 
-/// Much further out, the square of a distance would overflow.
 fn point(text: &str) -> Result<[f64; 2], String> {
     let point = numbers(text)?;
-    point
-        .iter()
-        .all(|at| at.abs() <= 1e100)
-        .then_some(point)
-        .ok_or("that is too far away".to_owned())
+    // Much further out, the square of a distance would overflow.
+    if point.iter().any(|coordinate| coordinate.abs() > 1e100) {
+        return Err("that is too far away".to_owned());
+    }
+    Ok(point)
 }

@@ -11,28 +11,24 @@ use clap::ValueEnum;
 
 use super::args::{ExportArgs, Format};
 use super::geojson;
-use super::objects::{COLUMNS, Row, beside_columns, write_cell};
-use super::subject::Subject;
+use super::open_world::OpenWorld;
+use super::row::{COLUMNS, Row, column_names, property_column, write_field};
 use crate::cli::destination::Destination;
-use crate::cli::{Failure, Outcome, destination, print};
+use crate::cli::{CommandResult, Failure, destination, print};
 
-/// Spreadsheets have no more.
+/// The most columns that a spreadsheet can have.
 const MAX_COLUMNS: usize = 16_384;
 
-pub fn run(subject: &Subject, args: &ExportArgs, out: &mut impl Write) -> Outcome {
-    subject.warn_of_unknown_sprites(&args.filter);
-    let by_extension = || match args.to.as_ref()?.extension()?.to_str()? {
-        "json" => Some(Format::Geojson),
-        extension => Format::from_str(extension, true).ok(),
-    };
-    let format = args.format.or(args.search.json.then_some(Format::Jsonl)).or_else(by_extension);
-    let export = Export { subject, args, format: format.unwrap_or(Format::Csv) };
+pub fn run(opened: &OpenWorld, args: &ExportArgs, out: &mut impl Write) -> CommandResult {
+    opened.warn_about_unknown_sprites(&args.filter);
+    let export = Export { opened, args, format: choose_format(args) };
     let Some(to) = &args.to else { return export.write(out).map(drop) };
 
     let write = |file: &mut std::fs::File| {
         let mut file = BufWriter::new(file);
         let count = export.write(&mut file)?;
-        Ok(file.flush().map(|()| count)?)
+        file.flush()?;
+        Ok(count)
     };
     let destination = Destination::new(to, args.search.world.manifest.find().ok().as_deref())?;
     let count = destination.fill(write).map_err(|failure| match failure {
@@ -42,24 +38,38 @@ pub fn run(subject: &Subject, args: &ExportArgs, out: &mut impl Write) -> Outcom
     Ok(writeln!(out, "Wrote {} to {}", counted(count, "object"), print::path(to))?)
 }
 
+fn choose_format(args: &ExportArgs) -> Format {
+    if let Some(format) = args.format {
+        return format;
+    }
+    if args.search.json {
+        return Format::Jsonl;
+    }
+    match args.to.as_ref().and_then(|to| to.extension()?.to_str()) {
+        Some("json") => Format::Geojson,
+        Some(extension) => Format::from_str(extension, true).unwrap_or(Format::Csv),
+        None => Format::Csv,
+    }
+}
+
 struct Export<'a> {
-    subject: &'a Subject,
+    opened: &'a OpenWorld,
     args: &'a ExportArgs,
     format: Format,
 }
 
 impl Export<'_> {
-    /// Returns how many objects there were.
-    fn each(
+    /// Calls `visit` with each object to export, and returns how many there were.
+    fn visit_objects(
         &self,
-        mut visit: impl FnMut(&Object<'_>, &Details<'_>) -> Outcome,
+        mut visit: impl FnMut(&Object<'_>, &Details<'_>) -> CommandResult,
     ) -> Result<usize, Failure> {
-        let (bad, mut count) = (|error| self.subject.error(error), 0);
-        for object in
-            self.args.filter.apply(self.subject.query(self.args.area.unwrap_or(Rect::EVERYWHERE)))
-        {
-            let object = object.map_err(bad)?;
-            visit(&object, &object.details().map_err(bad)?)?;
+        let mut count = 0;
+        let area = self.args.area.unwrap_or(Rect::EVERYWHERE);
+        for object in self.args.filter.apply(self.opened.query(area)) {
+            let object = object.map_err(|error| self.opened.error(error))?;
+            let details = object.details().map_err(|error| self.opened.error(error))?;
+            visit(&object, &details)?;
             count += 1;
         }
         Ok(count)
@@ -68,15 +78,15 @@ impl Export<'_> {
     fn write(&self, out: &mut impl Write) -> Result<usize, Failure> {
         match self.format {
             Format::Csv => self.write_csv(out),
-            Format::Jsonl => {
-                self.each(|object, details| Ok(Row::new(object, details).print(out, true)?))
-            }
+            Format::Jsonl => self
+                .visit_objects(|object, details| Ok(Row::new(object, details).print(out, true)?)),
             Format::Geojson => {
                 write!(out, r#"{{"type":"FeatureCollection","features":["#)?;
                 let mut separator = "\n";
-                let count = self.each(|object, details| {
-                    out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
-                    let feature = geojson::feature(object, details, self.subject.world.y_axis());
+                let count = self.visit_objects(|object, details| {
+                    out.write_all(separator.as_bytes())?;
+                    separator = ",\n";
+                    let feature = geojson::feature(object, details, self.opened.world.y_axis());
                     Ok(serde_json::to_writer(&mut *out, &feature).map_err(io::Error::from)?)
                 })?;
                 writeln!(out, "\n]}}")?;
@@ -87,23 +97,24 @@ impl Export<'_> {
 
     fn write_csv(&self, out: &mut impl Write) -> Result<usize, Failure> {
         let names = self.property_names()?;
-        write!(out, "{}{}", if self.args.bom { "\u{feff}" } else { "" }, COLUMNS.join(","))?;
-        names.iter().try_for_each(|name| write_cell(out, &beside_columns(name)))?;
+        write!(out, "{}{}", if self.args.bom { "\u{feff}" } else { "" }, column_names())?;
+        for name in &names {
+            write_field(out, &property_column(name))?;
+        }
         writeln!(out)?;
-        self.each(|object, details| {
+        self.visit_objects(|object, details| {
             let mut row = Row::new(object, details);
             row.write_columns(out)?;
             for name in &names {
                 match row.properties.remove(&**name) {
                     None => write!(out, ",")?,
-                    Some(Value::Text(text)) => write_cell(out, text)?,
+                    Some(Value::Text(text)) => write_field(out, text)?,
                     Some(value) => write!(out, ",{}", serde_json::json!(value))?,
                 }
             }
             if !row.properties.is_empty() {
-                let error =
-                    Diagnostic::error("bad-save", "the save gained a property during the export");
-                return Err(error.hint("export it again").into());
+                let message = "the save gained a property during the export";
+                return Err(Diagnostic::error("bad-save", message).hint("export it again").into());
             }
             Ok(writeln!(out)?)
         })
@@ -111,7 +122,7 @@ impl Export<'_> {
 
     fn property_names(&self) -> Result<BTreeSet<String>, Failure> {
         let mut names = BTreeSet::new();
-        self.each(|_, details| {
+        self.visit_objects(|_, details| {
             for (name, _) in &details.properties {
                 if !names.contains(*name) {
                     names.insert((*name).to_owned());

@@ -3,20 +3,20 @@
 use assetc_runtime::world::{Details, Object, Pose, Shape, YAxis};
 use serde_json::{Map, Value, json};
 
-use super::objects::{Row, beside_columns};
+use super::row::{Row, property_column};
 
-/// The corners of the polygon that stands for an ellipse.
+/// How many vertices the polygon that approximates an ellipse has.
 const ELLIPSE_CORNERS: u32 = 32;
 
 pub fn feature(object: &Object<'_>, details: &Details<'_>, y_axis: YAxis) -> Value {
     let mut properties: Map<_, _> =
         serde_json::from_value(json!(Row::new(object, details))).unwrap_or_default();
-    // Map programs show only flat attributes, and the geometry has the rest.
+    // GIS programs show only flat attributes, and the geometry already has the points and bounds.
     properties.retain(|key, _| {
         !matches!(&**key, "properties" | "points" | "min_x" | "min_y" | "max_x" | "max_y")
     });
     properties.extend(
-        details.properties.iter().map(|(name, value)| (beside_columns(name), json!(value))),
+        details.properties.iter().map(|(name, value)| (property_column(name), json!(value))),
     );
     json!({
         "type": "Feature", "id": object.id().to_string(), "bbox": object.bounds().edges(),
@@ -24,7 +24,7 @@ pub fn feature(object: &Object<'_>, details: &Details<'_>, y_axis: YAxis) -> Val
     })
 }
 
-/// A sprite's is its box, and a shape's its outline.
+/// Returns a sprite's bounding box, or a shape's outline.
 fn geometry(object: &Object<'_>, details: &Details<'_>, y_axis: YAxis) -> Value {
     let corners = |[left, top, right, bottom]: [f64; 4]| {
         vec![[left, top], [right, top], [right, bottom], [left, bottom]]
@@ -49,7 +49,7 @@ fn geometry(object: &Object<'_>, details: &Details<'_>, y_axis: YAxis) -> Value 
         Shape::Ellipse => placed(&Vec::from_iter((0..ELLIPSE_CORNERS).map(on_ellipse))),
         _ => placed(&corners([0.0, 0.0, 1.0, 1.0])),
     };
-    // The standard wants a ring closed, and anticlockwise when y is up.
+    // GeoJSON requires a ring to be closed, and anticlockwise when y is up.
     let [x, y] = ring.first().copied().unwrap_or(pose.position);
     ring.push([x, y]);
     let turn = |pair: &[[f64; 2]]| {

@@ -2,11 +2,14 @@
 
 mod args;
 mod edit;
+mod errors;
 mod export;
+mod filter;
 mod geojson;
-mod objects;
+mod open_world;
+mod operation;
+mod row;
 mod stats;
-mod subject;
 
 use std::io::Write;
 
@@ -18,67 +21,72 @@ use serde_json::json;
 
 use self::args::SearchArgs;
 pub use self::args::WorldCommand;
-use self::objects::Row;
-use self::subject::Subject;
-use super::{Outcome, print};
+use self::open_world::OpenWorld;
+use self::row::Row;
+use super::{CommandResult, print};
 
-pub fn run(command: &WorldCommand, out: &mut impl Write) -> Outcome {
-    let open = |search: &SearchArgs| Subject::open(&search.world, search.save.as_deref());
+pub fn run(command: &WorldCommand, out: &mut impl Write) -> CommandResult {
+    let open = |search: &SearchArgs| OpenWorld::open(&search.world, search.save.as_deref());
     match *command {
         WorldCommand::Query { ref search, area, at, radius, ref filter, count } => {
-            let subject = open(search)?;
-            subject.warn_of_unknown_sprites(filter);
-            let hits = filter.apply(match area {
-                Some(area) => subject.query(area),
-                None => subject.within(at.unwrap_or_default(), radius.unwrap_or_default()),
-            });
-            if !count {
-                return list(&subject, hits.map(|hit| Ok((hit?, None))), search.json, false, out);
-            }
-            let total = match area.filter(|_| subject.save.is_none() && filter.is_empty()) {
-                Some(area) => subject.world.query(area).total(),
-                None => hits.map(|hit| hit.map(|_| 1)).sum(),
+            let opened = open(search)?;
+            opened.warn_about_unknown_sprites(filter);
+            let hits = match area {
+                Some(area) => opened.query(area),
+                None => opened.within(at.unwrap_or_default(), radius.unwrap_or_default()),
             };
-            Ok(writeln!(out, "{}", total.map_err(|error| subject.error(error))?)?)
+            let hits = filter.apply(hits);
+            if !count {
+                return list(&opened, hits.map(|hit| Ok((hit?, None))), search.json, false, out);
+            }
+            let total = match area {
+                // The tree can count without reading the objects.
+                Some(area) if opened.save.is_none() && filter.is_empty() => {
+                    opened.world.query(area).total()
+                }
+                _ => hits.map(|hit| hit.map(|_| 1)).sum(),
+            };
+            Ok(writeln!(out, "{}", total.map_err(|error| opened.error(error))?)?)
         }
         WorldCommand::Nearest { ref search, at, limit, radius, ref filter } => {
-            let subject = open(search)?;
-            subject.warn_of_unknown_sprites(filter);
+            let opened = open(search)?;
+            opened.warn_about_unknown_sprites(filter);
             let hits =
-                filter.apply(subject.nearest(at, radius.unwrap_or(f64::INFINITY))).take(limit);
+                filter.apply(opened.nearest(at, radius.unwrap_or(f64::INFINITY))).take(limit);
             let hits = hits.map(|hit| hit.map(|(object, distance)| (object, Some(distance))));
-            list(&subject, hits, search.json, true, out)
+            list(&opened, hits, search.json, true, out)
         }
         WorldCommand::Get { ref search, id } => {
-            let subject = open(search)?;
-            let absent = Diagnostic::error(
-                "unknown-object",
-                format!("there is no object {id} in this world"),
-            );
-            let object = subject.get(id).map_err(|error| subject.error(error))?;
-            let object = object.ok_or(absent.hint("`assetc world query` lists ids"))?;
-            list(&subject, [Ok((object, None))].into_iter(), search.json, false, out)
+            let opened = open(search)?;
+            let Some(object) = opened.get(id).map_err(|error| opened.error(error))? else {
+                let message = format!("there is no object {id} in this world");
+                let hint = "`assetc world query` lists ids";
+                return Err(Diagnostic::error("unknown-object", message).hint(hint).into());
+            };
+            list(&opened, [Ok((object, None))].into_iter(), search.json, false, out)
         }
         WorldCommand::Stats(ref search) => stats::run(&open(search)?, search.json, out),
-        WorldCommand::Verify { ref world, json } => verify(Subject::open(world, None)?, json, out),
+        WorldCommand::Verify { ref world, json } => {
+            verify(OpenWorld::open(world, None)?, json, out)
+        }
         WorldCommand::Edit { ref world, ref save, json } => edit::run(world, save, json, out),
         WorldCommand::Export(ref args) => export::run(&open(&args.search)?, args, out),
     }
 }
 
 fn list<'w>(
-    subject: &Subject,
+    opened: &OpenWorld,
     hits: impl Iterator<Item = Result<(Object<'w>, Option<f64>), world::Error>>,
     json: bool,
     has_distances: bool,
     out: &mut impl Write,
-) -> Outcome {
+) -> CommandResult {
     if !json {
-        objects::print_header(out, has_distances)?;
+        row::print_header(out, has_distances)?;
     }
     for hit in hits {
-        let (object, distance) = hit.map_err(|error| subject.error(error))?;
-        let details = object.details().map_err(|error| subject.error(error))?;
+        let (object, distance) = hit.map_err(|error| opened.error(error))?;
+        let details = object.details().map_err(|error| opened.error(error))?;
         let mut row = Row::new(&object, &details);
         row.distance = distance;
         row.print(out, json)?;
@@ -86,18 +94,15 @@ fn list<'w>(
     Ok(())
 }
 
-fn verify(mut subject: Subject, json: bool, out: &mut impl Write) -> Outcome {
+fn verify(mut opened: OpenWorld, json: bool, out: &mut impl Write) -> CommandResult {
     // The check of the ids jumps all over the file, and would fetch each block many times.
-    subject.lift_memory_limit();
-    let Subject { world, path, .. } = &subject;
-    world.verify().map_err(|error| subject.error(error))?;
-    Ok(match json {
-        true => print::json(
-            out,
-            &json!({"ok": true, "objects": world.len(), "bytes": world.file_size()}),
-        ),
-        false => {
-            writeln!(out, "{} is sound: {}", print::path(path), counted(world.len(), "object"))
-        }
-    }?)
+    opened.lift_memory_limit();
+    let OpenWorld { world, path, .. } = &opened;
+    world.verify().map_err(|error| opened.error(error))?;
+    if json {
+        print::json(out, &json!({"ok": true, "objects": world.len(), "bytes": world.file_size()}))?;
+    } else {
+        writeln!(out, "{} is valid: {}", print::path(path), counted(world.len(), "object"))?;
+    }
+    Ok(())
 }
