@@ -1,16 +1,16 @@
-//! A check of every byte of a world file, and of all that a search relies on.
+//! A check of every byte of a world file, and of everything that a search relies on.
 
-use super::format::{FAN_OUT, NO_NAME, children, grid_cells};
+use super::format::{FAN_OUT, NO_NAME, children, quantize};
 use super::{DERIVED_IDS, Error, GIVEN_IDS, Rect, Result, World};
 
 impl World<'_> {
-    /// Checks every block against its checksum, every box of the tree against the objects under it,
-    /// and every id, name and property.
+    /// Checks the whole file: every block against its checksum, every box of the tree against the
+    /// objects under it, and every id, name and property.
     pub fn verify(&self) -> Result<()> {
         self.blocks.check_all()?;
         self.names()?;
         if let Some(bounds) = self.bounds() {
-            self.verify_node(self.levels.top, 0, &bounds)?;
+            self.verify_node(self.tree.root_level, 0, &bounds)?;
         }
         let mut previous = None;
         for rank in 0..self.len() {
@@ -23,13 +23,13 @@ impl World<'_> {
     }
 
     fn verify_node(&self, level: usize, index: usize, bounds: &Rect) -> Result<()> {
-        let mut around = Rect::NOWHERE;
+        let mut around = Rect::EMPTY;
         if level == 0 {
             for slot in children(index, self.len()) {
                 around = around.union(self.verify_object(slot, bounds)?);
             }
         } else {
-            for child in children(index, self.levels.counts[level - 1]) {
+            for child in children(index, self.tree.counts[level - 1]) {
                 let child_bounds = self.node(level, index)?.child(child % FAN_OUT);
                 self.verify_node(level - 1, child, &child_bounds)?;
                 around = around.union(child_bounds);
@@ -50,13 +50,13 @@ impl World<'_> {
 
         let stored = self.leaf(slot / FAN_OUT)?.grid().map(|edges| edges[slot % FAN_OUT]);
         let bounds = object.bounds();
-        require(stored == grid_cells(leaf_bounds, &bounds), "a leaf does not fit its objects")?;
+        require(stored == quantize(leaf_bounds, &bounds), "a leaf does not fit its objects")?;
         let before = self.id_in(slot.saturating_sub(1))?;
         require(slot.is_multiple_of(FAN_OUT) || before < object.id(), "a leaf is out of order")?;
         Ok(bounds)
     }
 }
 
-fn require(holds: bool, otherwise: &'static str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Malformed(otherwise)) }
+fn require(condition: bool, message: &'static str) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::Malformed(message)) }
 }

@@ -63,7 +63,7 @@ impl<'a> Output<'a> {
         // Most engines know only one rate for an animation.
         let mut animations = self.index.animations.clone();
         for animation in animations.values_mut() {
-            *animation = animation.evenly();
+            *animation = animation.with_constant_rate();
         }
         std::mem::swap(&mut self.index.animations, &mut animations);
         let open_world = |name: &str| self.open_world(name, store);
