@@ -193,7 +193,7 @@ pub fn cache(input: &[u8]) {
             3 | 4 => drop(record.value.splice(at..=at, new.iter().copied())),
             _ => overwrite(&mut record.value, place, new),
         }
-        store.remember(note.key, record.value, record.blobs);
+        store.insert(note.key, record.value, record.blobs);
     }
     store.commit().and_then(|()| state.write(&cache, &path)).unwrap();
     fs::remove_dir_all(folder.path().join("build")).unwrap();

@@ -23,7 +23,7 @@ pub fn patterns(input: &[u8]) {
             assert!(filled.is_none_or(|filled| filled.eq_ignore_ascii_case(path)));
             black_box(pattern.matches_but_for_case(path));
         }
-        black_box(pattern.respell(paths.lines()));
+        black_box(pattern.suggest_spelling(paths.lines()));
     }
     black_box(pattern::glob(written, false).is_ok_and(|glob| glob.is_match(paths)));
 
@@ -41,8 +41,8 @@ pub fn patterns(input: &[u8]) {
 
 pub fn placements(input: &[u8]) {
     let read = |decimal| placements::read(input, UTF_8, decimal, |batch| batch.sprites()).unwrap();
-    if let Some(decimal) = read(None).again_with {
-        assert!(read(Some(decimal)).again_with.is_none(), "it would be read for ever");
+    if let Some(decimal) = read(None).reread_with {
+        assert!(read(Some(decimal)).reread_with.is_none(), "it would be read for ever");
     }
 }
 
@@ -75,7 +75,7 @@ impl Files for Samples<'_> {
         Some(art::measure(&self.read(name).ok()?).ok()?.stored)
     }
 
-    fn beside(&mut self, _: &str) -> Vec<String> {
+    fn siblings(&mut self, _: &str) -> Vec<String> {
         vec!["tiled/map_1_2.tmx".to_owned()]
     }
 }

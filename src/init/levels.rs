@@ -98,7 +98,7 @@ fn table(file: &SourceFile, catalogue: &Catalogue) -> Option<World> {
         placements::read(input, encoding, decimal, |batch| (batch.len(), batch.sprites())).ok()
     };
     let first = read(UTF_8, None)?;
-    let reading = if first.again_with.is_some() { read(UTF_8, first.again_with)? } else { first };
+    let reading = if first.reread_with.is_some() { read(UTF_8, first.reread_with)? } else { first };
     // Any bytes are text in this encoding, which shows whether a file in another one has objects.
     let has_objects = |kept: &[(usize, _)]| kept.iter().any(|(objects, _)| *objects > 0);
     if !has_objects(&reading.kept) && !has_objects(&read(encoding_named("latin1")?, None)?.kept) {

@@ -55,7 +55,7 @@ impl Logged {
         let mut steps = session.run(Mode::Build, &|_| {}).steps;
         let store = Store::open(cache.path());
         // A step may have failed, and a small cache may have been pruned.
-        steps.retain(|step| store.recall(step.key, |_| Some(())).is_some());
+        steps.retain(|step| store.lookup(step.key, |_| Some(())).is_some());
         Self { steps, store, _cache: cache }
     }
 
@@ -115,7 +115,7 @@ fn is_noticed(input: &str, trees: [&Tree; 2]) -> bool {
             for &blob in &record.blobs {
                 stale.put(&store.get(blob).ok().unwrap()).unwrap();
             }
-            stale.remember(step.key, record.value, record.blobs);
+            stale.insert(step.key, record.value, record.blobs);
         }
     }
     stale.commit().unwrap();

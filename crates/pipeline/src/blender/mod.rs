@@ -13,7 +13,7 @@ use assetc_runtime::diagnostic::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 pub use self::find::program;
-pub use self::passes::Layers;
+pub use self::passes::RenderedLayers;
 use self::process::{Message, Process, Task};
 use crate::cache::{Digest, encode};
 
@@ -128,7 +128,7 @@ impl<'a> Blender<'a> {
         model: &Path,
         links: &[&Path],
         settings: &Settings,
-        mut keep: impl FnMut(Layers) -> Result<T, E>,
+        mut keep: impl FnMut(RenderedLayers) -> Result<T, E>,
     ) -> Result<Vec<T>, E> {
         let (mut process, _) =
             self.start(Task { model: Some(model), settings: Some(settings), links })?;

@@ -10,10 +10,14 @@ use exr::prelude::FlatSamples;
 const BARE_ALBEDO: f32 = 0.8;
 
 /// PNG files by layer. Their bytes depend on their pixels alone.
-pub type Layers = BTreeMap<String, Vec<u8>>;
+pub type RenderedLayers = BTreeMap<String, Vec<u8>>;
 
 /// `axes` are the camera's, in the world. `fields` are in the order that the script was given.
-pub fn layers(file: &[u8], axes: [[f32; 3]; 3], fields: &[String]) -> Result<Layers, Diagnostic> {
+pub fn layers(
+    file: &[u8],
+    axes: [[f32; 3]; 3],
+    fields: &[String],
+) -> Result<RenderedLayers, Diagnostic> {
     let passes = Passes::read(file)?;
     let [alpha] = passes.get(&["Combined"], ["A"])?;
     let glow = passes.get(&["Emit", "Emission"], ["R", "G", "B"])?;
@@ -32,7 +36,7 @@ pub fn layers(file: &[u8], axes: [[f32; 3]; 3], fields: &[String]) -> Result<Lay
         let [x, y, z] = [0, 1, 2].map(|n| (normal[n][at] + share * bare_normal[n][at]) / total(at));
         axes.map(|axis| (axis[0] * x + axis[1] * y + axis[2] * z) * 0.5 + 0.5)
     };
-    let mut layers = Layers::from([
+    let mut layers = RenderedLayers::from([
         (COLOR.to_owned(), passes.png(alpha, color)?),
         (NORMAL.to_owned(), passes.png(alpha, in_camera)?),
         (AO.to_owned(), passes.png(alpha, |at| [open[at] / alpha[at]; 3])?),

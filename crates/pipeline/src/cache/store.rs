@@ -65,7 +65,7 @@ impl Store {
     }
 
     /// Reads the value under `key`, if it and all its blobs are here.
-    pub fn recall<T>(&self, key: Digest, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+    pub fn lookup<T>(&self, key: Digest, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let entries = self.entries.read().expect(UNPOISONED);
         let record = entries.records.get(&key)?;
         record
@@ -83,7 +83,7 @@ impl Store {
         Some(self.entries.read().expect(UNPOISONED).blobs.get(&blob)?.1.length)
     }
 
-    pub fn remember(&self, key: Digest, value: Vec<u8>, blobs: Vec<Digest>) {
+    pub fn insert(&self, key: Digest, value: Vec<u8>, blobs: Vec<Digest>) {
         let record = Record { value, blobs, made: millis(SystemTime::now()) };
         self.writer.lock().expect(UNPOISONED).add_record(key, record.clone());
         self.entries.write().expect(UNPOISONED).records.insert(key, record);

@@ -29,25 +29,25 @@ pub struct Request {
 
 /// The size of a file's pictures.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Measured {
+pub struct ImageSize {
     pub stored: [u32; 2],
     pub shown: [u32; 2],
     /// Whether they are shown turned, mirrored or stretched.
     pub is_transformed: bool,
 }
 
-impl Measured {
+impl ImageSize {
     pub(super) fn as_stored(size: [u32; 2]) -> Self {
         Self { stored: size, shown: size, is_transformed: false }
     }
 }
 
 /// Reads the header alone.
-pub fn measure(bytes: &[u8]) -> Result<Measured, Diagnostic> {
+pub fn measure(bytes: &[u8]) -> Result<ImageSize, Diagnostic> {
     if let Some(measured) = aseprite::measure(bytes) {
         Ok(measured)
     } else if exr::is_exr(bytes) {
-        Ok(Measured::as_stored(exr::measure(bytes)?.0))
+        Ok(ImageSize::as_stored(exr::measure(bytes)?.0))
     } else {
         picture::measure(bytes)
     }
@@ -62,7 +62,7 @@ pub fn frame_count(bytes: &[u8]) -> usize {
 
 /// About how many bytes of memory it takes to open a file. 0 for one that will be refused.
 pub fn memory_needed(bytes: &[u8]) -> u64 {
-    let Ok(Measured { shown: size @ [width, height], .. }) = measure(bytes) else { return 0 };
+    let Ok(ImageSize { shown: size @ [width, height], .. }) = measure(bytes) else { return 0 };
     if picture::check_size(size).is_err() {
         return 0;
     }

@@ -4,7 +4,7 @@ use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading};
 use assetc_runtime::diagnostic::Diagnostic;
 use serde::{Deserialize, Serialize};
 
-use super::art::{self, Art, Measured, Request};
+use super::art::{self, Art, ImageSize, Request};
 use super::aseprite::{self, Slice, Tag};
 use super::nine_patch::{self, NinePatch};
 use super::picture;
@@ -12,7 +12,7 @@ use super::timing::Timing;
 
 #[derive(Serialize, Deserialize)]
 pub struct ArtInfo {
-    pub size: Measured,
+    pub size: ImageSize,
     pub kind: ArtKind,
 }
 

@@ -10,7 +10,7 @@ use image::codecs::webp::WebPDecoder;
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
-use super::art::{Measured, Request};
+use super::art::{ImageSize, Request};
 use super::color_space::ColorTag;
 use super::timing::Timing;
 use super::{png, tga, timing};
@@ -32,18 +32,18 @@ pub struct Frames {
 }
 
 /// Reads the header alone.
-pub fn measure(bytes: &[u8]) -> Result<Measured, Diagnostic> {
+pub fn measure(bytes: &[u8]) -> Result<ImageSize, Diagnostic> {
     let format = format(bytes)?;
     if format == ImageFormat::Png
         && let Some(size) = png::size(bytes)
     {
-        return Ok(Measured::as_stored(size));
+        return Ok(ImageSize::as_stored(size));
     }
     let mut decoder = decoder(bytes, format)?;
     let (width, height) = decoder.dimensions();
     let orientation = decoder.orientation().map_err(damaged)?;
     let is_on_its_side = orientation.to_exif() > 4;
-    Ok(Measured {
+    Ok(ImageSize {
         stored: [width, height],
         shown: if is_on_its_side { [height, width] } else { [width, height] },
         is_transformed: orientation != Orientation::NoTransforms,

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::csv::{Decimal, Evidence, Table};
+use super::csv::{DecimalMark, Evidence, Table};
 use super::jsonl;
 use super::text::{
     Complaint, Encoding, InvalidText, RowError, RowErrors, Stretch, Text, UTF_8, complaint,
@@ -17,12 +17,12 @@ use crate::world_writer::Batch;
 const ENCODING_FIXES: &str = "save the file as UTF-8, or give its world the `encoding` that all its CSV files have, \
                               such as \"windows-1252\", \"windows-1251\" or \"shift_jis\"";
 
-pub struct Reading<T> {
+pub struct ParsedFile<T> {
     /// What was made of each batch, in the order of the file.
     pub kept: Vec<T>,
     pub errors: RowErrors,
     /// Set if the file proved to have another decimal mark than it was read with, and that matters.
-    pub again_with: Option<Decimal>,
+    pub reread_with: Option<DecimalMark>,
 }
 
 enum Format {
@@ -35,18 +35,18 @@ enum Format {
 pub fn read<T: Send>(
     input: impl Read + Send,
     csv_encoding: &'static Encoding,
-    decimal: Option<Decimal>,
+    decimal: Option<DecimalMark>,
     keep: impl Fn(Batch) -> T + Sync,
-) -> io::Result<Reading<T>> {
+) -> io::Result<ParsedFile<T>> {
     let mut input = BufReader::with_capacity(64 << 10, input);
     if let Some(complaint) = not_text(input.fill_buf()?) {
-        return Ok(Reading::refused(row_error(1, None, complaint)));
+        return Ok(ParsedFile::refused(row_error(1, None, complaint)));
     }
     let hint = if is_json(input.fill_buf()?) { "save the file as UTF-8" } else { ENCODING_FIXES };
     let reading = open(input, csv_encoding).and_then(|text| parse(text, decimal, keep));
     reading.or_else(|error| {
         let invalid: InvalidText = error.downcast()?;
-        Ok(Reading::refused(row_error(invalid.line, None, complaint(invalid.to_string(), hint))))
+        Ok(ParsedFile::refused(row_error(invalid.line, None, complaint(invalid.to_string(), hint))))
     })
 }
 
@@ -63,27 +63,27 @@ fn is_json(start: &[u8]) -> bool {
     start.trim_ascii_start().starts_with(b"{")
 }
 
-impl<T> Reading<T> {
+impl<T> ParsedFile<T> {
     fn refused(error: RowError) -> Self {
-        Self { kept: Vec::new(), errors: only(error), again_with: None }
+        Self { kept: Vec::new(), errors: only(error), reread_with: None }
     }
 }
 
 fn parse<T: Send>(
     text: Text<'_>,
-    decimal: Option<Decimal>,
+    decimal: Option<DecimalMark>,
     keep: impl Fn(Batch) -> T + Sync,
-) -> io::Result<Reading<T>> {
+) -> io::Result<ParsedFile<T>> {
     let format = match format(&text) {
         Ok(format) => format,
-        Err(error) => return Ok(Reading::refused(error)),
+        Err(error) => return Ok(ParsedFile::refused(error)),
     };
     let (stretches, decimal) = match &format {
         Format::Csv(table) => (
             text.stretches(table.start, Some(table.separator)),
-            decimal.unwrap_or(Decimal::usual_with(table.separator)),
+            decimal.unwrap_or(DecimalMark::usual_with(table.separator)),
         ),
-        Format::JsonLines => (text.stretches(0, None), Decimal::Point),
+        Format::JsonLines => (text.stretches(0, None), DecimalMark::Point),
     };
     let found = Mutex::new((RowErrors::default(), Evidence::default()));
     let parse = |(number, stretch): (usize, io::Result<Stretch>)| {
@@ -98,15 +98,15 @@ fn parse<T: Send>(
     kept.sort_unstable_by_key(|(number, _)| *number);
 
     let (errors, evidence) = found.into_inner().expect("nothing panics with the lock");
-    let again_with = match &format {
+    let reread_with = match &format {
         Format::Csv(table) => evidence.overrules(decimal, table.separator),
         Format::JsonLines => None,
     };
-    Ok(Reading { kept: kept.into_iter().map(|(_, kept)| kept).collect(), errors, again_with })
+    Ok(ParsedFile { kept: kept.into_iter().map(|(_, kept)| kept).collect(), errors, reread_with })
 }
 
 impl Format {
-    fn parse(&self, stretch: &Stretch, decimal: Decimal) -> (Batch, RowErrors, Evidence) {
+    fn parse(&self, stretch: &Stretch, decimal: DecimalMark) -> (Batch, RowErrors, Evidence) {
         let mut batch = Batch::default();
         let too_long = |hint| {
             let message = "this row is longer than the limit of 64 MiB";

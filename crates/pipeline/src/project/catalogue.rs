@@ -69,7 +69,7 @@ impl Catalogue {
     }
 
     /// The error for a name that stands for no sprite; none if a broken rule may have meant to give it.
-    pub fn unknown(&self, name: &str) -> Option<Diagnostic> {
+    pub fn unknown_name_error(&self, name: &str) -> Option<Diagnostic> {
         if let Some(error) = self.adopted.ambiguity(name) {
             return Some(error);
         }

@@ -196,7 +196,7 @@ pub fn respell(pattern: &Pattern, tree: &mut Tree) -> Option<String> {
         return known.clone();
     }
     let respelt = match tree.walk(pattern.folder(), pattern.start(), usize::MAX) {
-        Ok(files) => pattern.respell(files.iter().map(|file| &*file.name)),
+        Ok(files) => pattern.suggest_spelling(files.iter().map(|file| &*file.name)),
         Err(miss) => respell_folder(&pattern.text(), pattern.folder(), miss, tree),
     };
     tree.respelt_patterns.insert(pattern.text(), respelt.clone());

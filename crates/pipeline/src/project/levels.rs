@@ -16,7 +16,7 @@ use super::tree::{SourceFile, Tree};
 use crate::build::steps::imports::Importer;
 use crate::build::steps::level_files::LevelFile;
 use crate::cache::Digest;
-use crate::import::art::Measured;
+use crate::import::art::ImageSize;
 use crate::import::canonical;
 use crate::import::level::summary::{LevelsSummary, PictureFile, PicturePart, Summary};
 use crate::import::level::{self, IDENTITY, Level, Member};
@@ -104,7 +104,7 @@ impl Levels {
     }
 
     fn find_pictures(&mut self, tree: &Mutex<Tree>, importer: &Importer<'_>) {
-        let mut files: FxHashMap<&str, Option<(SourceFile, Measured, FxHashMap<_, usize>)>> =
+        let mut files: FxHashMap<&str, Option<(SourceFile, ImageSize, FxHashMap<_, usize>)>> =
             FxHashMap::default();
         for level in &self.placed {
             let mut places = Vec::new();
@@ -147,7 +147,7 @@ impl Levels {
     }
 }
 
-fn wanted(file: &SourceFile, size: &Measured, picture: &PicturePart) -> Wanted {
+fn wanted(file: &SourceFile, size: &ImageSize, picture: &PicturePart) -> Wanted {
     let is_whole = picture.area == [0, 0, size.stored[0], size.stored[1]];
     let part = Part {
         frame: Some(0),

@@ -120,7 +120,7 @@ impl Pattern {
     }
 
     /// The pattern with its last part respelt as some of `paths` have it.
-    pub fn respell<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Option<String> {
+    pub fn suggest_spelling<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Option<String> {
         let (ending, rest) = self.literals.split_last()?;
         let endings = paths
             .flat_map(|path| path.match_indices(['_', '-', '.', '/']).map(|(at, _)| &path[at..]));

@@ -92,7 +92,7 @@ pub fn check<'a>(
     let sprites = members.into_iter().map(|member| member.sprite).collect();
     let catalogue = Catalogue::new(sprites, animations, adopted, is_partial);
     for ((key, table), is_used) in tables.overrides.iter().zip(is_used) {
-        let unknown = || if is_used { None } else { catalogue.unknown(key) };
+        let unknown = || if is_used { None } else { catalogue.unknown_name_error(key) };
         if let Some(error) = catalogue.ambiguous_glob(key).or_else(unknown) {
             errors.add(&table.location.name, error);
         }

@@ -55,7 +55,7 @@ pub fn check(
         let sprite = canonical(object.sprite.as_deref().unwrap_or_default());
         if !sprite.is_empty() && catalogue.frames_of(&sprite).is_empty() {
             catalogue
-                .unknown(&sprite)
+                .unknown_name_error(&sprite)
                 .into_iter()
                 .for_each(|error| errors.add(&location.key("sprite").span, error));
         }

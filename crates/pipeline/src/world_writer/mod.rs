@@ -67,7 +67,7 @@ impl<'a> Workspace<'a> {
 }
 
 pub enum WriteError {
-    RepeatedIds(Vec<Repeat>),
+    DuplicateIds(Vec<DuplicateId>),
     TooManyObjects,
     Io(io::Error),
 }
@@ -78,7 +78,7 @@ impl From<io::Error> for WriteError {
     }
 }
 
-pub struct Repeat {
+pub struct DuplicateId {
     pub id: u64,
     pub first: Origin,
     pub again: Origin,
@@ -173,7 +173,7 @@ fn settle_ids(
         let (row, origin) =
             (Row::read(bytes), Origin { file: (key >> 32) as u32 as usize, at: key as u32 });
         if row.id < next_free && !DERIVED_IDS.contains(&row.id) {
-            let repeat = Repeat { id: row.id, first, again: origin };
+            let repeat = DuplicateId { id: row.id, first, again: origin };
             repeats.extend((repeats.len() < MAX_REPEATS).then_some(repeat));
             return Ok(());
         }
@@ -181,5 +181,5 @@ fn settle_ids(
         (first, next_free, rank) = (origin, row.id + 1, rank + 1);
         if repeats.is_empty() { visit(rank - 1, &row) } else { Ok(()) }
     })?;
-    if repeats.is_empty() { Ok(()) } else { Err(WriteError::RepeatedIds(repeats)) }
+    if repeats.is_empty() { Ok(()) } else { Err(WriteError::DuplicateIds(repeats)) }
 }

@@ -145,7 +145,7 @@ impl CacheSession {
             remote.upload(&keys, &self.store);
         }
         remote.check_denials(&keys);
-        self.work.shared = remote.marks(&keys);
+        self.work.shared = remote.known_entries(&keys);
         self.remote_failed = remote.has_failed().then(Instant::now);
         let downloaded = remote.downloaded.load(Relaxed);
         let uploaded = remote.uploaded.load(Relaxed);

@@ -90,13 +90,13 @@ impl Journal {
         let encoded = encode(inputs);
         let (key, remote) = (key::<S>(&encoded), remote.filter(|_| S::IS_SHARED));
         remote.inspect(|remote| remote.download(vec![key], store));
-        let recalled = store.recall(key, |value| postcard::from_bytes(value).ok());
+        let recalled = store.lookup(key, |value| postcard::from_bytes(value).ok());
         let output = match recalled.filter(|output| inputs.validate(output, store)) {
             Some(output) => output,
             None => {
                 let output = work()?;
                 self.computed.write().expect("nothing panics with the lock").insert(key);
-                store.remember(key, encode(&output), S::blobs(&output));
+                store.insert(key, encode(&output), S::blobs(&output));
                 output
             }
         };

@@ -13,7 +13,7 @@ use crate::build::engine::context::Gathered;
 use crate::build::engine::memo::{self, Step};
 use crate::build::engine::trace::Trace;
 use crate::cache::{Digest, StepNote, Store, encode};
-use crate::import::art::Measured;
+use crate::import::art::ImageSize;
 use crate::import::art_info::ArtInfo;
 use crate::import::level::summary::Summary;
 use crate::import::level::{self, Contents};
@@ -58,7 +58,7 @@ pub struct Importer<'a> {
     pub(super) shared: SharedFiles,
     cache: Option<(&'a Store, &'a Trace)>,
     notes: Gathered<StepNote>,
-    sizes: Mutex<FxHashMap<PathBuf, Result<Measured, Diagnostic>>>,
+    sizes: Mutex<FxHashMap<PathBuf, Result<ImageSize, Diagnostic>>>,
 }
 
 impl<'a> Importer<'a> {
@@ -92,7 +92,7 @@ impl<'a> Importer<'a> {
     }
 
     /// The size of a picture, which is looked up once however many levels use it.
-    pub fn size(&self, file: &SourceFile) -> Result<Measured, Diagnostic> {
+    pub fn size(&self, file: &SourceFile) -> Result<ImageSize, Diagnostic> {
         let sizes = || self.sizes.lock().expect("nothing panics with the lock");
         if let Some(known) = sizes().get(&file.path) {
             return known.clone();
@@ -142,7 +142,7 @@ impl<'a> Importer<'a> {
         };
         let key = |digest| memo::key::<S>(&encode(&inputs(digest)));
         let recall = |digest| {
-            store.recall(key(digest), |value| postcard::from_bytes(value).ok()).filter(&is_valid)
+            store.lookup(key(digest), |value| postcard::from_bytes(value).ok()).filter(&is_valid)
         };
 
         let known = self.inputs.recall(&file.path);
@@ -154,7 +154,7 @@ impl<'a> Importer<'a> {
                     Some(output) => output,
                     None => {
                         let output = trace.step(S::STAGE, &file.name, || work(&bytes))?;
-                        store.remember(key(digest), encode(&output), Vec::new());
+                        store.insert(key(digest), encode(&output), Vec::new());
                         output
                     }
                 };

@@ -166,7 +166,7 @@ impl Files for LiveFiles<'_> {
         size
     }
 
-    fn beside(&mut self, name: &str) -> Vec<String> {
+    fn siblings(&mut self, name: &str) -> Vec<String> {
         let names = self.names_beside(name);
         self.dependencies.push(Dependency::FilesBeside(name.to_owned(), names.clone()));
         names
@@ -213,7 +213,7 @@ impl Files for RecordedFiles<'_> {
         }
     }
 
-    fn beside(&mut self, _: &str) -> Vec<String> {
+    fn siblings(&mut self, _: &str) -> Vec<String> {
         match self.next() {
             Some(Dependency::FilesBeside(_, names)) => names.clone(),
             _ => Vec::new(),

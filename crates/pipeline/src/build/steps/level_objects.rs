@@ -8,7 +8,7 @@ use super::level_files::{Dependency, SharedFiles};
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::memo::Step;
 use crate::cache::{Digest, Store, encode};
-use crate::import::level::Picture;
+use crate::import::level::PictureRef;
 use crate::project::levels::PlacedLevel;
 
 #[derive(Serialize, Deserialize)]
@@ -86,7 +86,7 @@ fn convert(
     for (place, (file, part)) in placed.parts().enumerate() {
         places.insert((&*file.name, part.area, part.color_key), place);
     }
-    let sprite_of = |picture: &Picture| {
+    let sprite_of = |picture: &PictureRef| {
         let sprite = sprite_at(*places.get(&(&*picture.file, picture.area, picture.color_key))?)?;
         Some((&*sprite.id, sprite.style.pivot))
     };

@@ -93,7 +93,9 @@ pub fn parse(
         .iter()
         .filter(|(name, _)| catalogue.frames_of(name).is_empty())
         .take(MAX_ROW_ERRORS);
-    errors.extend(unknown.filter_map(|(name, line)| Some((*line, None, catalogue.unknown(name)?))));
+    errors.extend(
+        unknown.filter_map(|(name, line)| Some((*line, None, catalogue.unknown_name_error(name)?))),
+    );
     Ok((parsed, quote(file, encoding, errors)))
 }
 
@@ -101,7 +103,7 @@ fn read(
     context: &Context<'_>,
     file: &SourceFile,
     encoding: &'static Encoding,
-    decimal: Option<csv::Decimal>,
+    decimal: Option<csv::DecimalMark>,
 ) -> Result<(Digest, Parsed), Stop> {
     let first_lines = Mutex::new(BTreeMap::new());
     let keep = |batch: Batch| {
@@ -113,10 +115,10 @@ fn read(
     };
     let outcome =
         context.inputs.stream(&file.path, |input| placements::read(input, encoding, decimal, keep));
-    let (digest, placements::Reading { kept, errors, again_with }) =
+    let (digest, placements::ParsedFile { kept, errors, reread_with }) =
         outcome.map_err(|error| unreadable(file, &error))?;
-    if again_with.is_some() {
-        return read(context, file, encoding, again_with);
+    if reread_with.is_some() {
+        return read(context, file, encoding, reread_with);
     }
     let objects = kept.iter().map(|(count, _)| count).sum();
     let batches = kept.into_iter().map(|(_, batch)| batch).collect::<Result<_, _>>()?;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::blender_version::Renderer;
 use super::links;
 use super::links::Linked;
-use crate::blender::{Layers, SCRIPT_DIGEST, Settings};
+use crate::blender::{RenderedLayers, SCRIPT_DIGEST, Settings};
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::explain::Change;
 use crate::build::engine::memo::{Done, Label, Step};
@@ -170,7 +170,7 @@ fn render<'a>(
     context.memo(Some(Label { name, describe: &describe }), &inputs, || {
         let blender = renderer.blender(context)?;
         (context.observer)(Event::Began(Stage::Renders, settings.pictures()));
-        let keep = |layers: Layers| {
+        let keep = |layers: RenderedLayers| {
             (context.observer)(Event::Advanced(Stage::Renders));
             let put = |(layer, png): (String, Vec<u8>)| Ok((layer, context.store.put(&png)?));
             layers.into_iter().map(put).collect::<Result<_, Stop>>()

@@ -18,7 +18,7 @@ use crate::build::output::content::Content;
 use crate::cache::{Digest, Store, StoreError, encode};
 use crate::project::levels::PlacedLevel;
 use crate::project::{SourceFile, World};
-use crate::world_writer::{Batch, Origin, Repeat, Settings, Workspace, WriteError, Writer};
+use crate::world_writer::{Batch, DuplicateId, Origin, Settings, Workspace, WriteError, Writer};
 
 #[derive(Serialize, Deserialize)]
 struct Inputs {
@@ -114,7 +114,7 @@ fn write(
         + levels.values().flatten().map(|level| level.objects).sum::<usize>()
         + files.iter().map(|(_, parsed)| parsed.objects).sum::<usize>();
     let stop = |error| match error {
-        WriteError::RepeatedIds(repeats) => {
+        WriteError::DuplicateIds(repeats) => {
             Stop::Errors(repeated_ids(context, world, files, &repeats))
         }
         WriteError::TooManyObjects => {
@@ -162,12 +162,12 @@ fn repeated_ids(
     context: &Context<'_>,
     world: &World,
     files: &[(&SourceFile, Parsed)],
-    repeats: &[Repeat],
+    repeats: &[DuplicateId],
 ) -> Vec<Diagnostic> {
     let document = &context.project.document;
     let span = |origin: Origin| world.id_spans[origin.at as usize].clone();
     let (mut errors, mut by_file) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
-    for &Repeat { id, first, again } in repeats {
+    for &DuplicateId { id, first, again } in repeats {
         let (file, line) = match first.file.checked_sub(1) {
             Some(file) => (&files[file].0.name, first.at as usize),
             None => (&document.name, document.line_of(span(first).start)),

@@ -47,7 +47,7 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// `held` is what [`Self::marks`] gave after an earlier build.
+    /// `held` is what [`Self::known_entries`] gave after an earlier build.
     pub fn new(cache: &RemoteCache, held: &[Digest]) -> Self {
         Self {
             server: Server::new(cache),
@@ -64,7 +64,7 @@ impl Remote {
     /// Brings the entries that the store lacks into it, several at a time.
     pub fn download(&self, mut keys: Vec<Digest>, store: &Store) {
         keys.retain(|&key| {
-            store.recall(key, |_| Some(())).is_none() && lock(&self.asked).insert(key)
+            store.lookup(key, |_| Some(())).is_none() && lock(&self.asked).insert(key)
         });
         self.each(&keys, |key| {
             let is_there = self.download_one(key, store)?;
@@ -99,8 +99,8 @@ impl Remote {
             first.get_or_insert(piece);
             number += 1;
         }
-        first.into_iter().for_each(|Piece { value, blobs, .. }| store.remember(key, value, blobs));
-        Ok(store.recall(key, |_| Some(())).is_some())
+        first.into_iter().for_each(|Piece { value, blobs, .. }| store.insert(key, value, blobs));
+        Ok(store.lookup(key, |_| Some(())).is_some())
     }
 
     /// Sends the entries that the server is not known to have.
@@ -185,7 +185,7 @@ impl Remote {
     }
 
     /// What to remember of these keys for the next build.
-    pub fn marks(&self, keys: &[Digest]) -> Vec<Digest> {
+    pub fn known_entries(&self, keys: &[Digest]) -> Vec<Digest> {
         let held = lock(&self.held);
         keys.iter().map(|&key| self.mark(key)).filter(|mark| held.contains(mark)).collect()
     }

@@ -10,7 +10,7 @@ use assetc_runtime::diagnostic::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 pub use self::tags::Tag;
-use super::art::Measured;
+use super::art::ImageSize;
 use super::color_space::ColorTag;
 
 pub struct Document<'a> {
@@ -107,12 +107,12 @@ pub fn is_aseprite(bytes: &[u8]) -> bool {
 }
 
 /// The size of the canvas, from the header alone. None for any other kind of file.
-pub fn measure(bytes: &[u8]) -> Option<Measured> {
+pub fn measure(bytes: &[u8]) -> Option<ImageSize> {
     let header: &[u8; 128] = bytes.first_chunk().filter(|_| is_aseprite(bytes))?;
     let stored = [8, 10].map(|at| u32::from(u16::from_le_bytes([header[at], header[at + 1]])));
     let pixel = pixel_size(header);
     let shown = [0, 1].map(|axis| stored[axis] * pixel[axis]);
-    Some(Measured { stored, shown, is_transformed: shown != stored })
+    Some(ImageSize { stored, shown, is_transformed: shown != stored })
 }
 
 /// None for any other kind of file.

@@ -10,7 +10,7 @@ use assetc_runtime::world::{Shape, Value};
 use csv::StringRecord;
 
 use self::columns::{Column, Role, Type};
-pub use self::numbers::{Decimal, Evidence};
+pub use self::numbers::{DecimalMark, Evidence};
 use self::numbers::{Numbers, finite};
 pub use self::rows::cell_span;
 use self::rows::{Rows, cell_text, is_misquoted};
@@ -35,7 +35,7 @@ impl Table {
     pub fn parse(
         &self,
         stretch: &Stretch,
-        decimal: Decimal,
+        decimal: DecimalMark,
         batch: &mut Batch,
     ) -> (RowErrors, Evidence) {
         let (numbers, errors) = (Numbers::new(decimal), RowErrors::default());

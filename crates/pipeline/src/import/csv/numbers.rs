@@ -14,13 +14,13 @@ const THOUSANDS: [char; 4] = ['\u{a0}', '\u{202f}', '\'', '’'];
 
 /// A file's decimal mark.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Decimal {
+pub enum DecimalMark {
     Point,
     Comma,
     Unknown,
 }
 
-impl Decimal {
+impl DecimalMark {
     pub fn usual_with(separator: u8) -> Self {
         if separator == b';' { Self::Comma } else { Self::Point }
     }
@@ -46,16 +46,16 @@ impl Evidence {
     }
 
     /// The file's mark, if to assume this one was a mistake.
-    pub fn overrules(&self, assumed: Decimal, separator: u8) -> Option<Decimal> {
+    pub fn overrules(&self, assumed: DecimalMark, separator: u8) -> Option<DecimalMark> {
         let shown = match self.in_numbers {
             [false, false] if separator == b',' => [true, false],
             [false, false] => self.in_properties,
             shown => shown,
         };
         let decimal = match shown {
-            [true, false] => Decimal::Point,
-            [false, true] => Decimal::Comma,
-            _ => Decimal::Unknown,
+            [true, false] => DecimalMark::Point,
+            [false, true] => DecimalMark::Comma,
+            _ => DecimalMark::Unknown,
         };
         (self.matters && decimal != assumed).then_some(decimal)
     }
@@ -63,14 +63,14 @@ impl Evidence {
 
 /// Reads the numbers of a stretch.
 pub struct Numbers {
-    decimal: Decimal,
+    decimal: DecimalMark,
     pub evidence: Evidence,
     /// What the caller should warn of, about the last cell.
     pub doubt: Option<Complaint>,
 }
 
 impl Numbers {
-    pub fn new(decimal: Decimal) -> Self {
+    pub fn new(decimal: DecimalMark) -> Self {
         Self { decimal, evidence: Evidence::default(), doubt: None }
     }
 
@@ -79,7 +79,7 @@ impl Numbers {
     pub fn float(&mut self, name: &str, text: &str) -> Result<Option<f64>, Complaint> {
         let text = &*with_plain_minus(text);
         match finite(text) {
-            Some(number) if self.decimal == Decimal::Point || !may_be_thousands(text) => {
+            Some(number) if self.decimal == DecimalMark::Point || !may_be_thousands(text) => {
                 note_point(text, &mut self.evidence.in_numbers, &mut self.evidence.matters);
                 Ok(Some(number))
             }
@@ -120,7 +120,7 @@ impl Numbers {
             return Ok(as_text);
         }
         if let Some(number) = typed(text)
-            && (self.decimal == Decimal::Point || !may_be_thousands(text))
+            && (self.decimal == DecimalMark::Point || !may_be_thousands(text))
         {
             note_point(text, &mut self.evidence.in_properties, &mut self.evidence.matters);
             return Ok(number);
@@ -134,16 +134,16 @@ impl Numbers {
         self.evidence.in_properties[1] |= plain[0].is_none() && text.contains(',');
         let hint = || format!("name the column `{name}:float`, `{name}:int` or `{name}:text`");
         match (self.decimal, plain) {
-            (Decimal::Comma, [Some(_), Some(_)]) if text.contains('.') => {
+            (DecimalMark::Comma, [Some(_), Some(_)]) if text.contains('.') => {
                 Err(two_meanings(name, text))
             }
-            (Decimal::Comma, [_, Some(plain)]) => Ok(typed(&plain).unwrap_or(as_text)),
-            (Decimal::Point, [None, _]) => Ok(as_text),
-            (Decimal::Point, [Some(plain), _]) if !text.contains(',') => {
+            (DecimalMark::Comma, [_, Some(plain)]) => Ok(typed(&plain).unwrap_or(as_text)),
+            (DecimalMark::Point, [None, _]) => Ok(as_text),
+            (DecimalMark::Point, [Some(plain), _]) if !text.contains(',') => {
                 Ok(typed(&plain).unwrap_or(as_text))
             }
             // `255,128,100` is as likely a list as a number.
-            (Decimal::Point, _) => {
+            (DecimalMark::Point, _) => {
                 let message = format!(
                     "`{name}` is `{text}`, which is read as text, but may be a number with a thousands mark"
                 );
@@ -169,7 +169,7 @@ impl Numbers {
         match (with_point, with_comma) {
             (Some(with_point), Some(with_comma)) if with_point != with_comma => {
                 self.evidence.matters = true;
-                match self.decimal == Decimal::Comma && text.contains(',') {
+                match self.decimal == DecimalMark::Comma && text.contains(',') {
                     true => Ok(with_comma.into()),
                     false => Err(two_meanings(name, text)),
                 }

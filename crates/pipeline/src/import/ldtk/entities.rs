@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, Error};
 
 use crate::import::level::{
-    Files, Form, Node, Object, Picture, Properties, Property, Result, Scalar, annotate,
+    Files, Form, Node, Object, PictureRef, Properties, Property, Result, Scalar, annotate,
 };
 
 /// What instances refer to, by uid.
@@ -127,7 +127,7 @@ impl Layer<'_> {
         tile: &Tile,
         pivot: [f64; 2],
         user: &Node<'_>,
-    ) -> Result<Option<Arc<Picture>>> {
+    ) -> Result<Option<Arc<PictureRef>>> {
         let (Whole(tileset_uid), area) = (tile.tileset_uid, [tile.x, tile.y, tile.w, tile.h]);
         let tileset = self.definitions.tilesets.get(&tileset_uid).ok_or_else(|| {
             user.error(format!("no tileset has the uid {tileset_uid}"), "choose the tile again")
@@ -135,7 +135,7 @@ impl Layer<'_> {
         if !tileset.has("relPath") {
             return Ok(None);
         }
-        Ok(Some(Arc::new(Picture {
+        Ok(Some(Arc::new(PictureRef {
             file: tileset.path("relPath", self.files)?,
             area: area.map(|Whole(n)| n),
             number: None,

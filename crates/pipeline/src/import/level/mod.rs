@@ -31,7 +31,7 @@ pub trait Files {
     /// The size of a picture as it is stored, if it can be read.
     fn picture_size(&mut self, name: &str) -> Option<[u32; 2]>;
     /// The files in the same folder as this one.
-    fn beside(&mut self, name: &str) -> Vec<String>;
+    fn siblings(&mut self, name: &str) -> Vec<String>;
 }
 
 pub enum Contents {
@@ -80,11 +80,11 @@ pub enum Form {
     Point,
     Polygon(Vec<[f64; 2]>),
     Polyline(Vec<[f64; 2]>),
-    Picture { picture: Arc<Picture>, flip: [bool; 2] },
+    Picture { picture: Arc<PictureRef>, flip: [bool; 2] },
 }
 
 /// A picture, or a part of one, that must become a sprite.
-pub struct Picture {
+pub struct PictureRef {
     pub file: String,
     /// x, y, width and height.
     pub area: [u32; 4],
@@ -105,7 +105,7 @@ pub enum Property {
     Reference(String),
     /// A position, in the same space as an object's.
     Point([f64; 2]),
-    Picture(Arc<Picture>),
+    Picture(Arc<PictureRef>),
     Group(Properties),
     /// No value, which still hides an inherited one.
     Unset,

@@ -6,11 +6,11 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::placement::{Placement, Refusal};
 use assetc_runtime::world::{Details, Pose, Shape, Value, YAxis};
 
-use super::{Form, Level, Object, Picture, Place, Properties, Property};
+use super::{Form, Level, Object, PictureRef, Place, Properties, Property};
 use crate::world_writer::{Batch, named_id};
 
 /// The id and the pivot of the sprite that shows a picture, if there is one.
-pub type Sprites<'a> = dyn Fn(&Picture) -> Option<(&'a str, [f64; 2])> + 'a;
+pub type Sprites<'a> = dyn Fn(&PictureRef) -> Option<(&'a str, [f64; 2])> + 'a;
 
 /// A point turned clockwise about the origin, with y down.
 pub fn turned(point: [f64; 2], rotation: f64) -> [f64; 2] {
@@ -19,7 +19,7 @@ pub fn turned(point: [f64; 2], rotation: f64) -> [f64; 2] {
 
 impl Level {
     /// Every picture that its objects show or refer to, with repeats.
-    pub fn pictures(&self) -> Vec<&Picture> {
+    pub fn pictures(&self) -> Vec<&PictureRef> {
         let mut pictures = Vec::new();
         for object in &self.objects {
             if let Form::Picture { picture, .. } = &object.form {

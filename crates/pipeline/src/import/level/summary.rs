@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Contents, Level, Member, Picture, Place};
+use super::{Contents, Level, Member, PictureRef, Place};
 
 #[derive(Serialize, Deserialize)]
 pub enum Summary {
@@ -36,7 +36,7 @@ pub struct PictureFile {
     pub parts: Vec<PicturePart>,
 }
 
-/// As in [`Picture`].
+/// As in [`PictureRef`].
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PicturePart {
     pub area: [u32; 4],
@@ -68,7 +68,8 @@ impl LevelsSummary {
             for id in level.objects.iter().filter_map(|object| object.id.as_ref()) {
                 summary.has_repeated_ids |= !ids.insert(id);
             }
-            for &Picture { ref file, area, number, color_key, pivot, ref place } in level.pictures()
+            for &PictureRef { ref file, area, number, color_key, pivot, ref place } in
+                level.pictures()
             {
                 let index = *files.entry(file).or_insert(summary.pictures.len());
                 if index == summary.pictures.len() {

@@ -7,7 +7,7 @@ use super::images::{Grid, Image};
 use super::objects::Library;
 use super::properties;
 use crate::hints::counted;
-use crate::import::level::{Files, Node, Picture, Properties, Property, Result, annotate};
+use crate::import::level::{Files, Node, PictureRef, Properties, Property, Result, annotate};
 
 /// The tilesets of a map or a template, by their first gids.
 pub struct Tilesets<'a> {
@@ -17,7 +17,7 @@ pub struct Tilesets<'a> {
 
 pub struct Tile {
     /// Its pivot is the point that Tiled puts at an object's position.
-    pub picture: Arc<Picture>,
+    pub picture: Arc<PictureRef>,
     pub size: [f64; 2],
     pub class: String,
     pub properties: Properties,
@@ -138,7 +138,7 @@ impl Tileset {
         Ok(Some(tile))
     }
 
-    fn picture(&self, id: u32, files: &mut dyn Files) -> Result<Option<Arc<Picture>>> {
+    fn picture(&self, id: u32, files: &mut dyn Files) -> Result<Option<Arc<PictureRef>>> {
         let (image, area, number) = match (self.entries.get(&id), &self.sheet) {
             (Some(Entry { image: Some(image), corner: [x, y], size, .. }), _) => {
                 let whole = image.size(files)?;
@@ -151,7 +151,7 @@ impl Tileset {
             _ => return Ok(None),
         };
         let size = size_of(area);
-        Ok(Some(Arc::new(Picture {
+        Ok(Some(Arc::new(PictureRef {
             file: image.file.clone(),
             area,
             number,

@@ -23,7 +23,7 @@ pub fn read_world(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Member>>
         let step = [pattern.get("multiplierX")?, pattern.get("multiplierY")?];
         let start: [f64; 2] = pattern.pair(["offsetX", "offsetY"])?;
         // A pattern need not match the whole name, so it may also find a map's backups.
-        for file in files.beside(root.file()).into_iter().filter(|file| may_be_level(file)) {
+        for file in files.siblings(root.file()).into_iter().filter(|file| may_be_level(file)) {
             let name = file.rsplit('/').next().unwrap_or_default();
             let Some(found) = regex.captures(name) else { continue };
             let along = |axis: usize| {
