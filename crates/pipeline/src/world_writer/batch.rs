@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::row::Row;
 
-/// What the rows of a batch share.
+/// The fields that many rows of a batch have in common, and that are stored once.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Style {
+pub(super) struct RowStyle {
     pub sprite: String,
     pub layer: String,
     pub shape: Shape,
@@ -22,10 +22,10 @@ pub(super) struct Style {
     pub origin: u32,
 }
 
-/// The objects of a file, or of a stretch of one.
+/// The objects of a file, or of a segment of one.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Batch {
-    pub(super) styles: Vec<Style>,
+    pub(super) styles: Vec<RowStyle>,
     count: usize,
     /// For each object, its origin, the length of its row, and the row, whose kind is a style.
     #[serde(with = "serde_bytes")]
@@ -39,7 +39,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Checks a placement and adds it. Its origin is a line, or a place in a list.
+    /// Checks a placement and adds it. Its origin is a line, or an index in a list.
     pub fn push(&mut self, placement: Placement<'_>, origin: u32) -> Result<(), Refusal> {
         self.push_as(placement.id, placement, origin)
     }
@@ -51,7 +51,9 @@ impl Batch {
         mut placement: Placement<'_>,
         origin: u32,
     ) -> Result<(), Refusal> {
-        let (shape, pose, sized) = (placement.check()?, placement.pose(), placement.sized());
+        let shape = placement.check()?;
+        let pose = placement.pose();
+        let sized = placement.sized();
         let details = &mut self.details;
         details.clear();
         placement.details.properties.sort_by_key(|(name, _)| *name);
@@ -66,11 +68,22 @@ impl Batch {
         put_text(identity, layer);
         identity.push(shape as u8);
         identity.extend([flip, sized].as_flattened().iter().map(|&flag| u8::from(flag)));
-        let kind = self.style_by_bytes.get(identity).copied().unwrap_or_else(|| {
-            let (sprite, layer) = (sprite.to_owned(), layer.to_owned());
-            self.styles.push(Style { sprite, layer, shape, flip, sized, origin });
-            *self.style_by_bytes.entry(identity.clone()).or_insert(self.styles.len() as u32 - 1)
-        });
+        let kind = match self.style_by_bytes.get(identity) {
+            Some(&index) => index,
+            None => {
+                let index = self.styles.len() as u32;
+                self.styles.push(RowStyle {
+                    sprite: sprite.to_owned(),
+                    layer: layer.to_owned(),
+                    shape,
+                    flip,
+                    sized,
+                    origin,
+                });
+                self.style_by_bytes.insert(identity.clone(), index);
+                index
+            }
+        };
         let id = id.unwrap_or_else(|| {
             let numbers =
                 [pose.position[0], pose.position[1], pose.rotation, pose.scale[0], pose.scale[1]];

@@ -1,9 +1,11 @@
 //! Placements and frame sizes become a world file, in bounded memory.
 //!
-//! Rows are sorted by id, which settles their ids and ranks; cut into tiles that fit in memory; and
-//! arranged and written a tile at a time. Last, their slots are sorted by rank for the ids section.
+//! 1. Rows are sorted by id. That settles their final ids, and their ranks: their positions in that order.
+//! 2. They are cut into partitions that fit in memory, which are arranged and written one at a time.
+//! 3. Their slots in the leaves are sorted by rank, for the ids section.
 
 mod batch;
+mod partitions;
 mod row;
 mod sections;
 mod slabs;
@@ -11,7 +13,6 @@ mod sorter;
 mod tables;
 #[cfg(test)]
 mod tests;
-mod tiles;
 mod tree;
 
 use std::collections::BTreeMap;
@@ -24,15 +25,15 @@ use assetc_runtime::world::{DERIVED_IDS, Rect, YAxis};
 use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, named_id};
+use self::partitions::{MIN_PARTITION_SIZE, PartitionWriter};
 use self::row::Row;
-use self::sections::Part;
+use self::sections::PartHash;
 use self::slabs::{Sample, Slabs};
 use self::sorter::Sorter;
 use self::tables::{Sorted, Tables};
-use self::tiles::{MIN_TILE, Tiles};
 
-/// Repeated ids past this many are not listed.
-const MAX_REPEATS: usize = 1000;
+/// Duplicate ids past this many are not listed.
+const MAX_DUPLICATE_IDS: usize = 1000;
 
 /// All that a world depends on besides its placements.
 #[derive(Serialize, Deserialize)]
@@ -47,22 +48,22 @@ pub struct Settings {
 /// Where the writer keeps what does not fit in memory.
 #[derive(Clone, Copy)]
 pub struct Workspace<'a> {
-    /// Makes a file that goes when it is closed.
+    /// Makes a file that is deleted when it is closed.
     scratch: &'a (dyn Fn() -> io::Result<File> + Sync),
-    /// Keeps a part of the output.
-    put: &'a (dyn Fn(&[u8]) -> io::Result<Part> + Sync),
+    /// Stores a part of the output.
+    put: &'a (dyn Fn(&[u8]) -> io::Result<PartHash> + Sync),
     /// The bytes that one sort holds in memory. It has no effect on the output.
     run_size: usize,
     /// The most objects that are arranged at once.
-    tile_size: usize,
+    partition_size: usize,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(
         scratch: &'a (dyn Fn() -> io::Result<File> + Sync),
-        put: &'a (dyn Fn(&[u8]) -> io::Result<Part> + Sync),
+        put: &'a (dyn Fn(&[u8]) -> io::Result<PartHash> + Sync),
     ) -> Self {
-        Self { scratch, put, run_size: 128 << 20, tile_size: 1 << 20 }
+        Self { scratch, put, run_size: 128 << 20, partition_size: 1 << 20 }
     }
 }
 
@@ -104,9 +105,16 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(settings: &'a Settings, workspace: Workspace<'a>) -> Self {
-        let (tables, sample, columns) = Default::default();
-        let by_id = Sorter::new(workspace);
-        Self { settings, workspace, tables, by_id, sample, columns, objects: 0, bytes: 0 }
+        Self {
+            settings,
+            workspace,
+            tables: Tables::default(),
+            by_id: Sorter::new(workspace),
+            sample: Sample::default(),
+            columns: Columns::default(),
+            objects: 0,
+            bytes: 0,
+        }
     }
 
     /// Adds a batch, with the number and the name of the file that it came from.
@@ -134,52 +142,70 @@ impl<'a> Writer<'a> {
     }
 
     /// Returns the parts of the file, in order.
-    pub fn finish(self) -> Result<Vec<Part>, WriteError> {
-        let tile_size = self.tile_size();
+    pub fn finish(self) -> Result<Vec<PartHash>, WriteError> {
+        let partition_size = self.partition_size();
         let Self { settings, workspace, tables, by_id, sample, columns, objects, .. } = self;
-        let (Sorted { names, kinds, places }, y_axis) = (tables.sort(settings), settings.y_axis);
-        let (bounds, hash, sections) = (Rect::NOWHERE, [0; 32], Default::default());
-        let header = Header { y_axis, columns, objects, bounds, hash, sections };
-        let mut tiles = Tiles::new(workspace, header, (&names, &kinds), tile_size)?;
-        if objects <= tile_size {
-            settle_ids(by_id, &places, |rank, row| tiles.push(rank, row))?;
+        let Sorted { names, kinds, new_indices } = tables.sort(settings);
+        let y_axis = settings.y_axis;
+        let header = Header {
+            y_axis,
+            columns,
+            objects,
+            bounds: Rect::NOWHERE,
+            hash: [0; 32],
+            sections: Default::default(),
+        };
+        let mut partitions =
+            PartitionWriter::new(workspace, header, &names, &kinds, partition_size)?;
+        if objects <= partition_size {
+            assign_ids(by_id, &new_indices, |rank, row| partitions.push(rank, row))?;
         } else {
             let mut slabs = Slabs::new(workspace, &kinds, y_axis);
-            settle_ids(by_id, &places, |rank, row| slabs.push(rank, row))?;
-            let slab_size = tile_size * sample.tiles_in_a_slab(objects.div_ceil(tile_size));
-            slabs.drain(slab_size, |rank, row| tiles.push(rank, row))?;
+            assign_ids(by_id, &new_indices, |rank, row| slabs.push(rank, row))?;
+            let slab_size =
+                partition_size * sample.partitions_per_slab(objects.div_ceil(partition_size));
+            slabs.drain(slab_size, |rank, row| partitions.push(rank, row))?;
         }
-        Ok(tiles.finish()?)
+        Ok(partitions.finish()?)
     }
 
-    /// A power of two, so that a tile is a whole number of nodes. Long rows make it smaller.
-    fn tile_size(&self) -> usize {
-        const TILE_BYTES: usize = 128 << 20;
-        let fitting = TILE_BYTES / self.bytes.div_ceil(self.objects.max(1)).max(1);
-        1 << fitting.clamp(MIN_TILE, self.workspace.tile_size).ilog2()
+    /// A power of two, so that a partition is a whole number of nodes. Long rows make it smaller.
+    fn partition_size(&self) -> usize {
+        const MAX_PARTITION_BYTES: usize = 128 << 20;
+        let fitting = MAX_PARTITION_BYTES / self.bytes.div_ceil(self.objects.max(1)).max(1);
+        1 << fitting.clamp(MIN_PARTITION_SIZE, self.workspace.partition_size).ilog2()
     }
 }
 
 /// Visits the rows by id, each with its rank and its final id and kind. Identical rows derive the
 /// same id, and take the numbers that follow it.
-fn settle_ids(
+fn assign_ids(
     by_id: Sorter<'_>,
-    kinds: &[u32],
+    new_kind_indices: &[u32],
     mut visit: impl FnMut(u32, &Row<'_>) -> io::Result<()>,
 ) -> Result<(), WriteError> {
-    let (mut rank, mut next_free, mut repeats) = (0, 0, Vec::new());
-    let mut first = Origin { file: 0, at: 0 };
+    let mut rank = 0;
+    let mut next_free_id = 0;
+    let mut duplicates = Vec::new();
+    let mut previous = Origin { file: 0, at: 0 };
     by_id.drain(|key, bytes| {
-        let (row, origin) =
-            (Row::read(bytes), Origin { file: (key >> 32) as u32 as usize, at: key as u32 });
-        if row.id < next_free && !DERIVED_IDS.contains(&row.id) {
-            let repeat = DuplicateId { id: row.id, first, again: origin };
-            repeats.extend((repeats.len() < MAX_REPEATS).then_some(repeat));
+        let mut row = Row::read(bytes);
+        let origin = Origin { file: (key >> 32) as u32 as usize, at: key as u32 };
+        if row.id < next_free_id && !DERIVED_IDS.contains(&row.id) {
+            if duplicates.len() < MAX_DUPLICATE_IDS {
+                duplicates.push(DuplicateId { id: row.id, first: previous, again: origin });
+            }
             return Ok(());
         }
-        let row = Row { id: row.id.max(next_free), kind: kinds[row.kind as usize], ..row };
-        (first, next_free, rank) = (origin, row.id + 1, rank + 1);
-        if repeats.is_empty() { visit(rank - 1, &row) } else { Ok(()) }
+        row.id = row.id.max(next_free_id);
+        row.kind = new_kind_indices[row.kind as usize];
+        if duplicates.is_empty() {
+            visit(rank, &row)?;
+        }
+        previous = origin;
+        next_free_id = row.id + 1;
+        rank += 1;
+        Ok(())
     })?;
-    if repeats.is_empty() { Ok(()) } else { Err(WriteError::DuplicateIds(repeats)) }
+    if duplicates.is_empty() { Ok(()) } else { Err(WriteError::DuplicateIds(duplicates)) }
 }

@@ -13,16 +13,17 @@ pub struct Row<'a> {
 }
 
 /// The id, the position, the kind, and whether a rotation and a scale follow.
-const HEAD: usize = 29;
+const HEADER_SIZE: usize = 29;
 
 impl<'a> Row<'a> {
     #[inline(always)]
     pub fn read(bytes: &'a [u8]) -> Self {
         let float = |at| f64_at(bytes, at);
         let mut pose = Pose { position: [float(8), float(16)], rotation: 0.0, scale: [1.0; 2] };
-        let mut details = &bytes[HEAD..];
-        if bytes[HEAD - 1] != 0 {
-            (pose.rotation, pose.scale) = (float(HEAD), [float(HEAD + 8), float(HEAD + 16)]);
+        let mut details = &bytes[HEADER_SIZE..];
+        if bytes[HEADER_SIZE - 1] != 0 {
+            pose.rotation = float(HEADER_SIZE);
+            pose.scale = [float(HEADER_SIZE + 8), float(HEADER_SIZE + 16)];
             details = &details[24..];
         }
         Self { id: u64_at(bytes, 0), pose, kind: u32_at(bytes, 24), details }
@@ -45,10 +46,10 @@ impl<'a> Row<'a> {
     }
 
     pub fn size(&self) -> usize {
-        HEAD + if self.pose.is_plain() { 0 } else { 24 } + self.details.len()
+        HEADER_SIZE + if self.pose.is_plain() { 0 } else { 24 } + self.details.len()
     }
 
-    /// Its frame, which is its kind's unless it is a run of points.
+    /// The frame of the row's kind, or the box around its points if it is a polygon or a polyline.
     #[inline]
     pub fn frame(&self, kind: &Kind, y_axis: YAxis) -> Rect {
         if !kind.shape.has_points() {

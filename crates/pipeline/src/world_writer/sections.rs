@@ -9,13 +9,13 @@ use super::Workspace;
 const PART_SIZE: usize = 4 << 20;
 
 /// The hash by which a part that was handed over is known.
-pub type Part = [u8; 32];
+pub type PartHash = [u8; 32];
 
 pub struct Section<'a> {
     workspace: Workspace<'a>,
     pub length: usize,
     unsent: Vec<u8>,
-    parts: Vec<Part>,
+    parts: Vec<PartHash>,
     checksums: Vec<u8>,
 }
 
@@ -48,25 +48,56 @@ impl<'a> Section<'a> {
     }
 }
 
-/// Completes a header that lacks its hash and its sections. Returns the file's parts, in order.
-pub fn join(mut header: Header, mut sections: [Section<'_>; 6]) -> io::Result<Vec<Part>> {
-    let (workspace, mut start) = (sections[0].workspace, BLOCK_SIZE);
-    for (section, place) in sections.iter_mut().zip(&mut header.sections) {
-        section.send()?;
-        *place = start..start + section.length;
-        start = place.end.next_multiple_of(BLOCK_SIZE);
+/// The sections that lie between the header and the checksums.
+pub struct Sections<'a> {
+    pub names: Section<'a>,
+    pub kinds: Section<'a>,
+    pub nodes: Section<'a>,
+    pub leaves: Section<'a>,
+    pub ids: Section<'a>,
+    pub details: Section<'a>,
+}
+
+impl<'a> Sections<'a> {
+    pub fn new(workspace: Workspace<'a>) -> Self {
+        let new = || Section::new(workspace);
+        Self { names: new(), kinds: new(), nodes: new(), leaves: new(), ids: new(), details: new() }
     }
-    header.sections[6] = start..start + 4 * (start / BLOCK_SIZE);
 
-    let body: Vec<Part> = sections.iter().flat_map(|section| section.parts.clone()).collect();
-    let mut first = vec![0; BLOCK_SIZE];
-    header.write(&mut first);
-    header.hash =
-        blake3::Hasher::new().update(&first).update(body.as_flattened()).finalize().into();
-    header.write(&mut first);
+    /// Completes a header that lacks its hash and its sections. Returns the file's parts, in order.
+    pub fn finish(self, mut header: Header) -> io::Result<Vec<PartHash>> {
+        let put = self.names.workspace.put;
+        let mut in_file_order =
+            [self.names, self.kinds, self.nodes, self.leaves, self.ids, self.details];
+        let mut start = BLOCK_SIZE;
+        let mut body = Vec::new();
+        for (section, range) in in_file_order.iter_mut().zip(&mut header.sections) {
+            section.send()?;
+            body.extend_from_slice(&section.parts);
+            *range = start..start + section.length;
+            start = range.end.next_multiple_of(BLOCK_SIZE);
+        }
+        // The last section has a checksum for each block before it.
+        header.sections[6] = start..start + 4 * (start / BLOCK_SIZE);
 
-    let mut checksums = crc32fast::hash(&first).to_le_bytes().to_vec();
-    sections.iter().for_each(|section| checksums.extend(&section.checksums));
-    let last = checksums.chunks(PART_SIZE).map(workspace.put);
-    [(workspace.put)(&first)].into_iter().chain(body.into_iter().map(Ok)).chain(last).collect()
+        let mut first_block = vec![0; BLOCK_SIZE];
+        header.write(&mut first_block);
+        header.hash = blake3::Hasher::new()
+            .update(&first_block)
+            .update(body.as_flattened())
+            .finalize()
+            .into();
+        header.write(&mut first_block);
+
+        let mut checksums = crc32fast::hash(&first_block).to_le_bytes().to_vec();
+        for section in &in_file_order {
+            checksums.extend(&section.checksums);
+        }
+        let mut parts = vec![put(&first_block)?];
+        parts.extend(body);
+        for part in checksums.chunks(PART_SIZE) {
+            parts.push(put(part)?);
+        }
+        Ok(parts)
+    }
 }

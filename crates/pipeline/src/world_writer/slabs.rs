@@ -1,4 +1,4 @@
-//! A world too large to arrange at once is cut into upright slabs, and each slab into tiles.
+//! A world too large to arrange at once is cut into vertical slabs, and each slab into partitions.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -10,7 +10,7 @@ use super::Workspace;
 use super::row::Row;
 use super::sorter::Sorter;
 
-/// Positions picked by id, so that the order of the rows has no say.
+/// A sample of the rows' positions. It is picked by id, so that the order of the rows has no effect.
 #[derive(Default)]
 pub struct Sample(BTreeMap<u64, [f64; 2]>);
 
@@ -19,26 +19,27 @@ impl Sample {
 
     #[inline]
     pub fn offer(&mut self, row: &Row<'_>) {
-        let lot = row.id.wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        if self.0.len() < Self::SIZE || self.0.last_key_value().is_some_and(|(last, _)| lot < *last)
+        let hash = row.id.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        if self.0.len() < Self::SIZE
+            || self.0.last_key_value().is_some_and(|(last, _)| hash < *last)
         {
-            self.0.insert(lot, row.pose.position);
+            self.0.insert(hash, row.pose.position);
             if self.0.len() > Self::SIZE {
                 self.0.pop_last();
             }
         }
     }
 
-    /// How many of `tiles` a slab should have for them to be about square.
-    pub fn tiles_in_a_slab(&self, tiles: usize) -> usize {
+    /// How many of `partitions` a slab should have for them to be about square.
+    pub fn partitions_per_slab(&self, partitions: usize) -> usize {
         // Between quartiles, which a far-off object does not move.
         let [width, height] = [0, 1].map(|axis| {
             let mut values: Vec<f64> = self.0.values().map(|position| position[axis]).collect();
             values.sort_unstable_by(f64::total_cmp);
             1.0 + values[values.len() * 3 / 4] - values[values.len() / 4]
         });
-        let slabs = (tiles as f64 * width / height).sqrt().round() as usize;
-        tiles.div_ceil(slabs.clamp(1, tiles))
+        let slabs = (partitions as f64 * width / height).sqrt().round() as usize;
+        partitions.div_ceil(slabs.clamp(1, partitions))
     }
 }
 
@@ -65,21 +66,22 @@ impl<'a> Slabs<'a> {
         slab_size: usize,
         mut visit: impl FnMut(u32, &Row<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (mut by_y, mut passed) = (Sorter::new(self.workspace), 0usize);
-        let mut empty =
+        let mut by_y = Sorter::new(self.workspace);
+        let mut count = 0usize;
+        let mut visit_slab =
             |slab: Sorter<'_>| slab.drain(|key, row| visit(key as u32, &Row::read(row)));
         self.by_x.drain(|by_x, bytes| {
             let [_, y] = Row::read(bytes).bounds(self.kinds, self.y_axis).centre();
-            // Every other slab is taken upward, so that one tile always adjoins the next.
-            let y = if (passed / slab_size).is_multiple_of(2) { y } else { -y };
+            // Every other slab is taken upward, so that one partition always adjoins the next.
+            let y = if (count / slab_size).is_multiple_of(2) { y } else { -y };
             by_y.push(key(y, by_x as u32), |out| out.extend_from_slice(bytes))?;
-            passed += 1;
-            match passed.is_multiple_of(slab_size) {
-                true => empty(std::mem::replace(&mut by_y, Sorter::new(self.workspace))),
-                false => Ok(()),
+            count += 1;
+            if count.is_multiple_of(slab_size) {
+                visit_slab(std::mem::replace(&mut by_y, Sorter::new(self.workspace)))?;
             }
+            Ok(())
         })?;
-        empty(by_y)
+        visit_slab(by_y)
     }
 }
 

@@ -14,11 +14,11 @@ use rayon::prelude::*;
 use super::Workspace;
 
 /// How much of a run is read at once.
-const WINDOW: usize = 256 << 10;
+const WINDOW_SIZE: usize = 256 << 10;
 /// In a run, a record's bytes follow its key and its length.
-const HEAD: usize = 16 + 4;
+const HEADER_SIZE: usize = 16 + 4;
 
-/// Byte strings under keys that all differ.
+/// Sorts byte strings by their keys, which must all differ.
 pub struct Sorter<'a> {
     workspace: Workspace<'a>,
     items: Vec<Item>,
@@ -55,10 +55,10 @@ impl<'a> Sorter<'a> {
         write(&mut self.arena);
         let key = [(key >> 64) as u64, key as u64];
         self.items.push(Item { key, bytes: start..self.arena.len() as u32 });
-        match self.arena.len() + size_of_val(&self.items[..]) > self.workspace.run_size {
-            true => self.spill(),
-            false => Ok(()),
+        if self.arena.len() + size_of_val(&self.items[..]) > self.workspace.run_size {
+            self.spill()?;
         }
+        Ok(())
     }
 
     fn spill(&mut self) -> io::Result<()> {
@@ -69,7 +69,7 @@ impl<'a> Sorter<'a> {
         self.items.par_sort_unstable_by_key(Item::key);
         let gather = |items: &[Item]| {
             let mut out =
-                Vec::with_capacity(items.iter().map(|item| HEAD + item.bytes.len()).sum());
+                Vec::with_capacity(items.iter().map(|item| HEADER_SIZE + item.bytes.len()).sum());
             for item in items {
                 out.extend_from_slice(&item.key().to_le_bytes());
                 out.extend_from_slice(&(item.bytes.len() as u32).to_le_bytes());
@@ -77,13 +77,15 @@ impl<'a> Sorter<'a> {
             }
             out
         };
-        // Each stretch is gathered while the one before it is written.
+        // Each chunk is gathered while the one before it is written.
         let mut ready = Vec::new();
         for items in self.items.chunks(self.items.len().div_ceil(64).max(1)).chain([&[][..]]) {
             let (written, next) = rayon::join(|| file.write_all(&ready), || gather(items));
-            ready = written.map(|()| next)?;
+            written?;
+            ready = next;
         }
-        self.runs.push(self.runs.last().map_or(0, |run| run.end)..file.stream_position()?);
+        let start = self.runs.last().map_or(0, |run| run.end);
+        self.runs.push(start..file.stream_position()?);
         self.items.clear();
         self.arena.clear();
         Ok(())
@@ -97,14 +99,20 @@ impl<'a> Sorter<'a> {
         let Self { mut items, arena, file, runs, .. } = self;
         let Some(file) = file else {
             items.par_sort_unstable_by_key(Item::key);
-            return items.iter().try_for_each(|item| visit(item.key(), item.bytes(&arena)));
+            for item in &items {
+                visit(item.key(), item.bytes(&arena))?;
+            }
+            return Ok(());
         };
         drop((items, arena));
 
         let open = |unread| Run { file: &file, unread, window: Vec::new(), record: 0..0 };
-        let (mut runs, mut heads) = (Vec::from_iter(runs.into_iter().map(open)), BinaryHeap::new());
+        let mut runs = Vec::from_iter(runs.into_iter().map(open));
+        let mut heads = BinaryHeap::new();
         for (number, run) in runs.iter_mut().enumerate() {
-            heads.extend(run.advance()?.map(|key| Reverse((key, number))));
+            if let Some(key) = run.advance()? {
+                heads.push(Reverse((key, number)));
+            }
         }
         while let Some(mut head) = heads.peek_mut() {
             let Reverse((key, number)) = *head;
@@ -132,23 +140,29 @@ impl Run<'_> {
     #[inline]
     fn advance(&mut self) -> io::Result<Option<u128>> {
         loop {
-            let (at, rest) = (self.record.end, &self.window[self.record.end..]);
-            let size = if rest.len() < HEAD { HEAD } else { HEAD + u32_at(rest, 16) as usize };
+            let at = self.record.end;
+            let rest = &self.window[at..];
+            let size = if rest.len() < HEADER_SIZE {
+                HEADER_SIZE
+            } else {
+                HEADER_SIZE + u32_at(rest, 16) as usize
+            };
             if size <= rest.len() {
-                self.record = at + HEAD..at + size;
+                self.record = at + HEADER_SIZE..at + size;
                 return Ok(rest.first_chunk().copied().map(u128::from_le_bytes));
             }
             if self.unread.is_empty() {
                 return Ok(None);
             }
-            self.refill(size.max(WINDOW))?;
+            self.refill(size.max(WINDOW_SIZE))?;
         }
     }
 
     fn refill(&mut self, wanted: usize) -> io::Result<()> {
-        self.window.drain(..std::mem::take(&mut self.record).end);
-        let (kept, length) =
-            (self.window.len(), (self.unread.end - self.unread.start).min(wanted as u64));
+        self.window.drain(..self.record.end);
+        self.record = 0..0;
+        let kept = self.window.len();
+        let length = (self.unread.end - self.unread.start).min(wanted as u64);
         self.window.resize(kept + length as usize, 0);
         self.file.seek(SeekFrom::Start(self.unread.start))?;
         self.unread.start += length;

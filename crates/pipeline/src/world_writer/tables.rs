@@ -7,9 +7,9 @@ use assetc_runtime::world::format::{KIND_SIZE, Kind, NO_NAME};
 use rustc_hash::FxHashMap;
 
 use super::Settings;
-use super::batch::Style;
+use super::batch::RowStyle;
 
-/// Both are numbered as they are met, until [`Tables::sort`].
+/// Names and kinds are numbered in the order of their first use, until [`Tables::sort`].
 #[derive(Default)]
 pub struct Tables {
     names: BTreeMap<String, u32>,
@@ -21,12 +21,12 @@ pub struct Sorted {
     /// The names section.
     pub names: Vec<u8>,
     pub kinds: Vec<Kind>,
-    /// Where each kind has gone.
-    pub places: Vec<u32>,
+    /// For each kind's old index, its index in `kinds`.
+    pub new_indices: Vec<u32>,
 }
 
 impl Tables {
-    pub fn kind_of(&mut self, style: &Style, source: &str, settings: &Settings) -> u32 {
+    pub fn kind_of(&mut self, style: &RowStyle, source: &str, settings: &Settings) -> u32 {
         let frame = settings.frames.get(&style.sprite).map(|frame| frame.facing(settings.y_axis));
         let kind = Kind {
             frame: frame.unwrap_or(style.shape.bare_frame()),
@@ -43,25 +43,30 @@ impl Tables {
     }
 
     fn name(&mut self, name: &str) -> u32 {
-        let next = self.names.len() as u32;
-        match self.names.get(name) {
-            _ if name.is_empty() => NO_NAME,
-            Some(&number) => number,
-            None => *self.names.entry(name.to_owned()).or_insert(next),
+        if name.is_empty() {
+            return NO_NAME;
         }
+        if let Some(&number) = self.names.get(name) {
+            return number;
+        }
+        let number = self.names.len() as u32;
+        self.names.insert(name.to_owned(), number);
+        number
     }
 
     /// Makes the tables, and so the file, the same whatever the order of the rows.
     pub fn sort(self, settings: &Settings) -> Sorted {
-        let (mut names, mut numbers) = (Vec::new(), vec![0; self.names.len()]);
+        let mut names = Vec::new();
+        let mut numbers = vec![0; self.names.len()];
         put_text(&mut names, &settings.project);
         put_text(&mut names, &settings.name);
-        for ((name, &met), number) in self.names.iter().zip(2..) {
+        for ((name, &old_index), number) in self.names.iter().zip(2..) {
             put_text(&mut names, name);
-            numbers[met as usize] = number;
+            numbers[old_index as usize] = number;
         }
         let renumber = |kind: Kind| {
-            let number = |met: u32| numbers.get(met as usize).copied().unwrap_or(NO_NAME);
+            let number =
+                |old_index: u32| numbers.get(old_index as usize).copied().unwrap_or(NO_NAME);
             let [sprite, layer, source] = [kind.sprite, kind.layer, kind.source].map(number);
             Kind { sprite, layer, source, ..kind }
         };
@@ -69,8 +74,10 @@ impl Tables {
         kinds.sort_unstable_by_key(|(kind, _)| {
             (kind.source, kind.sprite, kind.layer, kind.shape as u8, kind.flip)
         });
-        let mut places = vec![0; kinds.len()];
-        kinds.iter().zip(0..).for_each(|((_, met), place)| places[*met] = place);
-        Sorted { names, kinds: kinds.into_iter().map(|(kind, _)| kind).collect(), places }
+        let mut new_indices = vec![0; kinds.len()];
+        for (new_index, &(_, old_index)) in kinds.iter().enumerate() {
+            new_indices[old_index] = new_index as u32;
+        }
+        Sorted { names, kinds: kinds.into_iter().map(|(kind, _)| kind).collect(), new_indices }
     }
 }

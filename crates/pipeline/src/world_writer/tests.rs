@@ -10,12 +10,13 @@ use assetc_runtime::world::{Shape, Value, World};
 use super::*;
 
 /// Returns the file, and how many scratch files it took.
-fn write(placements: &[Placement<'_>], run_size: usize, tile_size: usize) -> (Vec<u8>, usize) {
+fn write(placements: &[Placement<'_>], run_size: usize, partition_size: usize) -> (Vec<u8>, usize) {
     let frames = [("box".to_owned(), Rect::new(-4.0, -8.0, 4.0, 0.0))].into();
     let settings = Settings { project: "p".into(), name: "w".into(), y_axis: YAxis::Down, frames };
-    let (parts, scratches) = (Mutex::new(BTreeMap::new()), AtomicUsize::new(0));
+    let parts = Mutex::new(BTreeMap::new());
+    let scratches = AtomicUsize::new(0);
     let put = |bytes: &[u8]| {
-        let part: Part = blake3::hash(bytes).into();
+        let part: PartHash = blake3::hash(bytes).into();
         parts.lock().unwrap().insert(part, bytes.to_vec());
         Ok(part)
     };
@@ -23,8 +24,10 @@ fn write(placements: &[Placement<'_>], run_size: usize, tile_size: usize) -> (Ve
         scratches.fetch_add(1, Relaxed);
         tempfile::tempfile()
     };
-    let mut writer =
-        Writer::new(&settings, Workspace { run_size, tile_size, ..Workspace::new(&scratch, &put) });
+    let mut writer = Writer::new(
+        &settings,
+        Workspace { run_size, partition_size, ..Workspace::new(&scratch, &put) },
+    );
     for (number, placements) in placements.chunks(700).enumerate() {
         let mut batch = Batch::default();
         for (placement, line) in placements.iter().zip(number as u32 * 700..) {
@@ -73,17 +76,17 @@ fn contents(world: &World<'_>) -> Vec<String> {
 fn sorting_on_disk_and_the_order_of_rows_change_no_byte() {
     let long = "n".repeat(300_000);
     let mut placements = placements(9000, [3000, 3000], &long);
-    for tile_size in [256, 1 << 20] {
-        let (in_memory, scratches) = write(&placements, 1 << 30, tile_size);
+    for partition_size in [256, 1 << 20] {
+        let (in_memory, scratches) = write(&placements, 1 << 30, partition_size);
         assert_eq!(scratches, 0);
         placements.reverse();
-        let (on_disk, scratches) = write(&placements, 10_000, tile_size);
+        let (on_disk, scratches) = write(&placements, 10_000, partition_size);
         assert!(scratches >= 2 && on_disk == in_memory);
     }
 }
 
 #[test]
-fn a_world_of_many_tiles_holds_the_same_objects_in_as_good_a_tree() {
+fn a_world_of_many_partitions_holds_the_same_objects_in_as_good_a_tree() {
     for (count, size) in [
         (256, [99, 99]),
         (257, [99, 99]),
@@ -92,8 +95,8 @@ fn a_world_of_many_tiles_holds_the_same_objects_in_as_good_a_tree() {
         (20_000, [100, 90_000]),
     ] {
         let placements = placements(count, size, "far");
-        let [whole, tiled] = [1 << 20, 256].map(|tile_size| {
-            let world = World::from_bytes(write(&placements, 50_000, tile_size).0).unwrap();
+        let [whole, partitioned] = [1 << 20, 256].map(|partition_size| {
+            let world = World::from_bytes(write(&placements, 50_000, partition_size).0).unwrap();
             world.verify().unwrap();
             // The leaves that queries must open.
             let mut leaves = 0;
@@ -102,7 +105,12 @@ fn a_world_of_many_tiles_holds_the_same_objects_in_as_good_a_tree() {
             }
             (contents(&world), leaves)
         });
-        assert!(whole.0.len() == count as usize && whole.0 == tiled.0);
-        assert!(tiled.1 * 100 <= whole.1 * 115, "{size:?}: {} against {}", tiled.1, whole.1);
+        assert!(whole.0.len() == count as usize && whole.0 == partitioned.0);
+        assert!(
+            partitioned.1 * 100 <= whole.1 * 115,
+            "{size:?}: {} against {}",
+            partitioned.1,
+            whole.1
+        );
     }
 }

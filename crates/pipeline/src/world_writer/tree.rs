@@ -4,21 +4,22 @@ use assetc_runtime::world::Rect;
 use assetc_runtime::world::format::FAN_OUT;
 
 /// Below this many items a split is not worth a task of its own.
-const SERIAL: usize = 1 << 12;
+const MIN_PARALLEL_ITEMS: usize = 1 << 12;
 
 #[derive(Clone, Copy)]
 pub struct Item {
     pub centre: [f64; 2],
-    /// The object's place among the ids, which breaks ties.
+    /// The object's position in the order of ids, which breaks ties.
     pub rank: u32,
-    /// Which of a tile's rows it is.
+    /// The index of its row in the partition.
     pub row: u32,
 }
 
 /// Orders items so that each run of 16, of 256 and so on lies close together.
 pub fn arrange(items: &mut [Item]) {
     if items.len() <= FAN_OUT {
-        return items.sort_unstable_by_key(|item| item.rank);
+        items.sort_unstable_by_key(|item| item.rank);
+        return;
     }
     // A split must fall between two children of the node that these items will be under.
     let child_size = FAN_OUT.pow((items.len() - 1).ilog(FAN_OUT));
@@ -31,7 +32,7 @@ pub fn arrange(items: &mut [Item]) {
     });
 
     let (low, high) = items.split_at_mut(split);
-    if split < SERIAL {
+    if split < MIN_PARALLEL_ITEMS {
         arrange(low);
         arrange(high);
     } else {

@@ -1,4 +1,5 @@
-//! Objects arrive a tile at a time. Each tile is arranged in memory, and becomes leaves and nodes.
+//! Writes the R-tree. Objects arrive one partition at a time: a group of neighbours that fits in
+//! memory. Each partition is arranged, and becomes leaves and nodes.
 
 use std::io;
 
@@ -10,68 +11,69 @@ use assetc_runtime::world::lanes::prefetch;
 use rayon::prelude::*;
 
 use super::row::Row;
-use super::sections::{Part, Section};
+use super::sections::{PartHash, Section, Sections};
 use super::sorter::Sorter;
 use super::tree::Item;
-use super::{Workspace, sections, tree};
+use super::{Workspace, tree};
 
-/// The objects under a node of level 1. A tile is a whole number of these.
-pub const MIN_TILE: usize = FAN_OUT * FAN_OUT;
+/// The objects under one leaf parent. A partition holds a whole number of leaf parents.
+pub const MIN_PARTITION_SIZE: usize = FAN_OUT * FAN_OUT;
 /// How many objects' leaves are made at once.
-const STRETCH: usize = 1 << 16;
+const OBJECTS_PER_PASS: usize = 1 << 16;
 
-pub struct Tiles<'a> {
+pub struct PartitionWriter<'a> {
     header: Header,
     shared_kinds: &'a [Kind],
-    tile_size: usize,
-    /// The rows of the tile that is being filled, where each of them ends, and their ranks.
+    partition_size: usize,
+    /// The rows of the partition that is being filled, where each of them ends, and their ranks.
     arena: Vec<u8>,
     ends: Vec<usize>,
     ranks: Vec<u32>,
     written: usize,
-    /// The box of each node of level 1.
-    boxes: Vec<Rect>,
+    leaf_parent_boxes: Vec<Rect>,
     slots_by_rank: Sorter<'a>,
-    /// In the order of the file.
-    sections: [Section<'a>; 6],
+    sections: Sections<'a>,
 }
 
-impl<'a> Tiles<'a> {
+impl<'a> PartitionWriter<'a> {
     pub fn new(
         workspace: Workspace<'a>,
         header: Header,
-        (names, shared_kinds): (&[u8], &'a [Kind]),
-        tile_size: usize,
+        names: &[u8],
+        shared_kinds: &'a [Kind],
+        partition_size: usize,
     ) -> io::Result<Self> {
-        let mut sections: [_; 6] = std::array::from_fn(|_| Section::new(workspace));
-        let [names_out, kinds_out, ..] = &mut sections;
-        names_out.append(names)?;
-        shared_kinds.iter().try_for_each(|kind| kinds_out.append(&kind.to_bytes()))?;
+        let mut sections = Sections::new(workspace);
+        sections.names.append(names)?;
+        for kind in shared_kinds {
+            sections.kinds.append(&kind.to_bytes())?;
+        }
         Ok(Self {
             header,
             shared_kinds,
-            tile_size,
+            partition_size,
             arena: Vec::new(),
             ends: vec![0],
             ranks: Vec::new(),
             written: 0,
-            boxes: Vec::new(),
+            leaf_parent_boxes: Vec::new(),
             slots_by_rank: Sorter::new(workspace),
             sections,
         })
     }
 
-    /// Adds a row, with its place among the ids.
+    /// Adds a row. Its rank is its position in the order of ids.
     #[inline]
     pub fn push(&mut self, rank: u32, row: &Row<'_>) -> io::Result<()> {
         row.write(&mut self.arena);
         self.ends.push(self.arena.len());
         self.ranks.push(rank);
-        if self.ranks.len() == self.tile_size { self.write_tile() } else { Ok(()) }
+        if self.ranks.len() == self.partition_size { self.write_partition() } else { Ok(()) }
     }
 
-    fn write_tile(&mut self) -> io::Result<()> {
-        let (columns, y_axis, kinds) = (self.header.columns, self.header.y_axis, self.shared_kinds);
+    fn write_partition(&mut self) -> io::Result<()> {
+        let Header { columns, y_axis, .. } = self.header;
+        let kinds = self.shared_kinds;
         let bytes = |number: usize| &self.arena[self.ends[number]..self.ends[number + 1]];
         let item = |(number, &rank): (usize, &u32)| Item {
             centre: Row::read(bytes(number)).bounds(kinds, y_axis).centre(),
@@ -81,24 +83,27 @@ impl<'a> Tiles<'a> {
         let mut items: Vec<Item> = self.ranks.par_iter().enumerate().map(item).collect();
         tree::arrange(&mut items);
 
-        let [_, own_kinds, nodes, leaves, _, details] = &mut self.sections;
-        for items in items.chunks(STRETCH) {
-            // Rows lie at random, so a twig's are all fetched before any is read.
+        let Sections { kinds: own_kinds, nodes, leaves, details, .. } = &mut self.sections;
+        for items in items.chunks(OBJECTS_PER_PASS) {
+            // Rows lie at random in memory, so all of a leaf parent's are prefetched before any is read.
             let gather = |items: &[Item]| {
-                let rows = items.iter().map(|item| bytes(item.row as usize));
-                let rows: Vec<_> =
-                    rows.inspect(|row| prefetch(&row[..row.len().min(65)])).collect();
+                let rows = Vec::from_iter(items.iter().map(|item| bytes(item.row as usize)));
+                for row in &rows {
+                    prefetch(&row[..row.len().min(65)]);
+                }
                 Vec::from_iter(
                     rows.into_iter().map(Row::read).map(|row| (row, row.bounds(kinds, y_axis))),
                 )
             };
-            let twigs: Vec<_> = items.par_chunks(MIN_TILE).map(gather).collect();
-            let (mut leaf, mut boxes) = (vec![0; columns.leaf_size()], Vec::new());
-            for rows in twigs.iter().flat_map(|rows| rows.chunks(FAN_OUT)) {
+            let leaf_parents: Vec<_> = items.par_chunks(MIN_PARTITION_SIZE).map(gather).collect();
+            let mut leaf = vec![0; columns.leaf_size()];
+            let mut boxes = Vec::new();
+            for rows in leaf_parents.iter().flat_map(|rows| rows.chunks(FAN_OUT)) {
                 let around = Rect::around(rows.iter().map(|(_, bounds)| *bounds));
                 leaf.fill(0);
-                for (place, (row, bounds)) in rows.iter().enumerate() {
-                    let (cells, Row { id, pose, kind, .. }) = (grid_cells(&around, bounds), *row);
+                for (index, (row, bounds)) in rows.iter().enumerate() {
+                    let cells = grid_cells(&around, bounds);
+                    let Row { id, pose, kind, .. } = *row;
                     let mut lane = Lane { cells, id, kind, pose, details: NO_DETAILS };
                     let kind = &kinds[kind as usize];
                     if kind.shape.has_points() {
@@ -111,12 +116,12 @@ impl<'a> Tiles<'a> {
                         details.append(&(row.details.len() as u32).to_le_bytes())?;
                         details.append(row.details)?;
                     }
-                    lane.write(place, columns, &mut leaf);
+                    lane.write(index, columns, &mut leaf);
                 }
                 leaves.append(&leaf)?;
                 boxes.push(around);
             }
-            self.boxes.extend(write_level(&boxes, nodes)?);
+            self.leaf_parent_boxes.extend(write_parents(&boxes, nodes)?);
         }
         for (item, slot) in items.iter().zip(self.written..) {
             self.slots_by_rank.push(u128::from(item.rank) << 32 | slot as u128, |_| {})?;
@@ -128,24 +133,25 @@ impl<'a> Tiles<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> io::Result<Vec<Part>> {
-        self.write_tile()?;
-        let Self { mut header, mut boxes, slots_by_rank, mut sections, .. } = self;
-        let [_, _, nodes, _, ids, _] = &mut sections;
+    pub fn finish(mut self) -> io::Result<Vec<PartHash>> {
+        self.write_partition()?;
+        let Self { mut header, leaf_parent_boxes: mut boxes, slots_by_rank, mut sections, .. } =
+            self;
         while boxes.len() > 1 {
-            boxes = write_level(&boxes, nodes)?;
+            boxes = write_parents(&boxes, &mut sections.nodes)?;
         }
         header.bounds = Rect::around(boxes);
-        slots_by_rank.drain(|key, _| ids.append(&(key as u32).to_le_bytes()))?;
-        sections::join(header, sections)
+        slots_by_rank.drain(|key, _| sections.ids.append(&(key as u32).to_le_bytes()))?;
+        sections.finish(header)
     }
 }
 
 /// Writes the nodes over some boxes, and returns their own boxes.
-fn write_level(boxes: &[Rect], nodes: &mut Section<'_>) -> io::Result<Vec<Rect>> {
-    let write = |children: &[Rect]| {
+fn write_parents(boxes: &[Rect], nodes: &mut Section<'_>) -> io::Result<Vec<Rect>> {
+    let mut parents = Vec::new();
+    for children in boxes.chunks(FAN_OUT) {
         nodes.append(&Node::to_bytes(children))?;
-        Ok(Rect::around(children.iter().copied()))
-    };
-    boxes.chunks(FAN_OUT).map(write).collect()
+        parents.push(Rect::around(children.iter().copied()));
+    }
+    Ok(parents)
 }
