@@ -3,17 +3,20 @@
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let most_edits = (word.chars().count() / 3).clamp(1, 8);
-    let in_reach = |candidate: &&str| candidate.len().abs_diff(word.len()) <= 4 * most_edits;
-    let scored = candidates.into_iter().filter_map(|candidate| {
-        let forgot_folder = candidate.rsplit_once('/').is_some_and(|(_, name)| name == word);
-        let edits = match forgot_folder {
-            true => 1,
-            false => strsim::osa_distance(&word, &Some(candidate).filter(in_reach)?.to_lowercase()),
-        };
-        (edits <= most_edits).then_some((edits, candidate))
-    });
-    scored.min().map(|(_, candidate)| candidate)
+    let max_edits = (word.chars().count() / 3).clamp(1, 8);
+    let mut matches = Vec::new();
+    for candidate in candidates {
+        let lacks_only_folder = candidate.rsplit_once('/').is_some_and(|(_, name)| name == word);
+        if lacks_only_folder {
+            matches.push((1, candidate));
+        } else if candidate.len().abs_diff(word.len()) <= 4 * max_edits {
+            let edits = strsim::osa_distance(&word, &candidate.to_lowercase());
+            if edits <= max_edits {
+                matches.push((edits, candidate));
+            }
+        }
+    }
+    matches.into_iter().min().map(|(_, candidate)| candidate)
 }
 
 /// A hint for an unknown `word`: its nearest valid spelling, or else what could stand there.
@@ -27,14 +30,16 @@ pub fn suggest<'a>(
         return format!("did you mean `{spelling}`?");
     }
     let listed: Vec<_> = candidates.by_ref().take(MAX_LISTED).map(|c| format!("`{c}`")).collect();
-    match (listed.is_empty(), candidates.next()) {
-        (true, _) => "there is none to choose from yet".to_owned(),
-        (_, None) => format!("choose from {}", listed.join(", ")),
-        (_, Some(_)) => format!("choose from {}, and so on", listed[..6].join(", ")),
+    if listed.is_empty() {
+        "there is none to choose from yet".to_owned()
+    } else if candidates.next().is_none() {
+        format!("choose from {}", listed.join(", "))
+    } else {
+        format!("choose from {}, and so on", listed[..6].join(", "))
     }
 }
 
-/// `1 sprite`, `4,612 sprites`.
+/// A count with its noun, such as `1 sprite` or `4,612 sprites`.
 pub fn counted(count: usize, noun: &str) -> String {
     let mut digits = count.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {

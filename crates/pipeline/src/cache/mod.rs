@@ -1,20 +1,20 @@
 //! The cache: content-addressed, checksummed, and safe to share, prune or delete at any time.
 
 mod digest;
+mod maintenance;
 pub mod pack;
 pub mod remote;
 mod state;
 mod store;
-mod upkeep;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use self::digest::Digest;
+pub use self::maintenance::{Stats, Verified, prune, stats, tidy, verify};
 pub use self::remote::RemoteCache;
 pub use self::state::{LastBuild, State, StateFile, StepNote, Work};
 pub use self::store::{Store, StoreError};
-pub use self::upkeep::{Stats, Verified, prune, stats, tidy, verify};
 use crate::disk;
 
 pub const DEFAULT_SIZE: u64 = 2 << 30;
@@ -31,20 +31,20 @@ pub fn default_folder(manifest: &Path) -> PathBuf {
 pub fn parse_size(text: &str) -> Result<u64, String> {
     let text = text.trim().to_ascii_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let power = |base: u64, prefix: &str| {
-        ["", "k", "m", "g", "t"]
-            .iter()
-            .position(|known| *known == prefix)
-            .map(|power| base.pow(power as u32))
+    let (base, prefix): (u64, _) = if let Some(prefix) = unit.strip_suffix("ib") {
+        (1024, prefix)
+    } else if let Some(prefix) = unit.strip_suffix('b') {
+        (1000, prefix)
+    } else {
+        (1024, unit)
     };
-    let factor = match (unit.strip_suffix("ib"), unit.strip_suffix('b')) {
-        (Some(prefix), _) => power(1024, prefix),
-        (None, Some(prefix)) => power(1000, prefix),
-        (None, None) => power(1024, unit),
-    };
-    let number = number.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
-    let bytes = number.zip(factor).map(|(number, factor)| (number * factor as f64) as u64);
-    bytes.ok_or_else(|| "expected a size such as \"500 MiB\" or \"2 GiB\"".to_owned())
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number >= 0.0 => {
+            Ok((number * base.pow(power as u32) as f64) as u64)
+        }
+        _ => Err("expected a size such as \"500 MiB\" or \"2 GiB\"".to_owned()),
+    }
 }
 
 /// The bytes of a value that is to be hashed or stored.
@@ -52,7 +52,7 @@ pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {
     postcard::to_extend(value, Vec::with_capacity(128)).expect("our own types can be serialised")
 }
 
-/// Makes one of a cache's folders. A new cache is marked, so that Git and backups pass it over.
+/// Makes one of a cache's folders. A new cache is marked, so that Git and backups skip it.
 fn create(cache: &Path, folder: &str) -> io::Result<PathBuf> {
     if !cache.exists() {
         disk::create_folder(cache)?;

@@ -83,8 +83,8 @@ fn read_contents(file: &File) -> Option<Contents> {
     let size = file.metadata().ok()?.len();
     let end = size.checked_sub(TRAILER_SIZE)?;
     let trailer = disk::read_at(file, end, TRAILER_SIZE as usize).ok()?;
-    let (digest, length) =
-        (Digest(*trailer.first_chunk()?), u64::from_le_bytes(*trailer.last_chunk()?));
+    let digest = Digest(*trailer.first_chunk()?);
+    let length = u64::from_le_bytes(*trailer.last_chunk()?);
     let start = end.checked_sub(length)?;
     let contents: Contents =
         postcard::from_bytes(&read_blob(file, digest, Extent { offset: start, length })?).ok()?;
@@ -98,9 +98,8 @@ pub fn read_blob(
     digest: Digest,
     Extent { offset, length }: Extent,
 ) -> Option<Vec<u8>> {
-    disk::read_at(file, offset, length.try_into().ok()?)
-        .ok()
-        .filter(|bytes| Digest::of(bytes) == digest)
+    let bytes = disk::read_at(file, offset, length.try_into().ok()?).ok()?;
+    (Digest::of(&bytes) == digest).then_some(bytes)
 }
 
 /// Writes entries to new packs. It makes no file until there is something to put in one.
@@ -159,7 +158,10 @@ impl Writer {
         self.write_through(&[])?;
         self.size = 0;
         let name = self.cache.join(FOLDER).join(disk::unique_name()).with_extension(EXTENSION);
-        self.open.take().map_or(Ok(()), |(draft, _)| draft.rename(&name))
+        if let Some((draft, _)) = self.open.take() {
+            draft.rename(&name)?;
+        }
+        Ok(())
     }
 
     fn append(&mut self, bytes: &[u8]) -> io::Result<Arc<File>> {
@@ -168,12 +170,14 @@ impl Writer {
             None => {
                 let draft = Draft::new(&super::create(&self.cache, FOLDER)?)?;
                 let file = Arc::new(draft.file.try_clone()?);
-                self.open.insert((draft, file)).1.clone()
+                self.open = Some((draft, file.clone()));
+                file
             }
         };
-        match self.buffer.len() + bytes.len() > BUFFER_SIZE {
-            true => self.write_through(bytes)?,
-            false => self.buffer.extend_from_slice(bytes),
+        if self.buffer.len() + bytes.len() > BUFFER_SIZE {
+            self.write_through(bytes)?;
+        } else {
+            self.buffer.extend_from_slice(bytes);
         }
         self.size += bytes.len() as u64;
         Ok(file)
@@ -184,6 +188,9 @@ impl Writer {
         let Some((draft, _)) = &mut self.open else { return Ok(()) };
         let written = draft.file.write_all(&self.buffer).and_then(|()| draft.file.write_all(bytes));
         self.buffer.clear();
-        written.inspect_err(|_| *self = Self::new(&self.cache))
+        if written.is_err() {
+            *self = Self::new(&self.cache);
+        }
+        written
     }
 }

@@ -30,7 +30,7 @@ pub struct State {
 #[derive(Default, Hash, Serialize, Deserialize)]
 pub struct LastBuild {
     pub inputs: Record,
-    /// Its report. Empty unless the same inputs are sure to give it again.
+    /// The build's report. It is empty unless the same inputs are sure to give it again.
     #[serde(with = "serde_bytes")]
     pub report: Vec<u8>,
 }
@@ -63,12 +63,16 @@ impl StateFile {
 
     /// The next part, unless it is absent or damaged.
     pub fn next<T: DeserializeOwned>(&mut self) -> Option<T> {
-        let (file, mut head) = (self.0.as_mut()?, [0; 40]);
+        let file = self.0.as_mut()?;
+        let mut head = [0; 8 + 32];
         file.read_exact(&mut head).ok()?;
         let length = u64::from_le_bytes(*head.first_chunk()?).min(file.limit());
         let mut body = Vec::with_capacity(length as usize);
         file.take(length).read_to_end(&mut body).ok()?;
-        (Digest::of(&body).0 == head[8..]).then(|| postcard::from_bytes(&body).ok())?
+        if Digest::of(&body).0 != head[8..] {
+            return None;
+        }
+        postcard::from_bytes(&body).ok()
     }
 }
 
@@ -102,7 +106,9 @@ impl State {
         let (last_build, work) =
             rayon::join(|| framed(encode(&self.last_build)), || framed(encode(&self.work)));
         let mut draft = Draft::new(&super::create(cache, FOLDER)?)?;
-        last_build.iter().chain(&work).try_for_each(|bytes| draft.file.write_all(bytes))?;
+        for bytes in last_build.iter().chain(&work) {
+            draft.file.write_all(bytes)?;
+        }
         // Some file systems flush a file that is renamed over another, and this one is not worth it.
         let _ = std::fs::remove_file(path);
         draft.rename(path)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::SystemTime;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pack::{Extent, Pack, Record, Writer};
 use super::{Digest, pack};
@@ -23,8 +23,9 @@ pub struct Store {
     cache: PathBuf,
     entries: RwLock<Entries>,
     writer: Mutex<Writer>,
-    /// Whether opening met a pack that is beyond use.
+    /// Whether any pack was too damaged to open.
     pub has_damaged_packs: bool,
+    /// When the store was opened, in milliseconds.
     opened: u64,
     /// The cache's packs when it was last looked at.
     paths: Vec<PathBuf>,
@@ -38,21 +39,23 @@ struct Entries {
 
 impl Store {
     pub fn open(cache: &Path) -> Self {
-        let (mut entries, mut has_damaged_packs) = (Entries::default(), false);
+        let mut entries = Entries::default();
+        let mut has_damaged_packs = false;
         let paths = Pack::list(cache);
         for pack in Pack::open_each(paths.clone()) {
-            has_damaged_packs |= pack.is_err();
-            let Ok(Pack { file, contents, .. }) = pack else { continue };
+            let Ok(Pack { file, contents, .. }) = pack else {
+                has_damaged_packs = true;
+                continue;
+            };
             entries.records.extend(contents.records);
             entries.blobs.extend(
                 contents.blobs.into_iter().map(|(digest, extent)| (digest, (file.clone(), extent))),
             );
         }
-        let (entries, writer) = (entries.into(), Writer::new(cache).into());
         Self {
             cache: cache.to_owned(),
-            entries,
-            writer,
+            entries: RwLock::new(entries),
+            writer: Mutex::new(Writer::new(cache)),
             has_damaged_packs,
             opened: millis(SystemTime::now()),
             paths,
@@ -68,11 +71,15 @@ impl Store {
     pub fn lookup<T>(&self, key: Digest, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let entries = self.entries.read().expect(UNPOISONED);
         let record = entries.records.get(&key)?;
-        record
-            .blobs
-            .iter()
-            .all(|blob| entries.blobs.contains_key(blob))
-            .then(|| read(&record.value))?
+        if !record.blobs.iter().all(|blob| entries.blobs.contains_key(blob)) {
+            return None;
+        }
+        read(&record.value)
+    }
+
+    /// Whether the record under `key` and all its blobs are here.
+    pub fn contains(&self, key: Digest) -> bool {
+        self.lookup(key, |_| Some(())).is_some()
     }
 
     pub fn record(&self, key: Digest) -> Option<Record> {
@@ -110,7 +117,7 @@ impl Store {
         pack::read_blob(&file, digest, extent).ok_or(StoreError::Damaged)
     }
 
-    /// A file that goes when it is closed. The system's own folder for those may be held in memory.
+    /// A file that is deleted when it is closed. The system's own folder for those may be held in memory.
     pub fn scratch(&self) -> io::Result<File> {
         tempfile::tempfile_in(super::create(&self.cache, pack::FOLDER)?)
     }
@@ -124,15 +131,16 @@ impl Store {
 /// What a store needs when it stays open for many builds.
 impl Store {
     /// Forgets what was made since the store was opened but before `recent`, and is no longer used.
-    pub fn forget_unused(&mut self, used: &rustc_hash::FxHashSet<Digest>, recent: SystemTime) {
+    pub fn forget_unused(&mut self, used: &FxHashSet<Digest>, recent: SystemTime) {
         let Entries { records, blobs } = self.entries.get_mut().expect(UNPOISONED);
         let stale = self.opened..millis(recent);
         let is_wanted =
             |key: &Digest, record: &Record| used.contains(key) || !stale.contains(&record.made);
         let wanted = records.iter().filter(|(key, record)| is_wanted(key, record));
-        let needed: rustc_hash::FxHashSet<Digest> =
+        let needed: FxHashSet<Digest> =
             wanted.flat_map(|(_, record)| record.blobs.iter().copied()).collect();
         blobs.retain(|digest, _| needed.contains(digest));
+        // No step names the bands of a page, but they are in use while their blobs are.
         let is_band = |record: &Record| {
             !record.blobs.is_empty() && record.blobs.iter().all(|blob| needed.contains(blob))
         };

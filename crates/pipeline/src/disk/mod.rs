@@ -79,7 +79,7 @@ pub fn list(folder: &Path, extension: &str) -> Vec<PathBuf> {
 pub fn create_folder(path: impl AsRef<Path>) -> io::Result<()> {
     match fs::create_dir_all(&path) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-            fs::metadata(path)?.is_dir().then_some(()).ok_or(error)
+            if fs::metadata(path)?.is_dir() { Ok(()) } else { Err(error) }
         }
         made => made,
     }
@@ -93,13 +93,11 @@ pub fn lock_file(path: &Path) -> io::Result<File> {
 
 /// A link in place of something that assetc makes would lead its writes elsewhere.
 pub fn refuse_link(path: &Path) -> io::Result<()> {
-    match path.is_symlink() {
-        true => Err(io::Error::other(format!(
-            "{} is a link, which assetc did not make",
-            path.display()
-        ))),
-        false => Ok(()),
+    if path.is_symlink() {
+        let message = format!("{} is a link, which assetc did not make", path.display());
+        return Err(io::Error::other(message));
     }
+    Ok(())
 }
 
 /// Makes the renames within a folder durable, where the system has a way to.
@@ -154,32 +152,35 @@ impl Draft {
 
     pub fn sync(&self) -> io::Result<()> {
         // Some network drives cannot sync, as macOS reports for SMB.
-        let cannot = |error: &io::Error| {
+        let is_unsupported = |error: &io::Error| {
             #[cfg(unix)]
             if error.raw_os_error() == Some(libc::ENOTSUP) {
                 return true;
             }
             matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
         };
-        self.file.sync_data().err().filter(|error| !cannot(error)).map_or(Ok(()), Err)
+        match self.file.sync_data() {
+            Err(error) if is_unsupported(&error) => Ok(()),
+            result => result,
+        }
     }
 
     /// Removes the drafts that killed processes left in a folder.
     pub fn sweep(folder: &Path) {
         for path in list(folder, Self::EXTENSION) {
-            // A live writer locks its draft before it writes, but may not have done so yet.
-            let is_abandoned = |file: File| {
-                let age = |metadata: &fs::Metadata| metadata.modified().ok()?.elapsed().ok();
-                let has_begun = file
-                    .metadata()
-                    .is_ok_and(|m| m.len() > 0 || age(&m) > Some(Duration::from_secs(60)));
-                has_begun && file.try_lock().is_ok()
-            };
-            if open(&path).is_ok_and(is_abandoned) {
+            if open(&path).is_ok_and(|file| is_abandoned(&file)) {
                 let _ = fs::remove_file(path);
             }
         }
     }
+}
+
+/// A live writer locks its draft before it writes, but may not have done so yet.
+fn is_abandoned(draft: &File) -> bool {
+    let Ok(metadata) = draft.metadata() else { return false };
+    let age = metadata.modified().ok().and_then(|time| time.elapsed().ok());
+    let would_be_locked = metadata.len() > 0 || age > Some(Duration::from_secs(60));
+    would_be_locked && draft.try_lock().is_ok()
 }
 
 impl DraftName {
@@ -235,7 +236,9 @@ pub fn resolve(path: &Path) -> PathBuf {
             part => real.push(part),
         }
         // Alone, `C:` means the current folder of that drive.
-        real = if real.has_root() { follow_links(&real) } else { real };
+        if real.has_root() {
+            real = follow_links(&real);
+        }
     }
     real
 }

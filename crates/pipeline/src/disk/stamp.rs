@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct Stamp {
     size: u64,
     inode: u64,
-    /// Seconds and nanoseconds.
+    /// The time of modification, in seconds and nanoseconds.
     modified: (i64, u32),
     /// Unlike the time of modification, this one cannot be set back.
     changed: (u32, u32),
@@ -96,7 +96,7 @@ impl Stamp {
         })
     }
 
-    /// Until then, another write might leave the same times.
+    /// The time until which another write might leave the same stamp.
     pub fn settles(&self) -> SystemTime {
         let (seconds, nanoseconds) = self.changed;
         // Kernels move file times on every 10 ms or sooner; some file systems keep only seconds.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use ureq::http::{Method, Request, Response};
+use ureq::http::{self, Method, Request};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::{Connector, DefaultConnector};
@@ -17,14 +17,14 @@ use super::proxy::Proxy;
 /// How many time-outs an upload, or the body of a download, may take.
 const BODY_TIMEOUTS: u32 = 12;
 
-pub type Answer = Response<Vec<u8>>;
+pub type Response = http::Response<Vec<u8>>;
 
-pub fn header<'a>(answer: &'a Answer, name: &str) -> Option<&'a str> {
-    answer.headers().get(name)?.to_str().ok()
+pub fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
+    response.headers().get(name)?.to_str().ok()
 }
 
-pub fn server_time(answer: &Answer) -> Option<SystemTime> {
-    httpdate::parse_http_date(header(answer, "Date")?).ok()
+pub fn server_time(response: &Response) -> Option<SystemTime> {
+    httpdate::parse_http_date(header(response, "Date")?).ok()
 }
 
 pub struct Client {
@@ -77,7 +77,7 @@ impl Client {
         url: &Url,
         authorization: Option<&str>,
         body: &[u8],
-    ) -> Result<Answer, ureq::Error> {
+    ) -> Result<Response, ureq::Error> {
         let mut request = Request::builder().method(method).uri(url.as_str());
         if let Some(proxy) = &self.forwarder {
             let path = &url[Position::BeforePath..Position::AfterQuery];
@@ -101,6 +101,6 @@ impl Client {
             self.agent.run(config.build())?
         };
         let (head, mut body) = response.into_parts();
-        Ok(Answer::from_parts(head, body.with_config().limit(MAX_OBJECT_SIZE).read_to_vec()?))
+        Ok(Response::from_parts(head, body.with_config().limit(MAX_OBJECT_SIZE).read_to_vec()?))
     }
 }

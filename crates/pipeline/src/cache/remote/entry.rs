@@ -19,7 +19,7 @@ const PIECE_SIZE: u64 = 4 << 20;
 /// An entry with a larger blob is not shared, and a larger object is not read.
 const MAX_BLOB_SIZE: u64 = 120 << 20;
 pub const MAX_OBJECT_SIZE: u64 = 128 << 20;
-/// The same for all of an entry's blobs together.
+/// The limit on all of an entry's blobs together.
 pub const MAX_ENTRY_SIZE: u64 = 16 << 30;
 const MAX_PIECES: usize = (MAX_ENTRY_SIZE / PIECE_SIZE) as usize + 1;
 
@@ -31,14 +31,14 @@ pub struct Piece {
     #[serde(with = "serde_bytes")]
     pub value: Vec<u8>,
     pub blobs: Vec<Digest>,
-    #[serde(deserialize_with = "few")]
+    #[serde(deserialize_with = "deserialize_blobs")]
     pub contents: Vec<ByteBuf>,
 }
 
 /// An empty blob takes one byte to send and many to hold, so their number has a limit of its own.
-fn few<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<ByteBuf>, D::Error> {
-    struct Few;
-    impl<'de> Visitor<'de> for Few {
+fn deserialize_blobs<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<ByteBuf>, D::Error> {
+    struct LimitedBlobs;
+    impl<'de> Visitor<'de> for LimitedBlobs {
         type Value = Vec<ByteBuf>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -49,7 +49,7 @@ fn few<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<ByteBuf>, D::Error> {
             std::iter::from_fn(|| blobs.next_element().transpose()).take(1 << 20).collect()
         }
     }
-    input.deserialize_seq(Few)
+    input.deserialize_seq(LimitedBlobs)
 }
 
 /// Always 64 hex digits, since bazel-remote takes no other name.
@@ -70,7 +70,8 @@ pub fn pieces(
     if total > MAX_ENTRY_SIZE {
         return None;
     }
-    let (mut groups, mut size) = (vec![Vec::new()], 0);
+    let mut groups = vec![Vec::new()];
+    let mut size = 0;
     for &blob in &record.blobs {
         if size >= PIECE_SIZE {
             size = 0;
@@ -80,23 +81,24 @@ pub fn pieces(
         groups.last_mut()?.push(blob);
     }
     let pieces = groups.len();
-    Some(groups.into_iter().enumerate().map(move |(number, group)| {
-        let contents = group
+    let make_piece = move |number: usize, group: Vec<Digest>| {
+        let mut piece =
+            Piece { key, pieces, value: Vec::new(), blobs: Vec::new(), contents: Vec::new() };
+        if number == 0 {
+            piece.value.clone_from(&record.value);
+            piece.blobs.clone_from(&record.blobs);
+        }
+        for blob in group {
+            piece.contents.push(store.get(blob).ok()?.into());
+        }
+        Piece::seal(&encode(&piece))
+    };
+    Some(
+        groups
             .into_iter()
-            .map(|blob| store.get(blob).ok().map(ByteBuf::from))
-            .collect::<Option<_>>();
-        let (value, blobs) = if number == 0 {
-            (record.value.clone(), record.blobs.clone())
-        } else {
-            Default::default()
-        };
-        (
-            number,
-            contents.and_then(|contents| {
-                Piece::seal(&encode(&Piece { key, pieces, value, blobs, contents }))
-            }),
-        )
-    }))
+            .enumerate()
+            .map(move |(number, group)| (number, make_piece(number, group))),
+    )
 }
 
 impl Piece {
@@ -106,12 +108,15 @@ impl Piece {
         out.write_all(body).and_then(|()| out.finish()).ok()
     }
 
-    /// Unless it is damaged, or belongs to another key.
+    /// Returns None if the object is damaged, or belongs to another key.
     pub fn read(bytes: &[u8], key: Digest) -> Option<Self> {
-        let ((digest, deflated), mut body) = (bytes.split_first_chunk()?, Vec::new());
+        let (digest, deflated) = bytes.split_first_chunk()?;
+        let mut body = Vec::new();
         DeflateDecoder::new(deflated).take(MAX_OBJECT_SIZE).read_to_end(&mut body).ok()?;
-        let piece: Self =
-            postcard::from_bytes(&body).ok().filter(|_| Digest::of(&body).0 == *digest)?;
+        if Digest::of(&body).0 != *digest {
+            return None;
+        }
+        let piece: Self = postcard::from_bytes(&body).ok()?;
         (piece.key == key && piece.pieces <= MAX_PIECES).then_some(piece)
     }
 }

@@ -23,7 +23,7 @@ use rustc_hash::FxHashSet;
 use self::entry::Piece;
 use self::failure::Failure;
 use self::server::Server;
-use self::settings::Place;
+use self::settings::Backend;
 pub use self::settings::RemoteCache;
 use super::{Digest, Store};
 use crate::hints::counted;
@@ -36,9 +36,9 @@ pub struct Remote {
     server: Server,
     /// Set by the first request that fails for good. No other is then made.
     failure: OnceLock<Failure>,
-    asked: Mutex<FxHashSet<Digest>>,
-    /// The marks of the entries that the server is known to have.
-    held: Mutex<FxHashSet<Digest>>,
+    requested: Mutex<FxHashSet<Digest>>,
+    /// The [ids](Self::entry_id) of the entries that the server is known to have.
+    on_server: Mutex<FxHashSet<Digest>>,
     /// An entry that this build has sent, and that the server therefore has.
     first_upload: OnceLock<Digest>,
     pub downloaded: AtomicUsize,
@@ -47,13 +47,13 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// `held` is what [`Self::known_entries`] gave after an earlier build.
-    pub fn new(cache: &RemoteCache, held: &[Digest]) -> Self {
+    /// `on_server` is what [`Self::known_entries`] gave after an earlier build.
+    pub fn new(cache: &RemoteCache, on_server: &[Digest]) -> Self {
         Self {
             server: Server::new(cache),
             failure: OnceLock::new(),
-            asked: Mutex::default(),
-            held: Mutex::new(held.iter().copied().collect()),
+            requested: Mutex::default(),
+            on_server: Mutex::new(on_server.iter().copied().collect()),
             first_upload: OnceLock::new(),
             downloaded: AtomicUsize::new(0),
             uploaded: AtomicUsize::new(0),
@@ -63,26 +63,26 @@ impl Remote {
 
     /// Brings the entries that the store lacks into it, several at a time.
     pub fn download(&self, mut keys: Vec<Digest>, store: &Store) {
-        keys.retain(|&key| {
-            store.lookup(key, |_| Some(())).is_none() && lock(&self.asked).insert(key)
-        });
-        self.each(&keys, |key| {
-            let is_there = self.download_one(key, store)?;
-            self.downloaded.fetch_add(usize::from(is_there), Relaxed);
-            match is_there {
-                true => lock(&self.held).insert(self.mark(key)),
-                false => lock(&self.held).remove(&self.mark(key)),
-            };
+        keys.retain(|&key| !store.contains(key) && lock(&self.requested).insert(key));
+        self.transfer_all(&keys, |key| {
+            if self.download_one(key, store)? {
+                self.downloaded.fetch_add(1, Relaxed);
+                lock(&self.on_server).insert(self.entry_id(key));
+            } else {
+                lock(&self.on_server).remove(&self.entry_id(key));
+            }
             Ok(())
         });
     }
 
     fn download_one(&self, key: Digest, store: &Store) -> Result<bool, Failure> {
-        let (mut first, mut number, mut size) = (None::<Piece>, 0, 0);
+        let mut first: Option<Piece> = None;
+        let mut number = 0;
+        let mut size = 0;
         while first.as_ref().is_none_or(|first| number < first.pieces) {
-            let bytes = self.server.get(&entry::name(key, number))?;
-            let Some(mut piece) = bytes.as_deref().and_then(|bytes| Piece::read(bytes, key)) else {
-                self.damaged.fetch_add(usize::from(bytes.is_some()), Relaxed);
+            let Some(bytes) = self.server.get(&entry::name(key, number))? else { return Ok(false) };
+            let Some(mut piece) = Piece::read(&bytes, key) else {
+                self.damaged.fetch_add(1, Relaxed);
                 return Ok(false);
             };
             size += piece.contents.iter().map(|blob| blob.len() as u64).sum::<u64>();
@@ -99,8 +99,10 @@ impl Remote {
             first.get_or_insert(piece);
             number += 1;
         }
-        first.into_iter().for_each(|Piece { value, blobs, .. }| store.insert(key, value, blobs));
-        Ok(store.lookup(key, |_| Some(())).is_some())
+        if let Some(Piece { value, blobs, .. }) = first {
+            store.insert(key, value, blobs);
+        }
+        Ok(store.contains(key))
     }
 
     /// Sends the entries that the server is not known to have.
@@ -108,12 +110,13 @@ impl Remote {
         if self.server.cache.read_only {
             return;
         }
-        let wanted: Vec<Digest> = keys.iter().copied().filter(|&key| !self.is_held(key)).collect();
+        let wanted: Vec<Digest> =
+            keys.iter().copied().filter(|&key| !self.is_on_server(key)).collect();
         // An upload has long to finish, so a quicker request finds out whether the server is dead.
         if !wanted.is_empty() && !self.server.has_answered() {
             self.probe(Digest::of(b""));
         }
-        self.each(&wanted, |key| self.upload_one(key, store));
+        self.transfer_all(&wanted, |key| self.upload_one(key, store));
     }
 
     fn upload_one(&self, key: Digest, store: &Store) -> Result<(), Failure> {
@@ -124,7 +127,7 @@ impl Remote {
             if number == 0 {
                 self.uploaded.fetch_add(1, Relaxed);
                 self.first_upload.get_or_init(|| key);
-                lock(&self.held).insert(self.mark(key));
+                lock(&self.on_server).insert(self.entry_id(key));
             }
         }
         Ok(())
@@ -136,8 +139,8 @@ impl Remote {
             return;
         }
         if let Some(&key) = self.first_upload.get() {
-            self.each(&[key], |key| self.read_back(key));
-        } else if let Some(&key) = keys.iter().find(|&&key| self.is_held(key)) {
+            self.transfer_all(&[key], |key| self.read_back(key));
+        } else if let Some(&key) = keys.iter().find(|&&key| self.is_on_server(key)) {
             // It may have expired since, so one more denial proves nothing.
             self.probe(key);
         }
@@ -145,13 +148,13 @@ impl Remote {
 
     /// Asks for an object, only to see how the server answers.
     fn probe(&self, key: Digest) {
-        self.each(&[key], |key| self.server.get(&entry::name(key, 0)).map(drop));
+        self.transfer_all(&[key], |key| self.server.get(&entry::name(key, 0)).map(drop));
     }
 
     /// Fails if S3 will not give an entry that this build has sent it.
     fn read_back(&self, key: Digest) -> Result<(), Failure> {
-        match (self.server.get(&entry::name(key, 0))?, &self.server.cache.place) {
-            (None, Place::S3(folder)) => Err(Failure::new(
+        match (self.server.get(&entry::name(key, 0))?, &self.server.cache.backend) {
+            (None, Backend::S3(folder)) => Err(Failure::new(
                 "reading is denied, even of an object that it had just taken",
                 folder.read_hint(),
             )),
@@ -159,35 +162,44 @@ impl Remote {
         }
     }
 
-    fn is_held(&self, key: Digest) -> bool {
-        lock(&self.held).contains(&self.mark(key))
+    fn is_on_server(&self, key: Digest) -> bool {
+        lock(&self.on_server).contains(&self.entry_id(key))
     }
 
-    fn each(&self, keys: &[Digest], transfer: impl Fn(Digest) -> Result<(), Failure> + Sync) {
+    /// Runs `transfer` on each key, on several threads, until one fails.
+    fn transfer_all(
+        &self,
+        keys: &[Digest],
+        transfer: impl Fn(Digest) -> Result<(), Failure> + Sync,
+    ) {
         let next = AtomicUsize::new(0);
         let work = || {
-            while let Some(&key) =
-                keys.get(next.fetch_add(1, Relaxed)).filter(|_| !self.has_failed())
+            while !self.has_failed()
+                && let Some(&key) = keys.get(next.fetch_add(1, Relaxed))
             {
-                transfer(key).unwrap_or_else(|failure| _ = self.failure.set(failure));
+                if let Err(failure) = transfer(key) {
+                    let _ = self.failure.set(failure);
+                }
             }
         };
         std::thread::scope(|scope| {
-            (1..TRANSFERS.min(keys.len()))
-                .for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, work));
+            for _ in 1..TRANSFERS.min(keys.len()) {
+                // If a thread cannot be started, the others do its share.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+            }
             work();
         });
     }
 
     /// Stands for an entry on this server, so that a change of server sends everything again.
-    fn mark(&self, key: Digest) -> Digest {
+    fn entry_id(&self, key: Digest) -> Digest {
         Digest::of(&[self.server.cache.address.as_bytes(), &key.0].concat())
     }
 
-    /// What to remember of these keys for the next build.
+    /// The ids of those of these entries that the server is known to have, for the next build.
     pub fn known_entries(&self, keys: &[Digest]) -> Vec<Digest> {
-        let held = lock(&self.held);
-        keys.iter().map(|&key| self.mark(key)).filter(|mark| held.contains(mark)).collect()
+        let on_server = lock(&self.on_server);
+        keys.iter().map(|&key| self.entry_id(key)).filter(|id| on_server.contains(id)).collect()
     }
 
     pub fn has_failed(&self) -> bool {
@@ -210,7 +222,7 @@ impl Remote {
         if let Some(Failure { reason, hint }) = self.failure.get() {
             let hint = format!("the output is right without it; {hint}{proxy_hint}");
             warn(format!("was given up on: {reason}"), &hint);
-        } else if let Place::S3(folder) = &cache.place
+        } else if let Backend::S3(folder) = &cache.backend
             && denials > 0
         {
             let reads = counted(denials, "read");

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use ureq::http::StatusCode;
 
-use super::client::{Answer, header, server_time};
+use super::client::{Response, header, server_time};
 use super::failure::tunnel_status;
 use super::lock;
 
@@ -20,7 +20,7 @@ const MAX_FIRST_PAUSE: Duration = Duration::from_millis(250);
 const MAX_PAUSED_TIMEOUTS: u32 = 6;
 
 /// Whether the same request might succeed later.
-pub fn is_transient(outcome: &Result<Answer, ureq::Error>) -> bool {
+pub fn is_transient(outcome: &Result<Response, ureq::Error>) -> bool {
     let is_busy = |status: StatusCode| match status.as_u16() {
         // Not implemented, the wrong version of HTTP, and a full disk.
         501 | 505 | 507 => false,
@@ -28,7 +28,7 @@ pub fn is_transient(outcome: &Result<Answer, ureq::Error>) -> bool {
         _ => false,
     };
     match outcome {
-        Ok(answer) => is_busy(answer.status()),
+        Ok(response) => is_busy(response.status()),
         // A certificate that is refused comes as invalid data.
         Err(ureq::Error::Io(error)) => error.kind() != ErrorKind::InvalidData,
         Err(ureq::Error::HostNotFound | ureq::Error::BodyStalled) => true,
@@ -38,14 +38,14 @@ pub fn is_transient(outcome: &Result<Answer, ureq::Error>) -> bool {
 }
 
 /// The wait that an answer asks for, in seconds or as a date.
-pub fn retry_after(answer: &Answer) -> Option<Duration> {
-    let text = header(answer, "Retry-After")?;
+pub fn retry_after(response: &Response) -> Option<Duration> {
+    let text = header(response, "Retry-After")?;
     if let Ok(seconds) = text.parse() {
         return Some(Duration::from_secs(seconds));
     }
     let date = httpdate::parse_http_date(text).ok()?;
     // The date is by the server's clock, which need not agree with ours.
-    date.duration_since(server_time(answer).unwrap_or_else(SystemTime::now)).ok()
+    date.duration_since(server_time(response).unwrap_or_else(SystemTime::now)).ok()
 }
 
 /// The pauses of one build's transfers.
@@ -131,10 +131,10 @@ mod tests {
     fn the_limit_is_on_the_time_that_the_whole_build_is_paused() {
         let backoff = Backoff::new(TIMEOUT);
         let start = Instant::now();
-        let asked = Duration::from_secs(10);
+        let requested = Duration::from_secs(10);
         for round in 0..4 {
             for _transfer in 0..16 {
-                let pause = backoff.next_pause(0, Some(asked), true, start + round * asked);
+                let pause = backoff.next_pause(0, Some(requested), true, start + round * requested);
                 assert_eq!(pause.is_some(), round < 3);
             }
         }
@@ -149,10 +149,10 @@ mod tests {
             ("-1", None),
             ("soon", None),
         ] {
-            let answer = ureq::http::Response::builder()
+            let response = ureq::http::Response::builder()
                 .header("Date", "Sun, 06 Nov 1994 08:49:37 GMT")
                 .header("Retry-After", text);
-            let found = retry_after(&answer.body(Vec::new()).unwrap());
+            let found = retry_after(&response.body(Vec::new()).unwrap());
             assert_eq!(found, seconds.map(Duration::from_secs), "{text}");
         }
     }

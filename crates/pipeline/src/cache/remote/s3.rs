@@ -8,7 +8,7 @@ use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
 use ureq::http::{Method, StatusCode};
 use url::Url;
 
-use super::client::{Answer, header};
+use super::client::{Response, header};
 use super::failure::Failure;
 
 const SIGNATURE_LIFE: Duration = Duration::from_secs(600);
@@ -77,15 +77,15 @@ impl Folder {
         }
     }
 
-    pub fn refusal(&self, method: &Method, answer: &Answer) -> Refusal {
-        let status = answer.status();
-        let code = element(answer, "Code").unwrap_or_default();
-        let message = element(answer, "Message").unwrap_or_default();
+    pub fn refusal(&self, method: &Method, response: &Response) -> Refusal {
+        let status = response.status();
+        let code = element(response, "Code").unwrap_or_default();
+        let message = element(response, "Message").unwrap_or_default();
         let failed = |cause: &str, hint: &str| {
             let reason = format!("it answered {status} to {method}, as {cause}");
             Refusal::Failed(Failure::new(reason, hint))
         };
-        if let Some(region) = self.other_region(answer) {
+        if let Some(region) = self.other_region(response) {
             return failed(
                 &format!("the bucket is in {region} and not in {}", self.bucket.region()),
                 &format!("set `AWS_REGION` to {region}"),
@@ -140,12 +140,13 @@ impl Folder {
     }
 
     /// The bucket's region, if the answer says that it is not the one that was asked.
-    fn other_region<'a>(&self, answer: &'a Answer) -> Option<&'a str> {
+    fn other_region<'a>(&self, response: &'a Response) -> Option<&'a str> {
         // Other errors may name a region too, on a service that takes any.
-        if answer.status() != StatusCode::BAD_REQUEST && !answer.status().is_redirection() {
+        if response.status() != StatusCode::BAD_REQUEST && !response.status().is_redirection() {
             return None;
         }
-        let region = header(answer, "x-amz-bucket-region").or_else(|| element(answer, "Region"))?;
+        let region =
+            header(response, "x-amz-bucket-region").or_else(|| element(response, "Region"))?;
         let is_name = (1..=32).contains(&region.len())
             && region.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         if is_name && region != self.bucket.region() { Some(region) } else { None }
@@ -166,10 +167,10 @@ impl Folder {
 }
 
 /// The text of an element of S3's error document, which is flat and has no attributes.
-fn element<'a>(answer: &'a Answer, name: &str) -> Option<&'a str> {
+fn element<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
     let tag = format!("<{name}>");
-    let start = memmem::find(answer.body(), tag.as_bytes())? + tag.len();
-    let rest = &answer.body()[start..];
+    let start = memmem::find(response.body(), tag.as_bytes())? + tag.len();
+    let rest = &response.body()[start..];
     std::str::from_utf8(&rest[..memchr::memchr(b'<', rest)?]).ok()
 }
 

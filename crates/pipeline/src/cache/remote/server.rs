@@ -8,11 +8,11 @@ use std::time::{Duration, Instant, SystemTime};
 
 use ureq::http::{Method, StatusCode};
 
-use super::client::{Answer, Client, server_time};
+use super::client::{Client, Response, server_time};
 use super::failure::{Failure, RAISE_TIMEOUT};
 use super::retry::{Backoff, is_transient, retry_after};
 use super::s3::Refusal;
-use super::settings::{Place, RemoteCache};
+use super::settings::{Backend, RemoteCache};
 use super::{TRANSFERS, lock};
 
 /// A server that takes a fifth of the time-out over this many small objects is of no help.
@@ -39,7 +39,7 @@ pub struct Server {
 impl Server {
     pub fn new(cache: &RemoteCache) -> Self {
         let client = match &cache.proxy {
-            Ok(proxy) => Ok(Client::new(cache.place.base_url(), proxy.as_ref(), cache.timeout)),
+            Ok(proxy) => Ok(Client::new(cache.backend.base_url(), proxy.as_ref(), cache.timeout)),
             Err(failure) => Err(failure.clone()),
         };
         Self {
@@ -56,12 +56,12 @@ impl Server {
     }
 
     pub fn get(&self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
-        let answer = self.send(&Method::GET, name, &[])?;
-        if answer.status() == StatusCode::OK {
+        let response = self.send(&Method::GET, name, &[])?;
+        if response.status() == StatusCode::OK {
             self.hits.fetch_add(1, Relaxed);
-            return Ok(Some(answer.into_body()));
+            return Ok(Some(response.into_body()));
         }
-        match self.refusal(&Method::GET, &answer) {
+        match self.refusal(&Method::GET, &response) {
             Refusal::Absent => self.misses.fetch_add(1, Relaxed),
             Refusal::AbsentOrDenied => self.denials.fetch_add(1, Relaxed),
             Refusal::Failed(failure) => return Err(failure),
@@ -70,13 +70,13 @@ impl Server {
     }
 
     pub fn put(&self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
-        let answer = self.send(&Method::PUT, name, bytes)?;
-        if answer.status().is_success() {
+        let response = self.send(&Method::PUT, name, bytes)?;
+        if response.status().is_success() {
             return Ok(());
         }
-        match self.refusal(&Method::PUT, &answer) {
+        match self.refusal(&Method::PUT, &response) {
             Refusal::Failed(failure) => Err(failure),
-            _ => Err(Failure::of_status(&Method::PUT, answer.status())),
+            _ => Err(Failure::of_status(&Method::PUT, response.status())),
         }
     }
 
@@ -98,41 +98,42 @@ impl Server {
         if are_misses { 0 } else { self.denials.load(Relaxed) }
     }
 
-    fn refusal(&self, method: &Method, answer: &Answer) -> Refusal {
-        match &self.cache.place {
-            Place::S3(folder) => folder.refusal(method, answer),
-            Place::Http { .. } if answer.status() == StatusCode::NOT_FOUND => Refusal::Absent,
-            Place::Http { .. } => Refusal::Failed(Failure::of_status(method, answer.status())),
+    fn refusal(&self, method: &Method, response: &Response) -> Refusal {
+        match &self.cache.backend {
+            Backend::S3(folder) => folder.refusal(method, response),
+            Backend::Http { .. } if response.status() == StatusCode::NOT_FOUND => Refusal::Absent,
+            Backend::Http { .. } => Refusal::Failed(Failure::of_status(method, response.status())),
         }
     }
 
-    fn send(&self, method: &Method, name: &str, body: &[u8]) -> Result<Answer, Failure> {
+    fn send(&self, method: &Method, name: &str, body: &[u8]) -> Result<Response, Failure> {
         let client = self.client.as_ref().map_err(Failure::clone)?;
         let mut retries = 0;
         loop {
             sleep(self.backoff.shared_pause());
             let began = Instant::now();
             let outcome = self.send_once(client, method, name, body);
-            let mut asked = None;
-            if let Ok(answer) = &outcome {
+            let mut requested = None;
+            if let Ok(response) = &outcome {
                 // These come from a gateway whose server is down.
-                if !matches!(answer.status().as_u16(), 502 | 504) {
+                if !matches!(response.status().as_u16(), 502 | 504) {
                     self.has_answered.store(true, Relaxed);
                 }
-                self.check_speed(began.elapsed(), body.len() + answer.body().len())?;
-                asked = retry_after(answer);
+                self.check_speed(began.elapsed(), body.len() + response.body().len())?;
+                requested = retry_after(response);
             }
-            let describe = |error| Failure::of_error(&error, self.cache.place.address_hint());
+            let describe = |error| Failure::of_error(&error, self.cache.backend.address_hint());
             if !is_transient(&outcome) {
                 return outcome.map_err(describe);
             }
             let now = Instant::now();
-            let Some(pause) = self.backoff.next_pause(retries, asked, self.has_answered(), now)
+            let Some(pause) = self.backoff.next_pause(retries, requested, self.has_answered(), now)
             else {
                 let status = outcome.map_err(describe)?.status();
                 let mut failure = Failure::of_status(method, status);
-                if let Some(asked) = asked {
-                    failure.reason += &format!(", and asked for a wait of {} s", asked.as_secs());
+                if let Some(requested) = requested {
+                    failure.reason +=
+                        &format!(", and asked for a wait of {} s", requested.as_secs());
                 }
                 return Err(failure);
             };
@@ -155,25 +156,25 @@ impl Server {
         method: &Method,
         name: &str,
         body: &[u8],
-    ) -> Result<Answer, ureq::Error> {
-        match &self.cache.place {
-            Place::Http { folder, authorization } => {
+    ) -> Result<Response, ureq::Error> {
+        match &self.cache.backend {
+            Backend::Http { folder, authorization } => {
                 let mut url = folder.clone();
                 url.set_path(&format!("{}/{name}", folder.path().trim_end_matches('/')));
                 client.send(method, &url, authorization.as_deref(), body)
             }
-            Place::S3(folder) => {
+            Backend::S3(folder) => {
                 let send =
                     |now| client.send(method, &folder.signed_url(method, name, now), None, body);
                 let s3_clock = *lock(&self.s3_clock);
                 if let Some((time, seen)) = s3_clock {
                     return send(time + seen.elapsed());
                 }
-                let answer = send(SystemTime::now())?;
+                let response = send(SystemTime::now())?;
                 if !folder.has_credentials() {
-                    return Ok(answer);
+                    return Ok(response);
                 }
-                let Some(time) = time_if_skewed(&answer) else { return Ok(answer) };
+                let Some(time) = time_if_skewed(&response) else { return Ok(response) };
                 *lock(&self.s3_clock) = Some((time, Instant::now()));
                 send(time)
             }
@@ -182,9 +183,9 @@ impl Server {
 }
 
 /// The server's time, if it refused a request and this machine's clock may be why.
-fn time_if_skewed(answer: &Answer) -> Option<SystemTime> {
-    let time = server_time(answer)?;
-    let is_refused = matches!(answer.status(), StatusCode::BAD_REQUEST | StatusCode::FORBIDDEN);
+fn time_if_skewed(response: &Response) -> Option<SystemTime> {
+    let time = server_time(response)?;
+    let is_refused = matches!(response.status(), StatusCode::BAD_REQUEST | StatusCode::FORBIDDEN);
     if is_refused && distance_from_now(time) > MAX_CLOCK_SKEW { Some(time) } else { None }
 }
 

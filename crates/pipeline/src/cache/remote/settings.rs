@@ -21,20 +21,20 @@ pub struct RemoteCache {
     /// How long to wait for a connection or an answer. An upload, or the body of a download, may
     /// take twelve times as long.
     pub timeout: Duration,
-    pub(super) place: Place,
+    pub(super) backend: Backend,
     /// A proxy that cannot be used costs the cache, and not the build.
     pub(super) proxy: Result<Option<Proxy>, Failure>,
-    /// With no password or query.
+    /// The address to show, with no password or query.
     pub(super) address: String,
 }
 
 #[derive(Clone)]
-pub enum Place {
+pub enum Backend {
     Http { folder: Url, authorization: Option<String> },
     S3(s3::Folder),
 }
 
-impl Place {
+impl Backend {
     /// A URL with the scheme, host and port that requests go to.
     pub fn base_url(&self) -> &Url {
         match self {
@@ -90,10 +90,10 @@ impl RemoteCache {
         let _ = url.set_username("");
         let _ = url.set_password(None);
         let mut address = url[..url::Position::AfterPath].trim_end_matches('/').to_owned();
-        let place = match url.scheme() {
+        let backend = match url.scheme() {
             "http" | "https" => {
                 let bearer = variable("ASSETC_REMOTE_TOKEN").map(|token| format!("Bearer {token}"));
-                Place::Http { folder: url, authorization: bearer.or(basic) }
+                Backend::Http { folder: url, authorization: bearer.or(basic) }
             }
             "s3" => {
                 let folder = s3::Folder::new(&url, variable).ok_or_else(|| {
@@ -103,7 +103,7 @@ impl RemoteCache {
                     )
                 })?;
                 address += &format!(" at {}", folder.base_url().origin().ascii_serialization());
-                Place::S3(folder)
+                Backend::S3(folder)
             }
             _ => return Err(bad_address()),
         };
@@ -114,8 +114,8 @@ impl RemoteCache {
         })?;
         let read_only = variable("ASSETC_REMOTE_READ_ONLY")
             .is_some_and(|word| !["0", "false", "no", "off"].contains(&&*word.to_lowercase()));
-        let proxy = Proxy::for_url(place.base_url(), variable);
-        Ok(Self { read_only, timeout: Duration::from_secs_f64(seconds), place, proxy, address })
+        let proxy = Proxy::for_url(backend.base_url(), variable);
+        Ok(Self { read_only, timeout: Duration::from_secs_f64(seconds), backend, proxy, address })
     }
 
     /// The cache that `ASSETC_REMOTE_CACHE` names, if it is set and not empty.

@@ -1,4 +1,4 @@
-//! Looking after a cache: counting, checking, pruning and merging its packs.
+//! Cache maintenance: counting, checking, pruning and merging its packs.
 //!
 //! Packs never change, so each of these writes what it keeps to new packs and then deletes the old.
 
@@ -62,10 +62,12 @@ pub fn stats(cache: &Path) -> Stats {
 
 /// Checks every byte of a cache, and removes what is damaged so that builds make it again.
 pub fn verify(cache: &Path) -> io::Result<Verified> {
-    let Some(mut shelf) = Shelf::open(cache, |all| all)? else { return Ok(Verified::default()) };
-    let mut verified = Verified { checked: shelf.damaged.len(), damaged: shelf.damaged.len() };
-    let mut spoilt = FxHashSet::default();
-    for Pack { path, file, contents, .. } in &mut shelf.packs {
+    let Some(mut locked) = LockedPacks::open(cache, |all| all)? else {
+        return Ok(Verified::default());
+    };
+    let mut verified = Verified { checked: locked.damaged.len(), damaged: locked.damaged.len() };
+    let mut damaged_packs = FxHashSet::default();
+    for Pack { path, file, contents, .. } in &mut locked.packs {
         let before = contents.blobs.len();
         let blobs = std::mem::take(&mut contents.blobs).into_par_iter();
         contents.blobs = blobs
@@ -73,7 +75,9 @@ pub fn verify(cache: &Path) -> io::Result<Verified> {
             .collect();
         verified.checked += before + 1;
         verified.damaged += before - contents.blobs.len();
-        spoilt.extend((contents.blobs.len() < before).then(|| path.clone()));
+        if contents.blobs.len() < before {
+            damaged_packs.insert(path.clone());
+        }
     }
     for path in states(cache) {
         verified.checked += 1;
@@ -82,7 +86,7 @@ pub fn verify(cache: &Path) -> io::Result<Verified> {
             remove(&path)?;
         }
     }
-    shelf.rewrite(|pack| spoilt.contains(&pack.path), |_| true)?;
+    locked.rewrite(|pack| damaged_packs.contains(&pack.path), |_| true)?;
     Ok(verified)
 }
 
@@ -91,8 +95,8 @@ pub fn verify(cache: &Path) -> io::Result<Verified> {
 ///
 /// Returns whether everything that is in use was kept.
 pub fn prune(cache: &Path, limit: Option<u64>) -> io::Result<bool> {
-    let Some(shelf) = Shelf::open(cache, |all| all)? else { return Ok(true) };
-    shelf.prune(limit.unwrap_or(u64::MAX), limit.unwrap_or(0))
+    let Some(locked) = LockedPacks::open(cache, |all| all)? else { return Ok(true) };
+    locked.prune(limit.unwrap_or(u64::MAX), limit.unwrap_or(0))
 }
 
 /// Keeps a cache within `limit` and its packs few. It costs a listing unless there is work to do.
@@ -102,35 +106,38 @@ pub fn tidy(cache: &Path, limit: u64, has_damaged_packs: bool) -> io::Result<boo
     }
     let is_full = size(cache) > limit;
     let is_small = |path: &PathBuf| size_of(path) < pack::FULL_SIZE / 2;
-    let is_crowded = Pack::list(cache).into_iter().filter(is_small).count() > MAX_PACKS;
+    let has_too_many_packs = Pack::list(cache).into_iter().filter(is_small).count() > MAX_PACKS;
     let choose = |mut paths: Vec<PathBuf>| {
-        if is_crowded && !is_full && !has_damaged_packs {
+        if has_too_many_packs && !is_full && !has_damaged_packs {
             paths.retain(is_small);
             paths.sort_by_cached_key(|path| size_of(path));
             paths.truncate(paths.len() / 2);
         }
         paths
     };
-    if !(is_full || is_crowded || has_damaged_packs) {
+    if !(is_full || has_too_many_packs || has_damaged_packs) {
         return Ok(true);
     }
-    match Shelf::open(cache, choose)? {
+    match LockedPacks::open(cache, choose)? {
         // Leaving some room spares the next builds from pruning again.
-        Some(shelf) if is_full => shelf.prune(limit, limit / 4 * 3),
-        Some(shelf) => shelf.rewrite(|_| !has_damaged_packs, |_| true).map(|()| true),
+        Some(locked) if is_full => locked.prune(limit, limit / 4 * 3),
+        Some(locked) => {
+            locked.rewrite(|_| !has_damaged_packs, |_| true)?;
+            Ok(true)
+        }
         None => Ok(true),
     }
 }
 
-/// A cache's packs, with the right to replace them.
-struct Shelf<'a> {
+/// A cache's packs, with the lock that allows replacing them.
+struct LockedPacks<'a> {
     cache: &'a Path,
     packs: Vec<Pack>,
     damaged: Vec<PathBuf>,
     _lock: File,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> LockedPacks<'a> {
     fn open(
         cache: &'a Path,
         choose: impl FnOnce(Vec<PathBuf>) -> Vec<PathBuf>,
@@ -141,28 +148,34 @@ impl<'a> Shelf<'a> {
         let lock = disk::lock_file(&super::create(cache, pack::FOLDER)?.join("lock"))?;
         // Without locks, two at once can only repeat work or cause a miss.
         let _ = lock.lock();
-        let (mut packs, mut damaged) = (Vec::new(), Vec::new());
+        let mut packs = Vec::new();
+        let mut damaged = Vec::new();
         for pack in Pack::open_each(choose(Pack::list(cache))) {
-            pack.map_or_else(|path| damaged.push(path), |pack| packs.push(pack));
+            match pack {
+                Ok(pack) => packs.push(pack),
+                Err(path) => damaged.push(path),
+            }
         }
         Ok(Some(Self { cache, packs, damaged, _lock: lock }))
     }
 
-    /// Keeps entries in use up to `limit` bytes in all, and unused ones up to `spare_limit`.
-    fn prune(&self, limit: u64, spare_limit: u64) -> io::Result<bool> {
-        let (mut used, mut total) = (FxHashSet::default(), 0);
+    /// Keeps entries in use up to `limit` bytes in all, and unused ones up to `unused_limit`.
+    fn prune(&self, limit: u64, unused_limit: u64) -> io::Result<bool> {
+        let mut used = FxHashSet::default();
+        let mut total = 0;
         let mut states = states(self.cache);
         states.sort_by_cached_key(|path| {
             Reverse(fs::metadata(path).and_then(|metadata| metadata.modified()).ok())
         });
-        let mut whole = true;
+        let mut kept_all_used = true;
         for path in states {
-            match State::read(&path).filter(|_| total + size_of(&path) <= limit) {
-                Some(state) => used.extend(state.work.steps.iter().map(|note| note.key)),
-                None => {
-                    whole = false;
-                    remove(&path)?;
-                }
+            if total + size_of(&path) <= limit
+                && let Some(state) = State::read(&path)
+            {
+                used.extend(state.work.steps.iter().map(|note| note.key));
+            } else {
+                kept_all_used = false;
+                remove(&path)?;
             }
             total += size_of(&path);
         }
@@ -179,6 +192,9 @@ impl<'a> Shelf<'a> {
         total += ENTRY_OVERHEAD * (self.packs.len() as u64 + 1);
         let mut kept = FxHashSet::default();
         for (key, record) in records {
+            if kept.contains(key) {
+                continue;
+            }
             let new_blobs = record.blobs.iter().filter(|blob| !kept.contains(*blob));
             let blob_bytes: u64 = new_blobs.map(|blob| lengths[blob] + ENTRY_OVERHEAD).sum();
             let cost = blob_bytes
@@ -186,26 +202,26 @@ impl<'a> Shelf<'a> {
                 + ENTRY_OVERHEAD * (1 + record.blobs.len() as u64);
             // The bands of a page that is in use are in use too, though no step names them.
             let is_used = used.contains(key) || (blob_bytes == 0 && !record.blobs.is_empty());
-            if kept.contains(key) {
-                continue;
-            } else if total + cost <= if is_used { limit } else { spare_limit } {
+            let allowed = if is_used { limit } else { unused_limit };
+            if total + cost <= allowed {
                 total += cost;
                 kept.extend(record.blobs.iter().chain([key]).copied());
             } else if used.contains(key) {
-                whole = false;
+                kept_all_used = false;
             }
         }
+        // A pack stays as it is if all of it is kept, and none of it is in another pack that stays.
         let mut seen = FxHashSet::<Digest>::default();
-        let is_all_kept = |pack: &&Pack| {
-            let digests = || pack.contents.digests();
-            let stays = digests().all(|digest| kept.contains(digest) && !seen.contains(digest));
-            seen.extend(digests().filter(|_| stays));
-            stays
-        };
-        let staying: FxHashSet<_> =
-            self.packs.iter().filter(is_all_kept).map(|pack| &pack.path).collect();
+        let mut staying = FxHashSet::default();
+        for pack in &self.packs {
+            if pack.contents.digests().all(|digest| kept.contains(digest) && !seen.contains(digest))
+            {
+                seen.extend(pack.contents.digests());
+                staying.insert(&pack.path);
+            }
+        }
         self.rewrite(|pack| !staying.contains(&pack.path), |digest| kept.contains(digest))?;
-        Ok(whole)
+        Ok(kept_all_used)
     }
 
     /// Replaces the chosen packs with new ones that hold what is to be kept of them, once each.
@@ -228,14 +244,17 @@ impl<'a> Shelf<'a> {
                     present.insert(digest);
                 }
             }
-            for (key, record) in
-                contents.records.iter().filter(|(key, _)| keep(key) && present.insert(key))
-            {
-                writer.add_record(*key, record.clone());
+            for (key, record) in &contents.records {
+                if keep(key) && present.insert(key) {
+                    writer.add_record(*key, record.clone());
+                }
             }
         }
         writer.close()?;
-        chosen.iter().map(|pack| &pack.path).chain(&self.damaged).try_for_each(|path| remove(path))
+        for path in chosen.iter().map(|pack| &pack.path).chain(&self.damaged) {
+            remove(path)?;
+        }
+        Ok(())
     }
 }
 
@@ -252,6 +271,8 @@ fn size_of(file: &Path) -> u64 {
 }
 
 fn remove(file: &Path) -> io::Result<()> {
-    fs::remove_file(file)
-        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    match fs::remove_file(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
 }
