@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
-import survey
+import visibility
 from error import RenderError
 from mathutils import Matrix, Vector
 
 DEFAULT_SIZE = 128
 # Empty texels around a fitted model.
 MARGIN = 1
-LONGEST_SIDE = 8192
+MAX_SIDE = 8192
 
 
 class Camera:
@@ -43,8 +43,8 @@ def set_up(scene: Any, settings: dict[str, Any], frames: list[int], tick: Callab
         camera = named(scene, settings["camera"])
         size = proportioned(settings["size"], scene.render.resolution_x, scene.render.resolution_y)
     width, height = (side * settings["supersample"] for side in size)
-    if max(width, height) > LONGEST_SIDE or min(width, height) < 4:
-        message = f"the render would be {width}×{height} pixels, and a side must have from 4 to {LONGEST_SIDE}"
+    if max(width, height) > MAX_SIDE or min(width, height) < 4:
+        message = f"the render would be {width}×{height} pixels, and a side must have from 4 to {MAX_SIDE}"
         raise RenderError("render-size", message, "change `size`, `pixels_per_unit` or `supersample`")
     scene.render.resolution_x, scene.render.resolution_y = width, height
     return camera
@@ -56,16 +56,16 @@ def proportioned(size: list[int], width: float, height: float, margin: int = 0) 
     if len(size) == 2:
         return size
     scale = (size[0] - 2 * margin) / max(width, height)
-    return [max(1, whole(side * scale) + 2 * margin) for side in (width, height)]
+    return [max(1, round_up(side * scale) + 2 * margin) for side in (width, height)]
 
 
-def whole(length: float) -> int:
+def round_up(length: float) -> int:
     """Rounds up, but not for an error of rounding."""
     return math.ceil(length - 0.01)
 
 
 def named(scene: Any, name: str) -> Camera:
-    cameras = {thing.name: thing for thing in scene.objects if thing.type == "CAMERA"}
+    cameras = {obj.name: obj for obj in scene.objects if obj.type == "CAMERA"}
     if name not in cameras:
         choice = "".join(f"use `{other}`, or " for other in sorted(cameras))
         raise RenderError("no-camera", f"the scene has no camera `{name}`", f"{choice}remove `camera` to frame the model")
@@ -94,7 +94,7 @@ def fitted(
     if density := settings["pixels_per_unit"]:
         # The origin is in the middle of the frame, so that models line up.
         centre.x = centre.y = 0
-        needed = [2 * max(1, whole(max(-low[axis], high[axis]) * density)) for axis in (0, 1)]
+        needed = [2 * max(1, round_up(max(-low[axis], high[axis]) * density)) for axis in (0, 1)]
         size = (settings["size"] * 2)[:2] if settings["size"] else [side + 2 * MARGIN for side in needed]
         if any(need > side for need, side in zip(needed, size)):
             message = f"the model needs {needed[0]}×{needed[1]} texels, but `size` is {size[0]}×{size[1]}"
@@ -114,13 +114,13 @@ def measure(scene: Any, views: list[Any], frames: list[int], tick: Callable[[], 
     """The corners of a box, in the camera's space, that holds the model in every view and frame."""
     low, high = Vector((math.inf,) * 3), Vector((-math.inf,) * 3)
 
-    def include(thing: Any, matrix: Any) -> None:
-        corners = [matrix @ Vector(corner) for corner in thing.bound_box]
+    def include(obj: Any, matrix: Any) -> None:
+        corners = [matrix @ Vector(corner) for corner in obj.bound_box]
         if all(low[axis] <= corner[axis] <= high[axis] for corner in corners for axis in range(3)):
             return
         points = array("f", [number for corner in corners for number in corner])
-        if thing.type not in ("CURVES", "POINTCLOUD"):
-            points = vertices(thing, matrix)
+        if obj.type not in ("CURVES", "POINTCLOUD"):
+            points = vertices(obj, matrix)
         for axis in range(3) if points else []:
             low[axis], high[axis] = min(low[axis], *points[axis::3]), max(high[axis], *points[axis::3])
 
@@ -128,15 +128,15 @@ def measure(scene: Any, views: list[Any], frames: list[int], tick: Callable[[], 
         for view in views:
             include(instance.object, view @ instance.matrix_world)
 
-    survey.visit_seen(scene, frames, visit, tick)
+    visibility.visit_visible(scene, frames, visit, tick)
     return low, high
 
 
-def vertices(thing: Any, matrix: Any) -> "array[float]":
+def vertices(obj: Any, matrix: Any) -> "array[float]":
     points = array("f")
-    if (mesh := thing.to_mesh()) and mesh.polygons:
+    if (mesh := obj.to_mesh()) and mesh.polygons:
         mesh.transform(matrix)
         points = array("f", bytes(12 * len(mesh.vertices)))
         mesh.vertices.foreach_get("co", points)
-    thing.to_mesh_clear()
+    obj.to_mesh_clear()
     return points

@@ -17,7 +17,7 @@ def direct() -> dict[str, list[str]]:
     files -= {library.filepath for library in bpy.data.libraries}
     for image in bpy.data.images:
         if not image.library and not image.packed_file:
-            files.update(tiles(image), sequence(image))
+            files.update(udim_files(image), sequence(image))
     used = {block.library for block in bpy.data.user_map() if not block.is_library_indirect}
     libraries = {
         library.filepath
@@ -27,7 +27,7 @@ def direct() -> dict[str, list[str]]:
     return {"files": sorted(files - {""}), "libraries": sorted(libraries)}
 
 
-def tiles(image: Any) -> Iterator[str]:
+def udim_files(image: Any) -> Iterator[str]:
     for tile in image.tiles if image.source == "TILED" else []:
         row, column = divmod(tile.number - 1001, 10)
         yield image.filepath.replace("<UDIM>", str(tile.number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
@@ -47,10 +47,10 @@ def sequence(image: Any) -> Iterator[str]:
 
 def check(scene: Any) -> None:
     """Refuses a model that lacks something, which Blender would leave out or paint pink."""
-    lacks = sorted({lack for block in in_use(scene) for lack in lacks_of(block)})
-    if lacks:
-        hint = "put it back, or mend the link in Blender with File > External Data > Find Missing Files"
-        raise RenderError("missing-link", "; ".join(lacks), hint)
+    problems = sorted({problem for block in in_use(scene) for problem in missing_from(block)})
+    if problems:
+        hint = "put it back, or fix the link in Blender with File > External Data > Find Missing Files"
+        raise RenderError("missing-link", "; ".join(problems), hint)
 
 
 def in_use(scene: Any) -> set[Any]:
@@ -83,7 +83,7 @@ def names_in(library: str) -> set[str]:
         return {name for kind in dir(contents) for name in getattr(contents, kind)}
 
 
-def lacks_of(block: Any) -> Iterator[str]:
+def missing_from(block: Any) -> Iterator[str]:
     def exists(path: str, library: Any = None) -> bool:
         return Path(bpy.path.abspath(path, library=library)).is_file()
 
@@ -100,7 +100,7 @@ def lacks_of(block: Any) -> Iterator[str]:
     elif getattr(block, "packed_file", None):
         return
     elif isinstance(block, bpy.types.Image) and block.source != "GENERATED" and block.filepath:
-        missing = [path for path in list(tiles(block)) or [block.filepath] if not exists(path, block.library)]
+        missing = [path for path in list(udim_files(block)) or [block.filepath] if not exists(path, block.library)]
         yield from (f"the texture `{shown(path)}` is missing" for path in missing)
         if not missing and block.source == "FILE" and not block.size[0]:
             yield f"the texture `{shown(block.filepath)}` is not a picture that Blender can read"

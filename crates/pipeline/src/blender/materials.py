@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 import inlining
 import supported
-import survey
+import visibility
 from error import RenderError
 from nodes import Nodes, Value, follow_animation, source, with_identifier
 
@@ -65,7 +65,7 @@ class Materials:
         for inliner in self.animated:
             self.rewrite_inlined(inliner)
         if self.errors:
-            seen = survey.seen_materials(self.scene)
+            seen = visibility.visible_materials(self.scene)
             for material, error in self.errors.items():
                 if material in seen:
                     raise error

@@ -27,7 +27,7 @@ const SCRIPT: [(&str, &str); 9] = [
     ("materials.py", include_str!("materials.py")),
     ("nodes.py", include_str!("nodes.py")),
     ("supported.py", include_str!("supported.py")),
-    ("survey.py", include_str!("survey.py")),
+    ("visibility.py", include_str!("visibility.py")),
 ];
 
 pub static SCRIPT_DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::of(&encode(&SCRIPT)));
@@ -59,9 +59,9 @@ impl Settings {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Identity {
-    /// With the hash of its build.
+    /// The version, with the hash of its build.
     pub version: String,
-    /// As a manifest pins it: `4.5.3`, or `5.1.0 Alpha`, which no manifest can.
+    /// The version as a manifest pins it: `4.5.3`, or `5.1.0 Alpha`, which no manifest can.
     pub release: String,
     /// The file that is really run, which a wrapper or a Python may hide, and any that could take its place.
     pub files: Vec<PathBuf>,
@@ -98,7 +98,7 @@ pub fn follow(link: &str, owner: &Path) -> PathBuf {
 
 pub struct Blender<'a> {
     pub program: PathBuf,
-    /// What it is known by, once that is known. It is an error if it answers otherwise.
+    /// The version that it is expected to report, once that is known. Any other is an error.
     pub version: Option<String>,
     cancelled: &'a AtomicBool,
 }
@@ -112,14 +112,16 @@ impl<'a> Blender<'a> {
     pub fn identify(&self) -> Result<Identity, Diagnostic> {
         let (mut process, identity) =
             self.start(Task { model: None, settings: None, links: &[] })?;
-        process.finish().map(|()| identity)
+        process.finish()?;
+        Ok(identity)
     }
 
     pub fn links(&self, model: &Path) -> Result<Links, Diagnostic> {
         let (mut process, _) =
             self.start(Task { model: Some(model), settings: None, links: &[] })?;
-        let Message::Links(links) = process.next()? else { return Err(process::confused()) };
-        process.finish().map(|()| links)
+        let Message::Links(links) = process.next()? else { return Err(process::protocol_error()) };
+        process.finish()?;
+        Ok(links)
     }
 
     /// Gives each picture to `keep` as soon as it is rendered. `links` are the files that the model needs.
@@ -135,7 +137,7 @@ impl<'a> Blender<'a> {
         let mut kept = Vec::new();
         for _ in 0..settings.pictures() {
             let Message::Picture { file, axes } = process.next()? else {
-                return Err(process::confused().into());
+                return Err(process::protocol_error().into());
             };
             kept.push(keep(passes::layers(&process.take_file(&file)?, axes, &settings.fields)?)?);
         }
@@ -145,16 +147,21 @@ impl<'a> Blender<'a> {
 
     fn start(&self, task: Task<'_>) -> Result<(Process<'a>, Identity), Diagnostic> {
         let mut process = Process::start(&self.program, &task, self.cancelled)?;
-        let Message::Identity(identity) = process.next()? else { return Err(process::confused()) };
-        match self.version.as_ref().filter(|known| **known != identity.version) {
-            None => Ok((process, identity)),
-            Some(known) => {
-                let (program, now) = (self.program.display(), identity.version);
-                let message = format!("`{program}` was Blender {known}, and is now {now}");
-                let hint = "set ASSETC_BLENDER to Blender itself, and not to a launcher";
-                Err(Diagnostic::error("blender-failed", message).hint(hint))
-            }
+        let Message::Identity(identity) = process.next()? else {
+            return Err(process::protocol_error());
+        };
+        if let Some(known) = &self.version
+            && *known != identity.version
+        {
+            let message = format!(
+                "`{}` was Blender {known}, and is now {}",
+                self.program.display(),
+                identity.version
+            );
+            let hint = "set ASSETC_BLENDER to Blender itself, and not to a launcher";
+            return Err(Diagnostic::error("blender-failed", message).hint(hint));
         }
+        Ok((process, identity))
     }
 }
 

@@ -6,8 +6,8 @@ use assetc_image::sprite::{AO, COLOR, NORMAL};
 use assetc_runtime::diagnostic::Diagnostic;
 use exr::prelude::FlatSamples;
 
-/// For geometry that has no material, as Blender shows it.
-const BARE_ALBEDO: f32 = 0.8;
+/// The grey of geometry that has no material, as Blender shows it.
+const DEFAULT_ALBEDO: f32 = 0.8;
 
 /// PNG files by layer. Their bytes depend on their pixels alone.
 pub type RenderedLayers = BTreeMap<String, Vec<u8>>;
@@ -20,26 +20,30 @@ pub fn layers(
 ) -> Result<RenderedLayers, Diagnostic> {
     let passes = Passes::read(file)?;
     let [alpha] = passes.get(&["Combined"], ["A"])?;
-    let glow = passes.get(&["Emit", "Emission"], ["R", "G", "B"])?;
-    let [open] = passes.get(&["AO", "Ambient Occlusion"], ["R"])?;
+    let emission = passes.get(&["Emit", "Emission"], ["R", "G", "B"])?;
+    let [occlusion] = passes.get(&["AO", "Ambient Occlusion"], ["R"])?;
     let [weight] = passes.get(&["assetc_weight"], ["X"])?;
     let normal = passes.get(&["assetc_normal"], ["R", "G", "B"])?;
-    // Every material has been made to glow. What has none is diffuse, and writes no AOV.
+    // Every material has been made emissive. Geometry without one is diffuse, and writes no AOV.
     let [diffuse] = passes.get(&["DiffCol", "Diffuse Color"], ["R"])?;
-    let bare_normal = passes.get(&["Normal"], ["X", "Y", "Z"])?;
+    let geometry_normal = passes.get(&["Normal"], ["X", "Y", "Z"])?;
 
-    let bare = |at: usize| if diffuse[at] > 0.0 { (alpha[at] - weight[at]).max(0.0) } else { 0.0 };
-    let total = |at: usize| weight[at] + bare(at);
-    let color = |at: usize| glow.map(|glow| srgb((glow[at] + bare(at) * BARE_ALBEDO) / alpha[at]));
+    let no_material =
+        |at: usize| if diffuse[at] > 0.0 { (alpha[at] - weight[at]).max(0.0) } else { 0.0 };
+    let total = |at: usize| weight[at] + no_material(at);
+    let color = |at: usize| {
+        emission.map(|emission| srgb((emission[at] + no_material(at) * DEFAULT_ALBEDO) / alpha[at]))
+    };
     let in_camera = |at: usize| {
-        let share = bare(at) / alpha[at];
-        let [x, y, z] = [0, 1, 2].map(|n| (normal[n][at] + share * bare_normal[n][at]) / total(at));
+        let share = no_material(at) / alpha[at];
+        let [x, y, z] =
+            [0, 1, 2].map(|n| (normal[n][at] + share * geometry_normal[n][at]) / total(at));
         axes.map(|axis| (axis[0] * x + axis[1] * y + axis[2] * z) * 0.5 + 0.5)
     };
     let mut layers = RenderedLayers::from([
         (COLOR.to_owned(), passes.png(alpha, color)?),
         (NORMAL.to_owned(), passes.png(alpha, in_camera)?),
-        (AO.to_owned(), passes.png(alpha, |at| [open[at] / alpha[at]; 3])?),
+        (AO.to_owned(), passes.png(alpha, |at| [occlusion[at] / alpha[at]; 3])?),
     ]);
     for (number, field) in fields.iter().enumerate() {
         let [values] = passes.get(&[&format!("assetc_{number}")], ["X"])?;
@@ -50,7 +54,7 @@ pub fn layers(
 
 struct Passes {
     size: [usize; 2],
-    /// By their full names, such as `ViewLayer.Normal.X`. Each is multiplied by coverage.
+    /// The channels by their full names, such as `ViewLayer.Normal.X`. Each is multiplied by coverage.
     channels: Vec<(String, Vec<f32>)>,
 }
 
@@ -76,9 +80,9 @@ impl Passes {
     ) -> Result<[&[f32]; N], Diagnostic> {
         let mut found = [&[][..]; N];
         for (found, channel) in found.iter_mut().zip(channels) {
-            let is_it =
+            let is_match =
                 |full: &str| names.iter().any(|name| full.ends_with(&format!(".{name}.{channel}")));
-            let samples = self.channels.iter().find(|(full, _)| is_it(full));
+            let samples = self.channels.iter().find(|(full, _)| is_match(full));
             *found = &samples.ok_or_else(|| unusable(format!("it has no pass `{}`", names[0])))?.1;
         }
         Ok(found)
@@ -108,9 +112,10 @@ impl Passes {
 }
 
 fn srgb(linear: f32) -> f32 {
-    match linear <= 0.003_130_8 {
-        true => linear * 12.92,
-        false => 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055,
+    if linear <= 0.003_130_8 {
+        linear * 12.92
+    } else {
+        1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055
     }
 }
 

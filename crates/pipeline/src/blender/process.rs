@@ -16,10 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Identity, Links, SCRIPT, Settings, find, flatpak};
 
-const USUAL_PATIENCE: Duration = Duration::from_secs(300);
-const GLANCE: Duration = Duration::from_millis(50);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How many of Blender's own last lines are quoted when it fails.
-const LAST_WORDS: usize = 4;
+const MAX_QUOTED_LINES: usize = 4;
 const ERROR_CODES: [&str; 7] = [
     "bad-model",
     "empty-model",
@@ -62,10 +62,10 @@ pub enum Message {
 /// Dropping it kills Blender.
 pub struct Process<'a> {
     child: Child,
-    /// The script leaves once nothing reads its lines, as when assetc is killed, or only a wrapper was.
+    /// The script exits once nothing reads its lines, as when assetc is killed, or only a wrapper was.
     lines: Receiver<String>,
-    last_words: VecDeque<String>,
-    patience: Duration,
+    last_lines: VecDeque<String>,
+    timeout: Duration,
     program: String,
     cancelled: &'a AtomicBool,
     folder: tempfile::TempDir,
@@ -77,8 +77,8 @@ impl<'a> Process<'a> {
         task: &Task<'_>,
         cancelled: &'a AtomicBool,
     ) -> Result<Self, Diagnostic> {
-        let patience = patience()?;
-        let folder = lay_out(task).map_err(|error| {
+        let timeout = timeout()?;
+        let folder = write_script(task).map_err(|error| {
             let message =
                 format!("cannot write Blender's script to {}: {error}", env::temp_dir().display());
             Diagnostic::error("cannot-write", message).hint("make room or allow writing there")
@@ -91,30 +91,30 @@ impl<'a> Process<'a> {
             .hint("set ASSETC_BLENDER to the `blender` program, or to a Python that has `bpy`")
         })?;
         let program = program.display().to_string();
-        Ok(Self { child, lines, last_words: VecDeque::new(), patience, program, cancelled, folder })
+        Ok(Self { child, lines, last_lines: VecDeque::new(), timeout, program, cancelled, folder })
     }
 
     /// Waits for the script's next answer. Only the script's own messages count as progress.
     pub fn next(&mut self) -> Result<Message, Diagnostic> {
-        let mut progressed = Instant::now();
-        while progressed.elapsed() < self.patience {
+        let mut last_progress = Instant::now();
+        while last_progress.elapsed() < self.timeout {
             if self.cancelled.load(Relaxed) {
                 return Err(Diagnostic::error("cancelled", "the build was stopped"));
             }
-            let line = match self.lines.recv_timeout(GLANCE) {
+            let line = match self.lines.recv_timeout(POLL_INTERVAL) {
                 Ok(line) => line,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => match self.child.try_wait() {
                     Ok(Some(status)) => return Err(self.failure(&status)),
                     Err(error) => return Err(self.failure(&error)),
                     Ok(None) => {
-                        thread::sleep(GLANCE);
+                        thread::sleep(POLL_INTERVAL);
                         continue;
                     }
                 },
             };
             match line.strip_prefix("assetc: ").and_then(|json| serde_json::from_str(json).ok()) {
-                Some(Message::Working) => progressed = Instant::now(),
+                Some(Message::Working) => last_progress = Instant::now(),
                 Some(Message::Error { code, message, hint }) => {
                     let code = ERROR_CODES.into_iter().find(|known| *known == code);
                     return Err(
@@ -125,22 +125,26 @@ impl<'a> Process<'a> {
                 None if line.is_empty() => {}
                 None => {
                     refuse_large_shader(&line)?;
-                    self.last_words.push_front(line.chars().take(300).collect());
-                    self.last_words.truncate(LAST_WORDS);
+                    self.last_lines.push_front(line.chars().take(300).collect());
+                    self.last_lines.truncate(MAX_QUOTED_LINES);
                 }
             }
         }
-        let (program, seconds) = (&self.program, self.patience.as_secs_f64());
+        let program = &self.program;
+        let seconds = self.timeout.as_secs_f64();
         let message = format!(
             "`{program}` made no progress for {seconds} s, and was stopped{}",
-            self.quote()
+            self.quote_last_lines()
         );
         let hint = "if it needs longer, set ASSETC_BLENDER_TIMEOUT to more seconds";
         Err(Diagnostic::error("blender-hung", message).hint(hint))
     }
 
     pub fn finish(&mut self) -> Result<(), Diagnostic> {
-        matches!(self.next()?, Message::Done).then_some(()).ok_or_else(confused)
+        match self.next()? {
+            Message::Done => Ok(()),
+            _ => Err(protocol_error()),
+        }
     }
 
     /// Reads a file that the script wrote, and removes it, so that a long animation fills no disk.
@@ -154,14 +158,17 @@ impl<'a> Process<'a> {
     }
 
     fn failure(&self, cause: &dyn std::fmt::Display) -> Diagnostic {
-        let message =
-            format!("`{}` ended before it was done ({cause}){}", self.program, self.quote());
+        let message = format!(
+            "`{}` ended before it was done ({cause}){}",
+            self.program,
+            self.quote_last_lines()
+        );
         let hint = "check that this Blender starts and can render the file with Cycles, or set ASSETC_BLENDER to another";
         Diagnostic::error("blender-failed", message).hint(hint)
     }
 
-    fn quote(&self) -> String {
-        let lines = Vec::from_iter(self.last_words.iter().rev().map(String::as_str));
+    fn quote_last_lines(&self) -> String {
+        let lines = Vec::from_iter(self.last_lines.iter().rev().map(String::as_str));
         if lines.is_empty() {
             String::new()
         } else {
@@ -188,14 +195,14 @@ fn refuse_large_shader(line: &str) -> Result<(), Diagnostic> {
         .hint("mix fewer shaders and textures, or bake some of them to a texture"))
 }
 
-pub fn confused() -> Diagnostic {
+pub fn protocol_error() -> Diagnostic {
     Diagnostic::error("blender-failed", "Blender did not answer as its script should")
         .hint("set ASSETC_BLENDER to the `blender` program, or to a Python that has `bpy`")
 }
 
-fn patience() -> Result<Duration, Diagnostic> {
+fn timeout() -> Result<Duration, Diagnostic> {
     let Some(text) = env::var("ASSETC_BLENDER_TIMEOUT").ok().filter(|text| !text.is_empty()) else {
-        return Ok(USUAL_PATIENCE);
+        return Ok(DEFAULT_TIMEOUT);
     };
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.filter(|seconds| !seconds.is_zero()).ok_or_else(|| {
@@ -205,9 +212,11 @@ fn patience() -> Result<Duration, Diagnostic> {
 }
 
 /// A new folder that holds the script and its task.
-fn lay_out(task: &Task<'_>) -> io::Result<tempfile::TempDir> {
+fn write_script(task: &Task<'_>) -> io::Result<tempfile::TempDir> {
     let folder = tempfile::tempdir()?;
-    SCRIPT.iter().try_for_each(|(name, text)| fs::write(folder.path().join(name), text))?;
+    for (name, text) in SCRIPT {
+        fs::write(folder.path().join(name), text)?;
+    }
     fs::write(folder.path().join("task.json"), serde_json::to_vec(task)?)?;
     Ok(folder)
 }
@@ -232,8 +241,12 @@ fn spawn(program: &Path, task: &Task<'_>, folder: &Path) -> io::Result<(Child, R
     let (output, writer) = io::pipe()?;
     let (sender, lines) = mpsc::channel();
     thread::Builder::new().spawn(move || {
-        let mut lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
-        lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).trim().to_owned()))
+        for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line).trim().to_owned();
+            if sender.send(line).is_err() {
+                break;
+            }
+        }
     })?;
     command
         .arg(folder.join("task.json"))

@@ -9,40 +9,40 @@ import bpy
 SHAPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD")
 
 
-def visit_seen(scene: Any, frames: list[int], visit: Callable[[Any], None], tick: Callable[[], None]) -> None:
+def visit_visible(scene: Any, frames: list[int], visit: Callable[[Any], None], tick: Callable[[], None]) -> None:
     """Calls `visit` with each instance of an object, in each frame."""
     errors = []
 
-    class Surveyor(bpy.types.RenderEngine):  # type: ignore[misc]
-        bl_idname = bl_label = "ASSETC_SURVEYOR"
+    class VisitingEngine(bpy.types.RenderEngine):  # type: ignore[misc]
+        bl_idname = bl_label = "ASSETC_VISITOR"
 
         def render(self, graph: Any) -> None:
             try:
                 for frame in frames:
                     self.frame_set(frame, 0.0)
-                    for instance in filter(is_seen, graph.object_instances):
+                    for instance in filter(is_visible, graph.object_instances):
                         visit(instance)
                     tick()
             except Exception as error:  # noqa: BLE001 (Blender would print it, and go on)
                 errors.append(error)
 
-    bpy.utils.register_class(Surveyor)
+    bpy.utils.register_class(VisitingEngine)
     render = scene.render
     before = (scene.camera, render.engine, render.resolution_x, render.resolution_y)
     lens = bpy.data.cameras.new("assetc")
     scene.camera = bpy.data.objects.new("assetc", lens)
     scene.collection.objects.link(scene.camera)
-    render.engine = Surveyor.bl_idname
+    render.engine = VisitingEngine.bl_idname
     render.resolution_x = render.resolution_y = 4
     bpy.ops.render.render()
     scene.camera, render.engine, render.resolution_x, render.resolution_y = before
     bpy.data.cameras.remove(lens)
-    bpy.utils.unregister_class(Surveyor)
+    bpy.utils.unregister_class(VisitingEngine)
     if errors:
         raise errors[0]
 
 
-def seen_materials(scene: Any) -> set[Any]:
+def visible_materials(scene: Any) -> set[Any]:
     """The materials that the camera can see in this frame."""
     materials: set[Any] = set()
 
@@ -56,11 +56,11 @@ def seen_materials(scene: Any) -> set[Any]:
             slots = [slots[min(index, len(slots) - 1)] for index in set(indices)]
         materials.update(slot.material.original for slot in slots if slot.material)
 
-    visit_seen(scene, [scene.frame_current], visit, lambda: None)
+    visit_visible(scene, [scene.frame_current], visit, lambda: None)
     return materials
 
 
-def is_seen(instance: Any) -> bool:
+def is_visible(instance: Any) -> bool:
     owners = [instance.object, instance.parent] if instance.is_instance else [instance.object]
     is_shown = all(owner.visible_camera and not owner.is_holdout for owner in owners)
     return bool(instance.show_self and instance.object.type in SHAPES and is_shown)
