@@ -21,7 +21,7 @@ pub fn patterns(input: &[u8]) {
         for path in paths.lines() {
             let filled = pattern.capture(path).map(|id| pattern.fill(id));
             assert!(filled.is_none_or(|filled| filled.eq_ignore_ascii_case(path)));
-            black_box(pattern.matches_but_for_case(path));
+            black_box(pattern.matches_ignoring_case(path));
         }
         black_box(pattern.suggest_spelling(paths.lines()));
     }

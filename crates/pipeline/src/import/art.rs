@@ -55,9 +55,13 @@ pub fn measure(bytes: &[u8]) -> Result<ImageSize, Diagnostic> {
 
 /// How many frames a file has, from its headers alone. 1 for a file that will be refused.
 pub fn frame_count(bytes: &[u8]) -> usize {
-    aseprite::frame_count(bytes)
-        .or_else(|| Some(picture::timing(bytes).ok()??.milliseconds.len()))
-        .unwrap_or(1)
+    if let Some(count) = aseprite::frame_count(bytes) {
+        return count;
+    }
+    match picture::timing(bytes) {
+        Ok(Some(timing)) => timing.milliseconds.len(),
+        _ => 1,
+    }
 }
 
 /// About how many bytes of memory it takes to open a file. 0 for one that will be refused.
@@ -165,11 +169,10 @@ impl<'a> Art<'a> {
         // A still picture serves for every frame.
         let frame = if self.frame_count() == 1 { 0 } else { frame };
         match (self, reading.pass.as_deref()) {
-            (Self::Plain(frames), None) => frames
-                .pictures
-                .get(frame)
-                .cloned()
-                .ok_or_else(|| picture::damaged("it changed while it was read")),
+            (Self::Plain(frames), None) => match frames.pictures.get(frame) {
+                Some(picture) => Ok(picture.clone()),
+                None => Err(picture::damaged("it changed while it was read")),
+            },
             (Self::Plain(_), Some(asked)) => {
                 let message = format!("this is a plain picture, and has no layer `{asked}`");
                 let hint = "set `channel` to \"r\", \"g\", \"b\" or \"a\", or remove it";

@@ -25,7 +25,7 @@ const D50: [f64; 3] = [0.9642, 1.0, 0.8249];
 const BRADFORD: Matrix =
     [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]];
 const IDENTITY: Matrix = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-/// A gamut's volume beside sRGB's. Display P3 has 1.39, and Adobe RGB 1.46.
+/// A gamut's volume relative to sRGB's. Display P3 has 1.39, and Adobe RGB 1.46.
 const MIN_WIDE_GAMUT: f64 = 1.2;
 
 /// What a file says of its colour.
@@ -81,11 +81,9 @@ impl ColorTag {
             Self::Plain { primaries: None, gamma: None } => return Ok(None),
             Self::Plain { primaries, gamma } => (primaries, gamma),
             Self::Cicp { transfer: 16 | 18, .. } => {
-                let error =
-                    Diagnostic::error("unknown-format", "this picture is in HDR (PQ or HLG)");
-                return Err(
-                    error.hint("export it in sRGB, or keep its codes with `transfer = \"srgb\"`")
-                );
+                let message = "this picture is in HDR (PQ or HLG)";
+                let hint = "export it in sRGB, or keep its codes with `transfer = \"srgb\"`";
+                return Err(Diagnostic::error("unknown-format", message).hint(hint));
             }
             Self::Cicp { primaries, transfer } => {
                 let primaries = match primaries {
@@ -112,7 +110,7 @@ impl ColorTag {
 }
 
 impl ColorSpace {
-    /// Gives none for a profile that is damaged, or has no curves.
+    /// Returns None for a profile that is damaged, or has no curves.
     fn from_icc(bytes: &[u8]) -> Option<Self> {
         let profile = ColorProfile::new_from_slice(bytes).ok()?;
         let curve = |curve: &Option<ToneReprCurve>| Curve::from_icc(curve.as_ref()?);

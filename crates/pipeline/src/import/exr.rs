@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Cursor;
 
+use ::exr::math::Vec2;
 use ::exr::meta::MetaData;
 use ::exr::prelude::traits::{ReadChannels, ReadLayers, read};
 use ::exr::prelude::{FlatImage, FlatSamples, IntegerBounds};
@@ -16,13 +17,6 @@ use super::picture::{MAX_PIXELS, check_size, damaged};
 use crate::hints::suggest;
 
 pub const MAX_SAMPLES: u64 = 4 * MAX_PIXELS;
-
-/// What Blender, old and new, calls the pass of a layer. The first that a file has is taken.
-const USUAL_PASSES: [(&str, &[&str]); 3] = [
-    (COLOR, &["DiffCol", "Diffuse Color", "albedo", "Combined", "Image"]),
-    (NORMAL, &[]),
-    (AO, &["Ambient Occlusion"]),
-];
 
 pub struct Document {
     window: IntegerBounds,
@@ -44,12 +38,8 @@ pub fn is_exr(bytes: &[u8]) -> bool {
 /// The size, and the number of samples in all channels, from the headers alone.
 pub fn measure(bytes: &[u8]) -> Result<([u32; 2], u64), Diagnostic> {
     let headers = MetaData::read_from_buffered(bytes, false).map_err(damaged)?.headers;
-    let size = headers
-        .first()
-        .ok_or_else(|| damaged("it has no layer"))?
-        .shared_attributes
-        .display_window
-        .size;
+    let first = headers.first().ok_or_else(|| damaged("it has no layer"))?;
+    let size = first.shared_attributes.display_window.size;
     let samples = headers.iter().map(|header| {
         let sizes = [header.layer_size.0, header.layer_size.1, header.channels.list.len()];
         sizes.into_iter().fold(1, |product: u64, size| product.saturating_mul(size as u64))
@@ -97,32 +87,18 @@ impl Document {
     pub fn picture(&self, layer: &str, reading: &Reading) -> Result<Picture, Diagnostic> {
         let name = self.choose(layer, reading.pass.as_deref())?;
         let pass = &self.passes[name];
-        let named =
-            |names: [&str; 3]| names.iter().map(|&name| pass.get(name)).collect::<Option<Vec<_>>>();
-        let lone = || {
-            pass.iter()
-                .find(|(name, _)| *name != "A" || pass.len() == 1)
-                .map(|(_, only)| vec![only; 3])
-        };
-        let channels = named(["R", "G", "B"])
-            .or_else(|| named(["X", "Y", "Z"]))
-            .or_else(lone)
-            .unwrap_or_default();
+        let channels = value_channels(pass);
         // Blender gives most passes no alpha of their own, but multiplies them by the render's.
         let view = name.rsplit_once('.').map_or("", |(view, _)| view);
         let combined = [format!("{view}.Combined"), "Combined".to_owned(), String::new()];
         let alpha =
             combined.iter().find_map(|name| self.passes.get(name)?.get("A")).or(pass.get("A"));
 
-        let (width, height) = (self.window.size.0, self.window.size.1);
+        let Vec2(width, height) = self.window.size;
         let pixel = |at: usize| {
-            let at = [at % width, at / width].map(|at| at as i64);
-            let value = |channel: &Channel| {
-                channel.at(
-                    at[0] + i64::from(self.window.position.0),
-                    at[1] + i64::from(self.window.position.1),
-                )
-            };
+            let x = (at % width) as i64 + i64::from(self.window.position.0);
+            let y = (at / width) as i64 + i64::from(self.window.position.1);
+            let value = |channel: &Channel| channel.at(x, y);
             let alpha = alpha.map_or(1.0, value).min(1.0);
             let straight = |c: usize| if alpha > 0.0 { value(channels[c]) / alpha } else { 0.0 };
             [straight(0), straight(1), straight(2), alpha]
@@ -147,19 +123,16 @@ impl Document {
         if asked.is_none() && self.passes.len() == 1 {
             return Ok(names.next_back().unwrap_or_default());
         }
-        let usual =
-            USUAL_PASSES.iter().filter(|(own, _)| *own == layer).flat_map(|(_, usual)| *usual);
-        let plain = (layer == COLOR).then_some("");
-        let wanted = asked.map_or_else(
-            || [layer].into_iter().chain(usual.copied()).chain(plain).collect(),
-            |asked| vec![asked],
-        );
+        let wanted = match asked {
+            Some(asked) => vec![asked],
+            None => usual_passes(layer),
+        };
         let short = |name: &'_ str| name.rsplit('.').next().unwrap_or_default().to_owned();
         for wanted in &wanted {
-            let is_it = |name: &&str| {
+            let is_match = |name: &&str| {
                 name.eq_ignore_ascii_case(wanted) || short(name).eq_ignore_ascii_case(wanted)
             };
-            match Vec::from_iter(names.clone().filter(is_it))[..] {
+            match Vec::from_iter(names.clone().filter(is_match))[..] {
                 [] => {}
                 [only] => return Ok(only),
                 [first, second, ..] => {
@@ -169,8 +142,8 @@ impl Document {
                 }
             }
         }
-        let shorts: Vec<_> = names.map(short).filter(|name| !name.is_empty()).collect();
-        let others = suggest(wanted[0], shorts.iter().map(String::as_str));
+        let short_names: Vec<_> = names.map(short).filter(|name| !name.is_empty()).collect();
+        let others = suggest(wanted[0], short_names.iter().map(String::as_str));
         let hint = format!(
             "turn it on under View Layer > Passes, or name another with `channel`: {others}"
         );
@@ -179,11 +152,36 @@ impl Document {
     }
 }
 
+/// The passes to look for, best first, when the manifest names none for a layer.
+fn usual_passes(layer: &str) -> Vec<&str> {
+    // Blender has renamed some passes between versions. The empty name is plain RGBA.
+    let others: &[&str] = match layer {
+        COLOR => &["DiffCol", "Diffuse Color", "albedo", "Combined", "Image", ""],
+        AO => &["Ambient Occlusion"],
+        _ => &[],
+    };
+    [&[layer], others].concat()
+}
+
+/// The three channels that hold a pass's values: RGB, XYZ, or else one channel three times.
+fn value_channels(pass: &BTreeMap<String, Channel>) -> Vec<&Channel> {
+    for names in [["R", "G", "B"], ["X", "Y", "Z"]] {
+        if let [Some(a), Some(b), Some(c)] = names.map(|name| pass.get(name)) {
+            return vec![a, b, c];
+        }
+    }
+    match pass.iter().find(|(name, _)| *name != "A" || pass.len() == 1) {
+        Some((_, only)) => vec![only; 3],
+        None => Vec::new(),
+    }
+}
+
 impl Channel {
-    /// 0 outside its window, and in place of what is not a number.
+    /// Returns 0 outside the channel's window, and in place of NaN.
     fn at(&self, x: i64, y: i64) -> f32 {
         let IntegerBounds { position, size } = self.window;
-        let (x, y) = (x - i64::from(position.0), y - i64::from(position.1));
+        let x = x - i64::from(position.0);
+        let y = y - i64::from(position.1);
         if !(0..size.0 as i64).contains(&x) || !(0..size.1 as i64).contains(&y) {
             return 0.0;
         }

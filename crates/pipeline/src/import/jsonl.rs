@@ -1,126 +1,160 @@
 //! JSON Lines: on each line an object, with the keys of one in a manifest.
 
+use std::borrow::Cow;
+
 use assetc_runtime::world::placement::Placement;
 use assetc_runtime::world::{DERIVED_IDS, RUNTIME_IDS, Shape, Value};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
-use super::text::{Complaint, RowErrors, Stretch, complaint, row_error};
+use super::canonical;
+use super::text::{Problem, RowErrors, Segment};
 use crate::hints::{look_alike, nearest, suggest};
+use crate::manifest::placement::{FIELDS, Setter};
 use crate::world_writer::Batch;
 
-const KEYS: &str = "id sprite x y name layer rotation scale scale_x scale_y flip_x flip_y \
-                    width height shape points properties";
-/// What `assetc world` prints about an object, beside what it is made from.
-const REPORTED: [&str; 6] = ["min_x", "min_y", "max_x", "max_y", "source", "distance"];
+/// What `assetc world` prints about an object besides its fields. The last is not always there.
+const EXPORT_ONLY_KEYS: [&str; 6] = ["min_x", "min_y", "max_x", "max_y", "source", "distance"];
 
-pub fn parse(stretch: &Stretch, batch: &mut Batch) -> RowErrors {
+pub fn parse(segment: &Segment, batch: &mut Batch) -> RowErrors {
     let mut errors = RowErrors::default();
-    for (passed, row) in stretch.bytes.split(|&byte| byte == stretch.ending).enumerate() {
-        let line = stretch.first_line.saturating_add(passed as u32);
-        if let Err(complaint) = add(batch, line, row) {
-            errors.push(row_error(line, None, complaint));
+    for (index, row) in segment.bytes.split(|&byte| byte == segment.line_ending).enumerate() {
+        let line = segment.first_line.saturating_add(index as u32);
+        if let Err(problem) = add(batch, line, row) {
+            errors.push(problem.at_line(line));
         }
     }
     errors
 }
 
-fn add(batch: &mut Batch, line: u32, row: &[u8]) -> Result<(), Complaint> {
+fn add(batch: &mut Batch, line: u32, row: &[u8]) -> Result<(), Problem> {
     let row = String::from_utf8_lossy(row);
     // Files that were joined keep their byte order marks.
     let row = row.trim_start_matches('\u{feff}').trim();
     if row.is_empty() {
         return Ok(());
     }
-    let object: Map<String, Json> = serde_json::from_str(row).map_err(|e| not_json(row, &e))?;
-    let given = |key| object.get(key).filter(|value| !value.is_null());
-    let is_export = REPORTED[..5].iter().all(|key| object.contains_key(*key));
+    let mut object: Map<String, Json> =
+        serde_json::from_str(row).map_err(|error| not_json(row, &error))?;
+    let is_export = EXPORT_ONLY_KEYS[..5].iter().all(|key| object.contains_key(*key));
+    normalise_text(&mut object);
 
-    let sprite = super::canonical(given("sprite").and_then(Json::as_str).unwrap_or_default());
-    let numbered_layer = given("layer").and_then(whole).map(|number| number.to_string());
-    let layer = numbered_layer.as_deref().unwrap_or_default();
-    let mut placement = Placement { sprite: &sprite, layer, ..Placement::default() };
-    for (key, value) in object.iter().filter(|(_, value)| !value.is_null()) {
-        if !(is_export && REPORTED.contains(&&**key)) {
+    let mut placement = Placement::default();
+    for (key, value) in &object {
+        let is_ignored = value.is_null() || (is_export && EXPORT_ONLY_KEYS.contains(&&**key));
+        if !is_ignored {
             set(&mut placement, key, value)?;
         }
     }
-    if let Some(key) = ["x", "y"].into_iter().find(|key| given(key).is_none()) {
-        return Err(complaint(format!("this object has no `{key}`"), "give a number"));
+    for key in ["x", "y"] {
+        if object.get(key).is_none_or(Json::is_null) {
+            return Err(Problem::new(format!("this object has no `{key}`"), "give a number"));
+        }
     }
     if is_export {
         undo_export(&mut placement);
     }
-    batch.push(placement, line).map_err(|refusal| (refusal.message, refusal.hint))
+    batch.push(placement, line).map_err(|refusal| Problem::new(refusal.message, refusal.hint))
 }
 
-fn set<'a>(placement: &mut Placement<'a>, key: &str, value: &'a Json) -> Result<(), Complaint> {
-    let not = |what: &str, hint: &str| not(key, value, what, hint);
-    let number = || value.as_f64().ok_or_else(|| not("a number", "write it like -12.5, unquoted"));
-    let text = || value.as_str().ok_or_else(|| not("text", "put it in quotes"));
-    let truth = || {
-        let bit = || whole(value).filter(|bit| (0..=1).contains(bit)).map(|bit| bit == 1);
-        value.as_bool().or_else(bit).ok_or_else(|| not("true or false", "write one, unquoted"))
-    };
-    match key {
-        "id" => {
-            let id = value.as_str().and_then(|digits| digits.parse().ok());
-            let id = id.or_else(|| whole(value)?.try_into().ok());
-            placement.id = Some(id.ok_or_else(|| not("an id", "give a whole number, 0 or more"))?);
+/// A placement borrows its text, so any that needs rewriting is rewritten in the object first.
+fn normalise_text(object: &mut Map<String, Json>) {
+    for field in FIELDS {
+        if let Setter::Label(_) = field.setter
+            && let Some(value) = object.get_mut(field.name)
+            && let Some(number) = integer(value)
+        {
+            *value = Json::String(number.to_string());
         }
-        "sprite" => _ = text()?,
-        "layer" if whole(value).is_some() => {}
-        "layer" => placement.layer = text()?,
-        "name" => placement.details.name = text()?,
-        "x" => placement.x = number()?,
-        "y" => placement.y = number()?,
-        "rotation" => placement.rotation = Some(number()?),
-        "scale" => placement.scale = Some(number()?),
-        "scale_x" => placement.scale_x = Some(number()?),
-        "scale_y" => placement.scale_y = Some(number()?),
-        "width" => placement.width = Some(number()?),
-        "height" => placement.height = Some(number()?),
-        "flip_x" => placement.flip[0] = truth()?,
-        "flip_y" => placement.flip[1] = truth()?,
-        "shape" => {
+        if let Setter::SpriteName(_) = field.setter
+            && let Some(Json::String(name)) = object.get_mut(field.name)
+            && let Cow::Owned(rewritten) = canonical(name)
+        {
+            *name = rewritten;
+        }
+    }
+}
+
+fn set<'a>(placement: &mut Placement<'a>, key: &str, value: &'a Json) -> Result<(), Problem> {
+    let expected = |what: &str, hint: &str| wrong_type(key, value, what, hint);
+    let text = || value.as_str().ok_or_else(|| expected("text", "put it in quotes"));
+    if key == "properties" {
+        let properties =
+            value.as_object().ok_or_else(|| expected("an object", r#"write {"hp":3}"#))?;
+        for (name, value) in properties.iter().filter(|(_, value)| !value.is_null()) {
+            placement.details.properties.push((name, property(name, value)?));
+        }
+        return Ok(());
+    }
+    let field = FIELDS.iter().find(|field| field.name == key).ok_or_else(|| unknown_key(key))?;
+    match field.setter {
+        Setter::Id(set) => {
+            let hint = "give a whole number, 0 or more";
+            set(placement, id(value).ok_or_else(|| expected("an id", hint))?);
+        }
+        Setter::Number(set) => {
+            let hint = "write it like -12.5, unquoted";
+            set(placement, value.as_f64().ok_or_else(|| expected("a number", hint))?);
+        }
+        Setter::Bool(set) => {
+            let hint = "write one, unquoted";
+            set(placement, boolean(value).ok_or_else(|| expected("true or false", hint))?);
+        }
+        Setter::Text(set) | Setter::Label(set) | Setter::SpriteName(set) => set(placement, text()?),
+        Setter::Shape(set) => {
             let name = text()?;
-            let unknown = |_| not("a shape", &suggest(name, Shape::ALL.map(Shape::name)));
-            placement.shape = Some(Shape::deserialize(value).map_err(unknown)?);
+            let unknown = |_| expected("a shape", &suggest(name, Shape::ALL.map(Shape::name)));
+            set(placement, Shape::deserialize(value).map_err(unknown)?);
         }
-        "points" => {
-            placement.details.points = Vec::deserialize(value)
-                .map_err(|_| not("a list of points", "write pairs, like [[0,0],[8,0],[4,6]]"))?;
-        }
-        "properties" => {
-            let all = value.as_object().ok_or_else(|| not("an object", r#"write {"hp":3}"#))?;
-            for (name, value) in all.iter().filter(|(_, value)| !value.is_null()) {
-                placement.details.properties.push((name, property(name, value)?));
-            }
-        }
-        _ => {
-            let hint = match nearest(key, KEYS.split(' ')) {
-                Some(known) => format!("did you mean `{known}`? Your own keys go in `properties`"),
-                None => "your own keys go in `properties`".to_owned(),
-            };
-            return Err(complaint(format!("unknown key `{key}`"), hint));
+        Setter::Points(set) => {
+            let hint = "write pairs, like [[0,0],[8,0],[4,6]]";
+            set(
+                placement,
+                Vec::deserialize(value).map_err(|_| expected("a list of points", hint))?,
+            );
         }
     }
     Ok(())
 }
 
-fn property<'a>(name: &str, json: &'a Json) -> Result<Value<'a>, Complaint> {
+fn unknown_key(key: &str) -> Problem {
+    let known_keys = FIELDS.iter().map(|field| field.name).chain(["properties"]);
+    let hint = match nearest(key, known_keys) {
+        Some(known) => format!("did you mean `{known}`? Your own keys go in `properties`"),
+        None => "your own keys go in `properties`".to_owned(),
+    };
+    Problem::new(format!("unknown key `{key}`"), hint)
+}
+
+/// An id may be in quotes, since many programs would round a number of 64 bits.
+fn id(json: &Json) -> Option<u64> {
+    match json {
+        Json::String(digits) => digits.parse().ok(),
+        _ => integer(json)?.try_into().ok(),
+    }
+}
+
+fn boolean(json: &Json) -> Option<bool> {
+    match integer(json) {
+        Some(0) => Some(false),
+        Some(1) => Some(true),
+        _ => json.as_bool(),
+    }
+}
+
+fn property<'a>(name: &str, json: &'a Json) -> Result<Value<'a>, Problem> {
     let value = match json {
-        Json::Bool(truth) => Some(Value::Bool(*truth)),
+        Json::Bool(boolean) => Some(Value::Bool(*boolean)),
         Json::Number(number) if number.is_f64() => number.as_f64().map(Value::Float),
         Json::String(text) => Some(Value::Text(text.into())),
         _ => json.as_i64().map(Value::Int),
     };
     let hint = "give true, false, text, or a number that is below 2⁶³ if it is whole";
-    value.ok_or_else(|| not(name, json, "a property's value", hint))
+    value.ok_or_else(|| wrong_type(name, json, "a property's value", hint))
 }
 
 /// Some programs write every number with a point. Past 2⁵³ such a one has lost digits.
-fn whole(json: &Json) -> Option<i64> {
+fn integer(json: &Json) -> Option<i64> {
     let is_exact = |number: &f64| number.fract() == 0.0 && number.abs() < (1u64 << 53) as f64;
     json.as_i64().or_else(|| Some(json.as_f64().filter(is_exact)? as i64))
 }
@@ -135,20 +169,20 @@ fn undo_export(placement: &mut Placement<'_>) {
     }
 }
 
-fn not(key: &str, value: &Json, what: &str, hint: &str) -> Complaint {
-    complaint(format!("`{key}` is {:.60}, which is not {what}", value.to_string()), hint)
+fn wrong_type(key: &str, value: &Json, what: &str, hint: &str) -> Problem {
+    Problem::new(format!("`{key}` is {:.60}, which is not {what}", value.to_string()), hint)
 }
 
-fn not_json(row: &str, error: &serde_json::Error) -> Complaint {
+fn not_json(row: &str, error: &serde_json::Error) -> Problem {
     let cause = error.to_string().replace(" line 1 column", " column");
-    let has = |words: [&str; 2]| words.iter().any(|word| row.contains(word));
-    let hint = match look_alike(row) {
-        _ if has(["NaN", "Infinity"]) => "JSON has no NaN or Infinity: give a finite number".into(),
-        _ if row.starts_with(['/', '#']) => "JSON has no comments: remove the line".into(),
-        Some(hint) => hint,
-        None => {
-            r#"write one whole object on each line, like {"sprite":"crate","x":1,"y":2}"#.into()
-        }
+    let hint = if row.contains("NaN") || row.contains("Infinity") {
+        "JSON has no NaN or Infinity: give a finite number".to_owned()
+    } else if row.starts_with(['/', '#']) {
+        "JSON has no comments: remove the line".to_owned()
+    } else if let Some(hint) = look_alike(row) {
+        hint
+    } else {
+        r#"write one whole object on each line, like {"sprite":"crate","x":1,"y":2}"#.to_owned()
     };
-    complaint(format!("this line is not a JSON object: {cause}"), hint)
+    Problem::new(format!("this line is not a JSON object: {cause}"), hint)
 }

@@ -1,12 +1,12 @@
 //! The bytes of users' files become pixels or placements. Formats are told by content.
 
 pub mod art;
-pub mod art_info;
-pub mod aseprite;
+pub(crate) mod art_info;
+pub(crate) mod aseprite;
 mod color_space;
 pub mod csv;
-pub mod exr;
-pub mod jsonl;
+pub(crate) mod exr;
+mod jsonl;
 mod ldtk;
 pub mod level;
 pub mod nine_patch;
@@ -16,7 +16,7 @@ mod png;
 pub mod text;
 mod tga;
 mod tiled;
-pub mod timing;
+pub(crate) mod timing;
 
 use std::borrow::Cow;
 
@@ -25,10 +25,10 @@ use unicode_normalization::UnicodeNormalization;
 
 /// A name or a path as ids spell it: composed (NFC), and with `/` between folders.
 pub fn canonical(name: &str) -> Cow<'_, str> {
-    match name.is_ascii() && !name.contains('\\') {
-        true => name.into(),
-        false => name.nfc().map(|c| if c == '\\' { '/' } else { c }).collect(),
+    if name.is_ascii() && !name.contains('\\') {
+        return name.into();
     }
+    name.nfc().map(|c| if c == '\\' { '/' } else { c }).collect()
 }
 
 /// Whether a name ends in one of these, in any letter case.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub struct NinePatch {
-    /// Of the picture within the frame.
+    /// The size of the picture within the frame.
     pub size: [u32; 2],
     pub borders: Borders,
     /// x, y, width and height, if the frame marks it.
@@ -27,7 +27,10 @@ enum Guide {
 /// `panel` and `.png` for `panel.9.png`.
 pub fn split_name(name: &str) -> Option<(&str, &str)> {
     let (stem, extension) = name.split_at(name.rfind('.')?);
-    Some((stem.strip_suffix(".9")?, extension)).filter(|_| extension.eq_ignore_ascii_case(".png"))
+    if !extension.eq_ignore_ascii_case(".png") {
+        return None;
+    }
+    Some((stem.strip_suffix(".9")?, extension))
 }
 
 /// `panel.9.png` for `panel.png`.
@@ -36,7 +39,7 @@ pub fn name_for(plain: &str) -> Option<String> {
     Some(format!("{stem}.9.{extension}"))
 }
 
-/// Gives none for a picture that has no such frame, as `version 1.9.png` would not.
+/// Returns None for a picture that has no such frame, as `version 1.9.png` would not.
 pub fn read(picture: &Picture) -> Result<Option<NinePatch>, Diagnostic> {
     if picture.width < 3 || picture.height < 3 {
         return Ok(None);
@@ -67,8 +70,10 @@ pub fn read(picture: &Picture) -> Result<Option<NinePatch>, Diagnostic> {
     let mut marked: [Option<Range<u32>>; 4] = Default::default();
     for (edge, marked) in edges.iter().zip(&mut marked) {
         for (pixel, at) in edge.iter().zip(0..) {
+            if guide(pixel) != Guide::Mark {
+                continue;
+            }
             match marked {
-                _ if guide(pixel) != Guide::Mark => {}
                 None => *marked = Some(at..at + 1),
                 Some(run) if run.end == at => run.end += 1,
                 Some(_) => {

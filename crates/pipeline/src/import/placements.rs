@@ -8,13 +8,10 @@ use rayon::prelude::*;
 
 use super::csv::{DecimalMark, Evidence, Table};
 use super::jsonl;
-use super::text::{
-    Complaint, Encoding, InvalidText, RowError, RowErrors, Stretch, Text, UTF_8, complaint,
-    row_error,
-};
+use super::text::{Encoding, InvalidText, Problem, RowError, RowErrors, Segment, Text, UTF_8};
 use crate::world_writer::Batch;
 
-const ENCODING_FIXES: &str = "save the file as UTF-8, or give its world the `encoding` that all its CSV files have, \
+const CSV_ENCODING_HINT: &str = "save the file as UTF-8, or give its world the `encoding` that all its CSV files have, \
                               such as \"windows-1252\", \"windows-1251\" or \"shift_jis\"";
 
 pub struct ParsedFile<T> {
@@ -39,14 +36,16 @@ pub fn read<T: Send>(
     keep: impl Fn(Batch) -> T + Sync,
 ) -> io::Result<ParsedFile<T>> {
     let mut input = BufReader::with_capacity(64 << 10, input);
-    if let Some(complaint) = not_text(input.fill_buf()?) {
-        return Ok(ParsedFile::refused(row_error(1, None, complaint)));
+    if let Some(problem) = not_text(input.fill_buf()?) {
+        return Ok(ParsedFile::failed(problem.at_line(1)));
     }
-    let hint = if is_json(input.fill_buf()?) { "save the file as UTF-8" } else { ENCODING_FIXES };
-    let reading = open(input, csv_encoding).and_then(|text| parse(text, decimal, keep));
-    reading.or_else(|error| {
+    let hint =
+        if is_json(input.fill_buf()?) { "save the file as UTF-8" } else { CSV_ENCODING_HINT };
+    let parsed = open(input, csv_encoding).and_then(|text| parse(text, decimal, keep));
+    parsed.or_else(|error| {
         let invalid: InvalidText = error.downcast()?;
-        Ok(ParsedFile::refused(row_error(invalid.line, None, complaint(invalid.to_string(), hint))))
+        let problem = Problem::new(invalid.to_string(), hint);
+        Ok(ParsedFile::failed(problem.at_line(invalid.line)))
     })
 }
 
@@ -64,8 +63,8 @@ fn is_json(start: &[u8]) -> bool {
 }
 
 impl<T> ParsedFile<T> {
-    fn refused(error: RowError) -> Self {
-        Self { kept: Vec::new(), errors: only(error), reread_with: None }
+    fn failed(error: RowError) -> Self {
+        Self { kept: Vec::new(), errors: error.into(), reread_with: None }
     }
 }
 
@@ -74,69 +73,65 @@ fn parse<T: Send>(
     decimal: Option<DecimalMark>,
     keep: impl Fn(Batch) -> T + Sync,
 ) -> io::Result<ParsedFile<T>> {
-    let format = match format(&text) {
+    let format = match detect_format(&text) {
         Ok(format) => format,
-        Err(error) => return Ok(ParsedFile::refused(error)),
+        Err(error) => return Ok(ParsedFile::failed(error)),
     };
-    let (stretches, decimal) = match &format {
-        Format::Csv(table) => (
-            text.stretches(table.start, Some(table.separator)),
-            decimal.unwrap_or(DecimalMark::usual_with(table.separator)),
-        ),
-        Format::JsonLines => (text.stretches(0, None), DecimalMark::Point),
+    let segments = match &format {
+        Format::Csv(table) => text.segments(table.start, Some(table.separator)),
+        Format::JsonLines => text.segments(0, None),
     };
-    let found = Mutex::new((RowErrors::default(), Evidence::default()));
-    let parse = |(number, stretch): (usize, io::Result<Stretch>)| {
-        let (batch, errors, evidence) = format.parse(&stretch?, decimal);
+    let decimal = match &format {
+        Format::Csv(table) => decimal.unwrap_or(DecimalMark::usual_with(table.separator)),
+        Format::JsonLines => DecimalMark::Point,
+    };
+    let totals = Mutex::new((RowErrors::default(), Evidence::default()));
+    let parse = |(index, segment): (usize, io::Result<Segment>)| {
+        let (batch, errors, evidence) = format.parse(&segment?, decimal);
         let kept = keep(batch);
-        let mut found = found.lock().expect("nothing panics with the lock");
-        found.0.merge(errors);
-        found.1.merge(evidence);
-        Ok((number, kept))
+        let (all_errors, all_evidence) = &mut *totals.lock().expect("nothing panics with the lock");
+        all_errors.merge(errors);
+        all_evidence.merge(evidence);
+        Ok((index, kept))
     };
-    let mut kept = stretches.enumerate().par_bridge().map(parse).collect::<io::Result<Vec<_>>>()?;
-    kept.sort_unstable_by_key(|(number, _)| *number);
+    let mut kept = segments.enumerate().par_bridge().map(parse).collect::<io::Result<Vec<_>>>()?;
+    kept.sort_unstable_by_key(|(index, _)| *index);
 
-    let (errors, evidence) = found.into_inner().expect("nothing panics with the lock");
+    let (errors, evidence) = totals.into_inner().expect("nothing panics with the lock");
     let reread_with = match &format {
-        Format::Csv(table) => evidence.overrules(decimal, table.separator),
+        Format::Csv(table) => evidence.corrected_mark(decimal, table.separator),
         Format::JsonLines => None,
     };
     Ok(ParsedFile { kept: kept.into_iter().map(|(_, kept)| kept).collect(), errors, reread_with })
 }
 
 impl Format {
-    fn parse(&self, stretch: &Stretch, decimal: DecimalMark) -> (Batch, RowErrors, Evidence) {
+    fn parse(&self, segment: &Segment, decimal: DecimalMark) -> (Batch, RowErrors, Evidence) {
         let mut batch = Batch::default();
-        let too_long = |hint| {
-            let message = "this row is longer than the limit of 64 MiB";
-            (
-                only(row_error(stretch.first_line, None, complaint(message, hint))),
-                Evidence::default(),
-            )
-        };
-        let (errors, evidence) = match (self, stretch.is_cut_short) {
-            (Self::Csv(table), false) => table.parse(stretch, decimal, &mut batch),
-            (Self::Csv(_), true) => too_long("look for a quote that opens here and never closes"),
-            (Self::JsonLines, false) => (jsonl::parse(stretch, &mut batch), Evidence::default()),
-            (Self::JsonLines, true) => too_long("put each object on a line of its own"),
+        if segment.is_cut_short {
+            let hint = match self {
+                Self::Csv(_) => "look for a quote that opens here and never closes",
+                Self::JsonLines => "put each object on a line of its own",
+            };
+            let problem = Problem::new("this row is longer than the limit of 64 MiB", hint);
+            return (batch, problem.at_line(segment.first_line).into(), Evidence::default());
+        }
+        let (errors, evidence) = match self {
+            Self::Csv(table) => table.parse(segment, decimal, &mut batch),
+            Self::JsonLines => (jsonl::parse(segment, &mut batch), Evidence::default()),
         };
         (batch, errors, evidence)
     }
 }
 
-fn format(text: &Text<'_>) -> Result<Format, RowError> {
+fn detect_format(text: &Text<'_>) -> Result<Format, RowError> {
+    let refuse = |message, hint| Err(Problem::new(message, hint).at_line(1));
     if text.head.iter().take(16).any(|&byte| byte == 0) {
         let hint = "save the file as UTF-8, or give its world the `encoding` that it has, such as \"utf-16le\"";
-        return Err(row_error(
-            1,
-            None,
-            complaint("this is not text: it has zero bytes in it", hint),
-        ));
+        return refuse("this is not text: it has zero bytes in it", hint);
     }
     let lines = text.first_lines().map(|(_, line)| line.trim_ascii());
     let lines: Vec<_> = lines.filter(|line| !line.is_empty()).take(3).collect();
-    let refuse = |message, hint| Err(row_error(1, None, complaint(message, hint)));
     let no_header = match lines[..] {
         [] => return refuse("this file is empty", "start it with the header `sprite,x,y`"),
         [[b'{', .., b'}'], ..] => return Ok(Format::JsonLines),
@@ -158,19 +153,13 @@ fn format(text: &Text<'_>) -> Result<Format, RowError> {
     }
 }
 
-fn not_text(head: &[u8]) -> Option<Complaint> {
+fn not_text(head: &[u8]) -> Option<Problem> {
     if let Err(pointer) = super::refuse_lfs_pointer(head) {
-        return Some((pointer.message, pointer.hint.unwrap_or_default()));
+        return Some(Problem::new(pointer.message, pointer.hint.unwrap_or_default()));
     }
     if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xD0\xCF\x11\xE0") {
         let message = "this is a workbook (.xlsx, .xls or .ods) or an archive, not text";
-        return Some(complaint(message, "save the sheet as CSV, and name that in `placements`"));
+        return Some(Problem::new(message, "save the sheet as CSV, and name that in `placements`"));
     }
     None
-}
-
-fn only(error: RowError) -> RowErrors {
-    let mut errors = RowErrors::default();
-    errors.push(error);
-    errors
 }

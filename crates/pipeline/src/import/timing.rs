@@ -17,7 +17,7 @@ pub struct Timing {
     pub repeat: Option<u32>,
 }
 
-/// Gives none for a file that is not in an animated form.
+/// Returns None for a file that is not in an animated form.
 pub fn read(bytes: &[u8], format: ImageFormat) -> Result<Option<Timing>, Diagnostic> {
     let timing = match format {
         ImageFormat::Png => png(bytes),

@@ -1,4 +1,4 @@
-//! The manifest's text, and the place in it of every value.
+//! The manifest's text, and the location of every value in it.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -7,6 +7,7 @@ use assetc_runtime::diagnostic::Diagnostic;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::hints::look_alike;
 use crate::import::text;
 use crate::import::text::UTF_8;
 
@@ -60,16 +61,12 @@ impl Document {
             let span = error.span().unwrap_or(0..0);
             let in_path = paths.iter().any(|path| path.contains(&span.start));
             if !in_path && lines.insert(self.line_of(span.start)) {
-                let rest = self
-                    .text
-                    .get(span.start..)
-                    .and_then(|rest| rest.lines().next())
-                    .unwrap_or_default();
+                let rest = self.text.get(span.start..).unwrap_or_default();
+                let rest_of_line = rest.lines().next().unwrap_or_default();
                 let usual = "each line of TOML is a `[table]` or a `key = value`, with text in straight quotes";
-                let hint = crate::hints::look_alike(rest).unwrap_or(usual.to_owned());
-                errors.push(
-                    self.locate(Diagnostic::error("syntax", error.message()).hint(hint), span),
-                );
+                let hint = look_alike(rest_of_line).unwrap_or(usual.to_owned());
+                let error = Diagnostic::error("syntax", error.message()).hint(hint);
+                errors.push(self.locate(error, span));
             }
         }
         if let Some(newer) = self.newer_format(&root) {
@@ -78,24 +75,17 @@ impl Document {
         if errors.is_empty() { Ok(root) } else { Err(errors) }
     }
 
-    /// Nothing else that is said of a later format could be trusted.
+    /// If the manifest is in a later format, no other diagnostic could be trusted.
     fn newer_format(&self, root: &Node<'_>) -> Option<Diagnostic> {
         let node = root.get_ref().get("project")?.get_ref().get("format")?;
-        let format = node
-            .get_ref()
-            .as_integer()?
-            .as_str()
-            .parse::<u64>()
-            .ok()
-            .filter(|format| *format > 1)?;
+        let format: u64 = node.get_ref().as_integer()?.as_str().parse().ok()?;
+        if format <= 1 {
+            return None;
+        }
         let message =
             format!("the manifest has format {format}, and this version of assetc reads only 1");
-        Some(
-            self.locate(
-                Diagnostic::error("newer-format", message).hint("update assetc"),
-                node.span(),
-            ),
-        )
+        let error = Diagnostic::error("newer-format", message).hint("update assetc");
+        Some(self.locate(error, node.span()))
     }
 
     /// In `"art\rig.png"` TOML sees a carriage return, where the user meant a folder. No path
@@ -116,15 +106,16 @@ impl Document {
                 }
             }
             DeValue::Array(items) => {
-                items.iter_mut().for_each(|item| self.keep_backslashes(item, paths))
+                for item in items.iter_mut() {
+                    self.keep_backslashes(item, paths);
+                }
             }
             DeValue::String(value) => {
-                let written = self
-                    .text
-                    .get(span.clone())
-                    .and_then(|raw| raw.strip_prefix('"')?.strip_suffix('"'));
-                if let Some(written) = written
-                    .filter(|written| !written.starts_with('"') && has_bare_backslash(written))
+                let quoted = self.text.get(span.clone()).unwrap_or_default();
+                if let Some(written) =
+                    quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'))
+                    && !written.starts_with('"')
+                    && has_bare_backslash(written)
                 {
                     *value = written.to_owned().into();
                     paths.push(span);
@@ -147,11 +138,13 @@ fn has_bare_backslash(written: &str) -> bool {
     })
 }
 
-/// A value's place in the manifest. The place of one that is absent is that of its table.
+/// Where a value is in the manifest. An absent value has the location of its table.
 #[derive(Clone)]
 pub struct Location<'a> {
     node: Option<&'a Node<'a>>,
+    /// The bytes of its key.
     pub name: Range<usize>,
+    /// The bytes of the value itself.
     pub span: Range<usize>,
 }
 
@@ -187,36 +180,36 @@ impl<'a> Location<'a> {
     }
 }
 
-/// The errors found in a manifest so far.
+/// The errors and warnings found in a manifest so far.
 pub struct Diagnostics<'a> {
     pub document: &'a Document,
-    pub found: Vec<Diagnostic>,
-    /// Where each key starts that was refused, and so is missing from the typed manifest.
-    refused: BTreeSet<usize>,
+    pub list: Vec<Diagnostic>,
+    /// The byte offsets of the keys that were rejected, and so are missing from the typed manifest.
+    rejected_keys: BTreeSet<usize>,
 }
 
 impl<'a> Diagnostics<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self { document, found: Vec::new(), refused: BTreeSet::new() }
+        Self { document, list: Vec::new(), rejected_keys: BTreeSet::new() }
     }
 
     pub fn add(&mut self, span: &Range<usize>, diagnostic: Diagnostic) {
-        self.found.push(self.document.locate(diagnostic, span.clone()));
+        self.list.push(self.document.locate(diagnostic, span.clone()));
     }
 
-    pub fn refuse(&mut self, key: &Range<usize>, span: &Range<usize>, diagnostic: Diagnostic) {
-        self.refused.insert(key.start);
+    pub fn reject_key(&mut self, key: &Range<usize>, span: &Range<usize>, diagnostic: Diagnostic) {
+        self.rejected_keys.insert(key.start);
         self.add(span, diagnostic);
     }
 
-    /// Reports that something is missing at `location`, unless a refused key there already explains it.
-    pub fn missing(&mut self, location: &Location<'_>, diagnostic: Diagnostic) {
-        if !self.explains(location) {
+    /// Reports that something is missing at `location`, unless a rejected key there explains it.
+    pub fn add_missing(&mut self, location: &Location<'_>, diagnostic: Diagnostic) {
+        if !self.has_rejected_key(location) {
             self.add(&location.span, diagnostic);
         }
     }
 
-    pub fn explains(&self, location: &Location<'_>) -> bool {
-        location.holds_any(&self.refused)
+    pub fn has_rejected_key(&self, location: &Location<'_>) -> bool {
+        location.holds_any(&self.rejected_keys)
     }
 }

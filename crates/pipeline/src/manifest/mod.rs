@@ -3,6 +3,7 @@
 
 pub mod document;
 pub mod model;
+pub mod placement;
 pub mod recovery;
 pub mod values;
 
@@ -10,14 +11,15 @@ use std::collections::BTreeMap;
 
 use assetc_image::sprite::Transfer;
 use assetc_image::texture::{Codec, Effort, Format};
-use assetc_runtime::world::{Shape, YAxis};
+use assetc_runtime::world::YAxis;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::placement::Object;
 use self::values::{
     AxesText, BlenderVersion, BorderWidths, ByteSize, Depth, EncodingName, Fps, Fraction,
-    JavaPackage, Layer, Mipmaps, OneOrMore, Pair, Pivot, Property, RowLengths, Scale, Sheet, Whole,
-    Word,
+    GridValue, Integer, JavaPackage, LayerValue, MeshBudget, Mipmaps, Pair, Pivot, RowLengths,
+    Scale, StringOrList,
 };
 use crate::export::Export;
 
@@ -53,7 +55,7 @@ pub struct Manifest {
 pub struct Project {
     /// The version of the manifest's format. The default, and the only one so far, is 1.
     #[expect(dead_code, reason = "it is checked before the rest is read")]
-    format: Option<Whole<1, 1>>,
+    format: Option<Integer<1, 1>>,
     /// The project's name, in quotes. Saves know a world by this and its own name.
     pub name: Option<String>,
     /// The output folder. The default is "build".
@@ -103,7 +105,7 @@ pub struct Profile {
 #[serde(deny_unknown_fields)]
 pub struct Budget {
     /// The most pages, over all atlases.
-    pub pages: Option<Whole<0, 1_000_000>>,
+    pub pages: Option<Integer<0, 1_000_000>>,
     /// The most that all textures may take on a GPU, such as "64 MiB".
     pub gpu_memory: Option<ByteSize>,
     /// The most that all output files may take, such as "10 MB".
@@ -129,13 +131,13 @@ pub enum FileNames {
 #[derive(Deserialize, JsonSchema)]
 pub struct Rule {
     /// The colour pictures, such as "art/{id}_color.png": one sprite for each file that matches.
-    pub color: Option<Layer>,
+    pub color: Option<LayerValue>,
     /// The id of a single sprite, in quotes, when `color` or `blend` is one file.
     pub id: Option<String>,
     /// Text to put before each id, such as "ui/".
     pub prefix: Option<String>,
     /// Files to pass over, as paths or globs, such as ["art/old/**", "art/*_sketch.png"].
-    pub exclude: Option<OneOrMore>,
+    pub exclude: Option<StringOrList>,
     #[serde(flatten)]
     pub settings: Settings,
 }
@@ -143,21 +145,21 @@ pub struct Rule {
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Settings {
     /// The normal map, such as "art/{id}_normal.png": +X right, +Y up, +Z to the viewer.
-    pub normal: Option<Layer>,
+    pub normal: Option<LayerValue>,
     /// A bump map, such as "art/{id}_height.png", from which normals are made: white is high.
-    pub height: Option<Layer>,
+    pub height: Option<LayerValue>,
     /// Ambient occlusion, baked into colour: a file pattern, or a constant from 0 to 1.
-    pub ao: Option<Layer>,
+    pub ao: Option<LayerValue>,
     /// A material field: a file pattern, or a constant from 0 to 1.
-    pub shininess: Option<Layer>,
+    pub shininess: Option<LayerValue>,
     /// A material field: a file pattern, or a constant from 0 to 1.
-    pub translucency: Option<Layer>,
+    pub translucency: Option<LayerValue>,
     /// A material field: a file pattern, or a constant from 0 to 1.
-    pub reflectivity: Option<Layer>,
+    pub reflectivity: Option<LayerValue>,
     /// Cuts each picture into cells: [width, height] in source pixels, or a table that says more.
-    pub grid: Option<Sheet>,
+    pub grid: Option<GridValue>,
     /// How many source pixels lie along one side of a texel. The default is 1, or 4 for a model.
-    pub supersample: Option<Whole<1, 64>>,
+    pub supersample: Option<Integer<1, 64>>,
     /// How these sprites are scaled, whatever the profile says: "box" or "nearest".
     pub filter: Option<Filter>,
     /// The point drawn at an object's position, as [x, y] fractions of the frame from its top left.
@@ -167,7 +169,7 @@ pub struct Settings {
     /// Nine-slice borders in texels: one number, or { left = 4, top = 4, right = 4, bottom = 4 }.
     pub borders: Option<BorderWidths>,
     /// The most vertices of a polygon around each sprite, from 4 to 32. true means 8; the default is false.
-    pub mesh: Option<self::values::MeshBudget>,
+    pub mesh: Option<MeshBudget>,
     /// Whether ids that differ in a trailing number form an animation: true (the default) or false.
     pub animate: Option<bool>,
     /// The animation's frames a second. The default is 12.
@@ -177,10 +179,10 @@ pub struct Settings {
     /// Whether each texel is made wholly opaque or wholly transparent: true or false (the default).
     pub hard_alpha: Option<bool>,
     #[serde(flatten)]
-    pub model: model::Keys,
+    pub model: model::ModelKeys,
     /// A field of your own, declared in `[material]`: a file pattern, or a constant from 0 to 1.
     #[serde(flatten)]
-    #[schemars(with = "BTreeMap<String, Layer>")]
+    #[schemars(with = "BTreeMap<String, LayerValue>")]
     pub fields: BTreeMap<String, toml::Value>,
 }
 
@@ -213,11 +215,11 @@ pub struct Grid {
     /// How many [columns, rows] there are.
     pub cells: Option<Pair>,
     /// Pixels around all the cells. The default is 0.
-    pub margin: Option<Whole<0, 16384>>,
+    pub margin: Option<Integer<0, 16384>>,
     /// Pixels between cells. The default is 0.
-    pub spacing: Option<Whole<0, 16384>>,
+    pub spacing: Option<Integer<0, 16384>>,
     /// How many cells are used, row by row. The default is all of them.
-    pub count: Option<Whole<1, 65536>>,
+    pub count: Option<Integer<1, 65536>>,
     /// A name and a number of cells for each row from the top, such as { walk = 6, jump = 4 }.
     pub rows: Option<RowLengths>,
 }
@@ -226,13 +228,13 @@ pub struct Grid {
 #[serde(deny_unknown_fields)]
 pub struct Atlas {
     /// The longest side of a page, in texels. The default is 2048.
-    pub max_size: Option<Whole<1, 16384>>,
+    pub max_size: Option<Integer<1, 16384>>,
     /// Empty texels between neighbours, outside the extrusion. The default is 2.
-    pub padding: Option<Whole<0, 256>>,
+    pub padding: Option<Integer<0, 256>>,
     /// How many times each sprite's edge is repeated around it. The default is 1.
-    pub extrude: Option<Whole<0, 256>>,
+    pub extrude: Option<Integer<0, 256>>,
     /// How many texels deep colour and material spread into transparency. The default is 1.
-    pub bleed: Option<Whole<0, 64>>,
+    pub bleed: Option<Integer<0, 64>>,
     /// Whether transparent margins are cut off: true (the default) or false.
     pub trim: Option<bool>,
     /// Whether sprites may be stored turned a quarter clockwise: true or false (the default).
@@ -245,20 +247,20 @@ pub struct Atlas {
 #[serde(deny_unknown_fields)]
 pub struct Material {
     /// A field, or a list of "name:bits" from the high bits down. The default is "normal.x".
-    pub r: Option<OneOrMore>,
+    pub r: Option<StringOrList>,
     /// A field, or a list of "name:bits" from the high bits down. The default is "normal.y".
-    pub g: Option<OneOrMore>,
+    pub g: Option<StringOrList>,
     /// A field, or a list of "name:bits" from the high bits down. The default is "shininess".
-    pub b: Option<OneOrMore>,
+    pub b: Option<StringOrList>,
     /// A field, or a list of "name:bits". The default is ["translucency:4", "reflectivity:4"].
-    pub a: Option<OneOrMore>,
+    pub a: Option<StringOrList>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct World {
     /// Placement files, as paths or globs, such as ["world/*.csv"].
-    pub placements: Option<OneOrMore>,
+    pub placements: Option<StringOrList>,
     /// The encoding of its CSV files, such as "windows-1252" or "shift_jis". The default is UTF-8, or what a BOM says.
     pub encoding: Option<EncodingName>,
     /// Which way y grows on the screen: "down" (the default) or "up".
@@ -267,46 +269,7 @@ pub struct World {
     pub objects: Option<Vec<Object>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Object {
-    /// A whole number, 0 or more, that saves know the object by. Without one, an id is derived.
-    pub id: Option<u64>,
-    /// The id of a sprite or the name of an animation, in quotes.
-    pub sprite: Option<String>,
-    /// A number: where the pivot stands, or the least x of a shape.
-    pub x: Option<f64>,
-    /// A number: where the pivot stands, or the least y of a shape.
-    pub y: Option<f64>,
-    /// A name for the game's own use, in quotes.
-    pub name: Option<String>,
-    /// Degrees clockwise on the screen, about (x, y).
-    pub rotation: Option<f64>,
-    /// A number that scales both axes.
-    pub scale: Option<f64>,
-    /// A number that scales x.
-    pub scale_x: Option<f64>,
-    /// A number that scales y.
-    pub scale_y: Option<f64>,
-    /// Whether the picture is mirrored left to right within its frame: true or false.
-    pub flip_x: Option<bool>,
-    /// Whether the picture is mirrored top to bottom within its frame: true or false.
-    pub flip_y: Option<bool>,
-    /// A name or a whole number, for the game's own use.
-    pub layer: Option<Word>,
-    /// A number: the width of a shape, or the width to stretch a sprite's frame to.
-    pub width: Option<f64>,
-    /// A number: the height of a shape, or the height to stretch a sprite's frame to.
-    pub height: Option<f64>,
-    /// Without a sprite: "rectangle" (the default), "point", "ellipse", "polygon" or "polyline".
-    pub shape: Option<Shape>,
-    /// The corners of a polygon or polyline, relative to (x, y), such as [[0, 0], [8, 0], [4, 6]].
-    pub points: Option<Vec<Point>>,
-    /// Values for the game's own use, such as { owner = "miners", level = 3, open = false }.
-    pub properties: Option<BTreeMap<String, Property>>,
-}
-
-/// A pair of numbers. The TOML reader would let an array drop a third without a word.
+/// A pair of numbers. Read as an array, a third number would be dropped silently.
 #[derive(Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<f64>")]
 #[schemars(with = "[f64; 2]", description = "")]

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::values::{Elevation, FrameRange, FrameSize, Positive, Whole};
+use super::values::{Elevation, FrameRange, FrameSize, Integer, Positive};
 
 #[derive(Default, Deserialize, JsonSchema)]
-pub struct Keys {
+pub struct ModelKeys {
     /// Models for Blender to render, such as "models/{id}.blend", in place of `color`.
     pub blend: Option<String>,
     /// A model's frame in texels: its longer side, or [width, height]. The default is 128.
@@ -20,17 +20,17 @@ pub struct Keys {
     /// The [first, last] frames of a model's animation. The default is the frame that it was saved on.
     pub frames: Option<FrameRange>,
     /// Renders every so many of the `frames`. The default is 1.
-    pub frame_step: Option<Whole<1, 10_000>>,
+    pub frame_step: Option<Integer<1, 10_000>>,
     /// How many ways a model is turned about its Z axis, from 1 (the default) to 360.
-    pub directions: Option<Whole<1, 360>>,
+    pub directions: Option<Integer<1, 360>>,
     /// Blender's samples for each source pixel. The default is 16.
-    pub samples: Option<Whole<1, 4096>>,
+    pub samples: Option<Integer<1, 4096>>,
     /// How far ambient occlusion reaches, in Blender units. The default is 1.
     pub ao_distance: Option<Positive>,
 }
 
-impl Keys {
-    /// The keys that are given, of those that only a model has a use for.
+impl ModelKeys {
+    /// The model-only keys that are given.
     pub fn given(&self) -> impl Iterator<Item = &'static str> {
         let keys = [
             ("size", self.size.is_some()),

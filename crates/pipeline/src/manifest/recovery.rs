@@ -1,7 +1,7 @@
 //! Deserialising a manifest that has errors, so that one run reports them all.
 //!
-//! serde stops at the first error. So when the whole is refused, each entry is tried alone, and
-//! those that are refused are reported and left out.
+//! serde stops at the first error. So when the manifest is rejected, each entry is tried alone, and
+//! the invalid ones are reported and left out.
 
 use assetc_runtime::diagnostic::Diagnostic;
 use schemars::generate::SchemaSettings;
@@ -15,21 +15,22 @@ use super::document::{Diagnostics, Node};
 use crate::hints::suggest;
 
 /// Says whether the manifest would accept a value at some place, with nothing else in it.
-type Trial<'a, 't> = &'a dyn Fn(DeValue<'t>) -> Result<(), String>;
+type Validator<'a, 't> = &'a dyn Fn(DeValue<'t>) -> Result<(), String>;
 
-pub fn read(root: &Node<'_>, errors: &mut Diagnostics<'_>) -> Manifest {
-    deserialize(root.get_ref().clone()).unwrap_or_else(|_| {
-        let sound = sift(
-            root.get_ref(),
-            &schema::<Manifest>(),
-            &|root| deserialize(root).map(drop),
-            errors,
-        );
-        deserialize(sound).unwrap_or_else(|error| {
-            errors.add(&(0..0), Diagnostic::error("bad-value", error));
+pub fn read(root: &Node<'_>, diagnostics: &mut Diagnostics<'_>) -> Manifest {
+    if let Ok(manifest) = deserialize(root.get_ref().clone()) {
+        return manifest;
+    }
+    let validate = |root| deserialize(root).map(drop);
+    let valid =
+        without_invalid_entries(root.get_ref(), &schema::<Manifest>(), &validate, diagnostics);
+    match deserialize(valid) {
+        Ok(manifest) => manifest,
+        Err(message) => {
+            diagnostics.add(&(0..0), Diagnostic::error("bad-value", message));
             Manifest::default()
-        })
-    })
+        }
+    }
 }
 
 /// The keys that a table of this type takes.
@@ -54,52 +55,60 @@ fn deserialize(root: DeValue<'_>) -> Result<Manifest, String> {
     Manifest::deserialize(root).map_err(|error| error.message().to_owned())
 }
 
-/// A table, or a list of tables, without the entries that `trial` refuses.
-fn sift<'t>(
+/// A table, or a list of tables, without the entries that `validate` rejects.
+fn without_invalid_entries<'t>(
     value: &DeValue<'t>,
     schema: &Schema,
-    trial: Trial<'_, 't>,
-    errors: &mut Diagnostics<'_>,
+    validate: Validator<'_, 't>,
+    diagnostics: &mut Diagnostics<'_>,
 ) -> DeValue<'t> {
     let table = match value {
         DeValue::Table(table) => table,
         DeValue::Array(items) => {
-            let alone = |item| trial(list([item]));
-            let schema = part(schema, "items").unwrap_or(schema);
-            return list(items.iter().map(|item| sift(item.get_ref(), schema, &alone, errors)));
+            let validate_alone = |item| validate(list([item]));
+            let schema = find_keyword(schema, "items").unwrap_or(schema);
+            return list(items.iter().map(|item| {
+                without_invalid_entries(item.get_ref(), schema, &validate_alone, diagnostics)
+            }));
         }
         other => return other.clone(),
     };
-    let mut sound = DeTable::new();
+    let mut valid = DeTable::new();
     for (key, node) in table {
-        let alone = |value| {
-            trial(DeValue::Table([(key.clone(), Spanned::new(0..0, value))].into_iter().collect()))
+        let validate_alone = |value| {
+            validate(DeValue::Table(
+                [(key.clone(), Spanned::new(0..0, value))].into_iter().collect(),
+            ))
         };
-        let (name, value) = (&**key.get_ref(), node.get_ref());
-        let Err(error) = alone(value.clone()) else {
-            sound.insert(key.clone(), node.clone());
+        let name = &**key.get_ref();
+        let value = node.get_ref();
+        let Err(error) = validate_alone(value.clone()) else {
+            valid.insert(key.clone(), node.clone());
             continue;
         };
-        let named = part(schema, "properties").and_then(|properties| properties.get(name));
-        let any_name = part(schema, "additionalProperties").filter(|schema| schema.is_object());
-        let Some(own) = named.or(any_name) else {
-            errors.refuse(&key.span(), &key.span(), unknown_key(name, known_keys(schema)));
+        let named = find_keyword(schema, "properties").and_then(|properties| properties.get(name));
+        let any_name =
+            find_keyword(schema, "additionalProperties").filter(|schema| schema.is_object());
+        let Some(value_schema) = named.or(any_name) else {
+            diagnostics.reject_key(&key.span(), &key.span(), unknown_key(name, known_keys(schema)));
             continue;
         };
-        if hollow(value).is_some_and(|hollow| alone(hollow).is_ok()) {
-            sound.insert(key.clone(), Spanned::new(node.span(), sift(value, own, &alone, errors)));
+        if emptied(value).is_some_and(|emptied| validate_alone(emptied).is_ok()) {
+            let value = without_invalid_entries(value, value_schema, &validate_alone, diagnostics);
+            valid.insert(key.clone(), Spanned::new(node.span(), value));
         } else {
-            errors.refuse(&key.span(), &node.span(), bad_value(name, value, &error, own, schema));
+            let error = bad_value(name, value, &error, value_schema, schema);
+            diagnostics.reject_key(&key.span(), &node.span(), error);
         }
     }
-    DeValue::Table(sound)
+    DeValue::Table(valid)
 }
 
 fn bad_value(
     key: &str,
     value: &DeValue<'_>,
     error: &str,
-    own: &Schema,
+    value_schema: &Schema,
     parent: &Schema,
 ) -> Diagnostic {
     // serde's own messages speak of Rust's types, where the description speaks of the manifest.
@@ -110,14 +119,15 @@ fn bad_value(
         (None, DeValue::Array(_)) => format!("`{key}` cannot be this list"),
         (None, _) => format!("`{key}` cannot have this value"),
     };
-    let description = [own, parent].into_iter().find_map(|schema| schema["description"].as_str());
+    let description =
+        [value_schema, parent].into_iter().find_map(|schema| schema["description"].as_str());
     let mut diagnostic = Diagnostic::error("bad-value", message);
     diagnostic.hint = description.map(|text| text.replace('\n', " "));
     diagnostic
 }
 
 /// A table or a list of tables with nothing in it: if that is accepted, the error lies deeper.
-fn hollow<'t>(value: &DeValue<'t>) -> Option<DeValue<'t>> {
+fn emptied<'t>(value: &DeValue<'t>) -> Option<DeValue<'t>> {
     let table = DeValue::Table(DeTable::new());
     match value {
         DeValue::Table(_) => Some(table),
@@ -133,13 +143,13 @@ fn list<'t>(items: impl IntoIterator<Item = DeValue<'t>>) -> DeValue<'t> {
 }
 
 /// A keyword of a schema, or of one of its alternatives.
-fn part<'s>(schema: &'s Schema, keyword: &str) -> Option<&'s Schema> {
+fn find_keyword<'s>(schema: &'s Schema, keyword: &str) -> Option<&'s Schema> {
     schema
         .get(keyword)
-        .or_else(|| schema["anyOf"].as_array()?.iter().find_map(|form| part(form, keyword)))
+        .or_else(|| schema["anyOf"].as_array()?.iter().find_map(|form| find_keyword(form, keyword)))
 }
 
 fn known_keys(schema: &Schema) -> impl Iterator<Item = &str> + Clone {
-    let properties = part(schema, "properties").and_then(Schema::as_object);
+    let properties = find_keyword(schema, "properties").and_then(Schema::as_object);
     properties.into_iter().flat_map(|properties| properties.keys()).map(String::as_str)
 }

@@ -43,39 +43,46 @@ fn expected(what: impl std::fmt::Display) -> String {
     format!("expected {what}")
 }
 
-fn number(value: &Value, least: f64, most: f64) -> Option<f64> {
+fn number(value: &Value, min: f64, max: f64) -> Option<f64> {
     let number = value.as_float().or(value.as_integer().map(|int| int as f64))?;
-    (least..=most).contains(&number).then_some(number + 0.0)
+    // Adding zero turns -0 into 0.
+    (min..=max).contains(&number).then_some(number + 0.0)
 }
 
+/// Defines a type that holds a number within a range.
+macro_rules! ranged_number {
+    ($name:ident($float:ty), $min:literal, $max:literal) => {
+        #[derive(Clone, Copy)]
+        pub struct $name(pub $float);
+
+        value!(
+            $name,
+            |value| match number(&value, f64::from($min), f64::from($max)) {
+                Some(number) => Ok(Self(number as $float)),
+                None => Err(expected(format!("a number from {} to {}", $min, $max))),
+            },
+            |_| {"type": "number", "minimum": $min, "maximum": $max}
+        );
+    };
+}
+
+ranged_number!(Depth(f32), -1000, 1000);
+ranged_number!(Elevation(f64), -90, 90);
+ranged_number!(Fps(f64), 0.001, 1000);
+ranged_number!(Fraction(f32), 0, 1);
+ranged_number!(Positive(f64), 0.0001, 100_000);
+ranged_number!(Scale(f64), 0.01, 16);
+
 #[derive(Clone, Copy)]
-pub struct Whole<const MIN: u32, const MAX: u32>(pub u32);
+pub struct Integer<const MIN: u32, const MAX: u32>(pub u32);
 
 value!(
-    Whole<MIN, MAX> where MIN, MAX,
+    Integer<MIN, MAX> where MIN, MAX,
     |value| number(&value, MIN.into(), MAX.into())
         .filter(|number| number.fract() == 0.0)
         .map(|number| Self(number as u32))
         .ok_or_else(|| expected(format!("a whole number from {MIN} to {MAX}"))),
     |_| {"type": "integer", "minimum": MIN, "maximum": MAX}
-);
-
-#[derive(Clone, Copy)]
-pub struct Fraction(pub f32);
-
-value!(
-    Fraction,
-    |value| number(&value, 0.0, 1.0).map(|n| Self(n as f32)).ok_or_else(|| expected("a number from 0 to 1")),
-    |_| {"type": "number", "minimum": 0, "maximum": 1}
-);
-
-#[derive(Clone, Copy)]
-pub struct Fps(pub f64);
-
-value!(
-    Fps,
-    |value| number(&value, 0.001, 1000.0).map(Self).ok_or_else(|| expected("a number from 0.001 to 1000")),
-    |_| {"type": "number", "minimum": 0.001, "maximum": 1000}
 );
 
 #[derive(Clone, Copy)]
@@ -85,17 +92,17 @@ value!(
     Pivot,
     |value| value
         .as_array()
-        .and_then(|pair| pair.iter().map(|part| number(part, -10.0, 10.0)).collect::<Option<Vec<_>>>())
+        .and_then(|pair| pair.iter().map(|find_keyword| number(find_keyword, -10.0, 10.0)).collect::<Option<Vec<_>>>())
         .and_then(|pair| pair.try_into().ok().map(Self))
         .ok_or_else(|| expected("two numbers from -10 to 10, such as [0.5, 1.0]")),
     |_| {"type": "array", "items": {"type": "number", "minimum": -10, "maximum": 10}, "minItems": 2, "maxItems": 2}
 );
 
 /// A layer: a file, a constant, or a table that says more.
-pub struct Layer(pub LayerTable);
+pub struct LayerValue(pub LayerTable);
 
 value!(
-    Layer,
+    LayerValue,
     |value| match value {
         Value::String(file) => Ok(LayerTable { file: Some(file), ..LayerTable::default() }),
         Value::Table(_) => nested(value),
@@ -112,6 +119,7 @@ value!(
     ]}
 );
 
+/// Deserialises a value as another of the manifest's types.
 pub fn nested<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, String> {
     value.try_into().map_err(|error: toml::de::Error| error.message().to_owned())
 }
@@ -126,38 +134,29 @@ value!(
 );
 
 #[derive(Clone, Copy)]
-pub struct Depth(pub f32);
-
-value!(
-    Depth,
-    |value| number(&value, -1000.0, 1000.0).map(|n| Self(n as f32)).ok_or_else(|| expected("a number from -1000 to 1000")),
-    |_| {"type": "number", "minimum": -1000, "maximum": 1000}
-);
-
-#[derive(Clone, Copy)]
 pub struct Pair(pub [u32; 2]);
 
 value!(
     Pair,
-    |value| nested::<Vec<Whole<1, 32768>>>(value)
+    |value| nested::<Vec<Integer<1, 32768>>>(value)
         .ok()
         .and_then(|pair| <[_; 2]>::try_from(pair).ok())
-        .map(|pair| Self(pair.map(|whole| whole.0)))
+        .map(|pair| Self(pair.map(|integer| integer.0)))
         .ok_or_else(|| expected("two whole numbers from 1 to 32768, such as [32, 32]")),
     |_| {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 32768}, "minItems": 2, "maxItems": 2}
 );
 
-/// The longer side, or both.
+/// The size of a model's frame: its longer side, or both.
 pub struct FrameSize(pub Vec<u32>);
 
 value!(
     FrameSize,
-    |value| nested::<Whole<1, 32768>>(value.clone())
+    |value| nested::<Integer<1, 32768>>(value.clone())
         .map(|side| vec![side.0])
         .or_else(|_| nested::<Pair>(value).map(|pair| pair.0.to_vec()))
         .map(Self)
         .map_err(|_| expected("a whole number or two, from 1 to 32768, such as 64 or [48, 64]")),
-    |generator| {"anyOf": [generator.subschema_for::<Whole<1, 32768>>(), generator.subschema_for::<Pair>()]}
+    |generator| {"anyOf": [generator.subschema_for::<Integer<1, 32768>>(), generator.subschema_for::<Pair>()]}
 );
 
 #[derive(Clone, Copy)]
@@ -165,32 +164,14 @@ pub struct FrameRange(pub [u32; 2]);
 
 value!(
     FrameRange,
-    |value| match nested::<Vec<Whole<0, 1_000_000>>>(value).as_deref() {
+    |value| match nested::<Vec<Integer<0, 1_000_000>>>(value).as_deref() {
         Ok(&[first, last]) if first.0 <= last.0 => Ok(Self([first.0, last.0])),
         _ => Err(expected("a first and a last frame, from 0 to 1000000, such as [1, 12]")),
     },
     |_| {"type": "array", "items": {"type": "integer", "minimum": 0, "maximum": 1_000_000}, "minItems": 2, "maxItems": 2}
 );
 
-#[derive(Clone, Copy)]
-pub struct Elevation(pub f64);
-
-value!(
-    Elevation,
-    |value| number(&value, -90.0, 90.0).map(Self).ok_or_else(|| expected("a number from -90 to 90")),
-    |_| {"type": "number", "minimum": -90, "maximum": 90}
-);
-
-#[derive(Clone, Copy)]
-pub struct Positive(pub f64);
-
-value!(
-    Positive,
-    |value| number(&value, 0.0001, 100_000.0).map(Self).ok_or_else(|| expected("a number from 0.0001 to 100000")),
-    |_| {"type": "number", "minimum": 0.0001, "maximum": 100_000}
-);
-
-/// Names and lengths, in the order in which they are written.
+/// The names and lengths of a sheet's rows, in the order in which they are written.
 pub struct RowLengths(pub Vec<(String, u32)>);
 
 value!(
@@ -198,7 +179,7 @@ value!(
     |value| {
         let rows = value.as_table().ok_or_else(|| expected("a table such as { walk = 6, jump = 4 }"))?;
         let row = |(name, length): (&String, &Value)| {
-            Ok((crate::import::canonical(name).into_owned(), nested::<Whole<0, 32768>>(length.clone())?.0))
+            Ok((crate::import::canonical(name).into_owned(), nested::<Integer<0, 32768>>(length.clone())?.0))
         };
         rows.iter().map(row).collect::<Result<_, String>>().map(Self)
     },
@@ -206,10 +187,10 @@ value!(
 );
 
 /// A grid: the size of a cell, or a table that says more.
-pub struct Sheet(pub Grid);
+pub struct GridValue(pub Grid);
 
 value!(
-    Sheet,
+    GridValue,
     |value| match value {
         Value::Table(_) => nested(value).and_then(|grid: Grid| match (grid.size.or(grid.cells), &grid.rows, grid.count) {
             (None, ..) => Err(expected("given a `size` or `cells`")),
@@ -222,7 +203,7 @@ value!(
     |generator| {"anyOf": [generator.subschema_for::<Pair>(), generator.subschema_for::<Grid>()]}
 );
 
-type BorderWidth = Whole<0, 16384>;
+type BorderWidth = Integer<0, 16384>;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -254,10 +235,10 @@ value!(
     |generator| {"anyOf": [generator.subschema_for::<BorderWidth>(), generator.subschema_for::<BorderTable>()]}
 );
 
-pub struct OneOrMore(pub Vec<String>);
+pub struct StringOrList(pub Vec<String>);
 
 value!(
-    OneOrMore,
+    StringOrList,
     |value| match value {
         Value::String(one) => Ok(Self(vec![one])),
         _ => nested(value).map(Self).map_err(|_| expected("text in quotes, or a list of such")),
@@ -266,10 +247,10 @@ value!(
 );
 
 /// Text, or a whole number that is kept as text.
-pub struct Word(pub String);
+pub struct TextOrInteger(pub String);
 
 value!(
-    Word,
+    TextOrInteger,
     |value| match value {
         Value::String(text) => Ok(Self(text)),
         Value::Integer(number) => Ok(Self(number.to_string())),
@@ -283,7 +264,7 @@ pub struct Property(pub world::Value<'static>);
 value!(
     Property,
     |value| match value {
-        Value::Boolean(truth) => Ok(Self(world::Value::Bool(truth))),
+        Value::Boolean(boolean) => Ok(Self(world::Value::Bool(boolean))),
         Value::Integer(int) => Ok(Self(world::Value::Int(int))),
         Value::Float(float) if float.is_finite() => Ok(Self(world::Value::Float(float))),
         Value::String(text) => Ok(Self(world::Value::Text(text.into()))),
@@ -306,22 +287,13 @@ value!(
 );
 
 #[derive(Clone, Copy)]
-pub struct Scale(pub f64);
-
-value!(
-    Scale,
-    |value| number(&value, 0.01, 16.0).map(Self).ok_or_else(|| expected("a number from 0.01 to 16")),
-    |_| {"type": "number", "minimum": 0.01, "maximum": 16}
-);
-
-#[derive(Clone, Copy)]
 pub struct Mipmaps(pub u32);
 
 value!(
     Mipmaps,
     |value| match value {
-        Value::Boolean(wanted) => Ok(Self(3 * u32::from(wanted))),
-        _ => nested(value).map(|levels: Whole<0, 6>| Self(levels.0)),
+        Value::Boolean(wanted) => Ok(Self(if wanted { 3 } else { 0 })),
+        _ => nested(value).map(|levels: Integer<0, 6>| Self(levels.0)),
     },
     |_| {"type": ["integer", "boolean"], "minimum": 0, "maximum": 6}
 );
@@ -333,7 +305,7 @@ value!(
     MeshBudget,
     |value| match value {
         Value::Boolean(wanted) => Ok(Self(wanted.then_some(8))),
-        _ => nested(value).map(|vertices: Whole<4, 32>| Self(Some(vertices.0))),
+        _ => nested(value).map(|vertices: Integer<4, 32>| Self(Some(vertices.0))),
     },
     |_| {"type": ["integer", "boolean"], "minimum": 4, "maximum": 32}
 );

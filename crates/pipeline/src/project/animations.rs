@@ -1,11 +1,12 @@
-//! Ids that differ only in a trailing number form an animation.
+//! Animations: the clips that files define, and sequences of ids that differ only in a trailing number.
 
 use std::collections::BTreeMap;
 
 use assetc_runtime::index::Animation;
 
 use super::Sprite;
-use super::discover::Found;
+use super::discover::FoundSprite;
+use super::sprites::PendingSprite;
 
 /// An animation that a file defines.
 #[derive(Clone)]
@@ -16,47 +17,78 @@ pub struct Clip {
     pub is_tag: bool,
 }
 
-/// By name.
+/// Clips by name.
 pub type Clips = BTreeMap<String, Clip>;
 
-/// An animation of some frames. A rate in the manifest wins over the frames' own durations.
-pub fn of(frames: &[&Sprite], own_fps: Option<f64>, repeat: Option<u32>) -> Animation {
-    let ids = frames.iter().map(|frame| frame.id.clone()).collect();
-    let own: Option<Vec<f64>> = frames.iter().map(|frame| frame.style.milliseconds).collect();
-    let (fps, durations) = match (own_fps.or(frames[0].style.fps), own) {
-        (None, Some(times)) => {
-            let mut fps = 1000.0 * frames.len() as f64 / times.iter().sum::<f64>();
-            // Sixty frames of 1/60 s do not quite add up to a second.
-            if (fps - fps.round()).abs() < 1e-9 {
-                fps = fps.round();
+const DEFAULT_FPS: f64 = 12.0;
+
+/// All the animations of some sprites, which are sorted by id. `tag_fps` has the frame rates that
+/// the manifest gives to tags.
+pub fn collect(
+    sprites: &[PendingSprite],
+    clips: &Clips,
+    tag_fps: &BTreeMap<String, Option<f64>>,
+) -> BTreeMap<String, Animation> {
+    let mut animations = BTreeMap::new();
+    let candidates = sprites.iter().filter(|pending| pending.animates && pending.may_form_sequence);
+    let ids = candidates.map(|pending| (&*pending.sprite.id, pending.index));
+    for (name, indices) in group_sequences(ids, clips) {
+        let frames = Vec::from_iter(indices.iter().map(|&index| &sprites[index].sprite));
+        animations.insert(name, animation(&frames, None, None));
+    }
+    for (name, clip) in clips {
+        let mut frames = Vec::new();
+        for id in &clip.frames {
+            if let Ok(index) = sprites.binary_search_by_key(&id, |pending| &pending.sprite.id)
+                && (clip.is_tag || sprites[index].animates)
+            {
+                frames.push(&sprites[index].sprite);
             }
-            let is_even = times.iter().all(|&time| time == times[0]);
-            let whole = times.iter().map(|time| (time.round() as u32).max(1));
-            (fps, if is_even { Vec::new() } else { whole.collect() })
         }
-        (fps, _) => (fps.unwrap_or(12.0), Vec::new()),
-    };
+        let min_frames = if clip.is_tag { 1 } else { 2 };
+        if frames.len() >= min_frames {
+            let fps = tag_fps.get(name).copied().flatten();
+            animations.insert(name.clone(), animation(&frames, fps, clip.repeat));
+        }
+    }
+    animations
+}
+
+/// A frame rate in the manifest wins over the frames' own durations.
+fn animation(frames: &[&Sprite], tag_fps: Option<f64>, repeat: Option<u32>) -> Animation {
     let mut animation = Animation::default();
-    animation.frames = ids;
-    animation.fps = fps;
-    animation.durations = durations;
+    animation.frames = frames.iter().map(|frame| frame.id.clone()).collect();
     animation.repeat = repeat;
+
+    let durations: Option<Vec<f64>> = frames.iter().map(|frame| frame.style.milliseconds).collect();
+    if let Some(fps) = tag_fps.or(frames[0].style.fps) {
+        animation.fps = fps;
+    } else if let Some(durations) = durations {
+        let fps = 1000.0 * frames.len() as f64 / durations.iter().sum::<f64>();
+        // Sixty frames of 1/60 s do not quite add up to a second.
+        animation.fps = if (fps - fps.round()).abs() < 1e-9 { fps.round() } else { fps };
+        if durations.iter().any(|&duration| duration != durations[0]) {
+            animation.durations = durations.iter().map(|ms| (ms.round() as u32).max(1)).collect();
+        }
+    } else {
+        animation.fps = DEFAULT_FPS;
+    }
     animation
 }
 
-/// Groups loose ids, each given with a tag, into animations: the tags of each one's frames, by name.
-/// The `clips` keep their names.
-pub fn group<'a, T: Ord>(
+/// Groups ids such as `walk_1` and `walk_2` into sequences. Each id comes with a value, and the result
+/// has the values of each sequence's frames under its name. No sequence takes the name of a clip.
+fn group_sequences<'a, T: Ord>(
     ids: impl Iterator<Item = (&'a str, T)>,
     clips: &Clips,
 ) -> BTreeMap<String, Vec<T>> {
     let mut by_stem: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for (id, tag) in ids {
+    for (id, value) in ids {
         let stem = id.trim_end_matches(|c: char| c.is_ascii_digit());
         if !stem.is_empty() && stem.len() < id.len() {
             // Comparing lengths first orders numbers of any size.
             let digits = id[stem.len()..].trim_start_matches('0');
-            by_stem.entry(stem).or_default().push((digits.len(), digits, tag));
+            by_stem.entry(stem).or_default().push((digits.len(), digits, value));
         }
     }
     let mut animations = BTreeMap::new();
@@ -70,15 +102,15 @@ pub fn group<'a, T: Ord>(
         while is_taken(&name) {
             name.push('_');
         }
-        animations.insert(name, frames.into_iter().map(|(.., tag)| tag).collect());
+        animations.insert(name, frames.into_iter().map(|(.., value)| value).collect());
     }
     animations
 }
 
-/// The animations that the loose ones of these sprites form, with the places of their frames.
-pub fn loose(found: &[Found], clips: &Clips) -> BTreeMap<String, Vec<usize>> {
-    let sprites = found.iter().zip(0..).filter(|(sprite, _)| sprite.is_loose());
-    group(sprites.map(|(sprite, place)| (&*sprite.id, place)), clips)
+/// The sequences that these sprites form, with the indices of their frames.
+pub fn sequences(found: &[FoundSprite], clips: &Clips) -> BTreeMap<String, Vec<usize>> {
+    let sprites = found.iter().enumerate().filter(|(_, sprite)| sprite.may_form_sequence());
+    group_sequences(sprites.map(|(index, sprite)| (&*sprite.id, index)), clips)
 }
 
 #[cfg(test)]
@@ -89,7 +121,8 @@ mod tests {
             "1", "2", "a/1", "a/02", "lone_1", "run1", "run2", "run_1", "run_2", "walk_10",
             "walk_2",
         ];
-        let animations = super::group(ids.into_iter().map(|id| (id, id)), &super::Clips::new());
+        let animations =
+            super::group_sequences(ids.into_iter().map(|id| (id, id)), &super::Clips::new());
         let found: Vec<_> =
             animations.iter().map(|(name, frames)| (&**name, frames.join(" "))).collect();
         let expected = [

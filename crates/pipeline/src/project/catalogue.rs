@@ -7,7 +7,7 @@ use assetc_image::sprite::NORMAL;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Animation;
 
-use super::adopted::{Adopted, Wanted};
+use super::implicit::{ImplicitSprites, LevelImage};
 use super::name_index::NameIndex;
 use super::pattern::WILDCARDS;
 use super::{Sprite, pattern};
@@ -17,10 +17,10 @@ pub struct Catalogue {
     /// Sorted by id.
     pub sprites: Vec<Sprite>,
     pub animations: BTreeMap<String, Animation>,
-    /// Whether an error cost a rule its sprites.
+    /// Whether some sprites are missing because of an error.
     pub(super) is_partial: bool,
-    adopted: Adopted,
-    /// Of sprites and animations, for hints.
+    implicit: ImplicitSprites,
+    /// The names of sprites and animations, for spelling hints.
     names: OnceLock<NameIndex>,
     ambiguous_names: NameIndex,
 }
@@ -29,34 +29,34 @@ impl Catalogue {
     pub(super) fn new(
         sprites: Vec<Sprite>,
         animations: BTreeMap<String, Animation>,
-        adopted: Adopted,
+        implicit: ImplicitSprites,
         is_partial: bool,
     ) -> Self {
-        let ambiguous_names = NameIndex::new(adopted.ambiguous.keys());
-        Self { sprites, animations, is_partial, adopted, names: OnceLock::new(), ambiguous_names }
+        let ambiguous_names = NameIndex::new(implicit.ambiguous.keys());
+        Self { sprites, animations, is_partial, implicit, names: OnceLock::new(), ambiguous_names }
     }
 
     pub fn has_normals(&self) -> bool {
         self.sprites.iter().any(|sprite| sprite.style.recipe.layers.contains_key(NORMAL))
     }
 
-    /// The place of the sprite that shows a picture which a level places.
-    pub fn showing(&self, wanted: &Wanted) -> Option<usize> {
-        self.frames_of(self.adopted.id_of(wanted)?).first().copied()
+    /// The index of the sprite that shows a picture which a level places.
+    pub fn sprite_for(&self, image: &LevelImage) -> Option<usize> {
+        self.frames_of(self.implicit.id_of(image)?).first().copied()
     }
 
-    /// The sprites that a name stands for: itself, or else an animation's frames.
+    /// The indices of the sprites that a name stands for: one sprite, or else an animation's frames.
     pub fn frames_of(&self, name: &str) -> Vec<usize> {
-        let place = |id: &str| self.sprites.binary_search_by_key(&id, |sprite| &sprite.id).ok();
-        if let Some(sprite) = place(name) {
+        let index_of = |id: &str| self.sprites.binary_search_by_key(&id, |sprite| &sprite.id).ok();
+        if let Some(sprite) = index_of(name) {
             return vec![sprite];
         }
         let frames = self.animations.get(name).into_iter().flat_map(|animation| &animation.frames);
-        frames.filter_map(|id| place(id)).collect()
+        frames.filter_map(|id| index_of(id)).collect()
     }
 
-    /// The error for a glob that would match a picture by its short id, but misses its full one.
-    pub(super) fn ambiguous_glob(&self, text: &str) -> Option<Diagnostic> {
+    /// The error for a glob that would match a picture by its short id, but not by its full one.
+    pub(super) fn ambiguous_glob_error(&self, text: &str) -> Option<Diagnostic> {
         let matches = self.ambiguous_names.matching(text, true);
         if matches.is_empty() {
             return None;
@@ -64,13 +64,13 @@ impl Catalogue {
         let glob = pattern::glob(text, true).ok()?;
         let mut names = matches.into_iter().map(|number| self.ambiguous_names.name(number));
         let is_missed =
-            |name: &&str| self.adopted.ambiguous[*name].iter().any(|id| !glob.is_match(id));
-        self.adopted.ambiguity(names.find(is_missed)?)
+            |name: &&str| self.implicit.ambiguous[*name].iter().any(|id| !glob.is_match(id));
+        self.implicit.ambiguity_error(names.find(is_missed)?)
     }
 
-    /// The error for a name that stands for no sprite; none if a broken rule may have meant to give it.
+    /// The error for a name that stands for no sprite. None if a broken rule may be the cause.
     pub fn unknown_name_error(&self, name: &str) -> Option<Diagnostic> {
-        if let Some(error) = self.adopted.ambiguity(name) {
+        if let Some(error) = self.implicit.ambiguity_error(name) {
             return Some(error);
         }
         let names = self.names.get_or_init(|| {
@@ -84,8 +84,8 @@ impl Catalogue {
         let starts = near
             .iter()
             .filter_map(|id| if start == name { Some(*id) } else { id.get(..start.len()) });
-        let hint = match nearest(start, starts).filter(|right| *right != start) {
-            Some(right) => format!("did you mean `{right}{}`?", &name[start.len()..]),
+        let hint = match nearest(start, starts).filter(|spelling| *spelling != start) {
+            Some(spelling) => format!("did you mean `{spelling}{}`?", &name[start.len()..]),
             None if self.is_partial => return None,
             None => suggest(name, near),
         };

@@ -6,128 +6,133 @@ use assetc_image::sprite::COLOR;
 use assetc_runtime::diagnostic::Diagnostic;
 
 use super::name_index::NameIndex;
-use super::parts::{Numbering, Traits};
+use super::parts::{Metadata, Numbering};
 use super::pattern::Pattern;
 use super::rules::Rule;
-use super::tree::{Miss, SourceFile, Tree};
+use super::tree::{NotFound, SourceFile, Tree};
 use crate::import::nine_patch;
 use crate::manifest::document::Diagnostics;
 
-pub struct Found {
+/// A sprite that has an id and a colour file, but no style yet. Until it is expanded, it stands
+/// for all the sprites of that file.
+pub struct FoundSprite {
     pub id: String,
+    /// The index of its rule.
     pub rule: usize,
     pub color: SourceFile,
-    /// The bytes of `id` that are its file's own id. The rest names a part.
-    pub stem: usize,
-    pub traits: Option<Box<Traits>>,
-    /// Those that apply to it, weakest first.
+    /// How many bytes of `id` are its file's own id. The rest names a part of the file.
+    pub file_id_len: usize,
+    pub metadata: Option<Box<Metadata>>,
+    /// The indices of the overrides that apply to it, weakest first.
     pub overrides: Vec<usize>,
 }
 
-impl Found {
+impl FoundSprite {
     pub fn new(id: String, rule: usize, color: SourceFile) -> Self {
-        Self { stem: id.len(), id, rule, color, traits: None, overrides: Vec::new() }
+        Self { file_id_len: id.len(), id, rule, color, metadata: None, overrides: Vec::new() }
     }
 
-    pub fn is_loose(&self) -> bool {
-        self.traits.as_ref().is_none_or(|traits| traits.numbering == Numbering::Loose)
+    pub fn may_form_sequence(&self) -> bool {
+        self.metadata.as_ref().is_none_or(|metadata| metadata.numbering == Numbering::Sequence)
     }
 }
 
-/// Every sprite, sorted by id.
-pub fn discover(rules: &[Rule<'_>], tree: &mut Tree, errors: &mut Diagnostics<'_>) -> Vec<Found> {
+/// Every file that a rule matches, sorted by id.
+pub fn discover(
+    rules: &[Rule<'_>],
+    tree: &mut Tree,
+    diagnostics: &mut Diagnostics<'_>,
+) -> Vec<FoundSprite> {
     let mut found = Vec::new();
-    for (number, rule) in rules.iter().enumerate() {
-        match files_of(rule, tree, errors) {
+    for (index, rule) in rules.iter().enumerate() {
+        match files_of(rule, tree, diagnostics) {
             Ok(files) => {
-                found.extend(files.into_iter().map(|(id, color)| Found::new(id, number, color)))
+                for (id, color) in files {
+                    found.push(FoundSprite::new(id, index, color));
+                }
             }
-            Err(error) => errors.add(&rule.table.layers[COLOR].span, error),
+            Err(error) => diagnostics.add(&rule.table.layers[COLOR].span, error),
         }
     }
-    sort(&mut found, rules, errors);
+    sort(&mut found, rules, diagnostics);
     found
 }
 
-/// Sorts sprites by id, and refuses any whose id is taken.
-pub fn sort(found: &mut Vec<Found>, rules: &[Rule<'_>], errors: &mut Diagnostics<'_>) {
+/// Sorts sprites by id, and reports and removes those with duplicate ids.
+pub fn sort(found: &mut Vec<FoundSprite>, rules: &[Rule<'_>], diagnostics: &mut Diagnostics<'_>) {
     found.sort_by(|a, b| a.id.cmp(&b.id));
-    found.dedup_by(|again, first| {
-        let is_repeat = again.id == first.id;
-        if is_repeat {
-            let span = |sprite: &Found| &rules[sprite.rule].table.layers[COLOR].span;
-            let (id, a, b) = (&first.id, &first.color.name, &again.color.name);
-            let hint = match first.rule == again.rule {
-                true if a == b => "give each of its slices its own name".to_owned(),
-                true => "rename or remove one of them".to_owned(),
-                false => format!(
-                    "the other rule is on line {}: give one of them a `prefix`",
-                    errors.document.line_of(span(first).start)
-                ),
-            };
-            let error = Diagnostic::error(
-                "duplicate-id",
-                format!("both `{a}` and `{b}` would be the sprite `{id}`"),
-            );
-            errors.add(span(again), error.hint(hint));
+    let span = |sprite: &FoundSprite| &rules[sprite.rule].table.layers[COLOR].span;
+    found.dedup_by(|duplicate, first| {
+        if duplicate.id != first.id {
+            return false;
         }
-        is_repeat
+        let hint = if first.rule != duplicate.rule {
+            let line = diagnostics.document.line_of(span(first).start);
+            format!("the other rule is on line {line}: give one of them a `prefix`")
+        } else if first.color.name == duplicate.color.name {
+            "give each of its slices its own name".to_owned()
+        } else {
+            "rename or remove one of them".to_owned()
+        };
+        let message = format!(
+            "both `{}` and `{}` would be the sprite `{}`",
+            first.color.name, duplicate.color.name, first.id
+        );
+        diagnostics.add(span(duplicate), Diagnostic::error("duplicate-id", message).hint(hint));
+        true
     });
 }
 
+/// The colour files of a rule, each with its id.
 fn files_of(
     rule: &Rule<'_>,
     tree: &mut Tree,
-    errors: &mut Diagnostics<'_>,
+    diagnostics: &mut Diagnostics<'_>,
 ) -> Result<Vec<(String, SourceFile)>, Diagnostic> {
     let Rule { color, prefix, table, exclude, .. } = rule;
     if let Some(id) = &rule.id {
-        let path = color.text();
-        if path.contains('*') {
-            let hint = format!(
-                "only `{{id}}` varies in a sprite's pattern: did you mean `{}`?",
-                path.replace("**/", "").replacen('*', "{id}", 1)
-            );
-            return Err(no_match(&path, None).hint(hint));
-        }
-        let hint = "give the path of one file, or write `{id}` for the part that varies";
-        let file = tree
-            .find(&path, false)
-            .map_err(|miss| miss.explain(&path, || tree.respell(&path), hint))?;
-        return Ok(vec![(format!("{prefix}{id}"), file)]);
+        return Ok(vec![(format!("{prefix}{id}"), single_file(&color.text(), tree)?)]);
     }
-    let others: Vec<_> = table
-        .layers
-        .iter()
-        .filter_map(|(name, layer)| Some((name, layer, layer.pattern.as_ref()?)))
-        .collect();
-    let (mut sprites, mut taken, mut near_misses) = (Vec::new(), Vec::new(), Vec::new());
+    // `art/{id}.png` matches `art/hero_n.png`, but `art/{id}_n.png` has the better claim to it.
+    let mut narrower_layers = Vec::new();
+    for (name, layer) in &table.layers {
+        if let Some(pattern) = &layer.pattern
+            && pattern.specificity() > color.specificity()
+        {
+            narrower_layers.push((name, layer, pattern));
+        }
+    }
+    let mut sprites = Vec::new();
+    let mut layer_files = Vec::new();
+    let mut wrong_case = Vec::new();
     let files = tree.walk(color.folder(), color.start(), usize::MAX).unwrap_or_default();
     for file in without_excluded(files, exclude) {
         let Some(id) = color.capture(&file.name) else {
-            near_misses.extend(color.matches_but_for_case(&file.name).then_some(file.name));
+            if color.matches_ignoring_case(&file.name) {
+                wrong_case.push(file.name);
+            }
             continue;
         };
-        let mut rivals =
-            others.iter().filter(|(.., pattern)| pattern.specificity() > color.specificity());
         // `panel_n.9.png` is to `panel.9.png` what `panel_n.png` is to `panel.png`.
         if let Some((stem, extension)) = nine_patch::split_name(&file.name) {
             let plain = format!("{stem}{extension}");
-            let owners = rivals.clone().filter_map(|(.., pattern)| pattern.capture(&plain));
-            let mut owners = owners.filter_map(|id| nine_patch::name_for(&color.fill(id)));
-            if owners.any(|owner| tree.find(&owner, true).is_ok()) {
+            let mut owner_ids =
+                narrower_layers.iter().filter_map(|(.., pattern)| pattern.capture(&plain));
+            if owner_ids.any(|id| has_nine_patch(&color.fill(id), tree)) {
                 continue;
             }
         }
-        match rivals
-            .find_map(|(name, layer, pattern)| Some((name, layer, pattern.capture(&file.name)?)))
-        {
+        let claim = narrower_layers
+            .iter()
+            .find_map(|(name, layer, pattern)| Some((name, layer, pattern.capture(&file.name)?)));
+        match claim {
+            // A layer that is one file for all the sprites has no owner.
             Some((_, _, "")) => {}
-            Some((name, layer, owner)) => {
-                taken.push((name, layer, color.fill(owner), file.name.clone()))
+            Some((name, layer, owner_id)) => {
+                layer_files.push((name, layer, color.fill(owner_id), file.name.clone()))
             }
             None => {
-                tree.mark(&file);
+                tree.mark_as_source(&file);
                 sprites.push(([prefix, id].concat(), file));
             }
         }
@@ -135,29 +140,39 @@ fn files_of(
     if sprites.is_empty() {
         return Err(matches_nothing(color, tree));
     }
-    for (name, layer, owner, file) in taken {
-        let has_guides = |tree: &mut Tree| {
-            nine_patch::name_for(&owner).is_some_and(|name| tree.find(&name, true).is_ok())
-        };
-        if tree.find(&owner, true).is_ok() || has_guides(tree) {
-            continue;
+
+    for (name, layer, owner, file) in layer_files {
+        if tree.find(&owner, true).is_err() && !has_nine_patch(&owner, tree) {
+            let message =
+                format!("`{file}` is taken as the `{name}` of `{owner}`, which does not exist");
+            let hint = "if it is a sprite of its own, rename it";
+            diagnostics.add(&layer.span, Diagnostic::warning("orphan-layer", message).hint(hint));
         }
-        let warning = Diagnostic::warning(
-            "orphan-layer",
-            format!("`{file}` is taken as the `{name}` of `{owner}`, which does not exist"),
-        );
-        errors.add(&layer.span, warning.hint("if it is a sprite of its own, rename it"));
     }
     let span = &table.layers[COLOR].span;
-    near_misses.iter().for_each(|file| errors.add(span, left_out_by_case(file)));
-    for file in tree.strays.iter().filter(|file| color.capture(file).is_some()) {
-        let warning = Diagnostic::warning(
-            "source-in-output",
-            format!("`{file}` is left out, as it lies in a build's output folder"),
-        );
-        errors.add(span, warning.hint("move it, or give the output a folder of its own"));
+    for file in &wrong_case {
+        diagnostics.add(span, wrong_case_warning(file));
+    }
+    for file in tree.files_in_output.iter().filter(|file| color.capture(file).is_some()) {
+        let message = format!("`{file}` is left out, as it lies in a build's output folder");
+        let hint = "move it, or give the output a folder of its own";
+        diagnostics.add(span, Diagnostic::warning("source-in-output", message).hint(hint));
     }
     Ok(sprites)
+}
+
+fn single_file(path: &str, tree: &mut Tree) -> Result<SourceFile, Diagnostic> {
+    if path.contains('*') {
+        let pattern = path.replace("**/", "").replacen('*', "{id}", 1);
+        let hint = format!("only `{{id}}` varies in a sprite's pattern: did you mean `{pattern}`?");
+        return Err(no_match(path, None).hint(hint));
+    }
+    tree.require(path, "give the path of one file, or write `{id}` for the part that varies")
+}
+
+/// Whether there is a `panel.9.png` for the path `panel.png`.
+fn has_nine_patch(path: &str, tree: &mut Tree) -> bool {
+    nine_patch::name_for(path).is_some_and(|name| tree.find(&name, true).is_ok())
 }
 
 fn without_excluded(mut files: Vec<SourceFile>, exclude: &[String]) -> Vec<SourceFile> {
@@ -171,7 +186,7 @@ fn without_excluded(mut files: Vec<SourceFile>, exclude: &[String]) -> Vec<Sourc
     }
     let names = NameIndex::new(names);
     let matches = exclude.iter().flat_map(|glob| names.matching(glob, false));
-    let excluded = BTreeSet::from_iter(matches.map(|number| names.name(number)));
+    let excluded = BTreeSet::from_iter(matches.map(|index| names.name(index)));
     files.retain(|file| !with_folders(&file.name).any(|name| excluded.contains(name)));
     files
 }
@@ -182,53 +197,65 @@ fn with_folders(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn matches_nothing(pattern: &Pattern, tree: &mut Tree) -> Diagnostic {
-    let (text, folder) = (pattern.text(), pattern.folder());
+    let text = pattern.text();
+    let folder = pattern.folder();
     match tree.walk(folder, pattern.start(), 1) {
-        Ok(_) => no_match(&text, respell(pattern, tree)),
-        Err(miss) => missing_folder(&text, folder, miss, tree),
+        Ok(_) => no_match(&text, suggest_spelling(pattern, tree)),
+        Err(not_found) => missing_folder(&text, folder, not_found, tree),
     }
 }
 
 /// A pattern that is spelt nearly like this one, and would do better.
-pub fn respell(pattern: &Pattern, tree: &mut Tree) -> Option<String> {
+pub fn suggest_spelling(pattern: &Pattern, tree: &mut Tree) -> Option<String> {
     // Each override with the same layer asks again.
-    if let Some(known) = tree.respelt_patterns.get(&pattern.text()) {
+    if let Some(known) = tree.spelling_hints.get(&pattern.text()) {
         return known.clone();
     }
-    let respelt = match tree.walk(pattern.folder(), pattern.start(), usize::MAX) {
+    let suggestion = match tree.walk(pattern.folder(), pattern.start(), usize::MAX) {
         Ok(files) => pattern.suggest_spelling(files.iter().map(|file| &*file.name)),
-        Err(miss) => respell_folder(&pattern.text(), pattern.folder(), miss, tree),
+        Err(not_found) => suggest_folder(&pattern.text(), pattern.folder(), not_found, tree),
     };
-    tree.respelt_patterns.insert(pattern.text(), respelt.clone());
-    respelt
+    tree.spelling_hints.insert(pattern.text(), suggestion.clone());
+    suggestion
 }
 
-fn respell_folder(text: &str, folder: &str, miss: Miss, tree: &mut Tree) -> Option<String> {
-    let right = match miss {
-        Miss::WrongCase(right) => right,
-        Miss::Absent => tree.respell(folder)?,
+fn suggest_folder(
+    text: &str,
+    folder: &str,
+    not_found: NotFound,
+    tree: &mut Tree,
+) -> Option<String> {
+    let spelling = match not_found {
+        NotFound::WrongCase(spelling) => spelling,
+        NotFound::Absent => tree.suggest_spelling(folder)?,
     };
-    Some(text.replacen(folder, &right, 1))
+    Some(text.replacen(folder, &spelling, 1))
 }
 
 /// The warning for a file that a pattern or glob would match, were it not for letter case.
-pub fn left_out_by_case(file: &str) -> Diagnostic {
+pub fn wrong_case_warning(file: &str) -> Diagnostic {
     let message = format!("`{file}` is left out, as its letter case differs from this pattern's");
     Diagnostic::warning("wrong-case", message).hint("rename the file to match")
 }
 
 /// The error for a pattern or glob that starts with a `folder` which is not there.
-pub fn missing_folder(text: &str, folder: &str, miss: Miss, tree: &mut Tree) -> Diagnostic {
-    match respell_folder(text, folder, miss, tree) {
+pub fn missing_folder(
+    text: &str,
+    folder: &str,
+    not_found: NotFound,
+    tree: &mut Tree,
+) -> Diagnostic {
+    match suggest_folder(text, folder, not_found, tree) {
         None => no_match(text, None)
             .hint(format!("there is no folder `{folder}`; paths are relative to the manifest")),
-        respelt => no_match(text, respelt),
+        suggestion => no_match(text, suggestion),
     }
 }
 
-pub fn no_match(text: &str, respelt: Option<String>) -> Diagnostic {
-    let hint = respelt.map_or("add such a file, or remove the pattern".to_owned(), |right| {
-        format!("did you mean `{right}`?")
-    });
+pub fn no_match(text: &str, suggestion: Option<String>) -> Diagnostic {
+    let hint = match suggestion {
+        Some(spelling) => format!("did you mean `{spelling}`?"),
+        None => "add such a file, or remove the pattern".to_owned(),
+    };
     Diagnostic::error("no-match", format!("`{text}` matches no file")).hint(hint)
 }

@@ -1,6 +1,8 @@
-//! Whether a project's settings and names are ones that its exports' engines can take.
+//! Checks that each export's engine supports the project's settings and names.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use assetc_runtime::diagnostic::Diagnostic;
 
@@ -13,46 +15,45 @@ const MAX_NAMES: usize = 20;
 
 pub fn check(
     profile: &Profile,
-    (catalogue, atlases): (&Catalogue, &BTreeMap<String, Atlas>),
+    catalogue: &Catalogue,
+    atlases: &BTreeMap<String, Atlas>,
     root: &Location<'_>,
-    errors: &mut Diagnostics<'_>,
+    diagnostics: &mut Diagnostics<'_>,
 ) {
-    let names = std::cell::LazyCell::new(|| Names {
+    let names = LazyCell::new(|| Names {
         sprites: catalogue.sprites.iter().map(|sprite| &*sprite.id).collect(),
         animations: catalogue.animations.keys().map(String::as_str).collect(),
         has_normals: catalogue.has_normals(),
     });
     for exporter in profile.exports.iter().map(|export| export.exporter()) {
-        let mut refuse = |span, trouble: &str, fix: &str| {
-            let error = Diagnostic::error("bad-export", format!("{} {trouble}", exporter.title));
-            errors.add(
-                &span,
-                error.hint(format!(
-                    "{fix}, or leave `{}` out of `exports` in the profile `{}`",
-                    exporter.key, profile.name
-                )),
+        let mut report = |span: &Range<usize>, problem: &str, fix: &str| {
+            let message = format!("{} {problem}", exporter.title);
+            let hint = format!(
+                "{fix}, or leave `{}` out of `exports` in the profile `{}`",
+                exporter.key, profile.name
             );
+            diagnostics.add(span, Diagnostic::error("bad-export", message).hint(hint));
         };
-        let here = || profile.exports_span.clone();
         if !exporter.formats.contains(&profile.format) {
-            refuse(
-                here(),
-                &format!("cannot load `{}` pages from this export", profile.format.extension()),
-                "set `format = \"png\"`",
-            );
+            let problem =
+                format!("cannot load `{}` pages from this export", profile.format.extension());
+            report(&profile.exports_span, &problem, "set `format = \"png\"`");
         }
-        if let Some(trouble) = exporter.no_premultiplied.filter(|_| profile.premultiplied) {
-            refuse(here(), trouble, "set `premultiplied = false`");
+        if profile.premultiplied
+            && let Some(problem) = exporter.no_premultiplied
+        {
+            report(&profile.exports_span, problem, "set `premultiplied = false`");
         }
-        for (name, _) in atlases.iter().filter(|(_, atlas)| atlas.packing.rotate) {
-            let span = root.key("atlas").key(name).key("rotate").span;
-            exporter
-                .no_rotation
-                .into_iter()
-                .for_each(|trouble| refuse(span.clone(), trouble, "set `rotate = false`"));
+        for (name, atlas) in atlases {
+            if atlas.packing.rotate
+                && let Some(problem) = exporter.no_rotation
+            {
+                let span = root.key("atlas").key(name).key("rotate").span;
+                report(&span, problem, "set `rotate = false`");
+            }
         }
-        for trouble in (exporter.check_names)(&names).iter().take(MAX_NAMES) {
-            refuse(here(), trouble, "rename the file");
+        for problem in (exporter.check_names)(&names).iter().take(MAX_NAMES) {
+            report(&profile.exports_span, problem, "rename the file");
         }
     }
 }

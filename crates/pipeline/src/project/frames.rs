@@ -6,25 +6,26 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Borders;
 
 use super::animations::Clip;
-use super::parts::{MAX_PARTS, Numbering, Parts, Traits, numbered};
+use super::parts::{MAX_PARTS, Metadata, Numbering, Parts, number_suffix};
 use crate::import::art_info::AsepriteInfo;
 use crate::import::aseprite::SliceKey;
 use crate::import::timing::Timing;
 
 pub fn of_animation(timing: &Timing) -> Result<Parts, Diagnostic> {
     if timing.milliseconds.len() as u64 > MAX_PARTS {
-        let error =
-            Diagnostic::error("too-many-sprites", "it has more frames than the limit of 65,536");
-        return Err(error.hint("split it into several files"));
+        let message = "it has more frames than the limit of 65,536";
+        return Err(
+            Diagnostic::error("too-many-sprites", message).hint("split it into several files")
+        );
     }
     let mut parts = Parts { repeat: timing.repeat, ..Parts::default() };
     for (frame, &milliseconds) in timing.milliseconds.iter().enumerate() {
-        let traits = Traits {
+        let metadata = Metadata {
             milliseconds: Some(milliseconds),
             numbering: Numbering::Frame,
-            ..Traits::of_frame(frame)
+            ..Metadata::of_frame(frame)
         };
-        parts.sprites.push((numbered(frame), traits));
+        parts.sprites.push((number_suffix(frame), metadata));
     }
     Ok(parts)
 }
@@ -33,47 +34,50 @@ pub fn of_aseprite(document: &AsepriteInfo, size: [u32; 2]) -> Parts {
     let pixel_size = document.pixel_size.map(i64::from);
     let [width, height] = size.map(i64::from);
     let canvas = [0, 0, width, height];
+    // A nine-slice that covers only a part of the canvas becomes a sprite of its own.
     let is_panel = |key: &SliceKey| key.centre.is_some() && key.bounds != canvas;
     let is_still = document.milliseconds.len() == 1;
-    let ending = |frame: usize| if is_still { String::new() } else { numbered(frame) };
+    let suffix = |frame: usize| if is_still { String::new() } else { number_suffix(frame) };
     let box_names = box_names(document);
 
     let mut parts = Parts::default();
     for (number, &milliseconds) in document.milliseconds.iter().enumerate() {
-        let mut traits = Traits {
+        let mut metadata = Metadata {
             milliseconds: Some(milliseconds.max(1).into()),
-            numbering: if is_still { Numbering::Loose } else { Numbering::Frame },
-            ..Traits::of_frame(number)
+            numbering: if is_still { Numbering::Sequence } else { Numbering::Frame },
+            ..Metadata::of_frame(number)
         };
         for (slice, name) in document.slices.iter().zip(&box_names) {
-            let Some(key) = slice.on(number).map(|key| as_shown(key, pixel_size)) else { continue };
+            let Some(key) = slice.key_at(number).map(|key| as_shown(key, pixel_size)) else {
+                continue;
+            };
             if !is_panel(&key) {
-                traits.pivot = traits.pivot.or(pivot(&key, canvas));
-                traits.borders = traits.borders.or(borders(&key));
+                metadata.pivot = metadata.pivot.or(pivot(&key, canvas));
+                metadata.borders = metadata.borders.or(borders(&key));
             }
             if key.centre.is_none() {
-                traits.boxes.push((name.clone(), key.bounds));
+                metadata.boxes.push((name.clone(), key.bounds));
             }
         }
-        parts.sprites.push((ending(number), traits));
+        parts.sprites.push((suffix(number), metadata));
     }
     for slice in &document.slices {
         let first = slice.keys.first().map(|&key| as_shown(key, pixel_size));
         let Some(key) = first.filter(is_panel) else { continue };
-        let mut traits = Traits {
+        let mut metadata = Metadata {
             pivot: pivot(&key, key.bounds),
             borders: borders(&key),
-            numbering: Numbering::Nothing,
-            ..Traits::of_frame(key.frame)
+            numbering: Numbering::None,
+            ..Metadata::of_frame(key.frame)
         };
-        traits.part.area = Some(key.bounds.map(|number| u32::try_from(number).unwrap_or(u32::MAX)));
-        parts.sprites.push((format!("/{}", slice.name), traits));
+        metadata.part.area =
+            Some(key.bounds.map(|number| u32::try_from(number).unwrap_or(u32::MAX)));
+        parts.sprites.push((format!("/{}", slice.name), metadata));
     }
     for tag in &document.tags {
-        let frames = tag.frames.iter().map(|&frame| ending(frame)).collect();
-        parts
-            .tags
-            .push((format!("/{}", tag.name), Clip { frames, repeat: tag.repeat, is_tag: true }));
+        let frames = tag.frames.iter().map(|&frame| suffix(frame)).collect();
+        let clip = Clip { frames, repeat: tag.repeat, is_tag: true };
+        parts.tags.push((format!("/{}", tag.name), clip));
     }
     parts
 }
@@ -94,6 +98,7 @@ fn box_names(document: &AsepriteInfo) -> Vec<String> {
     names
 }
 
+/// Scales a key by the file's pixel ratio.
 fn as_shown(key: SliceKey, [across, down]: [i64; 2]) -> SliceKey {
     let stretch =
         |[x, y, width, height]: [i64; 4]| [x * across, y * down, width * across, height * down];

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Catalogue;
-use super::adopted::Wanted;
+use super::implicit::LevelImage;
 use super::parts::Part;
 use super::pattern::{self, join, split};
 use super::tree::{SourceFile, Tree};
@@ -19,15 +19,15 @@ use crate::cache::Digest;
 use crate::import::art::ImageSize;
 use crate::import::canonical;
 use crate::import::level::summary::{LevelsSummary, PictureFile, PicturePart, Summary};
-use crate::import::level::{self, IDENTITY, Level, Member};
+use crate::import::level::{self, FileLine, IDENTITY, Level, WorldMap};
 
 /// A map or an LDtk project, in its place in a world.
 pub struct PlacedLevel {
     pub source: LevelFile,
     pub offset: [f64; 2],
-    /// For each of its [parts](Self::parts), the place in the catalogue of the sprite that shows it.
+    /// For each of its [parts](Self::parts), the catalogue index of the sprite that shows it.
     pub sprites: Vec<Option<usize>>,
-    /// Of those sprites' ids and pivots.
+    /// The digest of those sprites' ids and pivots.
     pub sprites_digest: Digest,
 }
 
@@ -56,90 +56,99 @@ impl PlacedLevel {
 pub struct Levels {
     placed: Vec<PlacedLevel>,
     /// Each different picture that they use.
-    pub wanted: Vec<Wanted>,
-    /// For each level's parts, their places in `wanted`. None if the picture cannot be read.
-    places: Vec<Vec<Option<usize>>>,
-    pub errors: Vec<Diagnostic>,
+    pub images: Vec<LevelImage>,
+    /// For each level's parts, their indices in `images`. None if the picture cannot be read.
+    image_indices: Vec<Vec<Option<usize>>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A picture file that levels use.
+struct UsedFile {
+    file: SourceFile,
+    size: ImageSize,
+    /// The index in [`Levels::images`] of each area and colour key seen so far.
+    indices: FxHashMap<([u32; 4], Option<[u8; 3]>), usize>,
 }
 
 impl Levels {
-    /// Takes the editors' files out of `files`, and imports them.
+    /// Takes the level editors' files out of `files`, and imports them.
     pub fn take(files: &mut Vec<SourceFile>, tree: &Mutex<Tree>, importer: &Importer<'_>) -> Self {
         let import =
             |file: &SourceFile| level::may_be_level(&file.name).then(|| importer.level(file, tree));
-        let mut imported = files.par_iter().map(import).collect::<Vec<_>>().into_iter();
+        let imported: Vec<_> = files.par_iter().map(import).collect();
         let mut named_alone = BTreeMap::new();
         let mut worlds = Vec::new();
-        let mut errors = Vec::new();
-        files.retain(|file| {
-            match imported.next().flatten() {
-                None | Some(Ok(LevelFile { summary: Summary::Other, .. })) => return true,
-                Some(Ok(LevelFile { summary: Summary::Part, .. })) => {}
-                Some(Ok(LevelFile { summary: Summary::Maps(members), .. })) => {
-                    worlds.push((file.name.clone(), members))
-                }
-                Some(Ok(level)) => _ = named_alone.insert(file.name.clone(), level),
-                Some(Err(error)) => errors.push(error),
+        let mut diagnostics = Vec::new();
+        for (file, imported) in std::mem::take(files).into_iter().zip(imported) {
+            match imported {
+                None => files.push(file),
+                Some(Err(error)) => diagnostics.push(error),
+                Some(Ok(level)) => match level.summary {
+                    Summary::Other => files.push(file),
+                    Summary::Included => {}
+                    Summary::TiledWorld(maps) => worlds.push((file.name, maps)),
+                    Summary::Levels(_) => {
+                        named_alone.insert(file.name, level);
+                    }
+                },
             }
-            false
-        });
+        }
 
         // A map that is in a Tiled world stands where that puts it, even if it is also named alone.
-        let mut placed = place_members(&worlds, &mut named_alone, tree, importer, &mut errors);
+        let mut placed =
+            place_world_maps(&worlds, &mut named_alone, tree, importer, &mut diagnostics);
         for (name, source) in named_alone {
             let level = PlacedLevel::new(source, [0.0; 2]);
             if !level.summary().has_objects {
-                errors.push(no_objects(&name));
+                diagnostics.push(no_objects(&name));
             }
             placed.push(level);
         }
-        errors.extend(repeated_ids(&placed, importer));
+        diagnostics.extend(duplicate_id_errors(&placed, importer));
 
-        let mut levels = Self { placed, wanted: Vec::new(), places: Vec::new(), errors };
+        let mut levels =
+            Self { placed, images: Vec::new(), image_indices: Vec::new(), diagnostics };
         levels.find_pictures(tree, importer);
         // Many maps may meet the same error in a tileset.
         let mut seen = BTreeSet::new();
-        levels.errors.retain(|error| seen.insert(error.to_string()));
+        levels.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
         levels
     }
 
     fn find_pictures(&mut self, tree: &Mutex<Tree>, importer: &Importer<'_>) {
-        let mut files: FxHashMap<&str, Option<(SourceFile, ImageSize, FxHashMap<_, usize>)>> =
-            FxHashMap::default();
+        // A file that cannot be read is None, so that it is reported once.
+        let mut files: FxHashMap<&str, Option<UsedFile>> = FxHashMap::default();
         for level in &self.placed {
-            let mut places = Vec::new();
-            for PictureFile { name, place, parts } in &level.summary().pictures {
-                let found = files.entry(name).or_insert_with(|| {
-                    let file = find(&mut tree.lock().expect("nothing panics with the lock"), name);
-                    let file = file.map_err(|error| place.locate(error));
-                    let found = file.and_then(|file| {
-                        Ok((file.clone(), importer.size(&file)?, FxHashMap::default()))
-                    });
-                    found.map_err(|error| self.errors.push(error)).ok()
+            let mut indices = Vec::new();
+            for picture in &level.summary().pictures {
+                let used = files.entry(&picture.name).or_insert_with(|| {
+                    match UsedFile::open(picture, tree, importer) {
+                        Ok(used) => Some(used),
+                        Err(error) => {
+                            self.diagnostics.push(error);
+                            None
+                        }
+                    }
                 });
-                for part in parts {
-                    places.push(found.as_mut().map(|(file, size, known)| {
-                        *known.entry((part.area, part.color_key)).or_insert_with(|| {
-                            self.wanted.push(wanted(file, size, part));
-                            self.wanted.len() - 1
-                        })
-                    }));
+                for part in &picture.parts {
+                    indices.push(used.as_mut().map(|used| used.index_of(part, &mut self.images)));
                 }
             }
-            self.places.push(places);
+            self.image_indices.push(indices);
         }
     }
 
     /// Gives each level the sprites that show its pictures.
     pub fn with_sprites(mut self, catalogue: &Catalogue) -> Vec<PlacedLevel> {
-        let sprites = Vec::from_iter(self.wanted.iter().map(|wanted| catalogue.showing(wanted)));
-        self.placed.par_iter_mut().zip(self.places).for_each(|(level, places)| {
-            level.sprites = places.into_iter().map(|place| sprites[place?]).collect();
+        let sprites = Vec::from_iter(self.images.iter().map(|image| catalogue.sprite_for(image)));
+        self.placed.par_iter_mut().zip(self.image_indices).for_each(|(level, images)| {
+            level.sprites = images.into_iter().map(|image| sprites[image?]).collect();
             let mut bytes = Vec::new();
-            for sprite in level.sprites.iter().map(|&place| Some(&catalogue.sprites[place?])) {
-                let shown = sprite.map(|sprite| (&sprite.id, sprite.style.pivot));
-                bytes =
-                    postcard::to_extend(&shown, bytes).expect("text and numbers can be serialised");
+            for index in &level.sprites {
+                let sprite = index.map(|index| &catalogue.sprites[index]);
+                let id_and_pivot = sprite.map(|sprite| (&sprite.id, sprite.style.pivot));
+                bytes = postcard::to_extend(&id_and_pivot, bytes)
+                    .expect("text and numbers can be serialised");
             }
             level.sprites_digest = Digest::of(&bytes);
         });
@@ -147,7 +156,27 @@ impl Levels {
     }
 }
 
-fn wanted(file: &SourceFile, size: &ImageSize, picture: &PicturePart) -> Wanted {
+impl UsedFile {
+    fn open(
+        picture: &PictureFile,
+        tree: &Mutex<Tree>,
+        importer: &Importer<'_>,
+    ) -> Result<Self, Diagnostic> {
+        let file = find_named_at(&picture.place, &picture.name, tree)?;
+        let size = importer.size(&file)?;
+        Ok(Self { file, size, indices: FxHashMap::default() })
+    }
+
+    /// Adds the part to `images`, if it is new.
+    fn index_of(&mut self, part: &PicturePart, images: &mut Vec<LevelImage>) -> usize {
+        *self.indices.entry((part.area, part.color_key)).or_insert_with(|| {
+            images.push(level_image(&self.file, &self.size, part));
+            images.len() - 1
+        })
+    }
+}
+
+fn level_image(file: &SourceFile, size: &ImageSize, picture: &PicturePart) -> LevelImage {
     let is_whole = picture.area == [0, 0, size.stored[0], size.stored[1]];
     let part = Part {
         frame: Some(0),
@@ -156,75 +185,71 @@ fn wanted(file: &SourceFile, size: &ImageSize, picture: &PicturePart) -> Wanted 
         has_guides: false,
         as_stored: size.is_transformed,
     };
-    Wanted { file: file.clone(), part, number: picture.number, pivot: picture.pivot }
+    LevelImage { file: file.clone(), part, number: picture.number, pivot: picture.pivot }
 }
 
 /// The maps of some Tiled worlds, each once.
-fn place_members(
-    worlds: &[(String, Vec<Member>)],
+fn place_world_maps(
+    worlds: &[(String, Vec<WorldMap>)],
     named_alone: &mut BTreeMap<String, LevelFile>,
     tree: &Mutex<Tree>,
     importer: &Importer<'_>,
-    errors: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<PlacedLevel> {
-    let error = |member: &Member, message, hint| {
-        member.place.locate(Diagnostic::error("bad-level", message).hint(hint))
-    };
-    let mut firsts = BTreeMap::<&str, &Member>::new();
+    let mut first_by_file = BTreeMap::<&str, &WorldMap>::new();
     let mut placed = Vec::new();
     for (name, members) in worlds {
         let mut new = Vec::new();
         for member in members {
-            match firsts.entry(&member.file) {
+            match first_by_file.entry(&member.file) {
                 Entry::Vacant(entry) => {
-                    new.push((*entry.insert(member), named_alone.remove(&member.file)))
+                    entry.insert(member);
+                    new.push((member, named_alone.remove(&member.file)));
                 }
                 Entry::Occupied(first) if first.get().offset == member.offset => {}
                 Entry::Occupied(first) => {
-                    let first = &first.get().place;
-                    let message = format!(
-                        "`{}` already has a place, at {}:{}",
-                        member.file, first.file, first.line
-                    );
-                    errors.push(error(
-                        member,
-                        message,
-                        "a map can stand in a world once, so place a copy of it",
-                    ));
+                    let FileLine { file, line } = &first.get().place;
+                    let message =
+                        format!("`{}` already has a place, at {file}:{line}", member.file);
+                    let hint = "a map can stand in a world once, so place a copy of it";
+                    diagnostics.push(member.place.error(message, hint));
                 }
             }
         }
-        let import = |(member, imported): (&Member, Option<LevelFile>)| {
-            let source = match imported {
-                Some(source) => source,
-                None => {
-                    let file =
-                        find(&mut tree.lock().expect("nothing panics with the lock"), &member.file);
-                    importer.level(&file.map_err(|error| member.place.locate(error))?, tree)?
-                }
-            };
-            if !matches!(source.summary, Summary::Levels(_)) {
-                return Err(error(
-                    member,
-                    format!("`{}` is not a map", member.file),
-                    "list only maps in a world",
-                ));
-            }
-            Ok(PlacedLevel::new(source, member.offset))
-        };
-        let maps: Vec<_> = new.into_par_iter().map(import).collect();
+        let maps: Vec<_> = new
+            .into_par_iter()
+            .map(|(map, imported)| place_map(map, imported, tree, importer))
+            .collect();
         let empty = maps.iter().flatten().filter(|map| !map.summary().has_objects);
         if empty.count() == members.len() {
-            errors.push(no_objects(name));
+            diagnostics.push(no_objects(name));
         }
         for map in maps {
             match map {
                 Ok(map) => placed.push(map),
-                Err(error) => errors.push(error),
+                Err(error) => diagnostics.push(error),
             }
         }
     }
     placed
+}
+
+/// Imports a map of a Tiled world, unless it is `imported` already.
+fn place_map(
+    map: &WorldMap,
+    imported: Option<LevelFile>,
+    tree: &Mutex<Tree>,
+    importer: &Importer<'_>,
+) -> Result<PlacedLevel, Diagnostic> {
+    let source = match imported {
+        Some(source) => source,
+        None => importer.level(&find_named_at(&map.place, &map.file, tree)?, tree)?,
+    };
+    if !matches!(source.summary, Summary::Levels(_)) {
+        let message = format!("`{}` is not a map", map.file);
+        return Err(map.place.error(message, "list only maps in a world"));
+    }
+    Ok(PlacedLevel::new(source, map.offset))
 }
 
 fn no_objects(file: &str) -> Diagnostic {
@@ -233,7 +258,7 @@ fn no_objects(file: &str) -> Diagnostic {
 }
 
 /// For each level, the first object whose id an earlier one has.
-fn repeated_ids(placed: &[PlacedLevel], importer: &Importer<'_>) -> Vec<Diagnostic> {
+fn duplicate_id_errors(placed: &[PlacedLevel], importer: &Importer<'_>) -> Vec<Diagnostic> {
     let mut files_by_identity = FxHashMap::<&str, usize>::default();
     for identity in placed.iter().flat_map(|level| &level.summary().identities) {
         *files_by_identity.entry(identity).or_default() += 1;
@@ -276,13 +301,22 @@ fn repeated_ids(placed: &[PlacedLevel], importer: &Importer<'_>) -> Vec<Diagnost
 /// Finds a file that a level names.
 pub fn find(tree: &mut Tree, name: &str) -> Result<SourceFile, Diagnostic> {
     let hint = "put the file back, or choose it again in the editor";
-    tree.find(name, false).map_err(|miss| miss.explain(name, || tree.respell(name), hint))
+    tree.require(name, hint)
+}
+
+fn find_named_at(
+    line: &FileLine,
+    name: &str,
+    tree: &Mutex<Tree>,
+) -> Result<SourceFile, Diagnostic> {
+    let mut tree = tree.lock().expect("nothing panics with the lock");
+    find(&mut tree, name).map_err(|error| line.locate(error))
 }
 
 /// The name of the file that the file `from` refers to as `written`.
 pub fn linked_name(from: &str, written: &str) -> Result<String, Diagnostic> {
     let hint = "move the file into the project, and choose it again in the editor";
-    // Checked alone first, because an absolute path no longer looks so once it is joined.
+    // The path is checked alone first, because an absolute path no longer looks so once it is joined.
     pattern::normalise(written).map_err(|error| error.hint(hint))?;
     pattern::normalise(&join(split(from).0, &canonical(written)))
 }

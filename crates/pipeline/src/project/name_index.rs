@@ -10,7 +10,7 @@ use super::pattern::WILDCARDS;
 /// How many names on each side of a word are near it.
 const NEIGHBOURS: usize = 24;
 /// Up to this many names, all of them are near any word.
-const FEW: usize = 256;
+const MAX_EXHAUSTIVE: usize = 256;
 
 pub struct NameIndex {
     names: Vec<String>,
@@ -23,16 +23,16 @@ impl NameIndex {
         let names = Vec::from_iter(names.into_iter().map(Into::into));
         let mut by_start = Vec::from_iter(0..names.len());
         let mut by_end = by_start.clone();
-        by_start.sort_by_key(|&number| &names[number]);
+        by_start.sort_by_key(|&index| &names[index]);
         by_end.sort_by(|&a, &b| compare_ends(&names[a], &names[b]));
         Self { names, by_start, by_end }
     }
 
-    pub fn name(&self, number: usize) -> &str {
-        &self.names[number]
+    pub fn name(&self, index: usize) -> &str {
+        &self.names[index]
     }
 
-    /// The numbers of the names that a glob matches, in the order in which they were given.
+    /// The indices of the names that a glob matches, in the order in which they were given.
     pub fn matching(&self, glob: &str, star_spans_folders: bool) -> Vec<usize> {
         // `**/` may stand for nothing at all.
         let mut pieces = glob.split(WILDCARDS).map(|piece| piece.trim_start_matches('/'));
@@ -40,9 +40,9 @@ impl NameIndex {
         let longest = pieces.clone().max_by_key(|piece| piece.len()).unwrap_or_default();
         let end = pieces.next_back().unwrap_or_default();
 
-        let starts = &self.by_start[self.place_by_start(start)..];
+        let starts = &self.by_start[self.position_by_start(start)..];
         let starts = &starts[..starts.partition_point(|&n| self.names[n].starts_with(start))];
-        let ends = &self.by_end[self.place_by_end(end)..];
+        let ends = &self.by_end[self.position_by_end(end)..];
         let ends = &ends[..ends.partition_point(|&n| self.names[n].ends_with(end))];
 
         let matcher = LazyCell::new(|| pattern::glob(glob, star_spans_folders));
@@ -61,29 +61,30 @@ impl NameIndex {
 
     /// The names that `word` may be a misspelling of: one mistake leaves its start or its end right.
     pub fn near(&self, word: &str) -> Vec<&str> {
-        let mut numbers = Vec::new();
-        if self.names.len() <= FEW {
-            numbers.extend(0..self.names.len());
+        let mut indices = Vec::new();
+        if self.names.len() <= MAX_EXHAUSTIVE {
+            indices.extend(0..self.names.len());
         } else {
             for word in [word, &word.to_lowercase()] {
-                let places = [self.place_by_start(word), self.place_by_end(word)];
-                for (sorted, place) in [&self.by_start, &self.by_end].into_iter().zip(places) {
-                    let around = sorted[place.saturating_sub(NEIGHBOURS)..].iter();
-                    numbers.extend(around.take(2 * NEIGHBOURS));
+                let positions = [self.position_by_start(word), self.position_by_end(word)];
+                for (sorted, position) in [&self.by_start, &self.by_end].into_iter().zip(positions)
+                {
+                    let around = sorted[position.saturating_sub(NEIGHBOURS)..].iter();
+                    indices.extend(around.take(2 * NEIGHBOURS));
                 }
             }
-            numbers.sort_unstable();
-            numbers.dedup();
+            indices.sort_unstable();
+            indices.dedup();
         }
-        numbers.into_iter().map(|number| self.name(number)).collect()
+        indices.into_iter().map(|index| self.name(index)).collect()
     }
 
-    fn place_by_start(&self, word: &str) -> usize {
-        self.by_start.partition_point(|&number| *self.names[number] < *word)
+    fn position_by_start(&self, word: &str) -> usize {
+        self.by_start.partition_point(|&index| *self.names[index] < *word)
     }
 
-    fn place_by_end(&self, word: &str) -> usize {
-        self.by_end.partition_point(|&number| compare_ends(&self.names[number], word).is_lt())
+    fn position_by_end(&self, word: &str) -> usize {
+        self.by_end.partition_point(|&index| compare_ends(&self.names[index], word).is_lt())
     }
 }
 
@@ -121,7 +122,7 @@ mod tests {
         let index = NameIndex::new(&names);
         for word in ["ui/buton", "iu/button", "button", "UI/BUTTON"] {
             let near = index.near(word);
-            assert!(near.contains(&"ui/button") && near.len() < FEW, "{word}");
+            assert!(near.contains(&"ui/button") && near.len() < MAX_EXHAUSTIVE, "{word}");
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::animations::Clip;
 use super::models::{self, Shot};
-use super::rules::Stack;
+use super::style::TableStack;
 use super::tree::{SourceFile, Tree};
 use super::{frames, sheets};
 use crate::import::art_info::{ArtInfo, ArtKind};
@@ -33,15 +33,15 @@ pub struct Part {
     pub as_stored: bool,
 }
 
-/// What a file says of one of its sprites. It wins over a rule, and loses to an override.
+/// A file's own settings for one of its sprites. This wins over a rule, and loses to an override.
 #[derive(Clone, Default)]
-pub struct Traits {
+pub struct Metadata {
     pub part: Part,
     pub shot: Option<Shot>,
     pub pivot: Option<[f64; 2]>,
-    /// In source pixels.
+    /// Nine-slice borders, in source pixels.
     pub borders: Option<Borders>,
-    /// By name: x, y, width and height in source pixels.
+    /// Named boxes: x, y, width and height in source pixels.
     pub boxes: Vec<(String, [i64; 4])>,
     pub milliseconds: Option<f64>,
     /// The layers that the colour's own file holds.
@@ -52,21 +52,21 @@ pub struct Traits {
 /// What a number at the end of a sprite's id means.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Numbering {
-    /// It forms an animation with any other loose sprites that differ only in that number.
+    /// It forms an animation with any other such sprites whose ids differ only in that number.
     #[default]
-    Loose,
+    Sequence,
     /// It follows a `_`, and counts the frames of an animation that the file defines.
     Frame,
-    Nothing,
+    /// It is only a part of the name.
+    None,
 }
 
-impl Traits {
+impl Metadata {
     pub fn of_frame(frame: usize) -> Self {
         Self { part: Part { frame: Some(frame as u32), ..Part::default() }, ..Self::default() }
     }
 
-    /// Whether it says nothing of the sprite's style.
-    pub fn is_silent(&self) -> bool {
+    pub fn affects_no_style(&self) -> bool {
         self.pivot.is_none()
             && self.borders.is_none()
             && self.boxes.is_empty()
@@ -77,9 +77,9 @@ impl Traits {
 
 #[derive(Default)]
 pub struct Parts {
-    /// Each with what follows the file's own id in the sprite's.
-    pub sprites: Vec<(String, Traits)>,
-    /// The same for tags, and for their frames.
+    /// Each sprite's metadata, with the suffix that its id adds to the file's.
+    pub sprites: Vec<(String, Metadata)>,
+    /// Aseprite's tags. Their names and frames are suffixes too.
     pub tags: Vec<(String, Clip)>,
     /// How many times its numbered frames play, if they do not loop.
     pub repeat: Option<u32>,
@@ -88,22 +88,23 @@ pub struct Parts {
 }
 
 impl Parts {
-    fn one(traits: Traits) -> Self {
-        Self { sprites: vec![(String::new(), traits)], ..Self::default() }
+    fn one(metadata: Metadata) -> Self {
+        Self { sprites: vec![(String::new(), metadata)], ..Self::default() }
     }
 
-    /// Every animation that the file defines, with what follows the file's id in its name.
+    /// Every animation that the file defines, with the suffix that its name adds to the file's id.
     pub fn clips(&self) -> Vec<(String, Clip)> {
         let mut clips: Vec<(String, Clip)> = Vec::new();
-        for (ending, _) in
-            self.sprites.iter().filter(|(_, traits)| traits.numbering == Numbering::Frame)
-        {
-            let (name, _) = ending.rsplit_once('_').unwrap_or_default();
+        for (suffix, metadata) in &self.sprites {
+            if metadata.numbering != Numbering::Frame {
+                continue;
+            }
+            let (name, _) = suffix.rsplit_once('_').unwrap_or_default();
             match clips.last_mut() {
-                Some((last, clip)) if last == name => clip.frames.push(ending.clone()),
+                Some((last, clip)) if last == name => clip.frames.push(suffix.clone()),
                 _ => {
                     let clip =
-                        Clip { frames: vec![ending.clone()], repeat: self.repeat, is_tag: false };
+                        Clip { frames: vec![suffix.clone()], repeat: self.repeat, is_tag: false };
                     clips.push((name.to_owned(), clip));
                 }
             }
@@ -114,27 +115,36 @@ impl Parts {
     }
 }
 
-/// The end of the id of a frame or a cell.
-pub fn numbered(index: usize) -> String {
+/// The id suffix of a frame, or of a cell of a sheet.
+pub fn number_suffix(index: usize) -> String {
     format!("_{:04}", index + 1)
 }
 
-/// Whether a file must be imported to tell its parts, and if so whether it may be a nine-patch.
-pub fn needs_import(
+/// Whether a file must be imported to find out which sprites it holds.
+pub enum ImportNeed {
+    No,
+    Yes { may_be_nine_patch: bool },
+}
+
+pub fn import_need(
     file: &SourceFile,
-    stack: &Stack<'_, '_>,
+    stack: &TableStack<'_, '_>,
     is_animated: bool,
     tree: &mut Tree,
-) -> Option<bool> {
+) -> ImportNeed {
     if models::is_model(stack) {
-        return None;
+        return ImportNeed::No;
     }
     let may_be_nine_patch = stack.grid().is_none() && has_nine_patch_name(&file.name, tree);
     // Few PNG and WebP files are animated, and opening them all would slow every build. A build
     // that meets an animated one loads the project again.
     let may_have_frames =
         is_animated || has_extension(&file.name, &["aseprite", "ase", "gif", "apng"]);
-    (stack.grid().is_some() || may_be_nine_patch || may_have_frames).then_some(may_be_nine_patch)
+    if stack.grid().is_some() || may_be_nine_patch || may_have_frames {
+        ImportNeed::Yes { may_be_nine_patch }
+    } else {
+        ImportNeed::No
+    }
 }
 
 /// The parts of a file of art.
@@ -144,10 +154,9 @@ pub fn of(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Parts, Diagnostic> {
     if grid.is_some() && info.frame_count() > 1 {
-        let warning =
-            Diagnostic::warning("bad-grid", "a `grid` cuts only the first frame of this animation");
-        warnings
-            .push(warning.hint("remove the `grid` to get its frames, or remove the other frames"));
+        let message = "a `grid` cuts only the first frame of this animation";
+        let hint = "remove the `grid` to get its frames, or remove the other frames";
+        warnings.push(Diagnostic::warning("bad-grid", message).hint(hint));
     }
     let mut parts = match (&info.kind, grid) {
         (ArtKind::Aseprite(file), Some(grid)) => {
@@ -157,11 +166,11 @@ pub fn of(
         (ArtKind::Aseprite(file), None) => frames::of_aseprite(file, info.size.shown),
         (ArtKind::Animation(timing), None) => frames::of_animation(timing)?,
         (ArtKind::NinePatch(patch), None) => Parts::one(inside_guides(patch)),
-        (ArtKind::Still, None) => Parts::one(Traits::of_frame(0)),
+        (ArtKind::Still, None) => Parts::one(Metadata::of_frame(0)),
     };
     if let ArtKind::Aseprite(file) = &info.kind {
-        for (_, traits) in &mut parts.sprites {
-            traits.layers.clone_from(&file.data_layers);
+        for (_, metadata) in &mut parts.sprites {
+            metadata.layers.clone_from(&file.data_layers);
         }
     }
     Ok(parts)
@@ -169,20 +178,18 @@ pub fn of(
 
 /// Beside `walk.8.png` or `walk.10.png`, `walk.9.png` is a frame.
 fn has_nine_patch_name(name: &str, tree: &mut Tree) -> bool {
-    nine_patch::split_name(name).is_some_and(|(stem, extension)| {
-        [8, 10]
-            .iter()
-            .all(|number| tree.find(&format!("{stem}.{number}{extension}"), true).is_err())
-    })
+    let Some((stem, extension)) = nine_patch::split_name(name) else { return false };
+    let mut exists = |number: u32| tree.find(&format!("{stem}.{number}{extension}"), true).is_ok();
+    !exists(8) && !exists(10)
 }
 
-fn inside_guides(patch: &NinePatch) -> Traits {
-    let mut traits = Traits::of_frame(0);
-    traits.part.area = Some([1, 1, patch.size[0], patch.size[1]]);
-    traits.part.has_guides = true;
-    traits.borders = Some(patch.borders);
+fn inside_guides(patch: &NinePatch) -> Metadata {
+    let mut metadata = Metadata::of_frame(0);
+    metadata.part.area = Some([1, 1, patch.size[0], patch.size[1]]);
+    metadata.part.has_guides = true;
+    metadata.borders = Some(patch.borders);
     if let Some(content) = patch.content {
-        traits.boxes.push(("content".to_owned(), content.map(i64::from)));
+        metadata.boxes.push(("content".to_owned(), content.map(i64::from)));
     }
-    traits
+    metadata
 }

@@ -5,25 +5,26 @@ use assetc_runtime::diagnostic::Diagnostic;
 use crate::hints::nearest;
 use crate::import::canonical;
 
-pub const HOLE: &str = "{id}";
+pub const ID_PLACEHOLDER: &str = "{id}";
 
 fn check_length(text: &str) -> Result<(), Diagnostic> {
-    let error = || {
-        Diagnostic::error("bad-path", "this is longer than the limit of 4,096 bytes")
-            .hint("shorten it")
-    };
-    (text.len() <= 4096).then_some(()).ok_or_else(error)
+    if text.len() > 4096 {
+        let message = "this is longer than the limit of 4,096 bytes";
+        return Err(Diagnostic::error("bad-path", message).hint("shorten it"));
+    }
+    Ok(())
 }
 
-/// A relative path in one spelling: composed, with `/`, and with no `.` or needless `..`.
+/// A relative path in canonical form: Unicode NFC, with `/`, and with no `.` or needless `..`.
 pub fn normalise(written: &str) -> Result<String, Diagnostic> {
     check_length(written)?;
     let path = canonical(written);
     let mut parts = Vec::new();
     for part in path.split('/').filter(|part| !["", "."].contains(part)) {
-        match parts.last() {
-            Some(&last) if part == ".." && last != ".." => drop(parts.pop()),
-            _ => parts.push(part),
+        if part == ".." && parts.last().is_some_and(|&last| last != "..") {
+            parts.pop();
+        } else {
+            parts.push(part);
         }
     }
     let error = |what| {
@@ -48,7 +49,7 @@ pub fn join(folder: &str, name: &str) -> String {
 }
 
 /// Whether two names differ at most in the case of their extensions.
-pub fn same_but_for_extension(a: &str, b: &str) -> bool {
+pub fn eq_ignoring_extension_case(a: &str, b: &str) -> bool {
     match (a.rsplit_once('.'), b.rsplit_once('.')) {
         (Some((a, a_extension)), Some((b, b_extension))) => {
             a == b && a_extension.eq_ignore_ascii_case(b_extension)
@@ -60,13 +61,15 @@ pub fn same_but_for_extension(a: &str, b: &str) -> bool {
 /// A path with any number of `{id}`s, which all stand for the same text. Nothing else is special.
 #[derive(Clone, PartialEq)]
 pub struct Pattern {
-    /// The text around the holes.
+    /// The text around the `{id}`s.
     literals: Vec<String>,
 }
 
 impl Pattern {
     pub fn new(written: &str) -> Result<Self, Diagnostic> {
-        Ok(Self { literals: normalise(written)?.split(HOLE).map(str::to_owned).collect() })
+        Ok(Self {
+            literals: normalise(written)?.split(ID_PLACEHOLDER).map(str::to_owned).collect(),
+        })
     }
 
     pub fn is_literal(&self) -> bool {
@@ -98,34 +101,38 @@ impl Pattern {
     }
 
     pub fn text(&self) -> String {
-        self.fill(HOLE)
+        self.fill(ID_PLACEHOLDER)
     }
 
     /// What `{id}` stands for in a matching path. The extension may be in any case.
     pub fn capture<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let id = self.hole_in(path)?;
+        let id = self.id_in(path)?;
         let is_exact = matches!(&self.literals[..], [start, end] if path.starts_with(start) && path.ends_with(end));
-        (is_exact || same_but_for_extension(&self.fill(id), path)).then_some(id)
+        (is_exact || eq_ignoring_extension_case(&self.fill(id), path)).then_some(id)
     }
 
-    pub fn matches_but_for_case(&self, path: &str) -> bool {
-        self.hole_in(path).is_some_and(|id| self.fill(id).to_lowercase() == path.to_lowercase())
+    pub fn matches_ignoring_case(&self, path: &str) -> bool {
+        self.id_in(path).is_some_and(|id| self.fill(id).to_lowercase() == path.to_lowercase())
     }
 
-    fn hole_in<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let spare = path.len().checked_sub(self.specificity())?;
-        let length = spare.checked_div(self.literals.len() - 1).unwrap_or(0);
-        let id = path.get(self.literals[0].len()..)?.get(..length)?;
-        (self.is_literal() || !(id.is_empty() || id.ends_with('/'))).then_some(id)
+    fn id_in<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let all_ids_len = path.len().checked_sub(self.specificity())?;
+        let id_count = self.literals.len() - 1;
+        let id_len = all_ids_len.checked_div(id_count).unwrap_or(0);
+        let id = path.get(self.literals[0].len()..)?.get(..id_len)?;
+        if !self.is_literal() && (id.is_empty() || id.ends_with('/')) {
+            return None;
+        }
+        Some(id)
     }
 
-    /// The pattern with its last part respelt as some of `paths` have it.
+    /// The pattern with its last part corrected to match some of `paths`.
     pub fn suggest_spelling<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Option<String> {
-        let (ending, rest) = self.literals.split_last()?;
-        let endings = paths
+        let (suffix, rest) = self.literals.split_last()?;
+        let suffixes = paths
             .flat_map(|path| path.match_indices(['_', '-', '.', '/']).map(|(at, _)| &path[at..]));
-        let ending = nearest(ending, endings).filter(|respelt| respelt != ending)?;
-        Some(format!("{}{HOLE}{ending}", rest.join(HOLE)))
+        let suffix = nearest(suffix, suffixes).filter(|suggestion| suggestion != suffix)?;
+        Some(format!("{}{ID_PLACEHOLDER}{suffix}", rest.join(ID_PLACEHOLDER)))
     }
 }
 

@@ -28,72 +28,97 @@ pub struct Profile {
     pub lossless_material: bool,
     pub normal_pages: bool,
     pub exports: BTreeSet<Export>,
-    /// Pages, bytes on the GPU and bytes of files, each with its place in the manifest.
+    /// The limits on pages, GPU memory and file bytes, each with its span in the manifest.
     pub budget: [Option<(u64, Range<usize>)>; 3],
     /// Where the exports were asked for.
     pub(super) exports_span: Range<usize>,
 }
 
-/// A profile's own table and then those that it inherits from. Built-in profiles may have none.
-struct Lineage<'a>(Vec<(&'a str, Option<&'a manifest::Profile>, Location<'a>)>);
+/// A profile and then those that it inherits from.
+struct InheritanceChain<'a>(Vec<Link<'a>>);
 
-impl<'a> Lineage<'a> {
+struct Link<'a> {
+    name: &'a str,
+    /// A built-in profile may have no table.
+    table: Option<&'a manifest::Profile>,
+    location: Location<'a>,
+}
+
+impl<'a> InheritanceChain<'a> {
     fn new(
-        name: &'a str,
+        mut name: &'a str,
         tables: &'a BTreeMap<String, manifest::Profile>,
         location: &Location<'a>,
     ) -> Result<Self, Diagnostic> {
-        let (mut lineage, mut next) = (Vec::<(&str, _, _)>::new(), Some(name));
-        while let Some(name) = next {
+        let mut links: Vec<Link<'a>> = Vec::new();
+        loop {
             if !names(tables).any(|known| known == name) {
-                let error =
-                    Diagnostic::error("unknown-profile", format!("there is no profile `{name}`"));
-                return Err(error.hint(suggest(name, names(tables))));
+                let message = format!("there is no profile `{name}`");
+                let hint = suggest(name, names(tables));
+                return Err(Diagnostic::error("unknown-profile", message).hint(hint));
             }
-            if lineage.iter().any(|(seen, ..)| *seen == name) {
-                let error = Diagnostic::error(
-                    "bad-profile",
-                    format!("the profile `{name}` inherits from itself"),
-                );
-                return Err(error
-                    .hint("remove an `inherits`; without one, a profile inherits from `default`"));
+            if links.iter().any(|link| link.name == name) {
+                let message = format!("the profile `{name}` inherits from itself");
+                let hint = "remove an `inherits`; without one, a profile inherits from `default`";
+                return Err(Diagnostic::error("bad-profile", message).hint(hint));
             }
             let table = tables.get(name);
-            lineage.push((name, table, location.key(name)));
-            next = table
-                .and_then(|table| table.inherits.as_deref())
-                .or((name != DEFAULT).then_some(DEFAULT));
+            links.push(Link { name, table, location: location.key(name) });
+            name = match table.and_then(|table| table.inherits.as_deref()) {
+                Some(parent) => parent,
+                None if name == DEFAULT => return Ok(Self(links)),
+                None => DEFAULT,
+            };
         }
-        Ok(Self(lineage))
+    }
+
+    /// What is built in place of a profile that has an error.
+    fn fallback(location: &Location<'a>) -> Self {
+        Self(vec![Link { name: DEFAULT, table: None, location: location.clone() }])
     }
 
     fn get<T>(&self, setting: impl Fn(&manifest::Profile) -> Option<T>) -> Option<T> {
-        self.0.iter().find_map(|(_, table, _)| setting((*table)?))
+        self.0.iter().find_map(|link| setting(link.table?))
     }
 
     /// Where the setting at a path of keys is written.
     fn span(&self, path: &[&str]) -> Range<usize> {
-        let mut locations = self.0.iter().map(|(.., location)| {
-            path.iter().fold(location.clone(), |location, key| location.key(key))
-        });
-        locations.find(Location::is_written).map(|location| location.span).unwrap_or_default()
+        for link in &self.0 {
+            let mut location = link.location.clone();
+            for key in path {
+                location = location.key(key);
+            }
+            if location.is_written() {
+                return location.span;
+            }
+        }
+        0..0
+    }
+
+    fn effort(&self) -> Effort {
+        for link in &self.0 {
+            if let Some(effort) = link.table.and_then(|table| table.effort) {
+                return effort;
+            }
+            if link.name == RELEASE {
+                return Effort::Best;
+            }
+        }
+        Effort::default()
     }
 
     fn profile(&self) -> Profile {
-        let effort = |(name, table, _): &(&str, Option<&manifest::Profile>, _)| {
-            table.and_then(|table| table.effort).or((*name == RELEASE).then_some(Effort::Best))
-        };
         let limits = [
             ("pages", self.get(|table| Some(u64::from(table.budget.as_ref()?.pages?.0)))),
             ("gpu_memory", self.get(|table| Some(table.budget.as_ref()?.gpu_memory?.0))),
             ("bytes", self.get(|table| Some(table.budget.as_ref()?.bytes?.0))),
         ];
         Profile {
-            name: self.0[0].0.to_owned(),
+            name: self.0[0].name.to_owned(),
             scale: self.get(|table| table.scale).map_or(1.0, |scale| scale.0),
             filter: self.get(|table| table.filter).unwrap_or_default(),
             premultiplied: self.get(|table| table.premultiplied).unwrap_or(false),
-            effort: self.0.iter().find_map(effort).unwrap_or_default(),
+            effort: self.effort(),
             format: self.get(|table| table.format).unwrap_or_default(),
             codec: self.get(|table| table.codec).unwrap_or_default(),
             mipmaps: self.get(|table| table.mipmaps).map_or(0, |levels| levels.0),
@@ -117,52 +142,56 @@ pub fn check<'a>(
     wanted: &'a str,
     tables: &'a BTreeMap<String, manifest::Profile>,
     location: &Location<'a>,
-    errors: &mut Diagnostics<'_>,
+    diagnostics: &mut Diagnostics<'_>,
 ) -> Profile {
     if let Some(name) = tables.keys().nth(MAX_PROFILES) {
         let error =
             Diagnostic::error("bad-profile", "there are more profiles than the limit of 100");
-        errors.add(&location.key(name).name, error.hint("remove some"));
-        return Lineage(vec![(DEFAULT, None, location.clone())]).profile();
+        diagnostics.add(&location.key(name).name, error.hint("remove some"));
+        return InheritanceChain::fallback(location).profile();
     }
     for name in tables.keys() {
-        // It becomes part of a folder's name, on systems that ignore letter case too.
-        if name.is_empty()
-            || name.len() > 64
-            || !name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
-        {
+        if !is_valid_name(name) {
             let error = Diagnostic::error("bad-profile", format!("`{name}` cannot name a profile"));
-            errors.add(
-                &location.key(name).name,
-                error.hint("use up to 64 small letters, digits, `-` and `_`"),
-            );
+            let hint = "use up to 64 small letters, digits, `-` and `_`";
+            diagnostics.add(&location.key(name).name, error.hint(hint));
         }
-        match Lineage::new(name, tables, location) {
-            Ok(lineage) => lineage
-                .profile()
-                .mismatch()
-                .into_iter()
-                .for_each(|error| errors.add(&lineage.span(&["codec"]), error)),
-            Err(error) => errors.add(&location.key(name).key("inherits").span, error),
+        match InheritanceChain::new(name, tables, location) {
+            Ok(chain) => {
+                if let Err(error) = chain.profile().check_codec() {
+                    diagnostics.add(&chain.span(&["codec"]), error);
+                }
+            }
+            Err(error) => diagnostics.add(&location.key(name).key("inherits").span, error),
         }
     }
-    let lineage = Lineage::new(wanted, tables, location).unwrap_or_else(|error| {
-        errors.found.extend((!names(tables).any(|name| name == wanted)).then_some(error));
-        Lineage(vec![(DEFAULT, None, location.clone())])
-    });
-    lineage.profile()
+    match InheritanceChain::new(wanted, tables, location) {
+        Ok(chain) => chain.profile(),
+        Err(error) => {
+            // The error of a profile that exists was reported above.
+            if !names(tables).any(|name| name == wanted) {
+                diagnostics.list.push(error);
+            }
+            InheritanceChain::fallback(location).profile()
+        }
+    }
+}
+
+/// The name becomes part of a folder's name, on systems that ignore letter case too.
+fn is_valid_name(name: &str) -> bool {
+    (1..=64).contains(&name.len())
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
 }
 
 impl Profile {
-    fn mismatch(&self) -> Option<Diagnostic> {
-        let (codec, format) = (self.codec.name()?, self.format.extension());
-        let fits =
-            self.format == Format::Ktx2 || (self.format, self.codec) == (Format::Dds, Codec::Bc7);
-        let error =
-            Diagnostic::error("bad-profile", format!("a `{format}` file cannot hold `{codec}`"));
-        (!fits).then(|| {
-            error.hint("set `format = \"ktx2\"` in the same profile, or `codec = \"none\"`")
-        })
+    fn check_codec(&self) -> Result<(), Diagnostic> {
+        let Some(codec) = self.codec.name() else { return Ok(()) };
+        if self.format == Format::Ktx2 || (self.format == Format::Dds && self.codec == Codec::Bc7) {
+            return Ok(());
+        }
+        let message = format!("a `{}` file cannot hold `{codec}`", self.format.extension());
+        let hint = "set `format = \"ktx2\"` in the same profile, or `codec = \"none\"`";
+        Err(Diagnostic::error("bad-profile", message).hint(hint))
     }
 
     /// The side of a block of texels.
@@ -170,16 +199,18 @@ impl Profile {
         if self.codec == Codec::None { 1 } else { 4 }
     }
 
-    /// Words for the settings that decide where sprites go. Profiles with the same share a locked layout.
+    /// Describes the settings that decide where sprites go. Profiles that agree on them share a locked layout.
     pub fn geometry(&self) -> String {
-        let marks = [
-            (self.filter == Filter::Nearest, ", nearest".to_owned()),
-            (self.mipmaps > 0, format!(", {} mipmaps", self.mipmaps)),
-            (self.block() > 1, ", blocks".to_owned()),
-        ];
-        marks
-            .into_iter()
-            .filter(|(applies, _)| *applies)
-            .fold(format!("scale {}", self.scale), |words, (_, mark)| words + &mark)
+        let mut text = format!("scale {}", self.scale);
+        if self.filter == Filter::Nearest {
+            text += ", nearest";
+        }
+        if self.mipmaps > 0 {
+            text += &format!(", {} mipmaps", self.mipmaps);
+        }
+        if self.block() > 1 {
+            text += ", blocks";
+        }
+        text
     }
 }

@@ -1,39 +1,26 @@
-//! Rules and overrides, checked, and merged into the style that a sprite is built with.
+//! Checks the `[[sprites]]` rules and the `[sprite."…"]` overrides.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use assetc_image::sprite::{AO, AlphaUse, COLOR, HEIGHT, NORMAL, Reading, Recipe};
+use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading};
 use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::index::Borders;
-use assetc_runtime::material::{Channel, Material, NORMAL_X};
-use assetc_runtime::world::YAxis;
+use assetc_runtime::material::{Material, NORMAL_X};
 
-use super::material::USUAL_FIELDS;
-use super::parts::Traits;
-use super::pattern::{HOLE, Pattern};
-use super::{Atlas, Profile, Style, pattern};
+use super::discover::FoundSprite;
+use super::layer_source::LayerSource;
+use super::material::BUILT_IN_FIELDS;
+use super::pattern::{self, ID_PLACEHOLDER, Pattern};
+use super::style::TableStack;
+use crate::hints::nearest;
 use crate::import::canonical;
-use crate::manifest;
 use crate::manifest::document::{Diagnostics, Location};
-use crate::manifest::{Filter, LayerTable, recovery, values};
+use crate::manifest::{self, LayerTable, Manifest, recovery, values};
 
-#[derive(Clone)]
-pub struct Layer {
-    pub pattern: Option<Pattern>,
-    /// Whether a sprite may lack the file.
-    pub optional: bool,
-    pub reading: Reading,
-    pub span: Range<usize>,
-}
-
-/// A rule's or an override's settings.
-pub struct Table<'a> {
-    pub layers: BTreeMap<&'a str, Layer>,
-    pub settings: &'a manifest::Settings,
-    pub location: Location<'a>,
-    /// The rate that it gives its sprites.
-    pub fps: Option<f64>,
+/// All of a manifest's valid rules, and its overrides.
+pub struct SpriteTables<'a> {
+    pub rules: Vec<Rule<'a>>,
+    /// Each override's key and table, in the order in which they are written.
+    pub overrides: Vec<(String, Table<'a>)>,
 }
 
 pub struct Rule<'a> {
@@ -41,89 +28,125 @@ pub struct Rule<'a> {
     /// The id of its only sprite, if `color` is one file.
     pub id: Option<String>,
     pub prefix: String,
-    /// Paths and globs.
+    /// The paths and globs of files to leave out.
     pub exclude: Vec<String>,
     pub table: Table<'a>,
 }
 
-impl<'a> Rule<'a> {
+/// A rule's or an override's settings.
+pub struct Table<'a> {
+    pub layers: BTreeMap<&'a str, LayerSource>,
+    pub settings: &'a manifest::Settings,
+    pub location: Location<'a>,
+    /// The frame rate that it gives its sprites.
+    pub fps: Option<f64>,
+}
+
+impl<'a> SpriteTables<'a> {
     pub fn check(
+        manifest: &'a Manifest,
+        root: &Location<'a>,
+        material: &Material,
+        diagnostics: &mut Diagnostics<'_>,
+    ) -> Self {
+        let mut rules = Vec::new();
+        for (index, rule) in manifest.sprites.iter().enumerate() {
+            let location = root.key("sprites").item(index);
+            if let Some(rule) = Rule::check(rule, location, material, diagnostics) {
+                rules.push(rule);
+            }
+        }
+        let mut overrides = Vec::new();
+        for (key, settings) in &manifest.sprite {
+            let location = root.key("sprite").key(key);
+            let table =
+                Table::check::<manifest::Settings>(settings, location, material, diagnostics);
+            overrides.push((canonical(key).into_owned(), table));
+        }
+        overrides.sort_by_key(|(_, table)| table.location.name.start);
+        Self { rules, overrides }
+    }
+
+    /// The tables that apply to a sprite.
+    pub fn stack(&self, sprite: &FoundSprite) -> TableStack<'_, 'a> {
+        let mut tables = vec![&self.rules[sprite.rule].table];
+        tables.extend(sprite.overrides.iter().map(|&index| &self.overrides[index].1));
+        TableStack(tables)
+    }
+}
+
+impl<'a> Rule<'a> {
+    fn check(
         rule: &'a manifest::Rule,
         location: Location<'a>,
         material: &Material,
-        errors: &mut Diagnostics<'_>,
+        diagnostics: &mut Diagnostics<'_>,
     ) -> Option<Self> {
         let mut table =
-            Table::check::<manifest::Rule>(&rule.settings, location.clone(), material, errors);
+            Table::check::<manifest::Rule>(&rule.settings, location.clone(), material, diagnostics);
         match (&rule.color, &rule.settings.model.blend) {
             (Some(color), None) => {
-                table
-                    .layers
-                    .insert(COLOR, Layer::check(COLOR, &color.0, &location.key(COLOR), errors)?);
+                table.add_layer(COLOR, &color.0, &location.key(COLOR), diagnostics)
             }
             (None, Some(_)) => {}
             (Some(_), Some(_)) => {
                 let error =
                     Diagnostic::error("unknown-key", "this rule has both `color` and `blend`");
-                errors.add(
-                    &location.key(COLOR).name,
-                    error.hint("remove one: a model gives its own colour"),
-                );
+                let hint = "remove one: a model gives its own colour";
+                diagnostics.add(&location.key(COLOR).name, error.hint(hint));
                 return None;
             }
             (None, None) => {
                 let error = Diagnostic::error("missing-key", "this rule has no `color`");
                 let hint = "add a line such as `color = \"art/{id}.png\"`, or `blend = \"models/{id}.blend\"`";
-                errors.missing(&location, error.hint(hint));
+                diagnostics.add_missing(&location, error.hint(hint));
                 return None;
             }
         }
-        let color = table.layers.get(COLOR)?.pattern.clone()?;
+        let mut color = table.layers.get(COLOR)?.pattern.clone()?;
 
-        let tidy = |text: &String| canonical(text).into_owned();
-        let (id, prefix) =
-            (rule.id.as_ref().map(tidy), rule.prefix.as_ref().map(tidy).unwrap_or_default());
+        let mut id = rule.id.as_deref().map(|id| canonical(id).into_owned());
+        let prefix = canonical(rule.prefix.as_deref().unwrap_or_default()).into_owned();
         if id.as_deref() == Some("") {
-            errors.add(
-                &location.key("id").span,
-                Diagnostic::error("bad-value", "`id` is empty").hint("give the sprite a name"),
-            );
+            let error = Diagnostic::error("bad-value", "`id` is empty");
+            diagnostics.add(&location.key("id").span, error.hint("give the sprite a name"));
             return None;
         }
         for (key, text) in [("id", id.as_deref().unwrap_or_default()), ("prefix", &prefix)] {
-            if text.contains(HOLE) {
-                let error =
-                    Diagnostic::error("bad-value", format!("`{HOLE}` has no meaning in `{key}`"));
-                errors.add(
+            if text.contains(ID_PLACEHOLDER) {
+                let message = format!("`{ID_PLACEHOLDER}` has no meaning in `{key}`");
+                let hint = "write it only in file patterns and in `atlas`";
+                diagnostics.add(
                     &location.key(key).span,
-                    error.hint("write it only in file patterns and in `atlas`"),
+                    Diagnostic::error("bad-value", message).hint(hint),
                 );
                 return None;
             }
         }
-        // With both an id and a pattern, the id fills the pattern in.
-        let color = match &id {
-            Some(id) => color.literal(id),
-            None => color,
-        };
-        let text = color.text();
-        let file_name = pattern::split(&text).1;
-        let stem = || file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem).to_owned();
-        let id = id.or_else(|| color.is_literal().then(stem));
+        if let Some(id) = &id {
+            // With both an id and a pattern, the id fills the pattern in.
+            color = color.literal(id);
+        } else if color.is_literal() {
+            let path = color.text();
+            let (_, file_name) = pattern::split(&path);
+            let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
+            id = Some(stem.to_owned());
+        }
+
         let mut exclude = Vec::new();
-        for (number, written) in rule.exclude.iter().flat_map(|list| &list.0).enumerate() {
+        for (index, written) in rule.exclude.iter().flat_map(|list| &list.0).enumerate() {
             match pattern::normalise(written) {
                 Ok(path) => exclude.push(path),
-                Err(error) => errors.add(&location.key("exclude").item(number).span, error),
+                Err(error) => diagnostics.add(&location.key("exclude").item(index).span, error),
             }
         }
         Some(Self { color, id, prefix, exclude, table })
     }
 
-    /// The rule of the sprites that no rule makes.
-    pub fn bare(settings: &'a manifest::Settings, location: Location<'a>) -> Self {
-        let color = Pattern::new("{id}").expect("it is a relative path");
-        let layer = Layer {
+    /// The rule of implicit sprites, which only levels ask for.
+    pub fn implicit(settings: &'a manifest::Settings, location: Location<'a>) -> Self {
+        let color = Pattern::new(ID_PLACEHOLDER).expect("it is a relative path");
+        let layer = LayerSource {
             pattern: None,
             optional: false,
             reading: Reading::usual(COLOR),
@@ -136,295 +159,92 @@ impl<'a> Rule<'a> {
 
 impl<'a> Table<'a> {
     /// `T` is the type of the table that the settings were written in.
-    pub fn check<T: schemars::JsonSchema>(
+    fn check<T: schemars::JsonSchema>(
         settings: &'a manifest::Settings,
         location: Location<'a>,
         material: &Material,
-        errors: &mut Diagnostics<'_>,
+        diagnostics: &mut Diagnostics<'_>,
     ) -> Self {
-        let manifest::Settings {
-            normal,
-            height,
-            ao,
-            shininess,
-            translucency,
-            reflectivity,
-            fields,
-            ..
-        } = settings;
-        let usual = [NORMAL, HEIGHT, AO].into_iter().chain(USUAL_FIELDS).zip([
-            normal,
-            height,
-            ao,
-            shininess,
-            translucency,
-            reflectivity,
-        ]);
-        let usual = usual.filter_map(|(name, layer)| Some((name, layer.as_ref()?)));
-        let mut layers = BTreeMap::new();
+        let fps = settings.fps.map(|fps| fps.0);
+        let mut table = Self { layers: BTreeMap::new(), settings, location: location.clone(), fps };
         if let Some(blend) = &settings.model.blend {
-            let table = LayerTable { file: Some(blend.clone()), ..LayerTable::default() };
-            layers.extend(
-                Layer::check(COLOR, &table, &location.key("blend"), errors)
-                    .map(|layer| (COLOR, layer)),
-            );
+            let layer = LayerTable { file: Some(blend.clone()), ..LayerTable::default() };
+            table.add_layer(COLOR, &layer, &location.key("blend"), diagnostics);
         }
-        for (name, layer) in usual {
+
+        let [shininess, translucency, reflectivity] = BUILT_IN_FIELDS;
+        let built_in_layers = [
+            (NORMAL, &settings.normal),
+            (HEIGHT, &settings.height),
+            (AO, &settings.ao),
+            (shininess, &settings.shininess),
+            (translucency, &settings.translucency),
+            (reflectivity, &settings.reflectivity),
+        ];
+        for (name, layer) in built_in_layers {
+            let Some(layer) = layer else { continue };
             let location = location.key(name);
             let makes_normals =
                 [NORMAL, HEIGHT].contains(&name) && material.field(NORMAL_X).is_some();
             if name == AO || makes_normals || material.field(name).is_some() {
-                layers.extend(
-                    Layer::check(name, &layer.0, &location, errors).map(|layer| (name, layer)),
-                );
+                table.add_layer(name, &layer.0, &location, diagnostics);
             } else {
                 let message = format!("`{name}` has no place in the material, and is left out");
                 let hint = "add it to `[material]`, or remove this line";
-                errors.add(&location.name, Diagnostic::warning("unused-layer", message).hint(hint));
+                diagnostics
+                    .add(&location.name, Diagnostic::warning("unused-layer", message).hint(hint));
             }
         }
-        for (name, value) in fields {
+
+        for (name, value) in &settings.fields {
             let location = location.key(name);
             if material.field(name).is_none() || name.contains('.') {
-                errors.refuse(&location.name, &location.name, unknown_key::<T>(name, material));
+                let error = unknown_key::<T>(name, material);
+                diagnostics.reject_key(&location.name, &location.name, error);
                 continue;
             }
-            match values::nested::<values::Layer>(value.clone()) {
-                Ok(layer) => layers.extend(
-                    Layer::check(name, &layer.0, &location, errors).map(|layer| (&**name, layer)),
-                ),
-                Err(error) => {
-                    let error = Diagnostic::error("bad-value", format!("`{name}`: {error}"));
-                    errors.add(
-                        &location.span,
-                        error.hint("give a file pattern, or a constant from 0 to 1"),
-                    );
+            match values::nested::<values::LayerValue>(value.clone()) {
+                Ok(layer) => table.add_layer(name, &layer.0, &location, diagnostics),
+                Err(cause) => {
+                    let error = Diagnostic::error("bad-value", format!("`{name}`: {cause}"));
+                    let hint = "give a file pattern, or a constant from 0 to 1";
+                    diagnostics.add(&location.span, error.hint(hint));
                 }
             }
         }
-        Self { layers, settings, location, fps: settings.fps.map(|fps| fps.0) }
+        table
+    }
+
+    /// Adds a layer, unless it is invalid.
+    fn add_layer(
+        &mut self,
+        name: &'a str,
+        layer: &LayerTable,
+        location: &Location<'_>,
+        diagnostics: &mut Diagnostics<'_>,
+    ) {
+        if let Some(source) = LayerSource::check(name, layer, location, diagnostics) {
+            self.layers.insert(name, source);
+        }
     }
 }
 
 fn unknown_key<T: schemars::JsonSchema>(key: &str, material: &Material) -> Diagnostic {
     let mut known = recovery::keys::<T>();
-    known.extend(
-        material.fields().iter().map(|field| field.name.clone()).filter(|name| !name.contains('.')),
-    );
+    for field in material.fields() {
+        if !field.name.contains('.') {
+            known.push(field.name.clone());
+        }
+    }
     let known = known.iter().map(String::as_str);
     let error = recovery::unknown_key(key, known.clone());
     if recovery::keys::<manifest::Atlas>().iter().any(|setting| setting == key) {
         error.hint("this is a setting of an atlas: move it under `[atlas.main]`, or that of the sprites' own atlas")
     } else if recovery::keys::<manifest::Rule>().iter().any(|setting| setting == key) {
         error.hint("only a `[[sprites]]` rule can set this")
-    } else if crate::hints::nearest(key, known).is_none() {
+    } else if nearest(key, known).is_none() {
         error.hint(format!("if it is a material field, declare it under `[material]`, such as `b = [\"shininess:4\", \"{key}:4\"]`"))
     } else {
         error
-    }
-}
-
-impl Layer {
-    /// A channel that one layer picks makes its file data for all the layers that read it.
-    fn reading_among(&self, layers: &BTreeMap<&str, &Self>) -> Reading {
-        let mut reading = self.reading.clone();
-        for other in layers.values().filter(|other| other.pattern == self.pattern) {
-            reading.alpha_use = reading.alpha_use.max(other.reading.alpha_use);
-        }
-        reading
-    }
-
-    fn check(
-        name: &str,
-        table: &LayerTable,
-        location: &Location<'_>,
-        errors: &mut Diagnostics<'_>,
-    ) -> Option<Self> {
-        let usual = Reading::usual(name);
-        let is_scalar = usual.channel.is_some();
-        let channel = table
-            .channel
-            .as_ref()
-            .and_then(|text| values::nested::<Channel>(text.to_lowercase().into()).ok());
-        let misplaced = [
-            (
-                "default",
-                table.default.is_some() && table.file.is_some() && name == COLOR,
-                "any layer but `color`",
-            ),
-            (
-                "channel",
-                channel.is_some() && !is_scalar,
-                "`ao`, `height` and material fields, unless it names a pass",
-            ),
-            ("axes", table.axes.is_some() && name != NORMAL, "`normal`"),
-            ("depth", table.depth.is_some() && name != HEIGHT, "`height`"),
-            ("y", table.y.is_some() && name != NORMAL, "`normal`"),
-            ("strength", table.strength.is_some() && name != AO, "`ao`"),
-        ];
-        for (key, _, layers) in misplaced.into_iter().filter(|(_, is_misplaced, _)| *is_misplaced) {
-            let error = Diagnostic::error("unknown-key", format!("`{name}` takes no `{key}`"));
-            errors
-                .add(&location.key(key).name, error.hint(format!("remove it: it is for {layers}")));
-        }
-        if table.file.is_none() && !(is_scalar && table.default.is_some()) {
-            let error = Diagnostic::error("missing-key", format!("`{name}` has no file"));
-            errors.missing(
-                location,
-                error.hint(format!("write it like `{name} = \"art/{{id}}_{name}.png\"`")),
-            );
-            return None;
-        }
-        let span = location.key("file").span;
-        let pattern = table
-            .file
-            .as_deref()
-            .map(Pattern::new)
-            .transpose()
-            .map_err(|error| errors.add(&span, error))
-            .ok()?;
-        let reading = Reading {
-            channel: usual.channel.map(|usual| channel.unwrap_or(usual)),
-            alpha_use: match channel {
-                None => AlphaUse::Paint,
-                Some(Channel::A) => AlphaUse::Data,
-                Some(_) => AlphaUse::Unknown,
-            },
-            follows_color_tag: usual.follows_color_tag && table.transfer.is_none(),
-            pass: table
-                .channel
-                .as_ref()
-                .filter(|_| channel.is_none())
-                .map(|pass| canonical(pass).into_owned()),
-            transfer: table.transfer.unwrap_or(usual.transfer),
-            axes: table.axes.map(|axes| axes.0),
-            y_down: table.y == Some(YAxis::Down),
-            strength: table
-                .strength
-                .map(|strength| strength.0)
-                .or(table.depth.map(|depth| depth.0))
-                .unwrap_or(usual.strength),
-            constant: table.default.map_or(usual.constant, |default| default.0),
-        };
-        Some(Self {
-            pattern,
-            optional: table.default.is_some() || errors.explains(location),
-            reading,
-            span,
-        })
-    }
-}
-
-/// What the rest of the manifest has to say about every sprite.
-#[derive(Clone, Copy)]
-pub struct Shared<'a> {
-    pub material: &'a Material,
-    pub atlases: &'a BTreeMap<String, Atlas>,
-    pub profile: &'a Profile,
-}
-
-/// A rule's table and then the overrides that apply, each one winning over those before it.
-pub struct Stack<'s, 'a>(pub Vec<&'s Table<'a>>);
-
-impl<'s, 'a> Stack<'s, 'a> {
-    pub fn get<T>(&self, setting: impl Fn(&'a manifest::Settings) -> Option<T>) -> Option<T> {
-        self.0.iter().rev().find_map(|table| setting(table.settings))
-    }
-
-    pub fn animates(&self) -> bool {
-        self.get(|settings| settings.animate).unwrap_or(true)
-    }
-
-    /// As it is written, perhaps with `{id}` in it.
-    pub fn atlas(&self) -> &'a str {
-        self.get(|settings| settings.atlas.as_deref()).unwrap_or("main")
-    }
-
-    pub fn grid(&self) -> Option<&'a manifest::Grid> {
-        self.get(|settings| settings.grid.as_ref()).map(|sheet| &sheet.0)
-    }
-
-    pub fn layers(&self) -> BTreeMap<&'a str, &'s Layer> {
-        self.0.iter().flat_map(|table| &table.layers).map(|(name, layer)| (*name, layer)).collect()
-    }
-
-    /// `traits` are what the sprite's own file says of it, and `file_id` is that file's id.
-    pub fn style(
-        &self,
-        Shared { material, atlases, profile }: Shared<'_>,
-        traits: &Traits,
-        file_id: &str,
-    ) -> Style {
-        let atlas = self.atlas().replace(HOLE, file_id);
-        let atlas_table =
-            if atlases.contains_key(&atlas) { &atlas } else { self.atlas() }.to_owned();
-        let Atlas { trim, bleed, .. } = atlases.get(&atlas_table).copied().unwrap_or_default();
-        let supersample = match &traits.shot {
-            Some(shot) => shot.settings.supersample,
-            None => self.get(|settings| settings.supersample).map_or(1, |factor| factor.0),
-        } as usize;
-        let (rule, overrides) = (self.0[0], Self(self.0[1..].to_vec()));
-        let written = |table: &&Table<'_>| {
-            Some((table.settings.borders?.0, table.location.key("borders").span))
-        };
-        let sliced = traits.borders.map(|Borders { left, top, right, bottom }| {
-            let [left, top, right, bottom] =
-                [left, top, right, bottom].map(|width| width / supersample as u32);
-            (Borders { left, top, right, bottom }, rule.location.span.clone())
-        });
-        let borders =
-            overrides.0.iter().rev().find_map(written).or(sliced).or_else(|| written(&rule));
-
-        let given = self.layers();
-        let held = traits.layers.iter().map(|name| (name.clone(), Reading::usual(name)));
-        let mut layers: BTreeMap<_, _> = held
-            .chain(
-                given.iter().map(|(name, layer)| ((*name).to_owned(), layer.reading_among(&given))),
-            )
-            .collect();
-        if layers.contains_key(HEIGHT) {
-            layers.entry(NORMAL.to_owned()).or_insert_with(|| Reading::usual(NORMAL));
-        }
-        let has_material = layers.keys().any(|name| ![COLOR, AO].contains(&&**name));
-        let filter = self.get(|settings| settings.filter).unwrap_or(profile.filter);
-        // Settings that change nothing are left out, so that profiles share the tile.
-        let recipe = Recipe {
-            supersample,
-            scale: profile.scale,
-            nearest: filter == Filter::Nearest && (supersample, profile.scale) != (1, 1.0),
-            // Padding would leave a nine-slice with a soft edge.
-            fills_frame: borders.is_some() && profile.scale != 1.0,
-            mask_threshold: self
-                .get(|settings| settings.mask_threshold)
-                .map(|threshold| threshold.0),
-            hard_alpha: self.get(|settings| settings.hard_alpha).unwrap_or(false),
-            // Engines measure a nine-slice's borders from the edges of what is stored.
-            trim: trim && borders.is_none(),
-            bleed,
-            layers,
-            data_layers: traits.layers.clone(),
-            material: has_material.then(|| material.clone()),
-        };
-        let pivot = overrides.get(|settings| Some(settings.pivot?.0)).or(traits.pivot);
-        let pivot = pivot.or(rule.settings.pivot.map(|pivot| pivot.0)).unwrap_or([0.5; 2]);
-        let fps = self.0.iter().rev().find_map(|table| table.fps);
-        let normal_pattern =
-            given.get(NORMAL).and_then(|layer| Some(layer.pattern.as_ref()?.text()));
-        Style {
-            recipe: recipe.into(),
-            atlas,
-            atlas_table,
-            pivot,
-            // A nine-slice is stretched in parts, which one polygon could not follow.
-            mesh: self
-                .get(|settings| settings.mesh)
-                .and_then(|mesh| mesh.0)
-                .filter(|_| borders.is_none()),
-            borders,
-            boxes: traits.boxes.clone(),
-            normal_pattern,
-            fps,
-            milliseconds: traits.milliseconds,
-        }
     }
 }

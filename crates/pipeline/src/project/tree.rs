@@ -16,7 +16,7 @@ use assetc_runtime::index;
 use rustc_hash::FxHashMap;
 
 use super::name_index::NameIndex;
-use super::pattern::{join, same_but_for_extension, split};
+use super::pattern::{eq_ignoring_extension_case, join, split};
 use crate::disk;
 use crate::disk::ledger::{self, Ledger};
 use crate::hints::nearest;
@@ -36,20 +36,22 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn unreadable(&self, error: &io::Error) -> Diagnostic {
-        let error = Diagnostic::error("unreadable", format!("cannot read this file: {error}"));
-        error.in_file(&self.name).hint("check that it is there and may be read")
+        let message = format!("cannot read this file: {error}");
+        Diagnostic::error("unreadable", message)
+            .in_file(&self.name)
+            .hint("check that it is there and may be read")
     }
 }
 
 /// Why a path was not found.
-pub enum Miss {
+pub enum NotFound {
     /// It exists with other letter case, spelt like this.
     WrongCase(String),
     Absent,
 }
 
 struct Entry {
-    folded: String,
+    lowercase: String,
     name: String,
     on_disk: OsString,
     is_folder: bool,
@@ -59,20 +61,22 @@ struct Folder {
     name: String,
     /// With symbolic links resolved.
     path: PathBuf,
-    /// Sorted by folded name.
+    /// Sorted by lower-case name.
     entries: Vec<Entry>,
     holds_sources: AtomicBool,
     is_searched: AtomicBool,
-    is_passed_over: AtomicBool,
-    /// For hints.
+    is_skipped: AtomicBool,
+    /// The entries' names, for spelling hints.
     spellings: OnceLock<NameIndex>,
 }
 
 impl Folder {
-    fn like(&self, name: &str) -> &[Entry] {
-        let folded = name.to_lowercase();
-        let rest = &self.entries[self.entries.partition_point(|entry| entry.folded < folded)..];
-        &rest[..rest.iter().take_while(|entry| entry.folded == folded).count()]
+    /// The entries that have this name, in any letter case.
+    fn entries_named(&self, name: &str) -> &[Entry] {
+        let lowercase = name.to_lowercase();
+        let rest =
+            &self.entries[self.entries.partition_point(|entry| entry.lowercase < lowercase)..];
+        &rest[..rest.iter().take_while(|entry| entry.lowercase == lowercase).count()]
     }
 
     /// At least the entries whose names start like this, in any letter case.
@@ -80,8 +84,8 @@ impl Folder {
         // Some other letters have another lower case at the end of a word.
         let start =
             start.split(|c: char| !c.is_ascii()).next().unwrap_or_default().to_ascii_lowercase();
-        let rest = &self.entries[self.entries.partition_point(|entry| entry.folded < start)..];
-        &rest[..rest.partition_point(|entry| entry.folded.starts_with(&start))]
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.lowercase < start)..];
+        &rest[..rest.partition_point(|entry| entry.lowercase.starts_with(&start))]
     }
 
     fn file(&self, entry: &Entry) -> SourceFile {
@@ -95,9 +99,9 @@ impl Folder {
     /// The files that a build wrote here, if this is the output of any.
     fn output_files(&self, inputs: &Recorder) -> Option<Ledger> {
         let read = |name| inputs.read_document(&self.path.join(name)).ok().map(|(_, bytes)| bytes);
-        if !self.like(ledger::FILE_NAME).is_empty() {
+        if !self.entries_named(ledger::FILE_NAME).is_empty() {
             Some(Ledger::parse(&read(ledger::FILE_NAME).unwrap_or_default()))
-        } else if !self.like(index::FILE_NAME).is_empty() {
+        } else if !self.entries_named(index::FILE_NAME).is_empty() {
             Ledger::from_index_json(&read(index::FILE_NAME)?)
         } else {
             None
@@ -117,9 +121,9 @@ pub struct Tree {
     /// Folders that could not be listed.
     pub errors: Vec<Diagnostic>,
     /// Files in output folders that no build wrote.
-    pub strays: BTreeSet<String>,
+    pub(super) files_in_output: BTreeSet<String>,
     /// The hint that was found for each pattern that matches nothing.
-    pub respelt_patterns: FxHashMap<String, Option<String>>,
+    pub(super) spelling_hints: FxHashMap<String, Option<String>>,
     inputs: Arc<Recorder>,
 }
 
@@ -132,39 +136,51 @@ impl Tree {
             followed: BTreeSet::new(),
             is_too_large: false,
             errors: Vec::new(),
-            strays: BTreeSet::new(),
-            respelt_patterns: FxHashMap::default(),
+            files_in_output: BTreeSet::new(),
+            spelling_hints: FxHashMap::default(),
             inputs,
         }
     }
 
     /// Finds a file. One that a pattern names may have its extension in any case.
-    pub fn find(&mut self, path: &str, from_pattern: bool) -> Result<SourceFile, Miss> {
-        let (folder, name) = split(path);
-        let folder = self.folder(folder)?;
+    pub fn find(&mut self, path: &str, from_pattern: bool) -> Result<SourceFile, NotFound> {
+        let (folder_name, name) = split(path);
+        let folder = self.folder(folder_name)?;
         folder.is_searched.store(true, Relaxed);
-        let mut files = folder.like(name).iter().filter(|entry| !entry.is_folder);
-        let exact = files.clone().find(|entry| entry.name == name);
-        let loose = || {
-            files.clone().find(|entry| from_pattern && same_but_for_extension(&entry.name, name))
-        };
-        let found = exact.or_else(loose).filter(|_| folder.name == split(path).0);
-        match (found, files.next()) {
-            (Some(entry), _) => {
-                folder.holds_sources.store(true, Relaxed);
-                Ok(folder.file(entry))
-            }
-            (None, Some(entry)) => Err(Miss::WrongCase(join(&folder.name, &entry.name))),
-            (None, None) => Err(Miss::Absent),
+        let files = || folder.entries_named(name).iter().filter(|entry| !entry.is_folder);
+        let mut found = files().find(|entry| entry.name == name);
+        if found.is_none() && from_pattern {
+            found = files().find(|entry| eq_ignoring_extension_case(&entry.name, name));
+        }
+        if let Some(entry) = found
+            && folder.name == folder_name
+        {
+            folder.holds_sources.store(true, Relaxed);
+            return Ok(folder.file(entry));
+        }
+        match files().next() {
+            Some(entry) => Err(NotFound::WrongCase(join(&folder.name, &entry.name))),
+            None => Err(NotFound::Absent),
         }
     }
 
-    /// The files under a folder, to `depth` levels, but not hidden, temporary or generated ones.
+    /// Finds a file that must exist. `hint` is for when no file has a similar name.
+    pub(super) fn require(&mut self, path: &str, hint: &str) -> Result<SourceFile, Diagnostic> {
+        let found = self.find(path, false);
+        found.map_err(|not_found| not_found.into_error(path, || self.suggest_spelling(path), hint))
+    }
+
+    /// The files under a folder, `depth` folders deep, but not hidden, temporary or generated ones.
     /// It may leave out those whose paths within the folder do not `start` like this.
-    pub fn walk(&mut self, name: &str, start: &str, depth: usize) -> Result<Vec<SourceFile>, Miss> {
+    pub fn walk(
+        &mut self,
+        name: &str,
+        start: &str,
+        depth: usize,
+    ) -> Result<Vec<SourceFile>, NotFound> {
         let folder = self.folder(name)?;
         if folder.name != name {
-            return Err(Miss::WrongCase(folder.name.clone()));
+            return Err(NotFound::WrongCase(folder.name.clone()));
         }
         let mut files = Vec::new();
         self.collect(&mut vec![folder], start, depth, &mut files);
@@ -173,74 +189,80 @@ impl Tree {
 
     fn collect(
         &mut self,
-        trail: &mut Vec<Arc<Folder>>,
+        ancestors: &mut Vec<Arc<Folder>>,
         start: &str,
         depth: usize,
         files: &mut Vec<SourceFile>,
     ) {
-        let folder = trail[trail.len() - 1].clone();
+        let folder = ancestors[ancestors.len() - 1].clone();
         folder.is_searched.store(true, Relaxed);
-        let is_litter =
-            |name: &str| name.starts_with('.') || name.starts_with("~$") || name.ends_with('~');
-        for entry in folder.starting_with(start).iter().filter(|entry| !is_litter(&entry.name)) {
+        for entry in folder.starting_with(start) {
+            if is_hidden_or_temporary(&entry.name) {
+                continue;
+            }
             if !entry.is_folder {
                 files.push(folder.file(entry));
-            } else if trail.len() < depth && !self.is_too_large {
-                let inner =
-                    self.list(join(&folder.name, &entry.name), &folder.path.join(&entry.on_disk));
-                let is_loop = trail.iter().any(|outer| outer.path.starts_with(&inner.path));
-                let written = inner.output_files(&self.inputs);
-                if let Some(written) = &written {
-                    let strays = inner.entries.iter().filter(|entry| {
-                        !entry.is_folder
-                            && !is_litter(&entry.name)
-                            && !written.files.contains_key(&entry.name)
-                    });
-                    self.strays.extend(strays.map(|entry| inner.file(entry).name));
-                }
-                // Caches are tagged, and so is Cargo's `target`.
-                inner
-                    .is_passed_over
-                    .store(written.is_some() || !inner.like("CACHEDIR.TAG").is_empty(), Relaxed);
-                if !is_loop
-                    && !inner.is_passed_over.load(Relaxed)
-                    && self.may_enter(&inner, trail.len())
-                {
-                    trail.push(inner);
-                    self.collect(trail, "", depth, files);
-                    trail.pop();
+            } else if ancestors.len() < depth && !self.is_too_large {
+                let name = join(&folder.name, &entry.name);
+                let inner = self.list(name, &folder.path.join(&entry.on_disk));
+                let is_loop = ancestors.iter().any(|outer| outer.path.starts_with(&inner.path));
+                let is_generated = self.check_generated(&inner);
+                inner.is_skipped.store(is_generated, Relaxed);
+                if !is_loop && !is_generated && self.may_enter(&inner, ancestors.len()) {
+                    ancestors.push(inner);
+                    self.collect(ancestors, "", depth, files);
+                    ancestors.pop();
                 }
             }
         }
     }
 
-    fn may_enter(&mut self, folder: &Folder, depth: usize) -> bool {
-        let message = match self.name_counts[&folder.path] {
-            _ if depth > MAX_FOLDER_DEPTH => "this folder is nested past the limit of 256",
-            MAX_NAMES.. => "links lead to this folder in 1,000 ways, which is the limit",
-            _ => return true,
+    /// Whether a folder is a build's output or a cache. Notes the files in an output that no build wrote.
+    fn check_generated(&mut self, folder: &Folder) -> bool {
+        let Some(written) = folder.output_files(&self.inputs) else {
+            // Caches are tagged, and so is Cargo's `target`.
+            return !folder.entries_named("CACHEDIR.TAG").is_empty();
         };
-        let error = Diagnostic::error("too-many-folders", message).in_file(&folder.name);
-        self.errors.push(
-            error.hint("remove the links or folders that lead here, or search a narrower pattern"),
-        );
+        for entry in &folder.entries {
+            if !entry.is_folder
+                && !is_hidden_or_temporary(&entry.name)
+                && !written.files.contains_key(&entry.name)
+            {
+                self.files_in_output.insert(join(&folder.name, &entry.name));
+            }
+        }
+        true
+    }
+
+    fn may_enter(&mut self, folder: &Folder, depth: usize) -> bool {
+        let message = if depth > MAX_FOLDER_DEPTH {
+            "this folder is nested past the limit of 256"
+        } else if self.name_counts[&folder.path] >= MAX_NAMES {
+            "links lead to this folder in 1,000 ways, which is the limit"
+        } else {
+            return true;
+        };
+        let hint = "remove the links or folders that lead here, or search a narrower pattern";
+        self.errors
+            .push(Diagnostic::error("too-many-folders", message).in_file(&folder.name).hint(hint));
         self.is_too_large = true;
         false
     }
 
     /// Notes that a file from [`Self::walk`] is a source.
-    pub fn mark(&self, file: &SourceFile) {
-        self.folders
-            .get(split(&file.name).0)
-            .inspect(|folder| folder.holds_sources.store(true, Relaxed));
+    pub(super) fn mark_as_source(&self, file: &SourceFile) {
+        let (folder_name, _) = split(&file.name);
+        if let Some(folder) = self.folders.get(folder_name) {
+            folder.holds_sources.store(true, Relaxed);
+        }
     }
 
     /// Tells the record of inputs what each folder was listed for.
-    pub fn record_roles(&self) {
+    pub(super) fn record_roles(&self) {
         for folder in self.folders.values() {
             let role = if folder.is_searched.load(Relaxed) {
                 FolderRole::Searched
-            } else if folder.is_passed_over.load(Relaxed) {
+            } else if folder.is_skipped.load(Relaxed) {
                 FolderRole::Skipped
             } else {
                 FolderRole::OnTheWay
@@ -251,7 +273,7 @@ impl Tree {
     }
 
     /// A folder within `outer` that holds sources.
-    pub fn sources_within(&self, outer: &Path) -> Option<&str> {
+    pub(super) fn sources_within(&self, outer: &Path) -> Option<&str> {
         let within = self
             .folders
             .values()
@@ -259,34 +281,40 @@ impl Tree {
         within.map(|folder| &*folder.name).min()
     }
 
-    /// An absent path with its first wrong part respelt as something that exists.
-    pub fn respell(&mut self, path: &str) -> Option<String> {
-        let (parent, name) = split(Some(path).filter(|path| !is_too_deep(path))?);
+    /// An absent path with its first wrong part corrected to something that exists.
+    pub(super) fn suggest_spelling(&mut self, path: &str) -> Option<String> {
+        if is_too_deep(path) {
+            return None;
+        }
+        let (parent, name) = split(path);
         match self.folder(parent) {
             Ok(folder) => {
                 let names = || NameIndex::new(folder.entries.iter().map(|entry| &entry.name));
                 let near = folder.spellings.get_or_init(names).near(name);
                 Some(join(&folder.name, nearest(name, near)?))
             }
-            Err(_) => Some(join(&self.respell(parent)?, name)),
+            Err(_) => Some(join(&self.suggest_spelling(parent)?, name)),
         }
     }
 
     /// The folder of this name, or else of this name in other letter case.
-    fn folder(&mut self, name: &str) -> Result<Arc<Folder>, Miss> {
+    fn folder(&mut self, name: &str) -> Result<Arc<Folder>, NotFound> {
         if let Some(folder) = self.folders.get(name) {
             return Ok(folder.clone());
         }
-        let (parent, last) =
-            split(Some(name).filter(|name| !is_too_deep(name)).ok_or(Miss::Absent)?);
+        if is_too_deep(name) {
+            return Err(NotFound::Absent);
+        }
+        let (parent, last) = split(name);
         if matches!(last, "" | "..") {
             return Ok(self.list(name.to_owned(), &self.root.join(name)));
         }
         let parent = self.folder(parent)?;
-        self.followed
-            .extend(parent.like(last).iter().map(|entry| parent.path.join(&entry.on_disk)));
-        let folders = parent.like(last).iter().filter(|entry| entry.is_folder);
-        let entry = folders.min_by_key(|entry| entry.name != last).ok_or(Miss::Absent)?;
+        self.followed.extend(
+            parent.entries_named(last).iter().map(|entry| parent.path.join(&entry.on_disk)),
+        );
+        let folders = parent.entries_named(last).iter().filter(|entry| entry.is_folder);
+        let entry = folders.min_by_key(|entry| entry.name != last).ok_or(NotFound::Absent)?;
         Ok(self.list(join(&parent.name, &entry.name), &parent.path.join(&entry.on_disk)))
     }
 
@@ -299,21 +327,22 @@ impl Tree {
         let mut entries = Vec::new();
         let add = |on_disk: OsString, is_folder| {
             let name = canonical(&on_disk.to_string_lossy()).into_owned();
-            entries.push(Entry { folded: name.to_lowercase(), name, on_disk, is_folder });
+            entries.push(Entry { lowercase: name.to_lowercase(), name, on_disk, is_folder });
         };
-        if let Err(error) = self.inputs.list(&path, add) {
+        if let Err(cause) = self.inputs.list(&path, add) {
             let error =
-                Diagnostic::error("unreadable", format!("cannot list this folder: {error}"));
+                Diagnostic::error("unreadable", format!("cannot list this folder: {cause}"));
             self.errors.push(error.in_file(&name).hint("check its permissions"));
         }
-        entries.sort_unstable_by(|a, b| (&a.folded, &a.on_disk).cmp(&(&b.folded, &b.on_disk)));
+        entries
+            .sort_unstable_by(|a, b| (&a.lowercase, &a.on_disk).cmp(&(&b.lowercase, &b.on_disk)));
         let folder = Arc::new(Folder {
             name: name.clone(),
             path,
             entries,
             holds_sources: false.into(),
             is_searched: false.into(),
-            is_passed_over: false.into(),
+            is_skipped: false.into(),
             spellings: OnceLock::new(),
         });
         self.folders.insert(name, folder.clone());
@@ -321,31 +350,37 @@ impl Tree {
     }
 }
 
+fn is_hidden_or_temporary(name: &str) -> bool {
+    name.starts_with('.') || name.starts_with("~$") || name.ends_with('~')
+}
+
 fn is_too_deep(path: &str) -> bool {
     path.matches('/').count() > 2 * MAX_FOLDER_DEPTH
 }
 
-impl Miss {
-    /// The error for a manifest that names `path`, which is not there. `respelt` is asked for a
-    /// likely spelling, and `otherwise` is the hint when there is none.
-    pub fn explain(
+impl NotFound {
+    /// The error for a manifest that names `path`, which is not there. `suggest` is asked for a
+    /// likely spelling, and `fallback_hint` is used when there is none.
+    pub(super) fn into_error(
         self,
         path: &str,
-        respelt: impl FnOnce() -> Option<String>,
-        otherwise: &str,
+        suggest: impl FnOnce() -> Option<String>,
+        fallback_hint: &str,
     ) -> Diagnostic {
         match self {
-            Self::WrongCase(right) => {
+            Self::WrongCase(spelling) => {
                 let message = format!(
                     "`{path}` is in the wrong letter case, which only some systems forgive"
                 );
-                Diagnostic::error("wrong-case", message).hint(format!("it is spelt `{right}`"))
+                Diagnostic::error("wrong-case", message).hint(format!("it is spelt `{spelling}`"))
             }
-            Self::Absent => Diagnostic::error("missing-file", format!("`{path}` does not exist"))
-                .hint(respelt().map_or_else(
-                    || otherwise.to_owned(),
-                    |right| format!("did you mean `{right}`?"),
-                )),
+            Self::Absent => {
+                let hint = match suggest() {
+                    Some(spelling) => format!("did you mean `{spelling}`?"),
+                    None => fallback_hint.to_owned(),
+                };
+                Diagnostic::error("missing-file", format!("`{path}` does not exist")).hint(hint)
+            }
         }
     }
 }

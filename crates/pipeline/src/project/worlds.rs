@@ -1,35 +1,50 @@
 //! `[world]` tables become lists of placement files, and batches of the objects in levels and in
 //! the manifest.
 
-use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::world::Details;
-use assetc_runtime::world::placement::{Placement, Refusal};
+use std::ops::Range;
 
-use super::discover::{left_out_by_case, missing_folder, no_match};
-use super::levels::Levels;
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::world::YAxis;
+use assetc_runtime::world::placement::Refusal;
+
+use super::discover::{missing_folder, no_match, wrong_case_warning};
+use super::levels::{Levels, PlacedLevel};
 use super::pattern::WILDCARDS;
 use super::tree::{SourceFile, Tree};
-use super::{Catalogue, World, pattern};
+use super::{Catalogue, pattern};
 use crate::hints::nearest;
 use crate::import::canonical;
-use crate::import::text::UTF_8;
+use crate::import::text::{Encoding, UTF_8};
 use crate::manifest;
 use crate::manifest::document::{Diagnostics, Location};
 use crate::world_writer::Batch;
+
+pub struct World {
+    pub name: String,
+    pub y_axis: YAxis,
+    /// Its CSV and JSON Lines files.
+    pub files: Vec<SourceFile>,
+    /// The encoding of its CSV files.
+    pub encoding: &'static Encoding,
+    pub levels: Vec<PlacedLevel>,
+    /// The objects in the manifest. The origin of each is its index in `id_spans`.
+    pub inline: Batch,
+    pub id_spans: Vec<Range<usize>>,
+}
 
 /// The files that a world's `placements` name.
 pub fn find_files(
     table: &manifest::World,
     location: &Location<'_>,
     tree: &mut Tree,
-    errors: &mut Diagnostics<'_>,
+    diagnostics: &mut Diagnostics<'_>,
 ) -> Vec<SourceFile> {
     let mut files = Vec::new();
     for (number, written) in table.placements.iter().flat_map(|list| &list.0).enumerate() {
         let span = location.key("placements").item(number).span;
-        match matches(written, tree, |warning| errors.add(&span, warning)) {
+        match matching_files(written, tree, |warning| diagnostics.add(&span, warning)) {
             Ok(matched) => files.extend(matched),
-            Err(error) => errors.add(&span, error),
+            Err(error) => diagnostics.add(&span, error),
         }
     }
     files.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
@@ -44,109 +59,77 @@ pub fn check(
     files: Vec<SourceFile>,
     levels: Levels,
     catalogue: &Catalogue,
-    errors: &mut Diagnostics<'_>,
+    diagnostics: &mut Diagnostics<'_>,
 ) -> World {
     let y_axis = table.y_axis.unwrap_or_default();
     let levels = levels.with_sprites(catalogue);
-    let (mut inline, mut id_spans) = (Batch::default(), Vec::new());
+    let mut inline = Batch::default();
+    let mut id_spans = Vec::new();
     for (number, object) in table.objects.iter().flatten().enumerate() {
         let location = location.key("objects").item(number);
         id_spans.push(location.key("id").span);
         let sprite = canonical(object.sprite.as_deref().unwrap_or_default());
-        if !sprite.is_empty() && catalogue.frames_of(&sprite).is_empty() {
-            catalogue
-                .unknown_name_error(&sprite)
-                .into_iter()
-                .for_each(|error| errors.add(&location.key("sprite").span, error));
-        }
-        for (key, _) in
-            [("x", object.x), ("y", object.y)].iter().filter(|(_, number)| number.is_none())
+        if !sprite.is_empty()
+            && catalogue.frames_of(&sprite).is_empty()
+            && let Some(error) = catalogue.unknown_name_error(&sprite)
         {
-            let error = Diagnostic::error("missing-key", format!("this object has no `{key}`"));
-            errors.missing(&location, error.hint(format!("add a line such as `{key} = 0`")));
+            diagnostics.add(&location.key("sprite").span, error);
         }
-        if let Err(Refusal { key, message, hint }) =
-            inline.push(placement(object, &sprite), number as u32)
-            && (location.key(key).is_written() || !errors.explains(&location))
+        for (key, value) in [("x", object.x), ("y", object.y)] {
+            if value.is_none() {
+                let error = Diagnostic::error("missing-key", format!("this object has no `{key}`"));
+                let hint = format!("add a line such as `{key} = 0`");
+                diagnostics.add_missing(&location, error.hint(hint));
+            }
+        }
+        let mut placement = object.placement();
+        placement.sprite = &sprite;
+        if let Err(Refusal { key, message, hint }) = inline.push(placement, number as u32)
+            && (location.key(key).is_written() || !diagnostics.has_rejected_key(&location))
         {
-            errors
-                .add(&location.key(key).span, Diagnostic::error("bad-object", message).hint(hint));
+            let error = Diagnostic::error("bad-object", message).hint(hint);
+            diagnostics.add(&location.key(key).span, error);
         }
     }
     let encoding = table.encoding.map_or(UTF_8, |encoding| encoding.0);
     World { name: name.to_owned(), y_axis, files, encoding, levels, inline, id_spans }
 }
 
-fn placement<'a>(object: &'a manifest::Object, sprite: &'a str) -> Placement<'a> {
-    let &manifest::Object { id, shape, rotation, scale, scale_x, scale_y, width, height, .. } =
-        object;
-    let properties = object
-        .properties
-        .iter()
-        .flatten()
-        .map(|(name, value)| (&**name, value.0.clone()))
-        .collect();
-    let points = object.points.iter().flatten().map(|point| point.0).collect();
-    let details = Details::new(object.name.as_deref().unwrap_or_default(), points, properties);
-    let [x, y] = [object.x, object.y].map(Option::unwrap_or_default);
-    let flip = [object.flip_x, object.flip_y].map(Option::unwrap_or_default);
-    let layer = object.layer.as_ref().map_or("", |layer| &layer.0);
-    Placement {
-        id,
-        sprite,
-        shape,
-        x,
-        y,
-        rotation,
-        scale,
-        scale_x,
-        scale_y,
-        width,
-        height,
-        flip,
-        layer,
-        details,
-    }
-}
-
-fn matches(
+/// The files that a path or a glob names.
+fn matching_files(
     written: &str,
     tree: &mut Tree,
-    warn: impl FnMut(Diagnostic),
+    mut warn: impl FnMut(Diagnostic),
 ) -> Result<Vec<SourceFile>, Diagnostic> {
     let text = pattern::normalise(written)?;
     let Some(wildcard) = text.find(WILDCARDS) else {
-        let hint = "paths are relative to the manifest";
-        return tree
-            .find(&text, false)
-            .map(|file| vec![file])
-            .map_err(|miss| miss.explain(&text, || tree.respell(&text), hint));
+        return Ok(vec![tree.require(&text, "paths are relative to the manifest")?]);
     };
     let (folder, start) = pattern::split(&text[..wildcard]);
     let depth =
         if text.contains("**") { usize::MAX } else { text[wildcard..].matches('/').count() + 1 };
     let files = tree
         .walk(folder, start, depth)
-        .map_err(|miss| missing_folder(&text, folder, miss, tree))?;
+        .map_err(|not_found| missing_folder(&text, folder, not_found, tree))?;
 
     let glob = pattern::glob(&lower_extension(&text), false)?;
     let (matched, others): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| glob.is_match(lower_extension(&file.name)));
     if matched.is_empty() {
         let (stem, extension) = text.rsplit_once('.').unwrap_or((&text, ""));
-        let right = nearest(
-            extension,
-            others.iter().filter_map(|file| Some(file.name.rsplit_once('.')?.1)),
-        );
-        return Err(no_match(
-            &text,
-            right.filter(|right| *right != extension).map(|right| format!("{stem}.{right}")),
-        ));
+        let extensions = others.iter().filter_map(|file| Some(file.name.rsplit_once('.')?.1));
+        let similar = nearest(extension, extensions).filter(|similar| *similar != extension);
+        return Err(no_match(&text, similar.map(|similar| format!("{stem}.{similar}"))));
     }
-    let caseless = pattern::glob(&text.to_lowercase(), false)?;
-    let near_misses = others.iter().filter(|file| caseless.is_match(file.name.to_lowercase()));
-    near_misses.map(|file| left_out_by_case(&file.name)).for_each(warn);
-    matched.iter().for_each(|file| tree.mark(file));
+    let ignoring_case = pattern::glob(&text.to_lowercase(), false)?;
+    for file in &others {
+        if ignoring_case.is_match(file.name.to_lowercase()) {
+            warn(wrong_case_warning(&file.name));
+        }
+    }
+    for file in &matched {
+        tree.mark_as_source(file);
+    }
     Ok(matched)
 }
 

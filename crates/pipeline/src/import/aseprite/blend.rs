@@ -5,21 +5,22 @@ use assetc_image::sprite::Texel;
 type Rgb = [f32; 3];
 
 /// The product of two fractions of 255.
-pub fn times(a: u8, b: u8) -> u8 {
+pub fn mul_u8(a: u8, b: u8) -> u8 {
     ((u32::from(a) * u32::from(b) + 127) / 255) as u8
 }
 
 pub fn blend(mode: u16, under: Texel, over: Texel, opacity: u8) -> Texel {
-    let alpha = times(over[3], opacity);
-    let plain = cover(under, over, alpha);
+    let alpha = mul_u8(over[3], opacity);
+    let plain = normal_blend(under, over, alpha);
     if mode == 0 || under[3] == 0 {
         return plain;
     }
     let unit = |texel: Texel| texel.map(|code| f32::from(code) / 255.0);
-    let ([r, g, b, backing], [over_r, over_g, over_b, _]) = (unit(under), unit(over));
+    let [r, g, b, backing] = unit(under);
+    let [over_r, over_g, over_b, _] = unit(over);
     let [r, g, b] =
         mix(mode, [r, g, b], [over_r, over_g, over_b]).map(|value| (value * 255.0 + 0.5) as u8);
-    let mixed = cover(under, [r, g, b, 0], alpha);
+    let mixed = normal_blend(under, [r, g, b, 0], alpha);
     // A mode has its full effect only over what is opaque.
     let effect = 1.0 - (1.0 - backing) * (1.0 - backing * f32::from(alpha) / 255.0);
     std::array::from_fn(|c| {
@@ -27,8 +28,8 @@ pub fn blend(mode: u16, under: Texel, over: Texel, opacity: u8) -> Texel {
     })
 }
 
-fn cover(under: Texel, over: Texel, alpha: u8) -> Texel {
-    let total = alpha + (under[3] - times(under[3], alpha));
+fn normal_blend(under: Texel, over: Texel, alpha: u8) -> Texel {
+    let total = alpha + (under[3] - mul_u8(under[3], alpha));
     let channel = |c: usize| {
         let (from, to) = (i32::from(under[c]), i32::from(over[c]));
         (from + (to - from) * i32::from(alpha) / i32::from(total.max(1))) as u8
@@ -36,6 +37,7 @@ fn cover(under: Texel, over: Texel, alpha: u8) -> Texel {
     [channel(0), channel(1), channel(2), total]
 }
 
+/// `mode` is Aseprite's number for a blend mode. These four are hue, saturation, colour and luminosity.
 fn mix(mode: u16, under: Rgb, over: Rgb) -> Rgb {
     match mode {
         12 => with_luma(with_saturation(over, saturation(under)), luma(under)),
@@ -89,15 +91,15 @@ fn saturation(color: Rgb) -> f32 {
 }
 
 fn with_saturation(color: Rgb, wanted: f32) -> Rgb {
-    let (least, most) = extremes(color);
-    color.map(|value| if most > least { (value - least) * wanted / (most - least) } else { 0.0 })
+    let (min, max) = extremes(color);
+    color.map(|value| if max > min { (value - min) * wanted / (max - min) } else { 0.0 })
 }
 
 fn with_luma(color: Rgb, wanted: f32) -> Rgb {
     let moved = color.map(|value| value + wanted - luma(color));
     let squeeze = match extremes(moved) {
-        (least, _) if least < 0.0 => wanted / (wanted - least),
-        (_, most) if most > 1.0 => (1.0 - wanted) / (most - wanted),
+        (min, _) if min < 0.0 => wanted / (wanted - min),
+        (_, max) if max > 1.0 => (1.0 - wanted) / (max - wanted),
         _ => 1.0,
     };
     moved.map(|value| wanted + (value - wanted) * squeeze)

@@ -1,10 +1,10 @@
-//! Which layers hold data, and not colour. A name proposes, and the pixels decide: "Normal" may as
-//! well be a button's state.
+//! Which layers hold data, and not colour. The name alone does not tell, so the pixels are
+//! checked too: "Normal" may as well be a button's state.
 
 use assetc_image::sprite::{AO, HEIGHT, NORMAL, Texel};
 use assetc_runtime::diagnostic::Diagnostic;
 
-use super::{Cel, Document, Kind};
+use super::{Cel, Document, LayerKind};
 
 /// About how many painted pixels of a layer are looked at.
 const SAMPLES: usize = 4096;
@@ -51,7 +51,7 @@ impl Document<'_> {
             if sample.len() >= SAMPLES {
                 break;
             }
-            if self.layers[cel.layer].kind != Kind::Reference && is_chosen(cel.layer) {
+            if self.layers[cel.layer].kind != LayerKind::Reference && is_chosen(cel.layer) {
                 let mut pixels = self.patch(cel)?.pixels;
                 pixels.retain(|pixel| pixel[3] > 0);
                 sample.extend(pixels.iter().step_by(1 + pixels.len() / SAMPLES));
@@ -60,7 +60,7 @@ impl Document<'_> {
         Ok(sample)
     }
 
-    /// A normal map lies on the art. Whether the layer of that name is shown, and mostly beside it.
+    /// Whether the layer named `normal` is shown, and lies mostly beside the art. A normal map lies on it.
     fn normal_is_a_shape_of_its_own(&self, data_layers: &[&str]) -> Result<bool, Diagnostic> {
         let is_shown = |cel: &Cel<'_>| {
             self.is_within(cel.layer, NORMAL) && self.is_shown_without(cel.layer, &[])

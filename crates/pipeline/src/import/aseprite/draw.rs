@@ -5,9 +5,9 @@ use std::io::Read;
 use assetc_image::sprite::{Picture, Samples, Texel};
 use assetc_runtime::diagnostic::Diagnostic;
 
-use super::blend::{blend, times};
-use super::{Cel, Content, Document, Kind, Layer};
-use crate::import::picture::{check_size, damaged};
+use super::blend::{blend, mul_u8};
+use super::{AsepriteLayer, Cel, Content, Document, LayerKind};
+use crate::import::picture::{MAX_PIXELS, check_size, damaged};
 
 pub(super) struct Patch {
     at: [i32; 2],
@@ -27,25 +27,28 @@ impl Document<'_> {
     }
 
     pub(super) fn is_within(&self, layer: usize, name: &str) -> bool {
-        let depth = self.lineage(layer).position(|layer| layer.is_named(name));
-        depth.is_some_and(|depth| self.lineage(layer).take(depth).all(|layer| layer.is_visible))
+        let depth = self.self_and_ancestors(layer).position(|layer| layer.is_named(name));
+        depth.is_some_and(|depth| {
+            self.self_and_ancestors(layer).take(depth).all(|layer| layer.is_visible)
+        })
     }
 
     pub(super) fn is_shown_without(&self, layer: usize, names: &[&str]) -> bool {
-        self.lineage(layer)
+        self.self_and_ancestors(layer)
             .all(|layer| layer.is_visible && !names.iter().any(|name| layer.is_named(name)))
     }
 
     /// A layer, and then each group that it is in.
-    fn lineage(&self, layer: usize) -> impl Iterator<Item = &Layer> {
+    fn self_and_ancestors(&self, layer: usize) -> impl Iterator<Item = &AsepriteLayer> {
         std::iter::successors(Some(&self.layers[layer]), |layer| Some(&self.layers[layer.parent?]))
     }
 
     fn draw(&self, frame: usize, is_chosen: impl Fn(usize) -> bool) -> Result<Picture, Diagnostic> {
         let frame =
             self.frames.get(frame).ok_or_else(|| damaged("it changed while it was read"))?;
-        let is_drawn =
-            |cel: &&Cel<'_>| self.layers[cel.layer].kind != Kind::Reference && is_chosen(cel.layer);
+        let is_drawn = |cel: &&Cel<'_>| {
+            self.layers[cel.layer].kind != LayerKind::Reference && is_chosen(cel.layer)
+        };
         let mut cels: Vec<_> = frame.cels.iter().filter(is_drawn).collect();
         cels.sort_by_key(|cel| (cel.layer as i32 + cel.z_index, cel.z_index));
         let pixels = self.compose(&cels, None)?.pixels.into_flattened();
@@ -71,7 +74,7 @@ impl Document<'_> {
                 None => (self.patch(run[0])?, run[0].layer, run[0].opacity),
             };
             let layer = &self.layers[layer];
-            canvas.lay(&patch, layer.mode, times(opacity, layer.opacity));
+            canvas.draw_over(&patch, layer.mode, mul_u8(opacity, layer.opacity));
         }
         Ok(canvas)
     }
@@ -85,14 +88,16 @@ impl Document<'_> {
             }
             Content::Tiles { size, masks, data } => (size, masks, data),
         };
-        let tileset = self.tilesets.iter().find(|tileset| layer.kind == Kind::Tiles(tileset.id));
+        let tileset =
+            self.tilesets.iter().find(|tileset| layer.kind == LayerKind::Tiles(tileset.id));
         let tileset = tileset.ok_or_else(|| damaged("the tiles of a layer are not in the file"))?;
         let [tile_width, tile_height] = tileset.tile.map(|side| side as usize);
         let area = u32::try_from(tile_width * tile_height).unwrap_or(u32::MAX);
         let tiles = self.pixels([area, tileset.count], tileset.data, true, layer)?;
         check_size([0, 1].map(|axis| size[axis] * tileset.tile[axis]))?;
         let [columns, rows] = size.map(|side| side as usize);
-        let (map, width) = (inflate(data, 4 * columns * rows)?, columns * tile_width);
+        let map = inflate(data, 4 * columns * rows)?;
+        let width = columns * tile_width;
         let pixel = |at: usize| {
             let (x, y) = (at % width, at / width);
             let tile =
@@ -103,8 +108,10 @@ impl Document<'_> {
             };
             let (x, y) = (flipped(x, tile_width, flip_x), flipped(y, tile_height, flip_y));
             let (x, y) = if diagonal == 0 { (x, y) } else { (y, x) };
-            let found = tiles.get((number * tile_height + y) * tile_width + x);
-            found.copied().filter(|_| x < tile_width && y < tile_height).unwrap_or_default()
+            if x >= tile_width || y >= tile_height {
+                return [0; 4];
+            }
+            tiles.get((number * tile_height + y) * tile_width + x).copied().unwrap_or_default()
         };
         Ok(Patch {
             at: cel.at,
@@ -118,16 +125,17 @@ impl Document<'_> {
         size: [u32; 2],
         data: &[u8],
         is_deflated: bool,
-        layer: &Layer,
+        layer: &AsepriteLayer,
     ) -> Result<Vec<Texel>, Diagnostic> {
         let count = u64::from(size[0]) * u64::from(size[1]);
-        if count > crate::import::picture::MAX_PIXELS {
+        if count > MAX_PIXELS {
             return Err(damaged("a cel is far larger than any picture"));
         }
         let length = count as usize * self.bytes_per_pixel;
-        let bytes = match is_deflated {
-            true => inflate(data, length)?,
-            false => data.get(..length).ok_or_else(|| damaged("a cel ends too soon"))?.to_vec(),
+        let bytes = if is_deflated {
+            inflate(data, length)?
+        } else {
+            data.get(..length).ok_or_else(|| damaged("a cel ends too soon"))?.to_vec()
         };
         let color = |pixel: &[u8]| match *pixel {
             [index] if index == self.transparent_index && !layer.is_background => [0; 4],
@@ -140,7 +148,7 @@ impl Document<'_> {
 }
 
 impl Patch {
-    fn lay(&mut self, over: &Self, mode: u16, opacity: u8) {
+    fn draw_over(&mut self, over: &Self, mode: u16, opacity: u8) {
         let [left, top] = over.at.map(|at| at.max(0) as usize);
         let [cut_left, cut_top] = over.at.map(|at| (-at).max(0) as usize);
         let rows = self.pixels.chunks_mut(self.width).skip(top);

@@ -14,14 +14,14 @@ use super::art::ImageSize;
 use super::color_space::ColorTag;
 
 pub struct Document<'a> {
-    /// In stored pixels, as slices are.
+    /// The canvas's size. Like slices, it is in stored pixels.
     pub size: [u32; 2],
     /// The width and height at which each stored pixel is shown.
     pub pixel_size: [u32; 2],
     pub(super) tag: ColorTag,
     pub frames: Vec<Frame<'a>>,
-    /// From the bottom up, each group before what it holds.
-    pub layers: Vec<Layer>,
+    /// The layers from the bottom up, with each group before what it holds.
+    pub layers: Vec<AsepriteLayer>,
     pub tags: Vec<Tag>,
     pub slices: Vec<Slice>,
     bytes_per_pixel: usize,
@@ -36,10 +36,10 @@ pub struct Frame<'a> {
     cels: Vec<Cel<'a>>,
 }
 
-pub struct Layer {
+pub struct AsepriteLayer {
     pub name: String,
     parent: Option<usize>,
-    kind: Kind,
+    kind: LayerKind,
     is_visible: bool,
     is_background: bool,
     mode: u16,
@@ -47,7 +47,7 @@ pub struct Layer {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum LayerKind {
     Pixels,
     Group,
     /// A picture to trace over, which is no part of the sprite.
@@ -106,18 +106,22 @@ pub fn is_aseprite(bytes: &[u8]) -> bool {
     has(4, [0xE0, 0xA5]) && (bytes.len() < 134 || has(132, [0xFA, 0xF1]))
 }
 
+fn header(bytes: &[u8]) -> Option<&[u8; 128]> {
+    if is_aseprite(bytes) { bytes.first_chunk() } else { None }
+}
+
 /// The size of the canvas, from the header alone. None for any other kind of file.
 pub fn measure(bytes: &[u8]) -> Option<ImageSize> {
-    let header: &[u8; 128] = bytes.first_chunk().filter(|_| is_aseprite(bytes))?;
+    let header = header(bytes)?;
     let stored = [8, 10].map(|at| u32::from(u16::from_le_bytes([header[at], header[at + 1]])));
     let pixel = pixel_size(header);
     let shown = [0, 1].map(|axis| stored[axis] * pixel[axis]);
     Some(ImageSize { stored, shown, is_transformed: shown != stored })
 }
 
-/// None for any other kind of file.
+/// The number of frames, from the header alone. None for any other kind of file.
 pub fn frame_count(bytes: &[u8]) -> Option<usize> {
-    let header: &[u8; 128] = bytes.first_chunk().filter(|_| is_aseprite(bytes))?;
+    let header = header(bytes)?;
     Some(u16::from_le_bytes([header[6], header[7]]).into())
 }
 
@@ -146,7 +150,7 @@ impl<'a> Document<'a> {
     }
 }
 
-impl Layer {
+impl AsepriteLayer {
     fn is_named(&self, name: &str) -> bool {
         self.name.trim().to_lowercase() == name.to_lowercase()
     }
@@ -154,7 +158,7 @@ impl Layer {
 
 impl Slice {
     /// Its key on a frame, unless it is hidden there.
-    pub fn on(&self, frame: usize) -> Option<SliceKey> {
+    pub fn key_at(&self, frame: usize) -> Option<SliceKey> {
         let key = self.keys.iter().rfind(|key| key.frame <= frame)?;
         (key.bounds[2] > 0 && key.bounds[3] > 0).then_some(*key)
     }

@@ -1,12 +1,23 @@
 //! The chunks of an Aseprite file.
 
 use super::tags::StoredTag;
-use super::{Cel, Content, Document, Frame, Kind, Layer, Slice, SliceKey, Tileset, tags};
+use super::{
+    AsepriteLayer, Cel, Content, Document, Frame, LayerKind, Slice, SliceKey, Tileset, tags,
+};
 use crate::import::color_space::ColorTag;
 
 type Result<T> = std::result::Result<T, &'static str>;
 
 const MAX_GROUP_DEPTH: usize = 32;
+
+const OLD_PALETTE_CHUNK: u16 = 0x0004;
+const LAYER_CHUNK: u16 = 0x2004;
+const CEL_CHUNK: u16 = 0x2005;
+const COLOR_PROFILE_CHUNK: u16 = 0x2007;
+const TAGS_CHUNK: u16 = 0x2018;
+const PALETTE_CHUNK: u16 = 0x2019;
+const SLICE_CHUNK: u16 = 0x2022;
+const TILESET_CHUNK: u16 = 0x2023;
 
 struct Reader<'a>(&'a [u8]);
 
@@ -62,8 +73,10 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     let pixel_size = super::pixel_size(&header);
     let mut header = Reader(&header);
     header.take(6)?;
-    let (frames, size, depth, flags) =
-        (header.word()?, header.size()?, header.word()?, header.dword()?);
+    let frames = header.word()?;
+    let size = header.size()?;
+    let depth = header.word()?;
+    let flags = header.dword()?;
     if frames == 0 || ![8, 16, 32].contains(&depth) {
         return Err("its header makes no sense");
     }
@@ -84,24 +97,29 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     let mut stored_tags = Vec::new();
     for number in 0..frames {
         let mut frame = file.block()?;
-        let (_, old_count, milliseconds, _) =
-            (frame.word()?, frame.word()?, frame.word()?, frame.word()?);
-        let count = Some(frame.dword()?).filter(|&count| count > 0).unwrap_or(old_count.into());
+        let _magic = frame.word()?;
+        let old_count = frame.word()?;
+        let milliseconds = frame.word()?;
+        frame.take(2)?;
+        let count = match frame.dword()? {
+            0 => old_count.into(),
+            count => count,
+        };
         let mut cels = Vec::new();
         for _ in 0..count {
             let mut chunk = frame.block()?;
             match chunk.word()? {
-                0x2004 => document.layers.push(layer(chunk, flags, &document.layers)?),
-                0x2005 => cels.push(cel(chunk, &document)?),
-                0x2007 => document.tag = color_profile(chunk)?,
-                0x2018 => stored_tags.extend(tags(chunk, frames.into())?),
-                0x2022 => document.slices.push(slice(chunk)?),
-                0x2023 => document.tilesets.extend(tileset(chunk)?),
-                0x0004 | 0x2019 if number > 0 && depth == 8 => {
+                LAYER_CHUNK => document.layers.push(layer(chunk, flags, &document.layers)?),
+                CEL_CHUNK => cels.push(cel(chunk, &document)?),
+                COLOR_PROFILE_CHUNK => document.tag = color_profile(chunk)?,
+                TAGS_CHUNK => stored_tags.extend(tags(chunk, frames.into())?),
+                SLICE_CHUNK => document.slices.push(slice(chunk)?),
+                TILESET_CHUNK => document.tilesets.extend(tileset(chunk)?),
+                OLD_PALETTE_CHUNK | PALETTE_CHUNK if number > 0 && depth == 8 => {
                     return Err("its palette changes between frames: convert it to RGB colour");
                 }
-                0x0004 if !has_new_palette => old_palette(chunk, &mut document.palette)?,
-                0x2019 => {
+                OLD_PALETTE_CHUNK if !has_new_palette => old_palette(chunk, &mut document.palette)?,
+                PALETTE_CHUNK => {
                     has_new_palette = true;
                     palette(chunk, &mut document.palette)?;
                 }
@@ -111,7 +129,7 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
         cels.sort_by_key(|cel| cel.layer);
         document.frames.push(Frame { milliseconds, cels });
     }
-    // Each is a few bytes here, and is looked at for every frame.
+    // A slice's key takes only a few bytes in the file, but is looked at for every frame.
     let keys: usize = document.slices.iter().map(|slice| 1 + slice.keys.len()).sum();
     let frames = document.frames.len();
     if keys * frames > 1 << 28 || document.slices.len() * frames > 1 << 22 {
@@ -121,15 +139,20 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     Ok(document)
 }
 
-fn layer(mut chunk: Reader<'_>, file_flags: u32, below: &[Layer]) -> Result<Layer> {
-    let (flags, kind, level) = (chunk.word()?, chunk.word()?, usize::from(chunk.word()?));
-    let (_, mode, opacity, _) = (chunk.size()?, chunk.word()?, chunk.byte()?, chunk.take(3)?);
+fn layer(mut chunk: Reader<'_>, file_flags: u32, below: &[AsepriteLayer]) -> Result<AsepriteLayer> {
+    let flags = chunk.word()?;
+    let kind = chunk.word()?;
+    let level = usize::from(chunk.word()?);
+    let _default_size = chunk.size()?;
+    let mode = chunk.word()?;
+    let opacity = chunk.byte()?;
+    chunk.take(3)?;
     let name = chunk.text()?;
     let kind = match kind {
-        _ if flags & 64 != 0 => Kind::Reference,
-        0 => Kind::Pixels,
-        1 => Kind::Group,
-        2 => Kind::Tiles(chunk.dword()?),
+        _ if flags & 64 != 0 => LayerKind::Reference,
+        0 => LayerKind::Pixels,
+        1 => LayerKind::Group,
+        2 => LayerKind::Tiles(chunk.dword()?),
         _ => return Err("a layer is of an unknown kind"),
     };
     let mut ancestors: Vec<_> =
@@ -139,22 +162,26 @@ fn layer(mut chunk: Reader<'_>, file_flags: u32, below: &[Layer]) -> Result<Laye
         return Err("its groups are nested wrongly, or more than 32 deep");
     }
     // Older files hold rubbish in these fields.
-    let blends = file_flags & if kind == Kind::Group { 2 } else { 1 } != 0;
-    Ok(Layer {
+    let valid_flag = if kind == LayerKind::Group { 2 } else { 1 };
+    let blends = file_flags & valid_flag != 0;
+    Ok(AsepriteLayer {
         name,
         parent: level.checked_sub(1).map(|level| ancestors[level]),
         kind,
         is_visible: flags & 1 != 0,
         is_background: flags & 8 != 0,
-        mode: if blends || kind != Kind::Group { mode } else { 0 },
+        mode: if blends || kind != LayerKind::Group { mode } else { 0 },
         opacity: if blends { opacity } else { 255 },
     })
 }
 
 fn cel<'a>(mut chunk: Reader<'a>, document: &Document<'a>) -> Result<Cel<'a>> {
-    let (layer, at, opacity) =
-        (chunk.word()?.into(), [chunk.short()?, chunk.short()?], chunk.byte()?);
-    let (kind, z_index, _) = (chunk.word()?, chunk.short()?, chunk.take(5)?);
+    let layer = usize::from(chunk.word()?);
+    let at = [chunk.short()?, chunk.short()?];
+    let opacity = chunk.byte()?;
+    let kind = chunk.word()?;
+    let z_index = chunk.short()?;
+    chunk.take(5)?;
     document.layers.get(layer).ok_or("a cel has no layer")?;
     let content = match kind {
         0 | 2 => Content::Pixels { size: chunk.size()?, data: chunk.0, is_deflated: kind == 2 },
@@ -166,12 +193,14 @@ fn cel<'a>(mut chunk: Reader<'a>, document: &Document<'a>) -> Result<Cel<'a>> {
             return Ok(Cel { z_index, ..*linked.ok_or("a cel is linked to nothing")? });
         }
         3 => {
-            let (size, bits) = (chunk.size()?, chunk.word()?);
+            let size = chunk.size()?;
+            let bits = chunk.word()?;
             let masks = [chunk.dword()?, chunk.dword()?, chunk.dword()?, chunk.dword()?];
             chunk.take(10)?;
-            (bits == 32)
-                .then_some(Content::Tiles { size, masks, data: chunk.0 })
-                .ok_or("a tile is of an unknown size")?
+            if bits != 32 {
+                return Err("a tile is of an unknown size");
+            }
+            Content::Tiles { size, masks, data: chunk.0 }
         }
         _ => return Err("a cel is of an unknown kind"),
     };
@@ -192,33 +221,47 @@ fn color_profile(mut chunk: Reader<'_>) -> Result<ColorTag> {
 }
 
 fn tags(mut chunk: Reader<'_>, frames: usize) -> Result<Vec<StoredTag>> {
-    let (count, _) = (chunk.word()?, chunk.take(8)?);
+    let count = chunk.word()?;
+    chunk.take(8)?;
     let mut tags = Vec::new();
     for _ in 0..count {
-        let ([from, to], direction, repeat) = (chunk.size()?, chunk.byte()?, chunk.word()?);
+        let from = usize::from(chunk.word()?);
+        let to = usize::from(chunk.word()?);
+        let direction = chunk.byte()?;
+        let repeat = chunk.word()?;
         chunk.take(10)?;
-        let (name, range) = (chunk.text()?, from as usize..=(to as usize).min(frames - 1));
-        tags.extend((!range.is_empty()).then_some(StoredTag { name, range, direction, repeat }));
+        let name = chunk.text()?;
+        let range = from..=to.min(frames - 1);
+        if !range.is_empty() {
+            tags.push(StoredTag { name, range, direction, repeat });
+        }
     }
     Ok(tags)
 }
 
 fn slice(mut chunk: Reader<'_>) -> Result<Slice> {
-    let (count, flags, _, name) = (chunk.dword()?, chunk.dword()?, chunk.dword()?, chunk.text()?);
-    let key = |_| {
-        Ok(SliceKey {
+    let count = chunk.dword()?;
+    let flags = chunk.dword()?;
+    chunk.take(4)?;
+    let name = chunk.text()?;
+    let mut keys = Vec::new();
+    for _ in 0..count {
+        keys.push(SliceKey {
             frame: chunk.dword()? as usize,
             bounds: chunk.longs()?,
-            centre: (flags & 1 != 0).then(|| chunk.longs()).transpose()?,
-            pivot: (flags & 2 != 0).then(|| chunk.longs()).transpose()?,
-        })
-    };
-    Ok(Slice { name, keys: (0..count).map(key).collect::<Result<_>>()? })
+            centre: if flags & 1 != 0 { Some(chunk.longs()?) } else { None },
+            pivot: if flags & 2 != 0 { Some(chunk.longs()?) } else { None },
+        });
+    }
+    Ok(Slice { name, keys })
 }
 
-/// Nothing for a tileset whose tiles are in another file.
+/// Returns None for a tileset whose tiles are in another file.
 fn tileset(mut chunk: Reader<'_>) -> Result<Option<Tileset<'_>>> {
-    let (id, flags, count, tile) = (chunk.dword()?, chunk.dword()?, chunk.dword()?, chunk.size()?);
+    let id = chunk.dword()?;
+    let flags = chunk.dword()?;
+    let count = chunk.dword()?;
+    let tile = chunk.size()?;
     chunk.take(16)?;
     chunk.text()?;
     chunk.take(if flags & 1 != 0 { 8 } else { 0 })?;
@@ -230,11 +273,16 @@ fn tileset(mut chunk: Reader<'_>) -> Result<Option<Tileset<'_>>> {
 }
 
 fn palette(mut chunk: Reader<'_>, colors: &mut [[u8; 4]]) -> Result<()> {
-    let (_, first, last, _) = (chunk.dword()?, chunk.dword()?, chunk.dword()?, chunk.take(8)?);
+    let _size = chunk.dword()?;
+    let first = chunk.dword()?;
+    let last = chunk.dword()?;
+    chunk.take(8)?;
     for color in colors.iter_mut().take((last as usize).saturating_add(1)).skip(first as usize) {
         let has_name = chunk.word()? & 1 != 0;
         *color = chunk.array()?;
-        has_name.then(|| chunk.text()).transpose()?;
+        if has_name {
+            chunk.text()?;
+        }
     }
     Ok(())
 }

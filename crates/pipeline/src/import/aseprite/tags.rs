@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-/// Over all the tags of a file.
+/// The limit on the frames of all a file's tags together.
 const MAX_FRAMES: usize = 1 << 20;
 const TOO_LONG: &str = "its tags span more frames than the limit";
 
@@ -15,13 +15,13 @@ pub struct StoredTag {
     pub name: String,
     pub range: RangeInclusive<usize>,
     pub direction: u8,
-    /// 0 stands for no end. Each way of a ping-pong counts as one.
+    /// How many times it plays, or 0 for no end. Each way of a ping-pong counts as one.
     pub repeat: u16,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Tag {
-    /// One that several tags have is put after those of the tags around it: `sit/idle`.
+    /// A name that several tags share is prefixed with those of the tags around it: `sit/idle`.
     pub name: String,
     /// The frames of one loop.
     pub frames: Vec<usize>,

@@ -1,29 +1,23 @@
-//! The header says what each column is.
+//! A column's title says what it holds.
 
 use unicode_normalization::UnicodeNormalization;
 
-#[derive(Clone, Copy, PartialEq)]
+use crate::manifest::placement::{FIELDS, Setter};
+
+pub struct Column {
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy)]
 pub enum Role {
-    Id,
-    Sprite,
-    Name,
-    Layer,
-    X,
-    Y,
-    Rotation,
-    Scale,
-    ScaleX,
-    ScaleY,
-    Width,
-    Height,
-    FlipX,
-    FlipY,
-    Shape,
-    Points,
+    /// One of a placement's own fields.
+    Field(Setter),
+    /// A property, with its type if the title gives one, as in `hp:int`.
     Property(Option<Type>),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Type {
     Bool,
     Int,
@@ -31,52 +25,42 @@ pub enum Type {
     Text,
 }
 
-const ROLES: [(&str, Role); 16] = [
-    ("id", Role::Id),
-    ("sprite", Role::Sprite),
-    ("name", Role::Name),
-    ("layer", Role::Layer),
-    ("x", Role::X),
-    ("y", Role::Y),
-    ("rotation", Role::Rotation),
-    ("scale", Role::Scale),
-    ("scale_x", Role::ScaleX),
-    ("scale_y", Role::ScaleY),
-    ("width", Role::Width),
-    ("height", Role::Height),
-    ("flip_x", Role::FlipX),
-    ("flip_y", Role::FlipY),
-    ("shape", Role::Shape),
-    ("points", Role::Points),
-];
+impl Column {
+    pub fn from_title(title: &str) -> Self {
+        let (name, kind) = split_type(title);
+        let field = FIELDS.iter().find(|field| simplified(field.name) == simplified(name));
+        if let Some(field) = field
+            && !name.starts_with(['_', '-'])
+        {
+            // With a type, `shape` and `points` are properties in every row.
+            let is_property =
+                kind.is_some() && matches!(field.setter, Setter::Shape(_) | Setter::Points(_));
+            if !is_property {
+                return Self { name: field.name.to_owned(), role: Role::Field(field.setter) };
+            }
+        }
+        Self { name: name.nfc().collect(), role: Role::Property(kind) }
+    }
 
-const TYPES: [(&str, Type); 5] = [
-    ("bool", Type::Bool),
-    ("int", Type::Int),
-    ("float", Type::Float),
-    ("text", Type::Text),
-    ("string", Type::Text),
-];
-
-pub struct Column {
-    pub name: String,
-    pub role: Role,
+    pub fn is_field(&self) -> bool {
+        matches!(self.role, Role::Field(_))
+    }
 }
 
-pub fn column(title: &str) -> Column {
-    let typed = title.rsplit_once(':').and_then(|(name, suffix)| {
-        let (_, kind) = TYPES.iter().find(|(word, _)| suffix.trim().eq_ignore_ascii_case(word))?;
-        Some((name.trim(), Some(*kind)))
-    });
-    let (name, kind) = typed.unwrap_or((title, None));
-    let letters = |name: &str| name.to_ascii_lowercase().replace([' ', '-', '_'], "");
-    // With a type, `shape` and `points` are properties in every row.
-    let is_it = |(own, role): &&(&str, Role)| {
-        letters(own) == letters(name)
-            && !(kind.is_some() && matches!(role, Role::Shape | Role::Points))
+/// Splits `hp:int`. A suffix that names no type is part of the name.
+fn split_type(title: &str) -> (&str, Option<Type>) {
+    let Some((name, suffix)) = title.rsplit_once(':') else { return (title, None) };
+    let kind = match &*suffix.trim().to_ascii_lowercase() {
+        "bool" => Type::Bool,
+        "int" => Type::Int,
+        "float" => Type::Float,
+        "text" | "string" => Type::Text,
+        _ => return (title, None),
     };
-    match ROLES.iter().find(is_it).filter(|_| !name.starts_with(['_', '-'])) {
-        Some(&(name, role)) => Column { name: name.to_owned(), role },
-        None => Column { name: name.nfc().collect(), role: Role::Property(kind) },
-    }
+    (name.trim(), Some(kind))
+}
+
+/// `Scale X`, `scale-x` and `scaleX` all name the field `scale_x`.
+fn simplified(name: &str) -> String {
+    name.to_ascii_lowercase().replace([' ', '-', '_'], "")
 }

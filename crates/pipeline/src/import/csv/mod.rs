@@ -11,37 +11,43 @@ use csv::StringRecord;
 
 use self::columns::{Column, Role, Type};
 pub use self::numbers::{DecimalMark, Evidence};
-use self::numbers::{Numbers, finite};
+use self::numbers::{NumberParser, parse_finite};
 pub use self::rows::cell_span;
 use self::rows::{Rows, cell_text, is_misquoted};
-use super::text::{Complaint, RowError, RowErrors, Stretch, complaint, row_error};
+use super::canonical;
+use super::text::{Problem, RowError, RowErrors, Segment};
 use crate::hints::{look_alike, suggest};
+use crate::manifest::placement::Setter;
 use crate::world_writer::Batch;
 
-/// A spreadsheet saves its truth values in its own language.
-const TRUE_ABROAD: [&str; 6] = ["WAHR", "VRAI", "VERDADERO", "VERDADEIRO", "VERO", "WAAR"];
-const FALSE_ABROAD: [&str; 4] = ["FALSCH", "FAUX", "FALSO", "ONWAAR"];
+/// A spreadsheet saves true and false in its own language.
+const LOCALISED_TRUE: [&str; 6] = ["WAHR", "VRAI", "VERDADERO", "VERDADEIRO", "VERO", "WAAR"];
+const LOCALISED_FALSE: [&str; 4] = ["FALSCH", "FAUX", "FALSO", "ONWAAR"];
 
 /// What a file's header says.
 pub struct Table {
     pub separator: u8,
-    /// The byte after the header.
+    /// The offset of the first byte after the header.
     pub start: usize,
     columns: Vec<Column>,
 }
 
 impl Table {
-    /// Adds the good rows of a stretch to a batch.
+    /// Adds the good rows of a segment to a batch.
     pub fn parse(
         &self,
-        stretch: &Stretch,
+        segment: &Segment,
         decimal: DecimalMark,
         batch: &mut Batch,
     ) -> (RowErrors, Evidence) {
-        let (numbers, errors) = (Numbers::new(decimal), RowErrors::default());
-        let mut parser = Parser { table: self, numbers, errors };
+        let mut parser = Parser {
+            table: self,
+            sprite_column: self.field_index("sprite"),
+            numbers: NumberParser::new(decimal),
+            errors: RowErrors::default(),
+        };
         let mut rows =
-            Rows::new(&stretch.bytes, stretch.first_line, stretch.ending, self.separator);
+            Rows::new(&segment.bytes, segment.first_line, segment.line_ending, self.separator);
         while let Some(row) = rows.next() {
             if let Err(error) = row.and_then(|(line, record)| parser.add(batch, line, record)) {
                 parser.errors.push(error);
@@ -53,7 +59,8 @@ impl Table {
 
 struct Parser<'t> {
     table: &'t Table,
-    numbers: Numbers,
+    sprite_column: Option<usize>,
+    numbers: NumberParser,
     errors: RowErrors,
 }
 
@@ -62,41 +69,38 @@ impl Parser<'_> {
         if let Some(cell) = record.iter().position(is_misquoted) {
             let message =
                 "a space before a quote keeps it from enclosing commas, quotes and line breaks";
-            return Err(row_error(
-                line,
-                Some(cell),
-                complaint(message, "remove the space before it"),
-            ));
+            return Err(Problem::new(message, "remove the space before it").at(line, Some(cell)));
         }
         let columns = &self.table.columns;
-        let sprite = columns.iter().zip(record).find(|(column, _)| column.role == Role::Sprite);
-        let sprite = super::canonical(sprite.map_or("", |(_, text)| cell_text(text)));
+        // The sprite comes first, because it decides what `shape` and `points` mean.
+        let sprite = self.sprite_column.and_then(|column| record.get(column));
+        let sprite = canonical(sprite.map_or("", cell_text));
         let mut placement =
             Placement { sprite: &sprite, x: f64::NAN, y: f64::NAN, ..Placement::default() };
-        for (cell, text) in
-            record.iter().map(cell_text).enumerate().filter(|(_, text)| !text.is_empty())
-        {
+        for (cell, text) in record.iter().map(cell_text).enumerate() {
+            if text.is_empty() {
+                continue;
+            }
             let Some(column) = columns.get(cell).filter(|column| !column.name.is_empty()) else {
                 let message = format!("`{text}` has no column's name above it");
                 let hint = "name the column, or put quotes around a cell that holds the separator";
-                return Err(row_error(line, Some(cell), complaint(message, hint)));
+                return Err(Problem::new(message, hint).at(line, Some(cell)));
             };
             self.set(&mut placement, column, text)
-                .map_err(|why| row_error(line, Some(cell), why))?;
-            if let Some(doubt) = &self.numbers.doubt {
-                self.errors.warn(row_error(line, Some(cell), doubt.clone()));
-                self.numbers.doubt = None;
+                .map_err(|problem| problem.at(line, Some(cell)))?;
+            if let Some(warning) = self.numbers.warning.take() {
+                self.errors.warn(warning.at(line, Some(cell)));
             }
         }
         let cell_of = |key: &str| columns.iter().position(|column| column.name == key);
-        if let Some((key, _)) =
-            [("x", placement.x), ("y", placement.y)].into_iter().find(|(_, n)| n.is_nan())
-        {
-            let empty = complaint(format!("`{key}` is empty"), "give a number");
-            return Err(row_error(line, cell_of(key), empty));
+        for (key, value) in [("x", placement.x), ("y", placement.y)] {
+            if value.is_nan() {
+                let problem = Problem::new(format!("`{key}` is empty"), "give a number");
+                return Err(problem.at(line, cell_of(key)));
+            }
         }
         batch.push(placement, line).map_err(|refusal| {
-            row_error(line, cell_of(refusal.key), (refusal.message, refusal.hint))
+            Problem::new(refusal.message, refusal.hint).at(line, cell_of(refusal.key))
         })
     }
 
@@ -105,95 +109,114 @@ impl Parser<'_> {
         placement: &mut Placement<'a>,
         column: &'a Column,
         text: &'a str,
-    ) -> Result<(), Complaint> {
-        let (name, numbers, has_commas) =
-            (&*column.name, &mut self.numbers, self.table.separator == b',');
-        let not = |what: &str, hint: &str| {
-            complaint(
-                format!("`{name}` is `{text}`, which is not {what}"),
-                look_alike(text).unwrap_or(hint.to_owned()),
-            )
+    ) -> Result<(), Problem> {
+        let name = &*column.name;
+        let has_sprite = !placement.sprite.is_empty();
+        let setter = match column.role {
+            Role::Field(setter) => setter,
+            Role::Property(kind) => return self.add_property(placement, name, kind, text),
         };
-        let mut number = || {
-            numbers
-                .float(name, text)?
-                .ok_or_else(|| not("a finite number", "write it like `-12.5`"))
-        };
-        let truth =
-            || truth(text).ok_or_else(|| not("true or false", "write `true`, `false`, `1` or `0`"));
-        match column.role {
-            Role::Sprite => {}
-            Role::Id => {
-                let id = numbers.whole(name, text)?;
-                placement.id =
-                    Some(id.ok_or_else(|| not("an id", "give a whole number, 0 or more"))?);
+        match setter {
+            Setter::Id(set) => {
+                let hint = "give a whole number, 0 or more";
+                let id = self.numbers.integer(name, text)?;
+                set(placement, id.ok_or_else(|| wrong_type(name, text, "an id", hint))?);
             }
-            Role::Name => placement.details.name = text,
-            Role::Layer => placement.layer = text,
-            Role::X => placement.x = number()?,
-            Role::Y => placement.y = number()?,
-            Role::Rotation => placement.rotation = Some(number()?),
-            Role::Scale => placement.scale = Some(number()?),
-            Role::ScaleX => placement.scale_x = Some(number()?),
-            Role::ScaleY => placement.scale_y = Some(number()?),
-            Role::Width => placement.width = Some(number()?),
-            Role::Height => placement.height = Some(number()?),
-            Role::FlipX => placement.flip[0] = truth()?,
-            Role::FlipY => placement.flip[1] = truth()?,
-            Role::Shape if placement.sprite.is_empty() => {
-                let shape =
-                    Shape::ALL.into_iter().find(|shape| text.eq_ignore_ascii_case(shape.name()));
-                placement.shape =
-                    Some(shape.ok_or_else(|| {
-                        not("a shape", &suggest(text, Shape::ALL.map(Shape::name)))
-                    })?);
+            Setter::Number(set) => set(placement, self.float(name, text)?),
+            Setter::Bool(set) => set(placement, boolean(name, text)?),
+            Setter::Text(set) | Setter::Label(set) => set(placement, text),
+            // It has been set already.
+            Setter::SpriteName(_) => {}
+            // A sprite has no shape or points of its own, so these are properties like any other.
+            Setter::Shape(_) | Setter::Points(_) if has_sprite => {
+                self.add_property(placement, name, None, text)?
             }
-            Role::Points if placement.sprite.is_empty() => {
-                let hint = "write pairs of numbers, with decimal points, like `0 0 10 0 5.5 8`";
-                let points = points(text).filter(|_| has_commas || !has_decimal_commas(text));
-                placement.details.points = points.ok_or_else(|| not("a list of points", hint))?;
-            }
-            // A sprite has no shape or points of its own, so there these are properties like any other.
-            Role::Shape | Role::Points | Role::Property(None) => {
-                let value = match truth_word(text, !has_commas) {
-                    Some(truth) => Value::Bool(truth),
-                    None => numbers.infer(name, text)?,
-                };
-                placement.details.properties.push((name, value));
-            }
-            Role::Property(Some(kind)) => {
-                let value = match kind {
-                    Type::Bool => Value::Bool(truth()?),
-                    Type::Int => Value::Int(
-                        (numbers.whole(name, text)?)
-                            .ok_or_else(|| not("a whole number", "or make the column `:float`"))?,
-                    ),
-                    Type::Float => Value::Float(number()?),
-                    Type::Text => Value::Text(text.into()),
-                };
-                placement.details.properties.push((name, value));
+            Setter::Shape(set) => set(placement, shape(name, text)?),
+            Setter::Points(set) => {
+                let is_misread = self.table.separator != b',' && has_decimal_commas(text);
+                match points(text) {
+                    Some(points) if !is_misread => set(placement, points),
+                    _ => {
+                        let hint =
+                            "write pairs of numbers, with decimal points, like `0 0 10 0 5.5 8`";
+                        return Err(wrong_type(name, text, "a list of points", hint));
+                    }
+                }
             }
         }
         Ok(())
     }
+
+    fn add_property<'a>(
+        &mut self,
+        placement: &mut Placement<'a>,
+        name: &'a str,
+        kind: Option<Type>,
+        text: &'a str,
+    ) -> Result<(), Problem> {
+        let value = match kind {
+            Some(Type::Bool) => Value::Bool(boolean(name, text)?),
+            Some(Type::Int) => {
+                let hint = "or make the column `:float`";
+                let integer = self.numbers.integer(name, text)?;
+                Value::Int(integer.ok_or_else(|| wrong_type(name, text, "a whole number", hint))?)
+            }
+            Some(Type::Float) => Value::Float(self.float(name, text)?),
+            Some(Type::Text) => Value::Text(text.into()),
+            None => match boolean_word(text, self.table.separator != b',') {
+                Some(boolean) => Value::Bool(boolean),
+                None => self.numbers.infer(name, text)?,
+            },
+        };
+        placement.details.properties.push((name, value));
+        Ok(())
+    }
+
+    #[inline]
+    fn float(&mut self, name: &str, text: &str) -> Result<f64, Problem> {
+        let number = self.numbers.float(name, text)?;
+        number.ok_or_else(|| wrong_type(name, text, "a finite number", "write it like `-12.5`"))
+    }
 }
 
-fn truth(text: &str) -> Option<bool> {
-    let is = |words: [&str; 2]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-    let short = is(["yes", "1"]).then_some(true).or(is(["no", "0"]).then_some(false));
-    short.or_else(|| truth_word(text, true))
+fn wrong_type(name: &str, text: &str, expected: &str, hint: &str) -> Problem {
+    let message = format!("`{name}` is `{text}`, which is not {expected}");
+    Problem::new(message, look_alike(text).unwrap_or(hint.to_owned()))
 }
 
-fn truth_word(text: &str, may_be_foreign: bool) -> Option<bool> {
-    let is = |word: &str, abroad: &[&str]| {
-        text.eq_ignore_ascii_case(word) || may_be_foreign && abroad.contains(&text)
-    };
-    is("true", &TRUE_ABROAD).then_some(true).or(is("false", &FALSE_ABROAD).then_some(false))
+fn boolean(name: &str, text: &str) -> Result<bool, Problem> {
+    if text == "1" || text.eq_ignore_ascii_case("yes") {
+        Ok(true)
+    } else if text == "0" || text.eq_ignore_ascii_case("no") {
+        Ok(false)
+    } else {
+        let hint = "write `true`, `false`, `1` or `0`";
+        boolean_word(text, true).ok_or_else(|| wrong_type(name, text, "true or false", hint))
+    }
+}
+
+fn boolean_word(text: &str, may_be_localised: bool) -> Option<bool> {
+    if text.eq_ignore_ascii_case("true") || (may_be_localised && LOCALISED_TRUE.contains(&text)) {
+        Some(true)
+    } else if text.eq_ignore_ascii_case("false")
+        || (may_be_localised && LOCALISED_FALSE.contains(&text))
+    {
+        Some(false)
+    } else {
+        None
+    }
+}
+
+fn shape(name: &str, text: &str) -> Result<Shape, Problem> {
+    let shape = Shape::ALL.into_iter().find(|shape| text.eq_ignore_ascii_case(shape.name()));
+    shape.ok_or_else(|| {
+        wrong_type(name, text, "a shape", &suggest(text, Shape::ALL.map(Shape::name)))
+    })
 }
 
 fn points(text: &str) -> Option<Vec<[f64; 2]>> {
     let words = text.split([' ', ',', ';']).filter(|word| !word.is_empty());
-    let numbers: Vec<f64> = words.map(finite).collect::<Option<_>>()?;
+    let numbers: Vec<f64> = words.map(parse_finite).collect::<Option<_>>()?;
     let (pairs, rest) = numbers.as_chunks();
     rest.is_empty().then(|| pairs.to_vec())
 }

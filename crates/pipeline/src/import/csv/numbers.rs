@@ -1,245 +1,306 @@
 //! Numbers as the spreadsheets of any country write them.
 //!
-//! Most spellings have one meaning. `1,234` and `1.234` have two, so they are read only if the
-//! other numbers of the whole file show that mark to be its decimal one.
+//! Most spellings have one meaning. `1,234` and `1.234` are ambiguous, so they are read only if the
+//! other numbers in the file show which mark is its decimal one.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use assetc_runtime::world::Value;
 
-use crate::import::text::{Complaint, complaint};
+use crate::import::text::Problem;
 
-/// Marks that can only set off thousands.
-const THOUSANDS: [char; 4] = ['\u{a0}', '\u{202f}', '\'', '’'];
+/// Marks that can only separate thousands.
+const THOUSANDS_MARKS: [char; 4] = ['\u{a0}', '\u{202f}', '\'', '’'];
 
-/// A file's decimal mark.
 #[derive(Clone, Copy, PartialEq)]
 pub enum DecimalMark {
     Point,
     Comma,
+    /// The file has both marks, or no number that shows which it has.
     Unknown,
 }
 
 impl DecimalMark {
+    /// The mark to assume for a file with this separator.
     pub fn usual_with(separator: u8) -> Self {
         if separator == b';' { Self::Comma } else { Self::Point }
     }
 }
 
-/// Which decimal marks a file's cells show beyond doubt: a point, and a comma.
+/// The marks that some cell has used in a way that can only be decimal.
+#[derive(Clone, Copy, Default)]
+struct MarksSeen {
+    point: bool,
+    comma: bool,
+}
+
+impl MarksSeen {
+    fn merge(&mut self, other: Self) {
+        self.point |= other.point;
+        self.comma |= other.comma;
+    }
+
+    /// Notes the point in a number that Rust can parse as it stands.
+    #[inline]
+    fn note_point_in(&mut self, number: &str) {
+        if !self.point {
+            self.point = number.bytes().any(|byte| byte == b'.');
+        }
+    }
+
+    fn decimal_mark(self) -> DecimalMark {
+        match (self.point, self.comma) {
+            (true, false) => DecimalMark::Point,
+            (false, true) => DecimalMark::Comma,
+            _ => DecimalMark::Unknown,
+        }
+    }
+}
+
+/// What a file's cells show about its decimal mark.
 #[derive(Default)]
 pub struct Evidence {
-    in_numbers: [bool; 2],
+    in_numeric_columns: MarksSeen,
     /// These count for less, as a property may be text that only looks like a number.
-    in_properties: [bool; 2],
-    /// Whether any cell would read otherwise with another mark.
-    matters: bool,
+    in_untyped_columns: MarksSeen,
+    /// Whether any cell would be read differently with another mark.
+    mark_matters: bool,
 }
 
 impl Evidence {
     pub fn merge(&mut self, other: Self) {
-        for mark in 0..2 {
-            self.in_numbers[mark] |= other.in_numbers[mark];
-            self.in_properties[mark] |= other.in_properties[mark];
-        }
-        self.matters |= other.matters;
+        self.in_numeric_columns.merge(other.in_numeric_columns);
+        self.in_untyped_columns.merge(other.in_untyped_columns);
+        self.mark_matters |= other.mark_matters;
     }
 
-    /// The file's mark, if to assume this one was a mistake.
-    pub fn overrules(&self, assumed: DecimalMark, separator: u8) -> Option<DecimalMark> {
-        let shown = match self.in_numbers {
-            [false, false] if separator == b',' => [true, false],
-            [false, false] => self.in_properties,
-            shown => shown,
+    /// The mark to read the file again with, if the `assumed` one was wrong and that matters.
+    pub fn corrected_mark(&self, assumed: DecimalMark, separator: u8) -> Option<DecimalMark> {
+        let numeric = self.in_numeric_columns;
+        let mark = if numeric.point || numeric.comma {
+            numeric.decimal_mark()
+        } else if separator == b',' {
+            DecimalMark::Point
+        } else {
+            self.in_untyped_columns.decimal_mark()
         };
-        let decimal = match shown {
-            [true, false] => DecimalMark::Point,
-            [false, true] => DecimalMark::Comma,
-            _ => DecimalMark::Unknown,
-        };
-        (self.matters && decimal != assumed).then_some(decimal)
+        if self.mark_matters && mark != assumed { Some(mark) } else { None }
     }
 }
 
-/// Reads the numbers of a stretch.
-pub struct Numbers {
-    decimal: DecimalMark,
+/// Parses the numbers in one segment of a file. Its methods take a column's name and a cell's text.
+pub struct NumberParser {
+    mark: DecimalMark,
     pub evidence: Evidence,
-    /// What the caller should warn of, about the last cell.
-    pub doubt: Option<Complaint>,
+    /// A warning about the last cell, for the caller to take.
+    pub warning: Option<Problem>,
 }
 
-impl Numbers {
-    pub fn new(decimal: DecimalMark) -> Self {
-        Self { decimal, evidence: Evidence::default(), doubt: None }
+impl NumberParser {
+    pub fn new(mark: DecimalMark) -> Self {
+        Self { mark, evidence: Evidence::default(), warning: None }
     }
 
-    /// The cell of a column that must hold numbers.
+    /// Parses a cell that must be a number. Returns None if it is not one.
     #[inline]
-    pub fn float(&mut self, name: &str, text: &str) -> Result<Option<f64>, Complaint> {
-        let text = &*with_plain_minus(text);
-        match finite(text) {
-            Some(number) if self.decimal == DecimalMark::Point || !may_be_thousands(text) => {
-                note_point(text, &mut self.evidence.in_numbers, &mut self.evidence.matters);
-                Ok(Some(number))
+    pub fn float(&mut self, name: &str, text: &str) -> Result<Option<f64>, Problem> {
+        let text = &*with_ascii_minus(text);
+        if let Some(number) = parse_finite(text) {
+            if !is_ambiguous(text) {
+                self.evidence.in_numeric_columns.note_point_in(text);
+                return Ok(Some(number));
             }
-            _ => Ok(finite(&self.plain(name, text)?)),
+            if self.mark == DecimalMark::Point {
+                self.evidence.mark_matters = true;
+                return Ok(Some(number));
+            }
         }
+        Ok(parse_finite(&self.normalise(name, text)?))
     }
 
-    /// The cell of a column that must hold whole numbers.
-    pub fn whole<T: std::str::FromStr>(
-        &mut self,
-        name: &str,
-        text: &str,
-    ) -> Result<Option<T>, Complaint> {
-        let text = &*with_plain_minus(text);
+    /// Parses a cell that must be a whole number. Returns None if it is not one.
+    pub fn integer<T: FromStr>(&mut self, name: &str, text: &str) -> Result<Option<T>, Problem> {
+        let text = &*with_ascii_minus(text);
         if let Ok(number) = text.parse() {
             return Ok(Some(number));
         }
-        if may_be_thousands(text) {
-            return Err(two_meanings(name, text));
+        if is_ambiguous(text) {
+            return Err(ambiguity_error(name, text));
         }
-        let plain = self.plain(name, text)?;
-        let (digits, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
-        Ok(digits.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0')))
+        let normalised = self.normalise(name, text)?;
+        let (digits, fraction) = normalised.split_once('.').unwrap_or((&normalised, ""));
+        if fraction.bytes().any(|digit| digit != b'0') {
+            return Ok(None);
+        }
+        Ok(digits.parse().ok())
     }
 
-    /// The type that a cell's spelling shows. What a number would not keep, such as `007`, is text.
-    pub fn infer<'a>(&mut self, name: &str, text: &'a str) -> Result<Value<'a>, Complaint> {
-        let as_text = Value::Text(text.into());
-        if let Cow::Owned(plain) = with_plain_minus(text) {
-            return Ok(match self.infer(name, &plain)? {
-                Value::Int(number) => Value::Int(number),
-                Value::Float(number) => Value::Float(number),
-                _ => as_text,
-            });
-        }
+    /// Parses a cell of an untyped column. What a number would not keep, such as `007`, is text.
+    pub fn infer<'a>(&mut self, name: &str, text: &'a str) -> Result<Value<'a>, Problem> {
+        let number = self.infer_number(name, &with_ascii_minus(text))?;
+        Ok(number.unwrap_or_else(|| Value::Text(text.into())))
+    }
+
+    /// Returns None for a cell that is text.
+    fn infer_number(&mut self, name: &str, text: &str) -> Result<Option<Value<'static>>, Problem> {
         let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
         if !matches!(digits, [b'0'] | [b'0', b'.' | b',', ..] | [b'.', ..] | [b'1'..=b'9', ..]) {
-            return Ok(as_text);
+            return Ok(None);
         }
-        if let Some(number) = typed(text)
-            && (self.decimal == DecimalMark::Point || !may_be_thousands(text))
-        {
-            note_point(text, &mut self.evidence.in_properties, &mut self.evidence.matters);
-            return Ok(number);
-        }
-        let plain = match readings(text) {
-            [None, None] => return Ok(as_text),
-            [Some(a), Some(b)] if a == b => return Ok(typed(&a).unwrap_or(as_text)),
-            readings => readings,
-        };
-        self.evidence.matters = true;
-        self.evidence.in_properties[1] |= plain[0].is_none() && text.contains(',');
-        let hint = || format!("name the column `{name}:float`, `{name}:int` or `{name}:text`");
-        match (self.decimal, plain) {
-            (DecimalMark::Comma, [Some(_), Some(_)]) if text.contains('.') => {
-                Err(two_meanings(name, text))
+        if let Some(number) = int_or_float(text) {
+            if !is_ambiguous(text) {
+                self.evidence.in_untyped_columns.note_point_in(text);
+                return Ok(Some(number));
             }
-            (DecimalMark::Comma, [_, Some(plain)]) => Ok(typed(&plain).unwrap_or(as_text)),
-            (DecimalMark::Point, [None, _]) => Ok(as_text),
-            (DecimalMark::Point, [Some(plain), _]) if !text.contains(',') => {
-                Ok(typed(&plain).unwrap_or(as_text))
+            if self.mark == DecimalMark::Point {
+                self.evidence.mark_matters = true;
+                return Ok(Some(number));
+            }
+        }
+
+        let (with_point, with_comma) = interpretations(text);
+        if with_point == with_comma {
+            return Ok(with_point.as_deref().and_then(int_or_float));
+        }
+        self.evidence.mark_matters = true;
+        if with_point.is_none() && text.contains(',') {
+            self.evidence.in_untyped_columns.comma = true;
+        }
+        match (self.mark, with_point, with_comma) {
+            (DecimalMark::Point, None, _) => Ok(None),
+            (DecimalMark::Point, Some(number), _) if !text.contains(',') => {
+                Ok(int_or_float(&number))
             }
             // `255,128,100` is as likely a list as a number.
-            (DecimalMark::Point, _) => {
+            (DecimalMark::Point, Some(_), _) => {
                 let message = format!(
                     "`{name}` is `{text}`, which is read as text, but may be a number with a thousands mark"
                 );
-                self.doubt =
-                    Some((message, format!("remove the marks, or name the column `{name}:text`")));
-                Ok(as_text)
+                let hint = format!("remove the marks, or name the column `{name}:text`");
+                self.warning = Some(Problem::new(message, hint));
+                Ok(None)
             }
-            (_, [Some(_), Some(_)]) => Err(two_meanings(name, text)),
+            (DecimalMark::Comma, Some(_), Some(_)) if text.contains('.') => {
+                Err(ambiguity_error(name, text))
+            }
+            (DecimalMark::Comma, _, Some(number)) => Ok(int_or_float(&number)),
+            (DecimalMark::Unknown, Some(_), Some(_)) => Err(ambiguity_error(name, text)),
             _ => {
                 let message = format!(
                     "`{name}` is `{text}`, which may be a number or text, as the file has no one decimal mark"
                 );
-                Err((message, hint()))
+                let hint = format!("name the column `{name}:float`, `{name}:int` or `{name}:text`");
+                Err(Problem::new(message, hint))
             }
         }
     }
 
-    /// A number as Rust spells it. Anything else is left as it is.
-    fn plain<'a>(&mut self, name: &str, text: &'a str) -> Result<Cow<'a, str>, Complaint> {
-        let [with_point, with_comma] = readings(text);
-        self.evidence.in_numbers[0] |= with_point.is_some() && with_comma.is_none();
-        self.evidence.in_numbers[1] |= with_comma.is_some() && with_point.is_none();
-        match (with_point, with_comma) {
-            (Some(with_point), Some(with_comma)) if with_point != with_comma => {
-                self.evidence.matters = true;
-                match self.decimal == DecimalMark::Comma && text.contains(',') {
-                    true => Ok(with_comma.into()),
-                    false => Err(two_meanings(name, text)),
+    /// Rewrites a number so that Rust can parse it. Anything else is left as it is.
+    fn normalise<'a>(&mut self, name: &str, text: &'a str) -> Result<Cow<'a, str>, Problem> {
+        match interpretations(text) {
+            (None, None) => Ok(text.into()),
+            (Some(with_point), None) => {
+                self.evidence.in_numeric_columns.point = true;
+                Ok(with_point.into())
+            }
+            (None, Some(with_comma)) => {
+                self.evidence.in_numeric_columns.comma = true;
+                Ok(with_comma.into())
+            }
+            (Some(with_point), Some(with_comma)) if with_point == with_comma => {
+                Ok(with_point.into())
+            }
+            (Some(_), Some(with_comma)) => {
+                self.evidence.mark_matters = true;
+                if self.mark == DecimalMark::Comma && text.contains(',') {
+                    Ok(with_comma.into())
+                } else {
+                    Err(ambiguity_error(name, text))
                 }
             }
-            (a, b) => Ok(a.or(b).map_or(text.into(), Cow::from)),
         }
     }
 }
 
 /// Swedish, Norwegian and Finnish spreadsheets write U+2212.
-fn with_plain_minus(text: &str) -> Cow<'_, str> {
-    text.strip_prefix('−').map_or(text.into(), |rest| format!("-{rest}").into())
+fn with_ascii_minus(text: &str) -> Cow<'_, str> {
+    match text.strip_prefix('−') {
+        Some(rest) => format!("-{rest}").into(),
+        None => text.into(),
+    }
 }
 
-pub fn finite(text: &str) -> Option<f64> {
+pub fn parse_finite(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-fn typed(plain: &str) -> Option<Value<'static>> {
-    match plain.contains('.') {
-        true => finite(plain).map(Value::Float),
-        false => plain.parse().ok().map(Value::Int),
+fn int_or_float(text: &str) -> Option<Value<'static>> {
+    if text.contains('.') {
+        parse_finite(text).map(Value::Float)
+    } else {
+        text.parse().ok().map(Value::Int)
     }
 }
 
+/// Whether a number's one mark could be either a decimal or a thousands mark, as in `12,345`.
 #[inline]
-fn note_point(number: &str, shown: &mut [bool; 2], matters: &mut bool) {
-    if may_be_thousands(number) {
-        *matters = true;
-    } else if !shown[0] {
-        shown[0] = number.bytes().any(|byte| byte == b'.');
-    }
-}
-
-#[inline]
-fn may_be_thousands(text: &str) -> bool {
+fn is_ambiguous(text: &str) -> bool {
     let [whole @ .., b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] = text.as_bytes() else {
         return false;
     };
-    let ([b'-' | b'+', digits @ ..] | digits) = whole;
-    matches!(digits, [b'1'..=b'9', rest @ ..] if rest.len() < 3)
+    let digits = match whole {
+        [b'-' | b'+', digits @ ..] => digits,
+        digits => digits,
+    };
+    digits.len() <= 3 && matches!(digits.first(), Some(b'1'..=b'9'))
 }
 
-/// The plain spelling of a number, if a point is its decimal mark, and if a comma is.
-fn readings(text: &str) -> [Option<String>; 2] {
+/// A number in Rust's syntax: first if the decimal mark is a point, and then if it is a comma.
+fn interpretations(text: &str) -> (Option<String>, Option<String>) {
     // Dates and the like are turned away before anything is allocated.
-    if !text.contains([',', '.']) && !text.contains(THOUSANDS) {
-        return [None, None];
+    if !text.contains([',', '.']) && !text.contains(THOUSANDS_MARKS) {
+        return (None, None);
     }
-    let are_digits =
-        |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let (sign, rest) = text.split_at(usize::from(text.starts_with(['-', '+'])));
-    let (digits, exponent) = rest.split_at(rest.find(['e', 'E']).unwrap_or(rest.len()));
-    [('.', ','), (',', '.')].map(|(decimal, other)| {
-        let (whole, fraction) = digits.split_once(decimal).unzip();
-        let marks = |c: char| c == other || THOUSANDS.contains(&c);
-        let groups: Vec<_> = whole.unwrap_or(digits).split(marks).collect();
-        let (first, later) = groups.split_first()?;
-        let can_lead = first.len() <= 3 && !first.starts_with('0') && exponent.is_empty();
-        let is_grouped = later.is_empty() || can_lead && later.iter().all(|group| group.len() == 3);
-        let is_number = is_grouped && groups.iter().copied().chain(fraction).all(are_digits);
-        let (point, fraction) = fraction.map_or(("", ""), |fraction| (".", fraction));
-        let plain = is_number.then(|| [sign, &groups.concat(), point, fraction, exponent].concat());
-        plain.filter(|plain| finite(plain).is_some())
-    })
+    (interpret(text, '.', ','), interpret(text, ',', '.'))
 }
 
-fn two_meanings(name: &str, text: &str) -> Complaint {
+/// Rewrites a number in Rust's syntax, if it is valid with these marks.
+fn interpret(text: &str, decimal_mark: char, thousands_mark: char) -> Option<String> {
+    let (sign, unsigned) = text.split_at(usize::from(text.starts_with(['-', '+'])));
+    let (mantissa, exponent) =
+        unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+    let (whole, point, fraction) = match mantissa.split_once(decimal_mark) {
+        Some((whole, fraction)) if is_digits(fraction) => (whole, ".", fraction),
+        Some(_) => return None,
+        None => (mantissa, "", ""),
+    };
+
+    let groups: Vec<_> =
+        whole.split(|c| c == thousands_mark || THOUSANDS_MARKS.contains(&c)).collect();
+    if !groups.iter().all(|group| is_digits(group)) {
+        return None;
+    }
+    let (first, later) = groups.split_first()?;
+    let are_thousands = first.len() <= 3
+        && !first.starts_with('0')
+        && later.iter().all(|group| group.len() == 3)
+        && exponent.is_empty();
+    if !later.is_empty() && !are_thousands {
+        return None;
+    }
+    let number = [sign, &groups.concat(), point, fraction, exponent].concat();
+    parse_finite(&number)?;
+    Some(number)
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn ambiguity_error(name: &str, text: &str) -> Problem {
     let whole = text.replace(['.', ','], "");
-    complaint(
+    Problem::new(
         format!("`{name}` is `{text}`, which may have a thousands mark or a decimal one"),
         format!("write `{whole}` or `{text}0`, or save the numbers without thousands marks"),
     )

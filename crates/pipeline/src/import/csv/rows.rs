@@ -4,7 +4,7 @@ use std::io::{Chain, Read};
 
 use csv::{ByteRecord, StringRecord};
 
-use crate::import::text::{RowError, complaint, row_error};
+use crate::import::text::{Problem, RowError};
 
 /// Where cell number `cell` lies in a line.
 pub fn cell_span(line: &str, cell: usize, separator: u8) -> Option<std::ops::Range<usize>> {
@@ -22,24 +22,33 @@ pub struct Rows<'a> {
     bytes: &'a [u8],
     reader: csv::Reader<Chain<&'a [u8], &'a [u8]>>,
     record: Option<StringRecord>,
-    ending: u8,
+    line_ending: u8,
     separator: u8,
-    /// A byte, and the line that it is on. The reader's own count is wrong after a blank line.
-    counted: (usize, u32),
+    /// The offset and the line of the last row. The reader's own count is wrong after a blank line.
+    last_start: usize,
+    last_line: u32,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(bytes: &'a [u8], first_line: u32, ending: u8, separator: u8) -> Self {
-        // Shown one byte first, the reader does not take a stretch for a file and drop a BOM from it.
+    pub fn new(bytes: &'a [u8], first_line: u32, line_ending: u8, separator: u8) -> Self {
+        // Shown one byte first, the reader does not take a segment for a file and drop a BOM from it.
         let (first, rest) = bytes.split_at(bytes.len().min(1));
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(separator);
         let reader = builder.from_reader(first.chain(rest));
-        Self { bytes, reader, record: None, ending, separator, counted: (0, first_line) }
+        Self {
+            bytes,
+            reader,
+            record: None,
+            line_ending,
+            separator,
+            last_start: 0,
+            last_line: first_line,
+        }
     }
 
     /// How many bytes the rows so far took.
-    pub fn passed(&self) -> usize {
+    pub fn consumed(&self) -> usize {
         self.reader.position().byte() as usize
     }
 
@@ -47,7 +56,7 @@ impl<'a> Rows<'a> {
         let mut record =
             self.record.take().map_or_else(ByteRecord::new, StringRecord::into_byte_record);
         let start = loop {
-            let start = self.passed();
+            let start = self.consumed();
             if !self.reader.read_byte_record(&mut record).ok()? {
                 return None;
             }
@@ -56,21 +65,22 @@ impl<'a> Rows<'a> {
                     + self.bytes[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
             }
         };
-        let passed = self.bytes[self.counted.0..start].iter().filter(|&&byte| byte == self.ending);
-        let line = self.counted.1.saturating_add(passed.count() as u32);
-        self.counted = (start, line);
+        let since_last = &self.bytes[self.last_start..start];
+        let lines = since_last.iter().filter(|&&byte| byte == self.line_ending).count();
+        let line = self.last_line.saturating_add(lines as u32);
+        self.last_start = start;
+        self.last_line = line;
 
-        // An open quote would swallow the rows after it without a word.
-        let text = &self.bytes[start..self.passed()];
-        let is_unended = start + text.len() == self.bytes.len() && !text.ends_with(&[self.ending]);
-        let could_swallow = record.as_slice().contains(&self.ending) || is_unended;
+        // An open quote would silently swallow the rows after it.
+        let text = &self.bytes[start..self.consumed()];
+        let is_unended =
+            start + text.len() == self.bytes.len() && !text.ends_with(&[self.line_ending]);
+        let could_swallow = record.as_slice().contains(&self.line_ending) || is_unended;
         if could_swallow && !quotes_close(text, self.separator) {
             let hint = "close it at the end of the cell; within a quoted cell, write a quote twice";
-            return Some(Err(row_error(
-                line,
-                None,
-                complaint("a quote opens here and never closes", hint),
-            )));
+            return Some(Err(
+                Problem::new("a quote opens here and never closes", hint).at_line(line)
+            ));
         }
         // Only the end of a file's head can be invalid, where it cuts a character in two.
         let record = StringRecord::from_byte_record(record).ok()?;
@@ -108,7 +118,7 @@ pub fn cell_text(cell: &str) -> &str {
     }
 }
 
-/// Whether a cell has a space before its quote, and more to it than [`cell_text`] can set right.
+/// Whether a cell has a space before its quote, and more to it than [`cell_text`] can fix.
 pub fn is_misquoted(cell: &str) -> bool {
     cell.starts_with([' ', '\t'])
         && cell.trim_start().starts_with('"')

@@ -1,9 +1,9 @@
 //! What Tiled's and LDtk's files have in common once they are read: objects, in pixels with y down.
 
 mod node;
-mod place;
 mod source;
 pub mod summary;
+mod to_placements;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,9 +13,9 @@ use assetc_runtime::world::Value;
 use serde::{Deserialize, Serialize};
 
 pub use self::node::{Node, Scalar};
-pub use self::place::turned;
-pub use self::source::Place;
+pub use self::source::FileLine;
 use self::source::Source;
+pub use self::to_placements::rotated;
 use super::{has_extension, ldtk, tiled};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
@@ -37,16 +37,17 @@ pub trait Files {
 pub enum Contents {
     Levels(Vec<Level>),
     /// A Tiled world, which only says where its maps are.
-    Maps(Vec<Member>),
-    /// A tileset, a template or an LDtk level, which counts through the file that uses it.
-    Part,
+    TiledWorld(Vec<WorldMap>),
+    /// A tileset, a template or an LDtk level, which is read through the file that uses it.
+    Included,
 }
 
+/// A map's entry in a Tiled world.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Member {
+pub struct WorldMap {
     pub file: String,
     pub offset: [f64; 2],
-    pub place: Place,
+    pub place: FileLine,
 }
 
 pub struct Level {
@@ -58,7 +59,7 @@ pub struct Level {
 }
 
 pub struct Object {
-    /// The editor's own. Maps from before Tiled 0.11 have none.
+    /// The id that the editor gave it. Maps from before Tiled 0.11 have none.
     pub id: Option<String>,
     pub line: u32,
     pub name: String,
@@ -69,12 +70,12 @@ pub struct Object {
     pub size: [f64; 2],
     /// Where `position` is, as a fraction of `size` from the top left.
     pub anchor: [f64; 2],
-    pub form: Form,
+    pub geometry: Geometry,
     pub properties: Properties,
 }
 
 #[derive(Clone)]
-pub enum Form {
+pub enum Geometry {
     Rectangle,
     Ellipse,
     Point,
@@ -93,7 +94,7 @@ pub struct PictureRef {
     pub color_key: Option<[u8; 3]>,
     pub pivot: [f64; 2],
     /// Where the file is named.
-    pub place: Place,
+    pub place: FileLine,
 }
 
 pub type Properties = BTreeMap<String, Property>;
@@ -133,9 +134,15 @@ impl Property {
 }
 
 /// Adds what the editor knows of an object, under names that a user's properties will not have.
-pub fn annotate<const N: usize>(properties: &mut Properties, notes: [(&str, Property); N]) {
-    let notes = notes.into_iter().filter(|(_, note)| !matches!(note, Property::Unset));
-    properties.extend(notes.map(|(name, note)| (format!("editor.{name}"), note)));
+pub fn add_editor_properties<const N: usize>(
+    properties: &mut Properties,
+    editor_properties: [(&str, Property); N],
+) {
+    for (name, property) in editor_properties {
+        if !matches!(property, Property::Unset) {
+            properties.insert(format!("editor.{name}"), property);
+        }
+    }
 }
 
 pub fn without_extension(name: &str) -> &str {
@@ -147,7 +154,7 @@ pub fn may_be_level(name: &str) -> bool {
     has_extension(name, &["tmx", "tmj", "world", "ldtk", "json"])
 }
 
-/// Reads an editor's file. Gives none for a `.json` file that is some other kind of JSON.
+/// Reads an editor's file. Returns None for a `.json` file that is some other kind of JSON.
 pub fn read(name: &str, bytes: &[u8], files: &mut dyn Files) -> Result<Option<Contents>> {
     let may_be_other = has_extension(name, &["json"]);
     let source = Source::decode(name, bytes)?;
@@ -163,12 +170,12 @@ pub fn read(name: &str, bytes: &[u8], files: &mut dyn Files) -> Result<Option<Co
         } else if kind == "map" || root.has("layers") {
             Contents::Levels(vec![tiled::read_map(root, files)?])
         } else if kind == "world" || root.has("maps") || root.has("patterns") {
-            Contents::Maps(tiled::read_world(root, files)?)
+            Contents::TiledWorld(tiled::read_world(root, files)?)
         } else if !may_be_other {
             let hint = "name a map or a world that Tiled saved, or an LDtk project";
             return Err(root.error("this is not a level", hint));
         } else if ["tileset", "template"].contains(&&*kind) || root.has("layerInstances") {
-            Contents::Part
+            Contents::Included
         } else {
             return Ok(None);
         }))

@@ -9,7 +9,7 @@ use assetc_runtime::diagnostic::Diagnostic;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::source::{Place, Source};
+use super::source::{FileLine, Source};
 use super::{Files, Result};
 
 const SAVE_AGAIN: &str = "fix it, or save the file again from its editor";
@@ -28,42 +28,45 @@ enum Content<'a> {
 
 /// What an attribute or a key can hold.
 pub trait Scalar: Sized {
-    const WHAT: &str;
+    const DESCRIPTION: &str;
     fn parse(text: &str) -> Option<Self>;
 }
 
 impl Scalar for String {
-    const WHAT: &str = "text";
+    const DESCRIPTION: &str = "text";
     fn parse(text: &str) -> Option<Self> {
         Some(text.to_owned())
     }
 }
 
 impl Scalar for f64 {
-    const WHAT: &str = "a number";
+    const DESCRIPTION: &str = "a number";
     fn parse(text: &str) -> Option<Self> {
         text.trim().parse().ok().filter(|number: &Self| number.is_finite())
     }
 }
 
 impl Scalar for i64 {
-    const WHAT: &str = "a whole number";
+    const DESCRIPTION: &str = "a whole number";
     fn parse(text: &str) -> Option<Self> {
+        if let Ok(integer) = text.trim().parse() {
+            return Some(integer);
+        }
         // Some programs write every number with a point.
-        let whole = || f64::parse(text).filter(|n| n.fract() == 0.0 && n.abs() < 9e15);
-        text.trim().parse().ok().or_else(|| Some(whole()? as Self))
+        let float = f64::parse(text)?;
+        if float.fract() == 0.0 && float.abs() < 9e15 { Some(float as Self) } else { None }
     }
 }
 
 impl Scalar for u32 {
-    const WHAT: &str = "a whole number from 0 to 4294967295";
+    const DESCRIPTION: &str = "a whole number from 0 to 4294967295";
     fn parse(text: &str) -> Option<Self> {
         i64::parse(text)?.try_into().ok()
     }
 }
 
 impl Scalar for bool {
-    const WHAT: &str = "true or false";
+    const DESCRIPTION: &str = "true or false";
     fn parse(text: &str) -> Option<Self> {
         match &*text.trim().to_ascii_lowercase() {
             "true" | "1" => Some(true),
@@ -149,7 +152,7 @@ impl<'a> Node<'a> {
                 None => return Ok(None),
             },
             (_, Some(value)) if value.get().starts_with(['"', '[', '{']) => {
-                let text: String = self.parse(key, value, T::WHAT)?;
+                let text: String = self.parse(key, value, T::DESCRIPTION)?;
                 (text.into(), self.source.offset_of(value.get()))
             }
             (_, Some(value)) => (value.get().into(), self.source.offset_of(value.get())),
@@ -163,7 +166,7 @@ impl<'a> Node<'a> {
         };
         T::parse(&text).map(Some).ok_or_else(|| {
             let error = Diagnostic::error("bad-level", format!("`{key}` cannot be `{text:.40}`"));
-            self.source.locate(error.hint(format!("give {}", T::WHAT)), start)
+            self.source.locate(error.hint(format!("give {}", T::DESCRIPTION)), start)
         })
     }
 
@@ -171,8 +174,8 @@ impl<'a> Node<'a> {
         self.get(key).map(Option::unwrap_or_default)
     }
 
-    pub fn need<T: Scalar>(&self, key: &str) -> Result<T> {
-        self.get(key)?.ok_or_else(|| self.lacks(key))
+    pub fn require<T: Scalar>(&self, key: &str) -> Result<T> {
+        self.get(key)?.ok_or_else(|| self.missing_key_error(key))
     }
 
     /// Two values, each 0 if it is absent.
@@ -182,7 +185,7 @@ impl<'a> Node<'a> {
 
     /// The name of the file that `key` refers to.
     pub fn path(&self, key: &str, files: &dyn Files) -> Result<String> {
-        files.name(self.file(), &self.need::<String>(key)?).map_err(|error| self.locate(error))
+        files.name(self.file(), &self.require::<String>(key)?).map_err(|error| self.locate(error))
     }
 
     /// A JSON value of any shape. `what` describes that shape.
@@ -221,15 +224,15 @@ impl<'a> Node<'a> {
         self.source.line_of(self.start)
     }
 
-    pub fn place(&self) -> Place {
-        Place { file: self.file().to_owned(), line: self.line() }
+    pub fn file_line(&self) -> FileLine {
+        FileLine { file: self.file().to_owned(), line: self.line() }
     }
 
     pub fn error(&self, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
         self.locate(Diagnostic::error("bad-level", message).hint(hint))
     }
 
-    pub fn lacks(&self, key: &str) -> Diagnostic {
+    pub fn missing_key_error(&self, key: &str) -> Diagnostic {
         self.error(format!("`{key}` is missing here"), SAVE_AGAIN)
     }
 

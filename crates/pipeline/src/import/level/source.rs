@@ -7,16 +7,20 @@ use super::Result;
 use crate::import::text::UTF_8;
 use crate::import::{refuse_lfs_pointer, text};
 
-/// A line of a file that is no longer at hand.
+/// A position to report an error at, after the file's text has been dropped.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Place {
+pub struct FileLine {
     pub file: String,
     pub line: u32,
 }
 
-impl Place {
+impl FileLine {
     pub fn locate(&self, error: Diagnostic) -> Diagnostic {
         error.in_file(&self.file).at_line(self.line)
+    }
+
+    pub fn error(&self, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
+        self.locate(Diagnostic::error("bad-level", message).hint(hint))
     }
 }
 
@@ -34,14 +38,12 @@ impl<'a> Source<'a> {
             return Err(error.in_file(name).hint("save it again from its editor"));
         }
         let error = |line: u32, message: String| {
-            let hint = match bytes.starts_with(b"<") {
-                true => {
-                    r#"save the file as UTF-8, or name its encoding, as in `<?xml version="1.0" encoding="windows-1252"?>`"#
-                }
-                false => "save the file as UTF-8",
+            let hint = if bytes.starts_with(b"<") {
+                r#"save the file as UTF-8, or name its encoding, as in `<?xml version="1.0" encoding="windows-1252"?>`"#
+            } else {
+                "save the file as UTF-8"
             };
-            Place { file: name.to_owned(), line }
-                .locate(Diagnostic::error("bad-level", message).hint(hint))
+            FileLine { file: name.to_owned(), line }.error(message, hint)
         };
         let encoding = match declared_encoding(bytes) {
             None => UTF_8,
@@ -55,13 +57,11 @@ impl<'a> Source<'a> {
             .map_err(|invalid| error(invalid.line, invalid.to_string()))?;
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
         let source = Self { name, line_starts: [0].into_iter().chain(ends).collect(), text };
-        match source.text.find('\0') {
-            Some(at) => Err(error(
-                source.line_of(at),
-                "this is not text: it has zero bytes in it".to_owned(),
-            )),
-            None => Ok(source),
+        if let Some(offset) = source.text.find('\0') {
+            let message = "this is not text: it has zero bytes in it".to_owned();
+            return Err(error(source.line_of(offset), message));
         }
+        Ok(source)
     }
 
     pub fn xml(&self) -> Result<roxmltree::Document<'_>> {
@@ -83,16 +83,17 @@ impl<'a> Source<'a> {
     fn syntax_error(
         &self,
         format: &str,
-        error: &dyn std::error::Error,
+        cause: &dyn std::error::Error,
         line: usize,
         column: usize,
     ) -> Diagnostic {
-        let hint = match self.text.contains("\n<<<<<<< ") {
-            true => "resolve the merge conflict in this file",
-            false => "fix it, or restore the file from a copy that its editor opens",
+        let hint = if self.text.contains("\n<<<<<<< ") {
+            "resolve the merge conflict in this file"
+        } else {
+            "fix it, or restore the file from a copy that its editor opens"
         };
         let error =
-            Diagnostic::error("bad-level", format!("this is not a level's {format}: {error}"));
+            Diagnostic::error("bad-level", format!("this is not a level's {format}: {cause}"));
         let start = self.line_starts.get(line.saturating_sub(1)).unwrap_or(&0);
         self.locate(error.hint(hint), start + column.saturating_sub(1))
     }
@@ -108,12 +109,13 @@ impl<'a> Source<'a> {
 
     /// Quotes only what is near, since a minified file is one long line.
     pub fn locate(&self, error: Diagnostic, offset: usize) -> Diagnostic {
-        const REACH: usize = 100;
-        let (text, offset) = (&*self.text, self.text.floor_char_boundary(offset));
+        const CONTEXT_BYTES: usize = 100;
+        let text = &*self.text;
+        let offset = text.floor_char_boundary(offset);
         let line = self.line_of(offset);
-        let start = self.line_starts[line as usize - 1].max(offset.saturating_sub(REACH));
+        let start = self.line_starts[line as usize - 1].max(offset.saturating_sub(CONTEXT_BYTES));
         let start = text.floor_char_boundary(start);
-        let near = &text[start..text.floor_char_boundary(offset + REACH)];
+        let near = &text[start..text.floor_char_boundary(offset + CONTEXT_BYTES)];
         let quoted = near.lines().next().unwrap_or_default();
         error.in_file(self.name).on_line(line, quoted, offset - start..quoted.len())
     }

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Contents, Level, Member, PictureRef, Place};
+use super::{Contents, FileLine, Level, PictureRef, WorldMap};
 
 #[derive(Serialize, Deserialize)]
 pub enum Summary {
     Levels(LevelsSummary),
     /// A Tiled world.
-    Maps(Vec<Member>),
-    /// A tileset, a template or an LDtk level, which counts through the file that uses it.
-    Part,
+    TiledWorld(Vec<WorldMap>),
+    /// A tileset, a template or an LDtk level, which is read through the file that uses it.
+    Included,
     /// Some other kind of JSON.
     Other,
 }
@@ -31,12 +31,12 @@ pub struct LevelsSummary {
 pub struct PictureFile {
     pub name: String,
     /// Where it is first named.
-    pub place: Place,
-    /// Each different one, as it is first used.
+    pub place: FileLine,
+    /// The distinct parts, in the order of their first use.
     pub parts: Vec<PicturePart>,
 }
 
-/// As in [`PictureRef`].
+/// A part of a picture file. The fields are those of [`PictureRef`].
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PicturePart {
     pub area: [u32; 4],
@@ -49,8 +49,8 @@ impl Summary {
     pub fn of(contents: Option<&Contents>) -> Self {
         match contents {
             Some(Contents::Levels(levels)) => Self::Levels(LevelsSummary::of(levels)),
-            Some(Contents::Maps(members)) => Self::Maps(members.clone()),
-            Some(Contents::Part) => Self::Part,
+            Some(Contents::TiledWorld(members)) => Self::TiledWorld(members.clone()),
+            Some(Contents::Included) => Self::Included,
             None => Self::Other,
         }
     }

@@ -38,7 +38,7 @@ pub struct Decoded<R> {
     /// How much of `text` has been read.
     position: usize,
     line_feeds: usize,
-    /// They end the lines of a file that has no line feeds.
+    /// Carriage returns end the lines of a file that has no line feeds.
     carriage_returns: usize,
     is_finished: bool,
 }

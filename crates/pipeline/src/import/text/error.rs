@@ -1,29 +1,38 @@
-//! What is wrong with the lines of a file.
+//! Errors and warnings about the rows of a file.
 
 use serde::{Deserialize, Serialize};
 
-/// The errors of one file that are listed before the rest are only counted.
+/// How many errors of one file are listed. The rest are only counted.
 pub const MAX_ROW_ERRORS: usize = 1000;
 
 /// Something wrong on a line. It holds no file name, so that it can be cached by content.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RowError {
     pub line: u32,
-    /// The cell at error, if one is.
+    /// The index of the cell that is wrong, if it is one cell.
     pub cell: Option<usize>,
     pub message: String,
     pub hint: String,
 }
 
-/// A message and a hint.
-pub type Complaint = (String, String);
-
-pub fn complaint(message: impl Into<String>, hint: impl Into<String>) -> Complaint {
-    (message.into(), hint.into())
+/// An error or a warning that has no position yet.
+pub struct Problem {
+    message: String,
+    hint: String,
 }
 
-pub fn row_error(line: u32, cell: Option<usize>, (message, hint): Complaint) -> RowError {
-    RowError { line, cell, message, hint }
+impl Problem {
+    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: hint.into() }
+    }
+
+    pub fn at_line(self, line: u32) -> RowError {
+        self.at(line, None)
+    }
+
+    pub fn at(self, line: u32, cell: Option<usize>) -> RowError {
+        RowError { line, cell, message: self.message, hint: self.hint }
+    }
 }
 
 /// The first errors of a file, how many more there are, and the first warning of each column.
@@ -34,12 +43,19 @@ pub struct RowErrors {
     pub warnings: Vec<RowError>,
 }
 
+impl From<RowError> for RowErrors {
+    fn from(error: RowError) -> Self {
+        Self { errors: vec![error], ..Self::default() }
+    }
+}
+
 impl RowErrors {
     /// Adds an error that comes after all that are here.
     pub fn push(&mut self, error: RowError) {
-        match self.errors.len() < MAX_ROW_ERRORS {
-            true => self.errors.push(error),
-            false => self.unlisted += 1,
+        if self.errors.len() < MAX_ROW_ERRORS {
+            self.errors.push(error);
+        } else {
+            self.unlisted += 1;
         }
     }
 
@@ -56,11 +72,15 @@ impl RowErrors {
         self.errors.sort_by_key(|error| error.line);
         self.unlisted += other.unlisted + self.errors.len().saturating_sub(MAX_ROW_ERRORS);
         self.errors.truncate(MAX_ROW_ERRORS);
-        other.warnings.into_iter().for_each(|warning| self.warn(warning));
+        for warning in other.warnings {
+            self.warn(warning);
+        }
     }
 
     pub fn into_errors(mut self) -> Vec<RowError> {
-        if let Some(last) = self.errors.last_mut().filter(|_| self.unlisted > 0) {
+        if self.unlisted > 0
+            && let Some(last) = self.errors.last_mut()
+        {
             last.message += &format!(" ({} later rows have errors too)", self.unlisted);
         }
         self.errors

@@ -1,24 +1,22 @@
 //! The image of a tileset or of a tile, and the grid that cuts a sheet.
 
-use assetc_runtime::diagnostic::Diagnostic;
-
-use crate::import::level::{Files, Node, Place, Result};
+use crate::import::level::{FileLine, Files, Node, Result};
 
 pub struct Image {
     pub file: String,
     /// What the size was when the tileset was saved; zeros if it does not say.
     pub recorded_size: [u32; 2],
     pub color_key: Option<[u8; 3]>,
-    pub place: Place,
+    pub place: FileLine,
 }
 
-pub struct Grid {
+pub struct TileGrid {
     pub tile: [u32; 2],
     pub margin: u32,
     pub spacing: u32,
 }
 
-impl Grid {
+impl TileGrid {
     /// How many tiles fit along an axis. Like Tiled, this asks for no margin on the right or at the bottom.
     pub fn count(&self, axis: usize, image: [u32; 2]) -> Option<u32> {
         let spare = image[axis].checked_sub(self.margin)?.checked_sub(self.tile[axis])?;
@@ -51,29 +49,29 @@ impl Image {
         }
         let file = node.path(source, files)?;
         let recorded_size = node.pair([width, height])?;
-        let color = |text: String| {
-            let error =
-                || node.error(format!("`{text:.40}` is not a colour"), "write it as ff00ff");
-            let digits = Some(text.trim_start_matches('#')).filter(|digits| digits.len() >= 6);
-            let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-            number.map(u32::to_be_bytes).map(|[_, rgb @ ..]| rgb).ok_or_else(error)
+        let color_key = match node.get::<String>(key)? {
+            Some(text) => Some(parse_color(&text, node)?),
+            None => None,
         };
-        let color_key = node.get(key)?.map(color).transpose()?;
-        Ok(Some(Self { file, recorded_size, color_key, place: node.place() }))
+        Ok(Some(Self { file, recorded_size, color_key, place: node.file_line() }))
     }
 
     /// The size that the picture has now. One that cannot be read is reported later, with all the others.
     pub fn size(&self, files: &mut dyn Files) -> Result<[u32; 2]> {
         let size = files.picture_size(&self.file).unwrap_or(self.recorded_size);
         if size.contains(&0) {
-            return Err(
-                self.error(format!("cannot read `{}`", self.file), "check the picture's path")
-            );
+            let message = format!("cannot read `{}`", self.file);
+            return Err(self.place.error(message, "check the picture's path"));
         }
         Ok(size)
     }
+}
 
-    pub fn error(&self, message: String, hint: &str) -> Diagnostic {
-        self.place.locate(Diagnostic::error("bad-level", message).hint(hint))
+/// Reads `#rrggbb` or `#aarrggbb`, with or without the `#`.
+fn parse_color(text: &str, node: &Node<'_>) -> Result<[u8; 3]> {
+    let digits = text.trim_start_matches('#');
+    match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
+        Ok([_, rgb @ ..]) if digits.len() >= 6 => Ok(rgb),
+        _ => Err(node.error(format!("`{text:.40}` is not a colour"), "write it as ff00ff")),
     }
 }

@@ -1,6 +1,6 @@
 //! An isometric map stores positions and shapes on the ground. A world holds them as they are seen.
 
-use crate::import::level::{Form, Node, Object, Result, turned};
+use crate::import::level::{Geometry, Node, Object, Result, rotated};
 
 pub struct Isometric {
     /// How far right a step along the ground's x axis is seen.
@@ -12,39 +12,47 @@ pub struct Isometric {
 impl Isometric {
     pub fn of(map: &Node<'_>) -> Result<Self> {
         let [rows, width, height]: [u32; 3] =
-            [map.need("height")?, map.need("tilewidth")?, map.need("tileheight")?];
+            [map.require("height")?, map.require("tilewidth")?, map.require("tileheight")?];
         let [rows, width, height] = [rows, width, height.max(1)].map(f64::from);
         Ok(Self { slant: width / height / 2.0, origin_x: (rows * width / 2.0).floor() })
     }
 
-    fn seen(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+    fn to_screen(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         [(x - y) * self.slant, (x + y) / 2.0]
     }
 
     /// Pictures and text stand upright, and shapes lie on the ground.
     pub fn project(&self, object: &mut Object, is_upright: bool) {
-        let ([x, y], [width, height]) = (self.seen(object.position), object.size);
+        let [x, y] = self.to_screen(object.position);
+        let [width, height] = object.size;
         object.position = [x + self.origin_x, y];
-        match &mut object.form {
-            Form::Rectangle if !is_upright => {
+        match &mut object.geometry {
+            Geometry::Rectangle if !is_upright => {
                 let corners = [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]];
-                object.form = Form::Polygon(corners.map(|corner| self.seen(corner)).into());
+                object.geometry =
+                    Geometry::Polygon(corners.map(|corner| self.to_screen(corner)).into());
             }
-            Form::Polygon(points) | Form::Polyline(points) => {
-                points.iter_mut().for_each(|point| *point = self.seen(*point));
+            Geometry::Polygon(points) | Geometry::Polyline(points) => {
+                for point in points {
+                    *point = self.to_screen(*point);
+                }
             }
-            Form::Ellipse => self.project_ellipse(object),
-            Form::Rectangle | Form::Point | Form::Picture { .. } => {}
+            Geometry::Ellipse => self.project_ellipse(object),
+            Geometry::Rectangle | Geometry::Point | Geometry::Picture { .. } => {}
         }
     }
 
     /// A slanted ellipse is another ellipse, whose axes are the eigenvectors of its second moments.
     fn project_ellipse(&self, object: &mut Object) {
         let [width, height] = object.size;
-        let centre = turned(self.seen([width / 2.0, height / 2.0]), object.rotation);
-        let ([ax, ay], [bx, by]) = (self.seen([width, 0.0]), self.seen([0.0, height]));
-        let (xx, xy, yy) = (ax * ax + bx * bx, ax * ay + bx * by, ay * ay + by * by);
-        let (mean, spread) = ((xx + yy) / 2.0, libm::hypot((xx - yy) / 2.0, xy));
+        let centre = rotated(self.to_screen([width / 2.0, height / 2.0]), object.rotation);
+        let [ax, ay] = self.to_screen([width, 0.0]);
+        let [bx, by] = self.to_screen([0.0, height]);
+        let xx = ax * ax + bx * bx;
+        let xy = ax * ay + bx * by;
+        let yy = ay * ay + by * by;
+        let mean = (xx + yy) / 2.0;
+        let spread = libm::hypot((xx - yy) / 2.0, xy);
         object.position = [0, 1].map(|axis| object.position[axis] + centre[axis]);
         object.anchor = [0.5; 2];
         object.size = [mean + spread, mean - spread].map(|square| square.max(0.0).sqrt());

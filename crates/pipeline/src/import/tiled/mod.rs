@@ -10,7 +10,7 @@ mod world;
 use assetc_runtime::world::Value;
 
 use self::isometric::Isometric;
-use self::objects::{Library, Written};
+use self::objects::{ObjectData, Resources};
 use self::tilesets::Tilesets;
 pub use self::world::read_world;
 use super::level::{Files, IDENTITY, Level, Node, Object, Property, Result, without_extension};
@@ -19,7 +19,7 @@ use super::level::{Files, IDENTITY, Level, Node, Object, Property, Result, witho
 const MAX_DEPTH: usize = 64;
 
 pub fn read_map(root: &Node<'_>, files: &mut dyn Files) -> Result<Level> {
-    let isometric = match &*root.need::<String>("orientation")? {
+    let isometric = match &*root.require::<String>("orientation")? {
         // On staggered and hexagonal maps only the tiles are arranged differently.
         "orthogonal" | "staggered" | "hexagonal" => None,
         "isometric" => Some(Isometric::of(root)?),
@@ -36,43 +36,43 @@ pub fn read_map(root: &Node<'_>, files: &mut dyn Files) -> Result<Level> {
             return Err(root.error(format!("the map's `{IDENTITY}` holds no text"), hint));
         }
     };
-    let library = Library::new(files, isometric.is_some());
-    let mut map = Map { tilesets: Tilesets::of(root)?, library, isometric, objects: Vec::new() };
-    map.read_layers(root, Group::default())?;
+    let resources = Resources::new(files, isometric.is_some());
+    let mut map = Map { tilesets: Tilesets::of(root)?, resources, isometric, objects: Vec::new() };
+    map.read_layers(root, Inherited::default())?;
     Ok(Level { file: root.file().to_owned(), identity, offset: [0.0; 2], objects: map.objects })
 }
 
 struct Map<'a, 'f> {
     tilesets: Tilesets<'a>,
-    library: Library<'f>,
+    resources: Resources<'f>,
     isometric: Option<Isometric>,
     objects: Vec<Object>,
 }
 
 /// What a layer has from itself and from the groups around it.
 #[derive(Clone, Copy, Default)]
-struct Group {
+struct Inherited {
     offset: [f64; 2],
     is_hidden: bool,
     depth: usize,
 }
 
 impl Map<'_, '_> {
-    fn read_layers(&mut self, parent: &Node<'_>, outer: Group) -> Result<()> {
+    fn read_layers(&mut self, parent: &Node<'_>, outer: Inherited) -> Result<()> {
         if outer.depth > MAX_DEPTH {
             let message = format!("groups are nested more than {MAX_DEPTH} deep");
             return Err(parent.error(message, "move this one further out"));
         }
         for layer in parent.list("layers", &["objectgroup", "group"])? {
             let [x, y]: [f64; 2] = layer.pair(["offsetx", "offsety"])?;
-            let group = Group {
+            let inherited = Inherited {
                 offset: [outer.offset[0] + x, outer.offset[1] + y],
                 is_hidden: outer.is_hidden || layer.get("visible")? == Some(false),
                 depth: outer.depth + 1,
             };
             match &*layer.kind()? {
-                "group" => self.read_layers(&layer, group)?,
-                "objectgroup" => self.read_objects(&layer, group)?,
+                "group" => self.read_layers(&layer, inherited)?,
+                "objectgroup" => self.read_objects(&layer, inherited)?,
                 "tilelayer" | "imagelayer" => {}
                 other => {
                     let hint = "give `objectgroup`, `group`, `tilelayer` or `imagelayer`";
@@ -83,16 +83,16 @@ impl Map<'_, '_> {
         Ok(())
     }
 
-    fn read_objects(&mut self, layer: &Node<'_>, group: Group) -> Result<()> {
+    fn read_objects(&mut self, layer: &Node<'_>, inherited: Inherited) -> Result<()> {
         let name: String = layer.or_default("name")?;
         for node in layer.list("objects", &["object"])? {
-            let written = Written::instance(&node, &mut self.tilesets, &mut self.library)?;
-            let is_upright = written.is_text();
-            let mut object = written.into_object(&node, &name, group.is_hidden)?;
+            let data = ObjectData::instance(&node, &mut self.tilesets, &mut self.resources)?;
+            let is_upright = data.is_text();
+            let mut object = data.into_object(&node, &name, inherited.is_hidden)?;
             if let Some(isometric) = &self.isometric {
                 isometric.project(&mut object, is_upright);
             }
-            object.position = [0, 1].map(|axis| object.position[axis] + group.offset[axis]);
+            object.position = [0, 1].map(|axis| object.position[axis] + inherited.offset[axis]);
             self.objects.push(object);
         }
         Ok(())

@@ -6,41 +6,46 @@ use std::sync::Arc;
 use super::properties;
 use super::tilesets::{Tile, Tilesets};
 use crate::import::level::{
-    Files, Form, Node, Object, Properties, Property, Result, Scalar, annotate,
+    Files, Geometry, Node, Object, Properties, Property, Result, Scalar, add_editor_properties,
 };
 
 const FLIPPED_X: u32 = 1 << 31;
 const FLIPPED_Y: u32 = 1 << 30;
 const FLIPPED_DIAGONALLY: u32 = 1 << 29;
 /// The bits of a gid that number its tile.
-const TILE: u32 = (1 << 28) - 1;
+const TILE_ID_MASK: u32 = (1 << 28) - 1;
 
-/// The files that a map draws on.
-pub struct Library<'f> {
+/// The other files that a map uses.
+pub struct Resources<'f> {
     pub files: &'f mut dyn Files,
     pub is_isometric: bool,
-    templates: BTreeMap<String, Written>,
+    templates: BTreeMap<String, ObjectData>,
 }
 
-impl<'f> Library<'f> {
+impl<'f> Resources<'f> {
     pub fn new(files: &'f mut dyn Files, is_isometric: bool) -> Self {
         Self { files, is_isometric, templates: BTreeMap::new() }
     }
 
-    fn template(&mut self, instance: &Node<'_>) -> Result<Written> {
-        let (name, is_isometric) = (instance.path("template", self.files)?, self.is_isometric);
+    fn template(&mut self, instance: &Node<'_>) -> Result<ObjectData> {
+        let name = instance.path("template", self.files)?;
+        let is_isometric = self.is_isometric;
         if let Some(template) = self.templates.get(&name) {
             return Ok(template.clone());
         }
         let template = instance.follow("template", self.files, |root, files| {
-            let object = root.child("object")?.ok_or_else(|| root.lacks("object"))?;
+            let object = root.child("object")?.ok_or_else(|| root.missing_key_error("object"))?;
             if object.has("template") {
                 let hint = "detach the object from that template, and save it as a template again";
                 return Err(object.error("a template cannot use another", hint));
             }
             // Its gid counts from its own tileset, not from the map's.
             let mut tilesets = Tilesets::new(root.child("tileset")?)?;
-            Written::default().with(&object, &mut tilesets, &mut Library::new(files, is_isometric))
+            ObjectData::default().overridden_by(
+                &object,
+                &mut tilesets,
+                &mut Resources::new(files, is_isometric),
+            )
         })?;
         self.templates.insert(name, template.clone());
         Ok(template)
@@ -49,45 +54,54 @@ impl<'f> Library<'f> {
 
 /// All of an object that a template can give.
 #[derive(Clone, Default)]
-pub struct Written {
+pub struct ObjectData {
     name: String,
     class: String,
     size: Option<[f64; 2]>,
     rotation: f64,
     is_hidden: bool,
     tile: Option<(Arc<Tile>, [bool; 2])>,
-    form: Option<Form>,
+    geometry: Option<Geometry>,
     text: Option<String>,
     is_capsule: bool,
     properties: Properties,
 }
 
-impl Written {
+impl ObjectData {
     pub fn instance(
         node: &Node<'_>,
         tilesets: &mut Tilesets<'_>,
-        library: &mut Library<'_>,
+        resources: &mut Resources<'_>,
     ) -> Result<Self> {
         let is_instance = !node.or_default::<String>("template")?.is_empty();
-        let base = if is_instance { library.template(node)? } else { Self::default() };
-        base.with(node, tilesets, library)
+        let base = if is_instance { resources.template(node)? } else { Self::default() };
+        base.overridden_by(node, tilesets, resources)
     }
 
     /// Overrides whatever the node states. As in Tiled, an empty name or size overrides nothing.
-    fn with(
+    fn overridden_by(
         mut self,
         node: &Node<'_>,
         tilesets: &mut Tilesets<'_>,
-        library: &mut Library<'_>,
+        resources: &mut Resources<'_>,
     ) -> Result<Self> {
-        let stated = |text: String| Some(text).filter(|text| !text.is_empty());
-        self.name = stated(node.or_default("name")?).unwrap_or(self.name);
-        self.class = stated(properties::class(node)?).unwrap_or(self.class);
+        let name: String = node.or_default("name")?;
+        if !name.is_empty() {
+            self.name = name;
+        }
+        let class = properties::class(node)?;
+        if !class.is_empty() {
+            self.class = class;
+        }
         let size = node.pair(["width", "height"])?;
-        self.size = self.size.filter(|_| size.contains(&0.0)).or(Some(size));
+        if self.size.is_none() || !size.contains(&0.0) {
+            self.size = Some(size);
+        }
         self.rotation = node.get("rotation")?.unwrap_or(self.rotation);
-        self.is_hidden = node.get("visible")?.map_or(self.is_hidden, |visible: bool| !visible);
-        self.form = form(node)?.or(self.form);
+        if let Some(visible) = node.get::<bool>("visible")? {
+            self.is_hidden = !visible;
+        }
+        self.geometry = geometry(node)?.or(self.geometry);
         self.is_capsule |= node.has("capsule");
         if let Some(text) = node.child("text")? {
             self.text = Some(text.get("text")?.unwrap_or_else(|| text.inner_text()));
@@ -96,11 +110,11 @@ impl Written {
         if gid & FLIPPED_DIAGONALLY != 0 {
             let hint = "place the tile again, and turn it with the object's rotation";
             return Err(node.error("this object's tile is flipped diagonally", hint));
-        } else if gid & TILE != 0 {
+        } else if gid & TILE_ID_MASK != 0 {
             let flip = [FLIPPED_X, FLIPPED_Y].map(|flag| gid & flag != 0);
-            self.tile = Some((tilesets.tile(gid & TILE, node, library)?, flip));
+            self.tile = Some((tilesets.tile(gid & TILE_ID_MASK, node, resources)?, flip));
         }
-        self.properties.extend(properties::read(node, library.files)?);
+        self.properties.extend(properties::read(node, resources.files)?);
         Ok(self)
     }
 
@@ -110,24 +124,27 @@ impl Written {
 
     pub fn into_object(self, node: &Node<'_>, layer: &str, is_hidden: bool) -> Result<Object> {
         let Self { name, mut class, rotation, mut properties, .. } = self;
-        let (mut size, mut anchor) = (self.size.unwrap_or_default(), [0.0; 2]);
-        let mut form = self.form.unwrap_or(Form::Rectangle);
+        let mut size = self.size.unwrap_or_default();
+        let mut anchor = [0.0; 2];
+        let mut geometry = self.geometry.unwrap_or(Geometry::Rectangle);
         if let Some((tile, flip)) = self.tile {
             size = [0, 1].map(|axis| if size[axis] == 0.0 { tile.size[axis] } else { size[axis] });
-            (anchor, form) =
-                (tile.picture.pivot, Form::Picture { picture: tile.picture.clone(), flip });
-            class = if class.is_empty() { tile.class.clone() } else { class };
+            anchor = tile.picture.pivot;
+            geometry = Geometry::Picture { picture: tile.picture.clone(), flip };
+            if class.is_empty() {
+                class.clone_from(&tile.class);
+            }
             properties = tile.properties.clone().into_iter().chain(properties).collect();
         }
         let id: u32 = node.or_default("id")?;
-        let notes = [
+        let editor_properties = [
             ("id", Property::when(id != 0, id)),
             ("class", Property::when(!class.is_empty(), class)),
             ("hidden", Property::when(is_hidden || self.is_hidden, true)),
             ("text", self.text.map_or(Property::Unset, Property::of)),
             ("capsule", Property::when(self.is_capsule, true)),
         ];
-        annotate(&mut properties, notes);
+        add_editor_properties(&mut properties, editor_properties);
         Ok(Object {
             id: (id != 0).then(|| id.to_string()),
             line: node.line(),
@@ -137,21 +154,23 @@ impl Written {
             rotation,
             size,
             anchor,
-            form,
+            geometry,
             properties,
         })
     }
 }
 
-fn form(node: &Node<'_>) -> Result<Option<Form>> {
+fn geometry(node: &Node<'_>) -> Result<Option<Geometry>> {
     Ok(if node.has("polygon") {
-        Some(Form::Polygon(points(node, "polygon")?))
+        Some(Geometry::Polygon(points(node, "polygon")?))
     } else if node.has("polyline") {
-        Some(Form::Polyline(points(node, "polyline")?))
+        Some(Geometry::Polyline(points(node, "polyline")?))
     } else if node.has("ellipse") {
-        Some(Form::Ellipse)
+        Some(Geometry::Ellipse)
+    } else if node.has("point") {
+        Some(Geometry::Point)
     } else {
-        node.has("point").then_some(Form::Point)
+        None
     })
 }
 
@@ -159,10 +178,10 @@ fn points(object: &Node<'_>, key: &str) -> Result<Vec<[f64; 2]>> {
     let mut points = Vec::new();
     for node in object.list(key, &[key])? {
         if !node.is_xml() {
-            points.push([node.need("x")?, node.need("y")?]);
+            points.push([node.require("x")?, node.require("y")?]);
             continue;
         }
-        for pair in node.need::<String>("points")?.split_whitespace() {
+        for pair in node.require::<String>("points")?.split_whitespace() {
             let point = pair.split_once(',').and_then(|(x, y)| f64::parse(x).zip(f64::parse(y)));
             let hint = "write points as `0,0 8,0 4,6.5`";
             let error = || node.error(format!("`{pair:.40}` is not a point"), hint);

@@ -16,16 +16,22 @@ pub fn read(owner: &Node<'_>, files: &dyn Files) -> Result<Properties> {
 }
 
 fn members(owner: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Properties> {
-    let nodes = match owner.is_xml() {
-        true => owner.child("properties")?.map(|list| list.list("", &["property"])).transpose()?,
-        false => match owner.value("properties", "properties")? {
-            // Before Tiled 1.2 they were the keys of an object.
-            Some(Json::Object(members)) => return Ok(Untyped { owner, files }.members(members)),
-            _ => Some(owner.list("properties", &[])?),
-        },
+    let nodes = if owner.is_xml() {
+        match owner.child("properties")? {
+            Some(list) => list.list("", &["property"])?,
+            None => Vec::new(),
+        }
+    } else if let Some(Json::Object(members)) = owner.value("properties", "properties")? {
+        // Before Tiled 1.2 they were the keys of an object.
+        return Ok(Untyped { owner, files }.members(members));
+    } else {
+        owner.list("properties", &[])?
     };
-    let member = |node: Node<'_>| Ok((node.need("name")?, property(&node, files, depth)?));
-    nodes.into_iter().flatten().map(member).collect()
+    let mut properties = Properties::new();
+    for node in nodes {
+        properties.insert(node.require("name")?, property(&node, files, depth)?);
+    }
+    Ok(properties)
 }
 
 fn property(node: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Property> {
@@ -77,7 +83,7 @@ impl Untyped<'_> {
     fn property(&self, value: Json) -> Property {
         match value {
             Json::Null => Property::Unset,
-            Json::Bool(truth) => Property::of(truth),
+            Json::Bool(boolean) => Property::of(boolean),
             Json::Number(number) => match number.as_i64() {
                 Some(whole) => Property::of(whole),
                 None => number.as_f64().map_or(Property::Unset, Property::of),

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::images::{Grid, Image};
-use super::objects::Library;
+use super::images::{Image, TileGrid};
+use super::objects::Resources;
 use super::properties;
 use crate::hints::counted;
-use crate::import::level::{Files, Node, PictureRef, Properties, Property, Result, annotate};
+use crate::import::level::{
+    Files, Node, PictureRef, Properties, Property, Result, add_editor_properties,
+};
 
 /// The tilesets of a map or a template, by their first gids.
 pub struct Tilesets<'a> {
-    named: BTreeMap<u32, (Node<'a>, Option<Tileset>)>,
+    by_first_gid: BTreeMap<u32, (Node<'a>, Option<Tileset>)>,
     tiles: BTreeMap<u32, Arc<Tile>>,
 }
 
@@ -29,52 +31,53 @@ impl<'a> Tilesets<'a> {
     }
 
     pub fn new(nodes: impl IntoIterator<Item = Node<'a>>) -> Result<Self> {
-        let named = nodes.into_iter().map(|node| Ok((node.need("firstgid")?, (node, None))));
-        Ok(Self { named: named.collect::<Result<_>>()?, tiles: BTreeMap::new() })
+        let by_first_gid =
+            nodes.into_iter().map(|node| Ok((node.require("firstgid")?, (node, None))));
+        Ok(Self { by_first_gid: by_first_gid.collect::<Result<_>>()?, tiles: BTreeMap::new() })
     }
 
     pub fn tile(
         &mut self,
         gid: u32,
-        user: &Node<'_>,
-        library: &mut Library<'_>,
+        owner: &Node<'_>,
+        resources: &mut Resources<'_>,
     ) -> Result<Arc<Tile>> {
         if let Some(tile) = self.tiles.get(&gid) {
             return Ok(tile.clone());
         }
         let hint = "give the object another tile, or put back the one that was removed";
-        let unknown = || user.error(format!("no tileset has a tile for the gid {gid}"), hint);
+        let unknown = || owner.error(format!("no tileset has a tile for the gid {gid}"), hint);
         let (first, (node, tileset)) =
-            self.named.range_mut(..=gid).next_back().ok_or_else(unknown)?;
-        let is_isometric = library.is_isometric;
+            self.by_first_gid.range_mut(..=gid).next_back().ok_or_else(unknown)?;
+        let is_isometric = resources.is_isometric;
         let read =
             |root: &Node<'_>, files: &mut dyn Files| Tileset::read(root, files, is_isometric);
         let tileset = match tileset {
             Some(tileset) => tileset,
             None if node.has("source") => {
-                tileset.insert(node.follow("source", library.files, read)?)
+                tileset.insert(node.follow("source", resources.files, read)?)
             }
-            None => tileset.insert(read(node, library.files)?),
+            None => tileset.insert(read(node, resources.files)?),
         };
-        let tile = Arc::new(tileset.tile(gid - first, library.files)?.ok_or_else(unknown)?);
+        let tile = Arc::new(tileset.tile(gid - first, resources.files)?.ok_or_else(unknown)?);
         self.tiles.insert(gid, tile.clone());
         Ok(tile)
     }
 }
 
 struct Tileset {
-    /// With its picture's size.
-    sheet: Option<(Image, Grid, [u32; 2])>,
-    /// The tiles that say something of themselves.
-    entries: BTreeMap<u32, Entry>,
+    /// The image that is cut into tiles, its grid and its size. None for a collection of images.
+    sheet: Option<(Image, TileGrid, [u32; 2])>,
+    /// The tiles that have an image, properties or an animation of their own.
+    entries: BTreeMap<u32, TileEntry>,
     alignment: [f64; 2],
     offset: [f64; 2],
 }
 
-struct Entry {
+struct TileEntry {
     /// In a collection of images, the tile's own.
     image: Option<Image>,
-    /// Of the part of it that is shown. An absent side is the picture's.
+    /// The corner and the size of the part of `image` that is shown. An absent side is the picture's.
     corner: [u32; 2],
     size: [Option<u32>; 2],
     class: String,
@@ -85,17 +88,19 @@ struct Entry {
 
 impl Tileset {
     fn read(node: &Node<'_>, files: &mut dyn Files, is_isometric: bool) -> Result<Self> {
-        let tile = [node.need("tilewidth")?, node.need("tileheight")?];
+        let tile = [node.require("tilewidth")?, node.require("tileheight")?];
         let [margin, spacing] = node.pair(["margin", "spacing"])?;
-        let grid = Grid { tile, margin, spacing };
+        let grid = TileGrid { tile, margin, spacing };
         let mut sheet = None;
         if let Some(image) = Image::of(node, files)? {
             let size = image.size(files)?;
             check_columns(node, &image, &grid, size)?;
             sheet = Some((image, grid, size));
         }
-        let entry = |tile: &Node<'_>| Ok((tile.need("id")?, Entry::read(tile, files)?));
-        let entries = node.list("tiles", &["tile"])?.iter().map(entry).collect::<Result<_>>()?;
+        let mut entries = BTreeMap::new();
+        for tile in node.list("tiles", &["tile"])? {
+            entries.insert(tile.require("id")?, TileEntry::read(&tile, files)?);
+        }
         let alignment = match &*node.or_default::<String>("objectalignment")? {
             "" | "unspecified" if is_isometric => [0.5, 1.0],
             "" | "unspecified" | "bottomleft" => [0.0, 1.0],
@@ -133,14 +138,14 @@ impl Tileset {
             }
         }
         if !frames.is_empty() {
-            annotate(&mut tile.properties, [("frames", Property::list(frames))]);
+            add_editor_properties(&mut tile.properties, [("frames", Property::list(frames))]);
         }
         Ok(Some(tile))
     }
 
     fn picture(&self, id: u32, files: &mut dyn Files) -> Result<Option<Arc<PictureRef>>> {
         let (image, area, number) = match (self.entries.get(&id), &self.sheet) {
-            (Some(Entry { image: Some(image), corner: [x, y], size, .. }), _) => {
+            (Some(TileEntry { image: Some(image), corner: [x, y], size, .. }), _) => {
                 let whole = image.size(files)?;
                 (image, [*x, *y, size[0].unwrap_or(whole[0]), size[1].unwrap_or(whole[1])], None)
             }
@@ -167,7 +172,7 @@ fn size_of([_, _, width, height]: [u32; 4]) -> [f64; 2] {
 }
 
 /// Tiles are numbered row by row, so in a picture of another width a number has two meanings.
-fn check_columns(tileset: &Node<'_>, image: &Image, grid: &Grid, size: [u32; 2]) -> Result<()> {
+fn check_columns(tileset: &Node<'_>, image: &Image, grid: &TileGrid, size: [u32; 2]) -> Result<()> {
     let recorded = match tileset.or_default::<u32>("columns")? {
         0 => grid.count(0, image.recorded_size),
         columns => Some(columns),
@@ -180,14 +185,14 @@ fn check_columns(tileset: &Node<'_>, image: &Image, grid: &Grid, size: [u32; 2])
         counted(columns as usize, "column"),
     );
     let hint = "open the tileset and its maps in Tiled, let it adjust the tiles, and save them; or give the picture its old width";
-    Err(image.error(message, hint))
+    Err(image.place.error(message, hint))
 }
 
-impl Entry {
+impl TileEntry {
     fn read(tile: &Node<'_>, files: &mut dyn Files) -> Result<Self> {
         let animation = if tile.is_xml() { tile.child("animation")? } else { None };
         let frames = animation.as_ref().unwrap_or(tile).list("animation", &["frame"])?;
-        let frame = |frame: &Node<'_>| Ok((frame.need("tileid")?, frame.need("duration")?));
+        let frame = |frame: &Node<'_>| Ok((frame.require("tileid")?, frame.require("duration")?));
         Ok(Self {
             image: Image::of(tile, files)?,
             corner: tile.pair(["x", "y"])?,

@@ -6,14 +6,14 @@ use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::placement::{Placement, Refusal};
 use assetc_runtime::world::{Details, Pose, Shape, Value, YAxis};
 
-use super::{Form, Level, Object, PictureRef, Place, Properties, Property};
+use super::{FileLine, Geometry, Level, Object, PictureRef, Properties, Property};
 use crate::world_writer::{Batch, named_id};
 
 /// The id and the pivot of the sprite that shows a picture, if there is one.
 pub type Sprites<'a> = dyn Fn(&PictureRef) -> Option<(&'a str, [f64; 2])> + 'a;
 
 /// A point turned clockwise about the origin, with y down.
-pub fn turned(point: [f64; 2], rotation: f64) -> [f64; 2] {
+pub fn rotated(point: [f64; 2], rotation: f64) -> [f64; 2] {
     Pose { position: [0.0; 2], rotation, scale: [1.0; 2] }.transform(YAxis::Down)(&point)
 }
 
@@ -22,10 +22,10 @@ impl Level {
     pub fn pictures(&self) -> Vec<&PictureRef> {
         let mut pictures = Vec::new();
         for object in &self.objects {
-            if let Form::Picture { picture, .. } = &object.form {
+            if let Geometry::Picture { picture, .. } = &object.geometry {
                 pictures.push(&**picture);
             }
-            each_leaf(&object.properties, "", &mut |_, property| {
+            visit_leaves(&object.properties, "", &mut |_, property| {
                 if let Property::Picture(picture) = property {
                     pictures.push(&**picture);
                 }
@@ -35,7 +35,8 @@ impl Level {
     }
 
     pub fn batch(&self, y_axis: YAxis, sprites: &Sprites<'_>) -> (Batch, Vec<Diagnostic>) {
-        let (mut batch, mut errors) = (Batch::default(), Vec::new());
+        let mut batch = Batch::default();
+        let mut errors = Vec::new();
         for object in &self.objects {
             let properties = self.flatten(&object.properties, y_axis, sprites);
             let Some(mut placement) = object.placement(self.offset, y_axis, sprites) else {
@@ -45,8 +46,8 @@ impl Level {
                 properties.iter().map(|(name, value)| (&**name, value.clone())).collect();
             let id = object.id.as_ref().map(|id| named_id(&self.identity, id));
             if let Err(Refusal { message, hint, .. }) = batch.push_as(id, placement, object.line) {
-                let place = Place { file: self.file.clone(), line: object.line };
-                errors.push(place.locate(Diagnostic::error("bad-level", message).hint(hint)));
+                let line = FileLine { file: self.file.clone(), line: object.line };
+                errors.push(line.error(message, hint));
             }
         }
         (batch, errors)
@@ -59,56 +60,66 @@ impl Level {
         sprites: &Sprites<'a>,
     ) -> BTreeMap<String, Value<'a>> {
         let mut flat = BTreeMap::new();
-        each_leaf(properties, "", &mut |name, property| {
+        visit_leaves(properties, "", &mut |name, property| {
             let value = match property {
-                Property::Value(value) => Some(value.clone()),
-                // As text, because JSON, Lua and spreadsheets would round a number of 63 bits.
-                Property::Reference(id) => Some(named_id(&self.identity, id).to_string().into()),
-                Property::Picture(picture) => sprites(picture).map(|(id, _)| id.into()),
+                Property::Value(value) => value.clone(),
+                // The id is text, because JSON, Lua and spreadsheets would round a number of 63 bits.
+                Property::Reference(id) => named_id(&self.identity, id).to_string().into(),
+                Property::Picture(picture) => match sprites(picture) {
+                    Some((id, _)) => id.into(),
+                    None => return,
+                },
                 Property::Point(point) => {
                     let [x, y] = [0, 1].map(|axis| self.offset[axis] + point[axis]);
                     let y = if y_axis == YAxis::Up { 0.0 - y } else { y };
-                    flat.extend([(format!("{name}.x"), x.into()), (format!("{name}.y"), y.into())]);
-                    None
+                    flat.insert(format!("{name}.x"), x.into());
+                    flat.insert(format!("{name}.y"), y.into());
+                    return;
                 }
-                Property::Group(_) | Property::Unset => None,
+                Property::Group(_) | Property::Unset => return,
             };
-            flat.extend(value.map(|value| (name, value)));
+            flat.insert(name, value);
         });
         flat
     }
 }
 
-/// Visits each property that is no group, with its dotted name.
-fn each_leaf<'a>(group: &'a Properties, prefix: &str, visit: &mut dyn FnMut(String, &'a Property)) {
+/// Visits each property that is not a group, with its dotted name.
+fn visit_leaves<'a>(
+    group: &'a Properties,
+    prefix: &str,
+    visit: &mut dyn FnMut(String, &'a Property),
+) {
     for (name, property) in group {
         match property {
-            Property::Group(members) => each_leaf(members, &format!("{prefix}{name}."), visit),
+            Property::Group(members) => visit_leaves(members, &format!("{prefix}{name}."), visit),
             _ => visit(format!("{prefix}{name}"), property),
         }
     }
 }
 
 impl Object {
-    /// Gives none if its picture has no sprite, which has been reported.
+    /// Returns None if its picture has no sprite, which has been reported.
     fn placement<'a, 's: 'a>(
         &'a self,
         offset: [f64; 2],
         y_axis: YAxis,
         sprites: &Sprites<'s>,
     ) -> Option<Placement<'a>> {
-        let (y_sign, least_corner) =
-            if y_axis == YAxis::Up { (-1.0, [0.0, 1.0]) } else { (1.0, [0.0, 0.0]) };
-        let (mut sprite, mut pivot, mut flip) = ("", least_corner, [false; 2]);
-        let (shape, points): (_, &[_]) = match &self.form {
-            Form::Rectangle => (Shape::Rectangle, &[]),
-            Form::Ellipse => (Shape::Ellipse, &[]),
-            Form::Polygon(points) if points.len() > 2 => (Shape::Polygon, points),
-            Form::Polygon(points) | Form::Polyline(points) if points.len() > 1 => {
+        let y_sign = if y_axis == YAxis::Up { -1.0 } else { 1.0 };
+        let mut sprite = "";
+        // A shape's position is its corner with the smallest x and y.
+        let mut pivot = if y_axis == YAxis::Up { [0.0, 1.0] } else { [0.0, 0.0] };
+        let mut flip = [false; 2];
+        let (shape, points): (_, &[_]) = match &self.geometry {
+            Geometry::Rectangle => (Shape::Rectangle, &[]),
+            Geometry::Ellipse => (Shape::Ellipse, &[]),
+            Geometry::Polygon(points) if points.len() > 2 => (Shape::Polygon, points),
+            Geometry::Polygon(points) | Geometry::Polyline(points) if points.len() > 1 => {
                 (Shape::Polyline, points)
             }
-            Form::Point | Form::Polygon(_) | Form::Polyline(_) => (Shape::Point, &[]),
-            Form::Picture { picture, flip: flipped } => {
+            Geometry::Point | Geometry::Polygon(_) | Geometry::Polyline(_) => (Shape::Point, &[]),
+            Geometry::Picture { picture, flip: flipped } => {
                 (sprite, pivot) = sprites(picture)?;
                 flip = [0, 1].map(|axis| flipped[axis] != (self.size[axis] < 0.0));
                 (Shape::Rectangle, &[])
@@ -117,10 +128,11 @@ impl Object {
         let has_size = matches!(shape, Shape::Rectangle | Shape::Ellipse);
         let to_pivot = [0, 1].map(|axis| {
             // A negative size reaches the other way from the anchor.
-            let (size, anchor) = (self.size[axis], self.anchor[axis]);
-            (pivot[axis] - if size < 0.0 { 1.0 - anchor } else { anchor }) * size.abs()
+            let size = self.size[axis];
+            let anchor = if size < 0.0 { 1.0 - self.anchor[axis] } else { self.anchor[axis] };
+            (pivot[axis] - anchor) * size.abs()
         });
-        let shift = if has_size { turned(to_pivot, self.rotation) } else { [0.0; 2] };
+        let shift = if has_size { rotated(to_pivot, self.rotation) } else { [0.0; 2] };
         let [x, y] = [0, 1].map(|axis| offset[axis] + self.position[axis] + shift[axis]);
         let [width, height] = self.size.map(|size| has_size.then_some(size.abs()));
         let points = points.iter().map(|[x, y]| [*x, y * y_sign + 0.0]).collect();

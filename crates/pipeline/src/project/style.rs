@@ -1,0 +1,176 @@
+//! A rule, its overrides and a file's metadata are merged into the style that a sprite is built with.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading, Recipe};
+use assetc_runtime::index::Borders;
+use assetc_runtime::material::Material;
+
+use super::layer_source::LayerSource;
+use super::parts::Metadata;
+use super::pattern::{ID_PLACEHOLDER, Pattern};
+use super::rules::Table;
+use super::{Atlas, Profile};
+use crate::manifest;
+use crate::manifest::Filter;
+
+pub struct Style {
+    pub recipe: Arc<Recipe>,
+    pub atlas: String,
+    /// The name of the `[atlas]` table with its settings, which may have `{id}` in it.
+    pub(super) atlas_table: String,
+    pub pivot: [f64; 2],
+    /// Nine-slice borders, and their span in the manifest.
+    pub borders: Option<(Borders, Range<usize>)>,
+    /// Named boxes: x, y, width and height in source pixels.
+    pub boxes: Vec<(String, [i64; 4])>,
+    /// The most vertices of its mesh, if it has one.
+    pub mesh: Option<u32>,
+    /// The pattern of its normal map, for a warning to quote.
+    pub normal_pattern: Option<String>,
+    pub(super) fps: Option<f64>,
+    pub(super) milliseconds: Option<f64>,
+}
+
+/// The parts of the manifest that every sprite's style depends on.
+#[derive(Clone, Copy)]
+pub struct StyleContext<'a> {
+    pub material: &'a Material,
+    pub atlases: &'a BTreeMap<String, Atlas>,
+    pub profile: &'a Profile,
+}
+
+/// A rule's table and then the overrides that apply, each one winning over those before it.
+pub struct TableStack<'s, 'a>(pub Vec<&'s Table<'a>>);
+
+impl<'s, 'a> TableStack<'s, 'a> {
+    fn rule(&self) -> &'s Table<'a> {
+        self.0[0]
+    }
+
+    /// The overrides, strongest first.
+    pub fn overrides(&self) -> impl Iterator<Item = &'s Table<'a>> {
+        self.0[1..].iter().rev().copied()
+    }
+
+    pub fn get<T>(&self, setting: impl Fn(&'a manifest::Settings) -> Option<T>) -> Option<T> {
+        self.0.iter().rev().find_map(|table| setting(table.settings))
+    }
+
+    pub fn animates(&self) -> bool {
+        self.get(|settings| settings.animate).unwrap_or(true)
+    }
+
+    /// The atlas's name as it is written, perhaps with `{id}` in it.
+    pub fn atlas(&self) -> &'a str {
+        self.get(|settings| settings.atlas.as_deref()).unwrap_or("main")
+    }
+
+    pub fn grid(&self) -> Option<&'a manifest::Grid> {
+        self.get(|settings| settings.grid.as_ref()).map(|grid| &grid.0)
+    }
+
+    pub fn layers(&self) -> BTreeMap<&'a str, &'s LayerSource> {
+        self.0.iter().flat_map(|table| &table.layers).map(|(name, layer)| (*name, layer)).collect()
+    }
+
+    /// `metadata` is from the sprite's own file, and `file_id` is that file's id.
+    pub fn style(&self, context: StyleContext<'_>, metadata: &Metadata, file_id: &str) -> Style {
+        let StyleContext { material, atlases, profile } = context;
+        let atlas = self.atlas().replace(ID_PLACEHOLDER, file_id);
+        let atlas_table =
+            if atlases.contains_key(&atlas) { &atlas } else { self.atlas() }.to_owned();
+        let Atlas { trim, bleed, .. } = atlases.get(&atlas_table).copied().unwrap_or_default();
+        let supersample = match &metadata.shot {
+            Some(shot) => shot.settings.supersample,
+            None => self.get(|settings| settings.supersample).map_or(1, |factor| factor.0),
+        };
+        let borders = self.borders(metadata, supersample);
+        let is_nine_slice = borders.is_some();
+        let sources = self.layers();
+        let layers = readings(&sources, metadata);
+        let has_material = layers.keys().any(|name| name != COLOR && name != AO);
+        let filter = self.get(|settings| settings.filter).unwrap_or(profile.filter);
+        let is_resized = supersample != 1 || profile.scale != 1.0;
+
+        // Settings that change nothing are left out, so that profiles share the cached sprite.
+        let recipe = Recipe {
+            supersample: supersample as usize,
+            scale: profile.scale,
+            nearest: filter == Filter::Nearest && is_resized,
+            // Padding would leave a nine-slice with a soft edge.
+            fills_frame: is_nine_slice && profile.scale != 1.0,
+            mask_threshold: self.get(|settings| settings.mask_threshold).map(|alpha| alpha.0),
+            hard_alpha: self.get(|settings| settings.hard_alpha).unwrap_or(false),
+            // Engines measure a nine-slice's borders from the edges of what is stored.
+            trim: trim && !is_nine_slice,
+            bleed,
+            layers,
+            data_layers: metadata.layers.clone(),
+            material: has_material.then(|| material.clone()),
+        };
+        let mesh = self.get(|settings| settings.mesh).and_then(|mesh| mesh.0);
+        let normal_pattern = sources.get(NORMAL).and_then(|layer| layer.pattern.as_ref());
+        Style {
+            recipe: recipe.into(),
+            atlas,
+            atlas_table,
+            pivot: self.pivot(metadata),
+            // A nine-slice is stretched in parts, which one polygon could not follow.
+            mesh: if is_nine_slice { None } else { mesh },
+            borders,
+            boxes: metadata.boxes.clone(),
+            normal_pattern: normal_pattern.map(Pattern::text),
+            fps: self.0.iter().rev().find_map(|table| table.fps),
+            milliseconds: metadata.milliseconds,
+        }
+    }
+
+    /// An override wins over the file, and the file over the rule.
+    fn pivot(&self, metadata: &Metadata) -> [f64; 2] {
+        let written = |table: &Table<'_>| table.settings.pivot.map(|pivot| pivot.0);
+        let overridden = self.overrides().find_map(written);
+        overridden.or(metadata.pivot).or(written(self.rule())).unwrap_or([0.5; 2])
+    }
+
+    /// An override wins over the file, and the file over the rule.
+    fn borders(&self, metadata: &Metadata, supersample: u32) -> Option<(Borders, Range<usize>)> {
+        let written = |table: &Table<'_>| {
+            Some((table.settings.borders?.0, table.location.key("borders").span))
+        };
+        if let Some(overridden) = self.overrides().find_map(written) {
+            return Some(overridden);
+        }
+        let Some(Borders { left, top, right, bottom }) = metadata.borders else {
+            return written(self.rule());
+        };
+        let [left, top, right, bottom] =
+            [left, top, right, bottom].map(|pixels| pixels / supersample);
+        Some((Borders { left, top, right, bottom }, self.rule().location.span.clone()))
+    }
+}
+
+/// How to read each layer: those within the colour's own file, and those that the manifest names.
+fn readings(
+    sources: &BTreeMap<&str, &LayerSource>,
+    metadata: &Metadata,
+) -> BTreeMap<String, Reading> {
+    let mut readings = BTreeMap::new();
+    for name in &metadata.layers {
+        readings.insert(name.clone(), Reading::usual(name));
+    }
+    for (&name, source) in sources {
+        // If one layer picks a channel of a file, the file is data for every layer that reads it.
+        let mut reading = source.reading.clone();
+        for other in sources.values().filter(|other| other.pattern == source.pattern) {
+            reading.alpha_use = reading.alpha_use.max(other.reading.alpha_use);
+        }
+        readings.insert(name.to_owned(), reading);
+    }
+    if readings.contains_key(HEIGHT) {
+        readings.entry(NORMAL.to_owned()).or_insert_with(|| Reading::usual(NORMAL));
+    }
+    readings
+}
