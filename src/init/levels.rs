@@ -107,7 +107,7 @@ fn table(file: &SourceFile, catalogue: &Catalogue) -> Option<PlannedWorld> {
         placements::read(input, encoding, decimal, |batch| (batch.len(), batch.sprites())).ok()
     };
     let first = read(UTF_8, None)?;
-    let reading = if first.again_with.is_some() { read(UTF_8, first.again_with)? } else { first };
+    let reading = if first.reread_with.is_some() { read(UTF_8, first.reread_with)? } else { first };
     // Any bytes are valid Latin-1, so that shows whether a file that is not UTF-8 has objects.
     let has_objects = |kept: &[(usize, _)]| kept.iter().any(|(objects, _)| *objects > 0);
     if !has_objects(&reading.kept) && !has_objects(&read(encoding_named("latin1")?, None)?.kept) {

@@ -29,25 +29,25 @@ pub struct Request {
 
 /// The size of a file's pictures.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Measured {
+pub struct ImageSize {
     pub stored: [u32; 2],
     pub shown: [u32; 2],
     /// Whether they are shown turned, mirrored or stretched.
     pub is_transformed: bool,
 }
 
-impl Measured {
+impl ImageSize {
     pub(super) fn as_stored(size: [u32; 2]) -> Self {
         Self { stored: size, shown: size, is_transformed: false }
     }
 }
 
 /// Reads the header alone.
-pub fn measure(bytes: &[u8]) -> Result<Measured, Diagnostic> {
+pub fn measure(bytes: &[u8]) -> Result<ImageSize, Diagnostic> {
     if let Some(measured) = aseprite::measure(bytes) {
         Ok(measured)
     } else if exr::is_exr(bytes) {
-        Ok(Measured::as_stored(exr::measure(bytes)?.0))
+        Ok(ImageSize::as_stored(exr::measure(bytes)?.0))
     } else {
         picture::measure(bytes)
     }
@@ -55,14 +55,18 @@ pub fn measure(bytes: &[u8]) -> Result<Measured, Diagnostic> {
 
 /// How many frames a file has, from its headers alone. 1 for a file that will be refused.
 pub fn frame_count(bytes: &[u8]) -> usize {
-    aseprite::frame_count(bytes)
-        .or_else(|| Some(picture::timing(bytes).ok()??.milliseconds.len()))
-        .unwrap_or(1)
+    if let Some(count) = aseprite::frame_count(bytes) {
+        return count;
+    }
+    match picture::timing(bytes) {
+        Ok(Some(timing)) => timing.milliseconds.len(),
+        _ => 1,
+    }
 }
 
 /// About how many bytes of memory it takes to open a file. 0 for one that will be refused.
 pub fn memory_needed(bytes: &[u8]) -> u64 {
-    let Ok(Measured { shown: size @ [width, height], .. }) = measure(bytes) else { return 0 };
+    let Ok(ImageSize { shown: size @ [width, height], .. }) = measure(bytes) else { return 0 };
     if picture::check_size(size).is_err() {
         return 0;
     }
@@ -165,11 +169,10 @@ impl<'a> Art<'a> {
         // A still picture serves for every frame.
         let frame = if self.frame_count() == 1 { 0 } else { frame };
         match (self, reading.pass.as_deref()) {
-            (Self::Plain(frames), None) => frames
-                .pictures
-                .get(frame)
-                .cloned()
-                .ok_or_else(|| picture::damaged("it changed while it was read")),
+            (Self::Plain(frames), None) => match frames.pictures.get(frame) {
+                Some(picture) => Ok(picture.clone()),
+                None => Err(picture::damaged("it changed while it was read")),
+            },
             (Self::Plain(_), Some(asked)) => {
                 let message = format!("this is a plain picture, and has no layer `{asked}`");
                 let hint = "set `channel` to \"r\", \"g\", \"b\" or \"a\", or remove it";
