@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use assetc_image::sprite::{AO, COLOR, NORMAL, Reading};
+use assetc_image::sprite::{AO, COLOR, LayerSettings, NORMAL};
 use assetc_pipeline::import::art::{Art, Request};
 use assetc_pipeline::import::{art, nine_patch};
 
@@ -17,7 +17,8 @@ pub fn picture(input: &[u8]) {
     if let Art::Aseprite(document) = &art {
         black_box(document.data_layers([NORMAL, AO]).is_ok());
     }
-    if let Ok(color) = art.color(&Reading::usual(COLOR), frames - 1, &[], Some([0; 3])) {
+    if let Ok(color) = art.color(&LayerSettings::default_for(COLOR), frames - 1, &[], Some([0; 3]))
+    {
         black_box(nine_patch::read(&color).is_ok());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assetc_image::sprite::{COLOR, Picture, Reading, Transfer};
+use assetc_image::sprite::{COLOR, LayerSettings, Picture, Transfer};
 use assetc_pipeline::import::art::{Art, Request};
 use assetc_pipeline::import::{art, nine_patch, picture};
 use assetc_pipeline::project::SourceFile;
@@ -59,7 +59,7 @@ fn analyse(file: &SourceFile) -> Result<PictureInfo, Diagnostic> {
         document.draw_others(0, &[])?
     } else {
         let layer = role.map_or(COLOR, Role::key);
-        art.layer(layer, &Reading::usual(layer), 0, false)?
+        art.layer(layer, &LayerSettings::default_for(layer), 0, false)?
     };
     let size @ [width, height] = [picture.width, picture.height];
     if width.max(height) > MAX_PAGE_SIZE {

@@ -135,7 +135,7 @@ impl Files<'_> {
         let own: BTreeSet<_> = members.iter().map(|sprite| &*sprite.color).chain(layers).collect();
         let mut by_glob = BTreeMap::<_, Vec<_>>::new();
         for name in self.all.iter().map(|file| &*file.name) {
-            if own.contains(name) || !pattern.matches_but_for_case(name) {
+            if own.contains(name) || !pattern.matches_ignoring_case(name) {
                 continue;
             }
             by_glob.entry(covering_glob(name, folder, &own)).or_default().push(literal(name));

@@ -12,9 +12,9 @@ mod cache;
 mod color_tags;
 mod command_line;
 mod drawings;
-#[cfg(target_os = "linux")]
-mod errors;
 mod example;
+#[cfg(target_os = "linux")]
+mod fault_injection;
 mod files;
 mod formats;
 mod gates;

@@ -2,13 +2,13 @@
 
 use std::collections::TryReserveError;
 
-use super::{Picture, Reading};
+use super::{LayerSettings, Picture};
 
 /// The normals of a surface that rises `relief` pixels from black to white. Only where `color` is
 /// visible is there a surface, so what lies beyond an outline makes no cliff.
 pub fn normals(
     heights: &Picture,
-    reading: &Reading,
+    settings: &LayerSettings,
     relief: f32,
     color: &Picture,
     stored: impl Fn([f32; 3]) -> [f32; 3],
@@ -18,7 +18,7 @@ pub fn normals(
     let level = |x: usize, y: usize| {
         let is_there = x < width && y < height && color.alpha(x, y) > 0.0;
         is_there.then(|| {
-            heights.value(x, y, reading.first_channel(), reading.transfer) / 255.0 * relief
+            heights.value(x, y, settings.first_channel(), settings.transfer) / 255.0 * relief
         })
     };
     // The mean of the steps along three lines, of which the middle one counts twice.

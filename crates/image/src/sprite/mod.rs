@@ -55,7 +55,7 @@ pub struct Recipe {
     pub hard_alpha: bool,
     pub trim: bool,
     pub bleed: u32,
-    pub layers: BTreeMap<String, Reading>,
+    pub layers: BTreeMap<String, LayerSettings>,
     /// The layers of the colour's own file that hold data, whether or not they are used.
     pub data_layers: Vec<String>,
     /// Absent for a sprite that gives only colour.
@@ -64,7 +64,7 @@ pub struct Recipe {
 
 /// How one layer is read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Reading {
+pub struct LayerSettings {
     /// The one channel that is used. Colour and normals use them all.
     pub channel: Option<Channel>,
     /// What alpha stands for, if the file is a plain picture.
@@ -82,9 +82,9 @@ pub struct Reading {
     pub constant: f32,
 }
 
-impl Reading {
+impl LayerSettings {
     /// How a layer is read when nothing is said of it.
-    pub fn usual(layer: &str) -> Self {
+    pub fn default_for(layer: &str) -> Self {
         Self {
             channel: (![COLOR, NORMAL].contains(&layer)).then_some(Channel::R),
             alpha_use: AlphaUse::Paint,
@@ -165,12 +165,12 @@ pub fn prepare(
     let color = layers[COLOR].clone();
     let mut warning = None;
     for (&name, map) in layers.iter_mut().filter(|(name, _)| **name != COLOR) {
-        let reading = &recipe.layers[name];
+        let settings = &recipe.layers[name];
         let alpha_use = alpha_use(name);
         let is_opaque = !map.has_transparency();
         if is_opaque
-            && reading.channel != Some(Channel::A)
-            && let Some(unblended) = matte::unblend(map, reading.transfer, &color)
+            && settings.channel != Some(Channel::A)
+            && let Some(unblended) = matte::unblend(map, settings.transfer, &color)
         {
             *map = unblended?;
         }
@@ -178,11 +178,11 @@ pub fn prepare(
             if alpha_use == AlphaUse::Data {
                 map.make_opaque();
             }
-            warning = normal_check::examine(map, reading, &color);
+            warning = normal_check::examine(map, settings, &color);
         }
         if !is_opaque
             && alpha_use == AlphaUse::Paint
-            && let Some(filled) = unpainted::fill(map, reading, &color)
+            && let Some(filled) = unpainted::fill(map, settings, &color)
         {
             *map = filled?;
         }
@@ -191,11 +191,11 @@ pub fn prepare(
         return Ok(warning);
     }
     let Some(heights) = layers.get(HEIGHT) else { return Ok(None) };
-    let reading = &recipe.layers[HEIGHT];
-    let relief = reading.strength * recipe.supersample as f32;
+    let settings = &recipe.layers[HEIGHT];
+    let relief = settings.strength * recipe.supersample as f32;
     // Stored as the rule's own normal maps are, since it will be read as they are.
     let stored = |normal| recipe.layers.get(NORMAL).map_or(normal, |own| own.to_stored(normal));
-    layers.insert(NORMAL, height::normals(heights, reading, relief, &color, stored)?);
+    layers.insert(NORMAL, height::normals(heights, settings, relief, &color, stored)?);
     Ok(None)
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Axes, Picture, Reading, Transfer};
+use super::{Axes, LayerSettings, Picture, Transfer};
 
 /// About how many places of a map are looked at: in a glance, and then if that leaves it open.
 const SAMPLES: [usize; 2] = [200, 1500];
@@ -33,9 +33,9 @@ enum Verdict {
     Suspect(NormalWarning),
 }
 
-pub fn examine(map: &Picture, reading: &Reading, color: &Picture) -> Option<NormalWarning> {
+pub fn examine(map: &Picture, settings: &LayerSettings, color: &Picture) -> Option<NormalWarning> {
     let [sparse, dense] = SAMPLES.map(|samples| (map.width * map.height / samples).isqrt().max(1));
-    let look = |stride| look(map, reading, color, stride, dense.div_ceil(2));
+    let look = |stride| look(map, settings, color, stride, dense.div_ceil(2));
     match look(sparse) {
         Verdict::Good => None,
         _ => match look(dense) {
@@ -46,7 +46,13 @@ pub fn examine(map: &Picture, reading: &Reading, color: &Picture) -> Option<Norm
 }
 
 /// Looks at places that are `stride` apart, and at the pixels that are a `step` from each.
-fn look(map: &Picture, reading: &Reading, color: &Picture, stride: usize, step: usize) -> Verdict {
+fn look(
+    map: &Picture,
+    settings: &LayerSettings,
+    color: &Picture,
+    stride: usize,
+    step: usize,
+) -> Verdict {
     // Rows are staggered, so that no stripe or grid in the art can hide between the columns.
     let rows = (0..map.height).step_by(stride).enumerate();
     let places = rows
@@ -60,21 +66,22 @@ fn look(map: &Picture, reading: &Reading, color: &Picture, stride: usize, step: 
     }
     let raw = |x, y, transfer| map.rgb(x, y, transfer).map(|value| value / 127.5 - 1.0);
     let all = |transfer| Vec::from_iter(places.iter().map(|&(x, y)| raw(x, y, transfer)));
-    let stored = all(reading.transfer);
+    let stored = all(settings.transfer);
     if share(&stored, is_unit) < 0.8 {
         let other =
-            if reading.transfer == Transfer::Srgb { Transfer::Linear } else { Transfer::Srgb };
+            if settings.transfer == Transfer::Srgb { Transfer::Linear } else { Transfer::Srgb };
         if let Some(warning) = wrong_length(&stored, &all(other)) {
             return Verdict::Suspect(warning);
         }
     }
-    if let Some(warning) =
-        wrong_space(&Vec::from_iter(stored.iter().map(|&vector| reading.to_view(vector))), reading)
-    {
+    if let Some(warning) = wrong_space(
+        &Vec::from_iter(stored.iter().map(|&vector| settings.to_view(vector))),
+        settings,
+    ) {
         return Verdict::Suspect(warning);
     }
     green(&places, step, |x, y| {
-        is_opaque(x, y).then(|| reading.to_view(raw(x, y, reading.transfer)))
+        is_opaque(x, y).then(|| settings.to_view(raw(x, y, settings.transfer)))
     })
 }
 
@@ -108,7 +115,7 @@ fn wrong_length(stored: &[Vector], with_other_transfer: &[Vector]) -> Option<Nor
 }
 
 /// What a camera sees faces it, so little of it is edge on, and the mean points its way.
-fn wrong_space(vectors: &[Vector], reading: &Reading) -> Option<NormalWarning> {
+fn wrong_space(vectors: &[Vector], settings: &LayerSettings) -> Option<NormalWarning> {
     let sum = [0, 1, 2].map(|axis| vectors.iter().map(|vector| vector[axis]).sum());
     let mean = sum.map(|part: f32| part / length(sum));
     if share(vectors, |[.., z]| z < 0.05) < 0.15 || mean[2] > 0.8 {
@@ -116,7 +123,7 @@ fn wrong_space(vectors: &[Vector], reading: &Reading) -> Option<NormalWarning> {
     }
     // From the front, the back, the right and the left of a world whose Z is up; and Z away.
     let views = [[1, 3, -2], [-1, 3, 2], [2, 3, 1], [-2, 3, -1], [1, 2, -3]].map(Axes);
-    let is_as_stored = reading.axes.is_none() && !reading.y_down;
+    let is_as_stored = settings.axes.is_none() && !settings.y_down;
     Some(NormalWarning::OtherSpace(
         views.into_iter().find(|axes| is_as_stored && axes.apply(mean)[2] > 0.93),
     ))

@@ -7,7 +7,8 @@ use assetc_runtime::material::{Field, NORMAL_X, NORMAL_Y};
 use super::grid::Grid;
 use super::normal::Quantiser;
 use super::{
-    AO, COLOR, Layers, NORMAL, Picture, Reading, Recipe, Texel, Transfer, kernel, normal, srgb,
+    AO, COLOR, LayerSettings, Layers, NORMAL, Picture, Recipe, Texel, Transfer, kernel, normal,
+    srgb,
 };
 
 const ALPHA: usize = 3;
@@ -16,7 +17,7 @@ const ALPHA: usize = 3;
 #[derive(Clone, Copy)]
 struct Source<'a> {
     picture: &'a Picture,
-    reading: &'a Reading,
+    settings: &'a LayerSettings,
 }
 
 /// What is worked out once for a sprite.
@@ -45,7 +46,7 @@ struct NormalPlan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(recipe: &'a Recipe, layers: &'a Layers<'_>) -> Self {
         let source = |name: &str| {
-            Some(Source { picture: layers.get(name)?, reading: recipe.layers.get(name)? })
+            Some(Source { picture: layers.get(name)?, settings: recipe.layers.get(name)? })
         };
         let color = source(COLOR).expect("every sprite has colour");
         let ao = source(AO);
@@ -56,7 +57,7 @@ impl<'a> Plan<'a> {
         let untouched = (grid.block, grid.size) == (Some(1), size)
             && ao.is_none()
             && constant_light == 1.0
-            && color.reading.transfer == Transfer::Srgb;
+            && color.settings.transfer == Transfer::Srgb;
         let verbatim = color.picture.bytes().filter(|_| untouched);
         let mut plan = Self {
             recipe,
@@ -85,8 +86,8 @@ impl<'a> Plan<'a> {
         for field in material.fields() {
             if let Some(source) = source(&field.name) {
                 plan.fields.push((field, source));
-            } else if let Some(reading) = recipe.layers.get(&field.name) {
-                let code = reading.constant * f32::from(field.max_code()) + 0.5;
+            } else if let Some(settings) = recipe.layers.get(&field.name) {
+                let code = settings.constant * f32::from(field.max_code()) + 0.5;
                 store(&mut plan.constants, field, code as u8);
             }
         }
@@ -209,16 +210,23 @@ impl<'a> Reducer<'a> {
         let light = &mut self.light[..columns.len()];
         for (y, weights) in self.rows.clone().zip(&self.weights) {
             let mut weights = &weights[columns.clone()];
-            if let Some(Source { picture, reading }) = ao {
-                picture.read(y, columns.clone(), reading.first_channel(), reading.transfer, light);
-                kernel::shade(light, weights, reading.strength);
+            if let Some(Source { picture, settings }) = ao {
+                picture.read(
+                    y,
+                    columns.clone(),
+                    settings.first_channel(),
+                    settings.transfer,
+                    light,
+                );
+                kernel::shade(light, weights, settings.strength);
                 weights = light;
             }
-            for (channel, sum) in (source.reading.first_channel()..).zip(&mut self.sums[..channels])
+            for (channel, sum) in
+                (source.settings.first_channel()..).zip(&mut self.sums[..channels])
             {
                 let sums = &mut sum.columns[columns.clone()];
-                let reading = (channel, source.reading.transfer);
-                source.picture.add_weighted(y, columns.clone(), reading, weights, sums, values);
+                let settings = (channel, source.settings.transfer);
+                source.picture.add_weighted(y, columns.clone(), settings, weights, sums, values);
             }
         }
         for sum in &mut self.sums[..channels] {
@@ -277,7 +285,7 @@ impl<'a> Reducer<'a> {
             let means = self.means(x);
             if std::mem::replace(&mut last, means) != means {
                 // Where the map's own alpha is 0 the mean is NaN, which normalises to flat.
-                let mean = plan.source.reading.to_view(means.map(|mean| mean / 127.5 - 1.0));
+                let mean = plan.source.settings.to_view(means.map(|mean| mean / 127.5 - 1.0));
                 codes = plan.quantiser.codes(normal::normalise(mean));
             }
             for (field, code) in plan.fields.into_iter().zip(codes) {

@@ -2,7 +2,7 @@
 
 use std::collections::TryReserveError;
 
-use super::{Picture, Reading, kernel};
+use super::{LayerSettings, Picture, kernel};
 
 /// How far rounding may take one alpha from the same alpha at another depth.
 const ROUNDING: u8 = 1;
@@ -12,7 +12,7 @@ const FLAT: [f32; 3] = [0.001, 0.001, 1.0];
 /// `map` with its unpainted parts filled in, if it has any.
 pub fn fill(
     map: &Picture,
-    reading: &Reading,
+    settings: &LayerSettings,
     color: &Picture,
 ) -> Option<Result<Picture, TryReserveError>> {
     let mut map_row = vec![0; map.width];
@@ -24,9 +24,9 @@ pub fn fill(
     if !(0..map.height).any(has_gap) {
         return None;
     }
-    let default = match reading.channel {
-        Some(_) => [reading.constant; 3],
-        None => reading.to_stored(FLAT).map(|part| part * 0.5 + 0.5),
+    let default = match settings.channel {
+        Some(_) => [settings.constant; 3],
+        None => settings.to_stored(FLAT).map(|part| part * 0.5 + 0.5),
     };
     let pixel = |at: usize| {
         let x = at % map.width;
@@ -34,7 +34,7 @@ pub fn fill(
         let own_alpha = map.alpha(x, y);
         let alpha = own_alpha.max(color.alpha(x, y));
         let painted = if alpha > 0.0 { own_alpha / alpha } else { 0.0 };
-        let values = map.rgb(x, y, reading.transfer);
+        let values = map.rgb(x, y, settings.transfer);
         let mix = |c: usize| painted * values[c] / 255.0 + (1.0 - painted) * default[c];
         [mix(0), mix(1), mix(2), alpha]
     };

@@ -62,7 +62,7 @@ impl StateFile {
     }
 
     /// The next part, unless it is absent or damaged.
-    pub fn next<T: DeserializeOwned>(&mut self) -> Option<T> {
+    pub fn read_part<T: DeserializeOwned>(&mut self) -> Option<T> {
         let file = self.0.as_mut()?;
         let mut head = [0; 8 + 32];
         file.read_exact(&mut head).ok()?;
@@ -96,7 +96,7 @@ impl State {
     /// Reads a state, unless it is absent or damaged.
     pub fn read(path: &Path) -> Option<Self> {
         let mut parts = StateFile::open(path);
-        Some(Self { last_build: parts.next()?, work: parts.next()? })
+        Some(Self { last_build: parts.read_part()?, work: parts.read_part()? })
     }
 
     pub fn write(&self, cache: &Path, path: &Path) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! A file of art in any format, opened once for all the layers and frames that come from it.
 
-use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Picture, Reading};
+use assetc_image::sprite::{AO, COLOR, HEIGHT, LayerSettings, NORMAL, Picture};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::Channel;
 use serde::{Deserialize, Serialize};
@@ -137,23 +137,23 @@ impl<'a> Art<'a> {
     /// and `key` is the colour that stands for transparency.
     pub fn color(
         &self,
-        reading: &Reading,
+        settings: &LayerSettings,
         frame: usize,
         data_layers: &[&str],
         key: Option<[u8; 3]>,
     ) -> Result<Picture, Diagnostic> {
         let mut picture = match self {
-            Self::Aseprite(document) if reading.pass.is_none() => {
+            Self::Aseprite(document) if settings.pass.is_none() => {
                 document.draw_others(frame, data_layers)?
             }
-            _ => self.layer(COLOR, reading, frame, false)?,
+            _ => self.layer(COLOR, settings, frame, false)?,
         };
         if let Some(key) = key {
             picture.clear(key);
         }
         match self {
-            Self::Plain(frames) if reading.follows_color_tag => frames.tag.convert(picture),
-            Self::Aseprite(document) if reading.follows_color_tag => document.tag.convert(picture),
+            Self::Plain(frames) if settings.follows_color_tag => frames.tag.convert(picture),
+            Self::Aseprite(document) if settings.follows_color_tag => document.tag.convert(picture),
             _ => Ok(picture),
         }
     }
@@ -162,13 +162,13 @@ impl<'a> Art<'a> {
     pub fn layer(
         &self,
         layer: &str,
-        reading: &Reading,
+        settings: &LayerSettings,
         frame: usize,
         holds_color: bool,
     ) -> Result<Picture, Diagnostic> {
         // A still picture serves for every frame.
         let frame = if self.frame_count() == 1 { 0 } else { frame };
-        match (self, reading.pass.as_deref()) {
+        match (self, settings.pass.as_deref()) {
             (Self::Plain(frames), None) => match frames.pictures.get(frame) {
                 Some(picture) => Ok(picture.clone()),
                 None => Err(picture::damaged("it changed while it was read")),
@@ -178,13 +178,13 @@ impl<'a> Art<'a> {
                 let hint = "set `channel` to \"r\", \"g\", \"b\" or \"a\", or remove it";
                 Err(Diagnostic::error("unknown-pass", message).hint(hint))
             }
-            (Self::Exr(document), _) => document.picture(layer, reading),
+            (Self::Exr(document), _) => document.picture(layer, settings),
             (Self::Aseprite(document), asked) => {
                 let name = asked.unwrap_or(layer);
                 if document.has_layer(name) {
                     return document.draw_named(frame, name);
                 }
-                if asked.is_some() || (holds_color && reading.channel != Some(Channel::A)) {
+                if asked.is_some() || (holds_color && settings.channel != Some(Channel::A)) {
                     let names = document.layers.iter().map(|layer| &*layer.name);
                     let message = format!("this file has no layer `{name}`");
                     return Err(

@@ -1,6 +1,6 @@
 //! What loading a project needs to know of a file of art: all but its pixels.
 
-use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading};
+use assetc_image::sprite::{AO, COLOR, HEIGHT, LayerSettings, NORMAL};
 use assetc_runtime::diagnostic::Diagnostic;
 use serde::{Deserialize, Serialize};
 
@@ -79,5 +79,5 @@ impl ArtInfo {
 fn read_nine_patch(bytes: &[u8]) -> Result<Option<NinePatch>, Diagnostic> {
     art::check_memory(art::memory_needed(bytes))?;
     let art = Art::open(bytes, Request::default())?;
-    nine_patch::read(&art.layer(COLOR, &Reading::usual(COLOR), 0, false)?)
+    nine_patch::read(&art.layer(COLOR, &LayerSettings::default_for(COLOR), 0, false)?)
 }

@@ -7,7 +7,7 @@ use ::exr::math::Vec2;
 use ::exr::meta::MetaData;
 use ::exr::prelude::traits::{ReadChannels, ReadLayers, read};
 use ::exr::prelude::{FlatImage, FlatSamples, IntegerBounds};
-use assetc_image::sprite::{AO, COLOR, NORMAL, Picture, Reading};
+use assetc_image::sprite::{AO, COLOR, LayerSettings, NORMAL, Picture};
 use assetc_runtime::diagnostic::Diagnostic;
 
 use super::art::out_of_memory;
@@ -84,8 +84,8 @@ impl Document {
     }
 
     /// The picture for a sprite's layer: the pass that is asked for, or else the usual one.
-    pub fn picture(&self, layer: &str, reading: &Reading) -> Result<Picture, Diagnostic> {
-        let name = self.choose(layer, reading.pass.as_deref())?;
+    pub fn picture(&self, layer: &str, settings: &LayerSettings) -> Result<Picture, Diagnostic> {
+        let name = self.choose(layer, settings.pass.as_deref())?;
         let pass = &self.passes[name];
         let channels = value_channels(pass);
         // Blender gives most passes no alpha of their own, but multiplies them by the render's.
@@ -107,7 +107,7 @@ impl Document {
         let code = |at| {
             let [x, y, z, alpha] = pixel(at);
             let [x, y, z] = match &self.to_srgb {
-                Some(matrix) if reading.follows_color_tag => {
+                Some(matrix) if settings.follows_color_tag => {
                     color_space::apply(matrix, [x, y, z].map(f64::from)).map(|value| value as f32)
                 }
                 _ if is_signed => [x, y, z].map(|value| value * 0.5 + 0.5),

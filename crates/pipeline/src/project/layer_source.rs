@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use assetc_image::sprite::{AO, AlphaUse, COLOR, HEIGHT, NORMAL, Reading};
+use assetc_image::sprite::{AO, AlphaUse, COLOR, HEIGHT, LayerSettings, NORMAL};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::Channel;
 use assetc_runtime::world::YAxis;
@@ -17,7 +17,7 @@ pub struct LayerSource {
     pub pattern: Option<Pattern>,
     /// Whether a sprite may lack the file.
     pub optional: bool,
-    pub reading: Reading,
+    pub settings: LayerSettings,
     pub span: Range<usize>,
 }
 
@@ -28,7 +28,7 @@ impl LayerSource {
         location: &Location<'_>,
         diagnostics: &mut Diagnostics<'_>,
     ) -> Option<Self> {
-        let is_scalar = Reading::usual(name).channel.is_some();
+        let is_scalar = LayerSettings::default_for(name).channel.is_some();
         // Each key, whether it is misplaced here, and the layers that it is for.
         let keys = [
             (
@@ -70,7 +70,7 @@ impl LayerSource {
             }
         };
         let optional = table.default.is_some() || diagnostics.has_rejected_key(location);
-        Some(Self { pattern, optional, reading: reading(name, table), span })
+        Some(Self { pattern, optional, settings: settings(name, table), span })
     }
 }
 
@@ -79,8 +79,8 @@ fn rgba_channel(table: &LayerTable) -> Option<Channel> {
     values::nested(table.channel.as_ref()?.to_lowercase().into()).ok()
 }
 
-fn reading(name: &str, table: &LayerTable) -> Reading {
-    let usual = Reading::usual(name);
+fn settings(name: &str, table: &LayerTable) -> LayerSettings {
+    let defaults = LayerSettings::default_for(name);
     let channel = rgba_channel(table);
     let pass = match &table.channel {
         Some(pass) if channel.is_none() => Some(canonical(pass).into_owned()),
@@ -89,21 +89,21 @@ fn reading(name: &str, table: &LayerTable) -> Reading {
     let strength = match (table.strength, table.depth) {
         (Some(strength), _) => strength.0,
         (None, Some(depth)) => depth.0,
-        (None, None) => usual.strength,
+        (None, None) => defaults.strength,
     };
-    Reading {
-        channel: usual.channel.map(|usual| channel.unwrap_or(usual)),
+    LayerSettings {
+        channel: defaults.channel.map(|default| channel.unwrap_or(default)),
         alpha_use: match channel {
             None => AlphaUse::Paint,
             Some(Channel::A) => AlphaUse::Data,
             Some(_) => AlphaUse::Unknown,
         },
-        follows_color_tag: usual.follows_color_tag && table.transfer.is_none(),
+        follows_color_tag: defaults.follows_color_tag && table.transfer.is_none(),
         pass,
-        transfer: table.transfer.unwrap_or(usual.transfer),
+        transfer: table.transfer.unwrap_or(defaults.transfer),
         axes: table.axes.map(|axes| axes.0),
         y_down: table.y == Some(YAxis::Down),
         strength,
-        constant: table.default.map_or(usual.constant, |default| default.0),
+        constant: table.default.map_or(defaults.constant, |default| default.0),
     }
 }

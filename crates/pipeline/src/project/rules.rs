@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading};
+use assetc_image::sprite::{AO, COLOR, HEIGHT, LayerSettings, NORMAL};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::{Material, NORMAL_X};
 
@@ -149,7 +149,7 @@ impl<'a> Rule<'a> {
         let layer = LayerSource {
             pattern: None,
             optional: false,
-            reading: Reading::usual(COLOR),
+            settings: LayerSettings::default_for(COLOR),
             span: location.span.clone(),
         };
         let table = Table { layers: [(COLOR, layer)].into(), settings, location, fps: None };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use assetc_image::sprite::{AO, COLOR, HEIGHT, NORMAL, Reading, Recipe};
+use assetc_image::sprite::{AO, COLOR, HEIGHT, LayerSettings, NORMAL, Recipe};
 use assetc_runtime::index::Borders;
 use assetc_runtime::material::Material;
 
@@ -90,7 +90,7 @@ impl<'s, 'a> TableStack<'s, 'a> {
         let borders = self.borders(metadata, supersample);
         let is_nine_slice = borders.is_some();
         let sources = self.layers();
-        let layers = readings(&sources, metadata);
+        let layers = layer_settings(&sources, metadata);
         let has_material = layers.keys().any(|name| name != COLOR && name != AO);
         let filter = self.get(|settings| settings.filter).unwrap_or(profile.filter);
         let is_resized = supersample != 1 || profile.scale != 1.0;
@@ -153,24 +153,26 @@ impl<'s, 'a> TableStack<'s, 'a> {
 }
 
 /// How to read each layer: those within the colour's own file, and those that the manifest names.
-fn readings(
+fn layer_settings(
     sources: &BTreeMap<&str, &LayerSource>,
     metadata: &Metadata,
-) -> BTreeMap<String, Reading> {
-    let mut readings = BTreeMap::new();
+) -> BTreeMap<String, LayerSettings> {
+    let mut layer_settings = BTreeMap::new();
     for name in &metadata.layers {
-        readings.insert(name.clone(), Reading::usual(name));
+        layer_settings.insert(name.clone(), LayerSettings::default_for(name));
     }
     for (&name, source) in sources {
         // If one layer picks a channel of a file, the file is data for every layer that reads it.
-        let mut reading = source.reading.clone();
+        let mut settings = source.settings.clone();
         for other in sources.values().filter(|other| other.pattern == source.pattern) {
-            reading.alpha_use = reading.alpha_use.max(other.reading.alpha_use);
+            settings.alpha_use = settings.alpha_use.max(other.settings.alpha_use);
         }
-        readings.insert(name.to_owned(), reading);
+        layer_settings.insert(name.to_owned(), settings);
     }
-    if readings.contains_key(HEIGHT) {
-        readings.entry(NORMAL.to_owned()).or_insert_with(|| Reading::usual(NORMAL));
+    if layer_settings.contains_key(HEIGHT) {
+        layer_settings
+            .entry(NORMAL.to_owned())
+            .or_insert_with(|| LayerSettings::default_for(NORMAL));
     }
-    readings
+    layer_settings
 }

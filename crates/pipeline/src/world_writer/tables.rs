@@ -27,7 +27,8 @@ pub struct Sorted {
 
 impl Tables {
     pub fn kind_of(&mut self, style: &RowStyle, source: &str, settings: &Settings) -> u32 {
-        let frame = settings.frames.get(&style.sprite).map(|frame| frame.for_y_axis(settings.y_axis));
+        let frame =
+            settings.frames.get(&style.sprite).map(|frame| frame.for_y_axis(settings.y_axis));
         let kind = Kind {
             frame: frame.unwrap_or(style.shape.default_frame()),
             sprite: self.name(&style.sprite),

@@ -35,7 +35,8 @@ impl Unopened {
             .as_ref()
             .map(|cache| State::path(cache, &options.manifest, &options.profile));
         let mut rest = path.map(|path| StateFile::open(&path));
-        let last_build: LastBuild = rest.as_mut().and_then(StateFile::next).unwrap_or_default();
+        let last_build: LastBuild =
+            rest.as_mut().and_then(StateFile::read_part).unwrap_or_default();
         Self { known: known_files(&last_build.inputs), last_build, rest }
     }
 
@@ -59,7 +60,7 @@ impl Unopened {
         };
         let Self { last_build, known, rest } = self;
         let read_state = || {
-            let work = rest.and_then(|mut file| file.next()).unwrap_or_default();
+            let work = rest.and_then(|mut file| file.read_part()).unwrap_or_default();
             let state = State { last_build, work };
             (state.fingerprint(), state.work)
         };

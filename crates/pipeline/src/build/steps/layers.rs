@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assetc_image::sprite::{AlphaUse, COLOR, Layers, Picture, Reading, Recipe};
+use assetc_image::sprite::{AlphaUse, COLOR, LayerSettings, Layers, Picture, Recipe};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::Channel;
 use rayon::prelude::*;
@@ -88,9 +88,9 @@ pub struct Opened<'a> {
 impl<'a> Opened<'a> {
     pub fn new(sprite: &Sprite, files: &'a Files) -> Self {
         let open = |layer: usize| {
-            let channel = reading(sprite, layer).channel;
+            let channel = settings(sprite, layer).channel;
             let is_only =
-                files.sharing(layer).all(|other| reading(sprite, other).channel == channel);
+                files.sharing(layer).all(|other| settings(sprite, other).channel == channel);
             let only = if is_only { channel } else { None };
             Art::open(&files.bytes[layer], Request { only, as_stored: sprite.part.as_stored })
         };
@@ -114,11 +114,11 @@ impl<'a> Opened<'a> {
 
     pub fn alpha_use(&self, sprite: &Sprite, name: &str) -> AlphaUse {
         let layer = sprite.files.iter().position(|(own, _)| **own == *name).unwrap_or(0);
-        let reading = reading(sprite, layer);
+        let settings = settings(sprite, layer);
         match self.art(layer) {
-            Ok(Art::Plain(_)) => reading.alpha_use,
+            Ok(Art::Plain(_)) => settings.alpha_use,
             // The layers and passes of a file are pictures of their own.
-            _ if reading.channel == Some(Channel::A) => AlphaUse::Data,
+            _ if settings.channel == Some(Channel::A) => AlphaUse::Data,
             _ => AlphaUse::Paint,
         }
     }
@@ -147,10 +147,15 @@ impl<'a> Opened<'a> {
             Vec::from_iter(sprite.style.recipe.data_layers.iter().map(String::as_str));
         for layer in self.files.sharing(0).skip(1) {
             data_layers
-                .push(reading(sprite, layer).pass.as_deref().unwrap_or(&sprite.files[layer].0));
+                .push(settings(sprite, layer).pass.as_deref().unwrap_or(&sprite.files[layer].0));
         }
         let Part { frame, color_key, .. } = sprite.part;
-        self.art(0)?.color(reading(sprite, 0), frame.unwrap_or(0) as usize, &data_layers, color_key)
+        self.art(0)?.color(
+            settings(sprite, 0),
+            frame.unwrap_or(0) as usize,
+            &data_layers,
+            color_key,
+        )
     }
 
     fn layer(
@@ -172,7 +177,7 @@ impl<'a> Opened<'a> {
         }
         let frame = sprite.part.frame.unwrap_or(0) as usize;
         let picture =
-            art.layer(name, reading(sprite, layer), frame, self.files.first_use[layer] == 0)?;
+            art.layer(name, settings(sprite, layer), frame, self.files.first_use[layer] == 0)?;
         let Some(color) = color else { return Ok(picture) };
 
         let size = [picture.width, picture.height];
@@ -194,14 +199,14 @@ impl<'a> Opened<'a> {
     }
 }
 
-fn reading(sprite: &Sprite, layer: usize) -> &Reading {
+fn settings(sprite: &Sprite, layer: usize) -> &LayerSettings {
     &sprite.style.recipe.layers[&*sprite.files[layer].0]
 }
 
 /// What decides how a sprite's files are opened. Sprites that agree in it can share them.
 pub fn opening(sprite: &Sprite) -> impl Iterator<Item = (&str, &Arc<str>, Option<u8>, bool)> {
     sprite.files.iter().enumerate().map(|(layer, (name, file))| {
-        let channel = reading(sprite, layer).channel.map(|channel| channel as u8);
+        let channel = settings(sprite, layer).channel.map(|channel| channel as u8);
         (&*file.name, name, channel, sprite.part.as_stored)
     })
 }
@@ -209,8 +214,8 @@ pub fn opening(sprite: &Sprite) -> impl Iterator<Item = (&str, &Arc<str>, Option
 /// Whether two sprites with the same files are cut from the same whole pictures.
 fn are_drawn_alike(a: &Sprite, b: &Sprite) -> bool {
     let reads_alike = |layer| {
-        let a = reading(a, layer);
-        let b = reading(b, layer);
+        let a = settings(a, layer);
+        let b = settings(b, layer);
         a.pass == b.pass && a.follows_color_tag == b.follows_color_tag
     };
     Part { area: b.part.area, ..a.part } == b.part

@@ -74,8 +74,11 @@ impl Importer<'_> {
 #[derive(Default)]
 pub struct SharedFiles {
     digests: Mutex<FxHashMap<PathBuf, Digest>>,
-    contents: Mutex<FxHashMap<PathBuf, (Digest, Arc<[u8]>)>>,
+    contents: Mutex<FxHashMap<PathBuf, HashedBytes>>,
 }
+
+/// A file's bytes, with their digest.
+type HashedBytes = (Digest, Arc<[u8]>);
 
 impl SharedFiles {
     fn digest(&self, inputs: &Recorder, path: &Path) -> Option<Digest> {

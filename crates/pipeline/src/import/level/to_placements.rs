@@ -45,7 +45,9 @@ impl Level {
             placement.details.properties =
                 properties.iter().map(|(name, value)| (&**name, value.clone())).collect();
             let id = object.id.as_ref().map(|id| named_id(&self.identity, id));
-            if let Err(PlacementError { message, hint, .. }) = batch.push_as(id, placement, object.line) {
+            if let Err(PlacementError { message, hint, .. }) =
+                batch.push_as(id, placement, object.line)
+            {
                 let line = FileLine { file: self.file.clone(), line: object.line };
                 errors.push(line.error(message, hint));
             }

@@ -163,7 +163,9 @@ fn is_on_a_small_disk(test: &str) -> bool {
 #[test]
 #[ignore = "needs unshare"]
 fn a_disk_that_fills_at_any_point_is_named_and_nothing_is_lost() {
-    if !is_on_a_small_disk("errors::a_disk_that_fills_at_any_point_is_named_and_nothing_is_lost") {
+    if !is_on_a_small_disk(
+        "fault_injection::a_disk_that_fills_at_any_point_is_named_and_nothing_is_lost",
+    ) {
         return;
     }
     let (project, line) = (built_project(), "package --profile default --to a.zip");
