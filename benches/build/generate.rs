@@ -34,7 +34,8 @@ pub fn lit(folder: &Path, count: usize) -> Result<()> {
     fs::create_dir_all(folder.join("art"))?;
     let variants = 16 * props.len();
     (0..variants.min(count)).into_par_iter().try_for_each(|variant| -> Result<()> {
-        let (prop, shift) = (&props[variant % props.len()], (variant / props.len()) as i64);
+        let prop = &props[variant % props.len()];
+        let shift = (variant / props.len()) as i64;
         for layer in LAYERS {
             let render = image::open(art.join(format!("{prop}_{layer}.png")))?.into_rgba8();
             let mut moved = RgbaImage::new(render.width(), render.height());
@@ -87,12 +88,13 @@ fn lit_manifest(folder: &Path) -> Result<()> {
 }
 
 fn tinted(picture: &RgbaImage, seed: usize) -> RgbaImage {
-    let (mut picture, mut rng) = (picture.clone(), Rng::with_seed(seed as u64));
+    let mut picture = picture.clone();
+    let mut rng = Rng::with_seed(seed as u64);
     let tint = [(); 3].map(|()| rng.u16(128..=256));
     for pixel in picture.pixels_mut() {
-        (0..3).for_each(|channel| {
-            pixel[channel] = (u16::from(pixel[channel]) * tint[channel] / 256) as u8
-        });
+        for channel in 0..3 {
+            pixel[channel] = (u16::from(pixel[channel]) * tint[channel] / 256) as u8;
+        }
     }
     picture
 }
@@ -101,19 +103,25 @@ fn tinted(picture: &RgbaImage, seed: usize) -> RgbaImage {
 pub fn many(folder: &Path, count: usize) -> Result<()> {
     (0..count).into_par_iter().try_for_each(|number| -> Result<()> {
         let mut rng = Rng::with_seed(number as u64);
-        let (width, height) = (rng.u32(12..=40), rng.u32(12..=40));
-        let palette = [(); 4].map(|()| Rgba([rng.u8(..), rng.u8(..), rng.u8(..), 255]));
-        let picture = RgbaImage::from_fn(width, height, |x, y| {
-            let [u, v] = [(x, width), (y, height)]
-                .map(|(at, side)| 2.2 * ((at as f32 + 0.5) / side as f32 - 0.5));
-            let shade = ((u - v + 1.5 + rng.f32() * 0.4) as usize).min(3);
-            if u * u + v * v < 1.0 { palette[shade] } else { Rgba([0; 4]) }
-        });
+        let width = rng.u32(12..=40);
+        let height = rng.u32(12..=40);
+        let picture = blob(&mut rng, width, height);
         let folder = folder.join(format!("art/{:03}", number / 1000));
         fs::create_dir_all(&folder)?;
         Ok(fs::write(folder.join(format!("s{number:06}x.png")), encode(&picture)?)?)
     })?;
     Ok(fs::write(folder.join("assets.toml"), PLAIN_RULE)?)
+}
+
+/// A shaded ellipse of four random colours.
+pub fn blob(rng: &mut Rng, width: u32, height: u32) -> RgbaImage {
+    let palette = [(); 4].map(|()| Rgba([rng.u8(..), rng.u8(..), rng.u8(..), 255]));
+    RgbaImage::from_fn(width, height, |x, y| {
+        let [u, v] = [(x, width), (y, height)]
+            .map(|(at, side)| 2.2 * ((at as f32 + 0.5) / side as f32 - 0.5));
+        let shade = ((u - v + 1.5 + rng.f32() * 0.4) as usize).min(3);
+        if u * u + v * v < 1.0 { palette[shade] } else { Rgba([0; 4]) }
+    })
 }
 
 /// Copies a real game's pictures, to be packed with no padding or extrusion.
@@ -151,11 +159,10 @@ fn tight_manifest(folder: &Path) -> Result<()> {
 pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        match path.is_dir() {
-            true => files.extend(files_under(&path, extension)),
-            false => {
-                files.extend(path.extension().is_some_and(|own| own == extension).then_some(path))
-            }
+        if path.is_dir() {
+            files.extend(files_under(&path, extension));
+        } else if path.extension().is_some_and(|own| own == extension) {
+            files.push(path);
         }
     }
     files.sort();

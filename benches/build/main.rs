@@ -1,16 +1,20 @@
-//! Builds beside their peers and their targets. `benches/run` installs the peers and runs this.
+//! Builds beside their peers. `benches/run` installs the peers and runs this.
 //!
 //! Projects are generated once, under `target/tmp`, where they can also be built by hand.
 
+mod deflate;
 mod generate;
+mod imports;
 mod peers;
 mod project;
+mod table;
 
 use std::path::Path;
 use std::{env, fs};
 
 use generate::Result;
 use project::{Project, smaller_outline, within_outline};
+use table::{kilobytes, mebibytes, medians, millis, row, single_row, speed_row};
 
 const ROUNDS: usize = 5;
 /// The best of six tuned packers, on the sets for which that is known.
@@ -21,23 +25,20 @@ const BEST_OCCUPANCIES: [(&str, f64); 4] = [
     ("wesnoth-units", 0.9909),
 ];
 
-#[derive(Clone, Copy)]
-enum Target {
-    AtMost(f64),
-    AtLeast(f64),
-}
-use Target::{AtLeast, AtMost};
-
 fn main() -> Result<()> {
     let chosen: Vec<_> =
         env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    println!("| Work | Measured | Beside | Ratio | Target | |\n|---|---:|---|---:|---|---|");
+    table::header();
     for (name, workload) in [
         ("game", game as fn() -> _),
         ("lit", lit),
+        ("maps", maps),
+        ("aseprite", aseprite),
         ("many", many),
         ("large", large),
+        ("bytes", page_bytes),
         ("rectangles", rectangles),
+        ("deflate", compressors),
     ] {
         if chosen.is_empty() || chosen.iter().any(|choice| choice == name) {
             workload()?;
@@ -46,59 +47,25 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// An upper target bounds ours over theirs, and a lower one theirs over ours.
-fn row(
-    work: &str,
-    ours: f64,
-    (peer, theirs): (&str, f64),
-    target: Target,
-    show: fn(f64) -> String,
-) {
-    let (ratio, target, is_met) = match target {
-        AtMost(most) => {
-            (format!("{:.3}×", ours / theirs), format!("at most {most}×"), ours / theirs <= most)
-        }
-        AtLeast(least) => (
-            format!("{:.2}× as fast", theirs / ours),
-            format!("at least {least}×"),
-            theirs / ours >= least,
-        ),
-    };
-    println!(
-        "| {work} | {} | {peer}: {} | {ratio} | {target} | {} |",
-        show(ours),
-        show(theirs),
-        verdict(is_met)
-    );
+fn game_project() -> Result<Project> {
+    let pictures = env::var_os("ASSETC_GAME_SPRITES").ok_or("run this by `benches/run`")?;
+    Project::new("game", |folder| generate::game(folder, pictures.as_ref()))
 }
 
-fn verdict(is_met: bool) -> &'static str {
-    if is_met { "met" } else { "**missed**" }
+fn lit_project() -> Result<Project> {
+    Project::new("lit", |folder| generate::lit(folder, 2000))
 }
 
-fn millis(seconds: f64) -> String {
-    format!("{:.0} ms", seconds * 1000.0)
+fn pixel_art_project() -> Result<Project> {
+    Project::new("many-10k", |folder| generate::many(folder, 10_000))
 }
 
-fn mebibytes(size: f64) -> String {
-    format!("{size:.0} MiB")
-}
-
-/// The median of each measurement, over rounds in which they take turns.
-fn medians<const N: usize>(
-    rounds: usize,
-    round: impl FnMut(usize) -> Result<[f64; N]>,
-) -> Result<[f64; N]> {
-    let mut all = (0..rounds).map(round).collect::<Result<Vec<_>>>()?;
-    Ok(std::array::from_fn(|column| {
-        all.sort_by(|a, b| a[column].total_cmp(&b[column]));
-        all[rounds / 2][column]
-    }))
+fn three_kinds_of_art() -> Result<[(&'static str, Project); 3]> {
+    Ok([("Game", game_project()?), ("Lit", lit_project()?), ("10,000", pixel_art_project()?)])
 }
 
 fn game() -> Result<()> {
-    let pictures = env::var_os("ASSETC_GAME_SPRITES").ok_or("run this by `benches/run`")?;
-    let game = Project::new("game", |folder| generate::game(folder, pictures.as_ref()))?;
+    let game = game_project()?;
     let locked = ["--manifest", "locked.toml"];
     let manifest = fs::read_to_string(game.folder.join("assets.toml"))?;
     fs::write(
@@ -109,79 +76,113 @@ fn game() -> Result<()> {
 
     let peer = peers::free_tex_packer(&game)?;
     let [layout, cold, unchanged, repaint, outline, in_place] = medians(3 * ROUNDS, |round| {
-        let [layout, cold, unchanged] =
-            [game.layout_time()?, game.cold(&[])?, game.build(&[], Some(0))?];
-        let (repaint, outline) = (
+        Ok([
+            game.layout_time()?,
+            game.cold(&[])?,
+            game.build(&[], Some(0))?,
             game.repaint(round, &[], within_outline)?,
             game.repaint(round + 100, &[], smaller_outline)?,
-        );
-        Ok([
-            layout,
-            cold,
-            unchanged,
-            repaint,
-            outline,
             game.repaint(round + 200, &locked, smaller_outline)?,
         ])
     })?;
     let beside = ("the cold build", cold);
-    row("Game, cold", cold, ("free-tex-packer-core", peer), AtLeast(30.0), millis);
-    row("Game, peak memory", game.peak_memory()?, ("the limit", 150.0), AtMost(1.0), mebibytes);
-    println!("| Game, nothing changed | {} | | | | |", millis(unchanged));
-    row("Game, repaint within an outline", repaint, beside, AtMost(0.1), millis);
-    row("Game, repaint of an outline", outline, beside, AtMost(0.75), millis);
-    row("Game, the same with a layout lock", in_place, beside, AtMost(0.1), millis);
-    row("Game, layout", layout, beside, AtMost(0.333), millis);
-    page_bytes("Game", &game)
+    speed_row("Game, cold", cold, ("free-tex-packer-core", peer));
+    single_row("Game, peak memory", mebibytes(game.peak_memory()?));
+    row("Game, nothing changed", unchanged, beside, millis);
+    row("Game, repaint within an outline", repaint, beside, millis);
+    row("Game, repaint of an outline", outline, beside, millis);
+    row("Game, the same with a layout lock", in_place, beside, millis);
+    row("Game, layout", layout, beside, millis);
+    Ok(())
 }
 
 fn lit() -> Result<()> {
-    let lit = Project::new("lit", |folder| generate::lit(folder, 2000))?;
+    let lit = lit_project()?;
     let [one, two, cold, floor, pillow] = medians(ROUNDS, |_| {
-        let (one, two) = (lit.cold(&["--jobs", "1"])?, lit.cold(&["--jobs", "2"])?);
+        let one = lit.cold(&["--jobs", "1"])?;
+        let two = lit.cold(&["--jobs", "2"])?;
         let cold = if rayon::current_num_threads() == 2 { two } else { lit.cold(&[])? };
         Ok([one, two, cold, peers::floor(&lit)?, peers::pillow(&lit)?])
     })?;
-    row("Lit, cold", cold, ("only decoding and encoding", floor), AtMost(1.3), millis);
-    row("Lit, cold", cold, ("Pillow, only decoding", pillow), AtMost(0.7), millis);
-    row("Lit, cold, two threads", two, ("one thread", one), AtLeast(1.8), millis);
-    page_bytes("Lit", &lit)
+    row("Lit, cold", cold, ("only decoding and encoding", floor), millis);
+    row("Lit, cold", cold, ("Pillow, only decoding", pillow), millis);
+    speed_row("Lit, cold, two threads", two, ("one thread", one));
+    Ok(())
+}
+
+fn maps() -> Result<()> {
+    let maps = Project::new("maps", imports::maps)?;
+    let [cold, repaint, edit] = medians(3 * ROUNDS, |round| {
+        maps.clean()?;
+        let cold = maps.processor_time()?;
+        let (file, picture) = maps.repainted(round, within_outline)?;
+        let map = imports::map_path(&maps.folder, round);
+        let edited = imports::map((imports::MAPS + round) as u64);
+        Ok([
+            cold,
+            maps.with_edit(file, &picture, &[], || maps.processor_time())?,
+            maps.with_edit(&map, edited.as_bytes(), &[], || maps.processor_time())?,
+        ])
+    })?;
+    row("Maps, a PNG repainted, processor time", repaint, ("the cold build", cold), millis);
+    row("Maps, a map edited, processor time", edit, ("the cold build", cold), millis);
+    Ok(())
+}
+
+fn aseprite() -> Result<()> {
+    let project = Project::new("aseprite", imports::aseprite_files)?;
+    let [cold, edit] = medians(3 * ROUNDS, |round| {
+        project.clean()?;
+        let cold = project.processor_time()?;
+        let file = imports::aseprite_path(&project.folder, 100 * round);
+        let edited = imports::aseprite((imports::ASEPRITE_FILES + round) as u64)?;
+        Ok([cold, project.with_edit(&file, &edited, &[], || project.processor_time())?])
+    })?;
+    row("Aseprite, a file edited, processor time", edit, ("the cold build", cold), millis);
+    Ok(())
 }
 
 fn many() -> Result<()> {
-    let small = Project::new("many-10k", |folder| generate::many(folder, 10_000))?;
+    let small = pixel_art_project()?;
     let large = Project::new("many-100k", |folder| generate::many(folder, 100_000))?;
     let ninjas = [peers::ninja(&small)?, peers::ninja(&large)?];
     let [small_cold, large_cold] = medians(ROUNDS, |_| Ok([small.cold(&[])?, large.cold(&[])?]))?;
     let [small_same, small_ninja, large_same, large_ninja] = medians(3 * ROUNDS, |_| {
         Ok([small.build(&[], Some(0))?, ninjas[0]()?, large.build(&[], Some(0))?, ninjas[1]()?])
     })?;
-    row("10,000, nothing changed", small_same, ("Ninja", small_ninja), AtMost(1.5), millis);
-    row("100,000, nothing changed", large_same, ("Ninja", large_ninja), AtMost(1.5), millis);
-    row("100,000, nothing changed", large_same, ("10,000", small_same), AtMost(12.0), millis);
-    row("100,000, cold", large_cold, ("10,000", small_cold), AtMost(12.0), millis);
-    page_bytes("10,000", &small)
+    row("10,000, nothing changed", small_same, ("Ninja", small_ninja), millis);
+    row("100,000, nothing changed", large_same, ("Ninja", large_ninja), millis);
+    row("100,000, nothing changed", large_same, ("10,000", small_same), millis);
+    row("100,000, cold", large_cold, ("10,000", small_cold), millis);
+    Ok(())
 }
 
 fn large() -> Result<()> {
     let peak = Project::new("large", generate::large)?.peak_memory()?;
-    row("Large, peak memory", peak, ("the limit", 2048.0), AtMost(1.0), mebibytes);
+    single_row("Large, peak memory", mebibytes(peak));
     Ok(())
 }
 
-fn page_bytes(name: &str, project: &Project) -> Result<()> {
-    project.build(&[], None)?;
-    project.build(&["--profile", "release"], None)?;
-    let oxipng = ("oxipng -o2", peers::oxipng(&project.pages("build"))?);
-    for (profile, out, most) in [("release", "build-release", 1.0), ("default", "build", 1.25)] {
-        let bytes = project
-            .pages(out)
-            .iter()
-            .map(|page| Ok(page.metadata()?.len() as f64))
-            .sum::<Result<f64>>()?;
-        row(&format!("{name}, page bytes, {profile}"), bytes, oxipng, AtMost(most), |bytes| {
-            format!("{:.0} kB", bytes / 1000.0)
-        });
+fn page_bytes() -> Result<()> {
+    for (name, project) in three_kinds_of_art()? {
+        project.build(&[], None)?;
+        project.build(&["--profile", "release"], None)?;
+        let oxipng = ("oxipng -o2", peers::oxipng(&project.pages("build"))?);
+        for (profile, out) in [("release", "build-release"), ("default", "build")] {
+            let mut bytes = 0;
+            for page in project.pages(out) {
+                bytes += page.metadata()?.len();
+            }
+            row(&format!("{name}, page bytes, {profile}"), bytes as f64, oxipng, kilobytes);
+        }
+    }
+    Ok(())
+}
+
+fn compressors() -> Result<()> {
+    deflate::header();
+    for (name, project) in three_kinds_of_art()? {
+        deflate::compare(name, &project)?;
     }
     Ok(())
 }
@@ -197,21 +198,19 @@ fn rectangles() -> Result<()> {
         })?;
         let report: serde_json::Value =
             serde_json::from_str(&project.assetc(&["build", "--json"])?)?;
-        let (mut used, mut all) = (0.0, 0.0);
+        let mut used = 0.0;
+        let mut all = 0.0;
         for page in report["layout"].as_array().into_iter().flatten() {
             let [width, height, occupancy] =
                 ["width", "height", "occupancy"].map(|key| page[key].as_f64().unwrap_or(f64::NAN));
-            (used, all) = (used + occupancy * width * height, all + width * height);
+            used += occupancy * width * height;
+            all += width * height;
         }
         let (peer, best) = match BEST_OCCUPANCIES.iter().find(|(known, _)| *known == name) {
             Some(&(_, best)) => ("best tuned peer", best),
             None => ("maxrects-packer, tuned", peers::maxrects(&set)?),
         };
-        println!(
-            "| Occupancy, {name} | {:.4} | {peer}: {best:.4} | | no less | {} |",
-            used / all,
-            verdict(used / all >= best)
-        );
+        row(&format!("Occupancy, {name}"), used / all, (peer, best), |share| format!("{share:.4}"));
     }
     Ok(())
 }

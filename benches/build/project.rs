@@ -57,7 +57,7 @@ impl Project {
             self.assetc(&[&["build", "--json"], flags].concat()).map(|printed| report = printed)
         })?;
         let built = serde_json::from_str::<Value>(&report)?["sprites"]["built"].as_u64();
-        if sprites.is_none_or(|_| sprites == built) {
+        if sprites.is_none() || sprites == built {
             Ok(seconds)
         } else {
             Err(format!("{built:?} sprites were built").into())
@@ -66,9 +66,9 @@ impl Project {
 
     /// Removes the cache and the output, and lets the disk finish with them.
     pub fn clean(&self) -> Result<()> {
-        ["build", ".assetc"]
-            .into_iter()
-            .for_each(|made| drop(fs::remove_dir_all(self.folder.join(made))));
+        for folder in ["build", ".assetc"] {
+            let _ = fs::remove_dir_all(self.folder.join(folder));
+        }
         run(&mut Command::new("sync")).map(drop)
     }
 
@@ -77,22 +77,48 @@ impl Project {
         self.build(flags, None)
     }
 
-    /// Times the build after a repaint, which is then undone.
-    pub fn repaint(&self, round: usize, flags: &[&str], paint: fn(&mut RgbaImage)) -> Result<f64> {
+    /// The processor seconds of a build, on all its threads and in the kernel.
+    pub fn processor_time(&self) -> Result<f64> {
+        let script = "TIMEFORMAT='%3U %3S'; time \"$0\" build --quiet";
+        let [_, said] = run(Command::new("bash")
+            .args(["-c", script, env!("CARGO_BIN_EXE_assetc")])
+            .current_dir(&self.folder))?;
+        said.split_whitespace().map(|seconds| Ok(seconds.parse::<f64>()?)).sum()
+    }
+
+    /// One of the pictures, and its bytes after a repaint.
+    pub fn repainted(&self, round: usize, paint: fn(&mut RgbaImage)) -> Result<(&Path, Vec<u8>)> {
         let file =
             &self.pictures[fastrand::Rng::with_seed(round as u64).usize(..self.pictures.len())];
-        let original = fs::read(file)?;
-        let mut picture = image::load_from_memory(&original)?.into_rgba8();
+        let mut picture = image::open(file)?.into_rgba8();
         paint(&mut picture);
+        Ok((file, generate::encode(&picture)?))
+    }
+
+    /// Times the build after a repaint, which is then undone.
+    pub fn repaint(&self, round: usize, flags: &[&str], paint: fn(&mut RgbaImage)) -> Result<f64> {
+        let (file, bytes) = self.repainted(round, paint)?;
+        self.with_edit(file, &bytes, flags, || self.build(flags, Some(1)))
+    }
+
+    /// Brings the output up to date, edits a file, takes a measurement, and undoes the edit.
+    pub fn with_edit(
+        &self,
+        file: &Path,
+        bytes: &[u8],
+        flags: &[&str],
+        measure: impl FnOnce() -> Result<f64>,
+    ) -> Result<f64> {
+        let original = fs::read(file)?;
         self.build(flags, None)?;
         run(&mut Command::new("sync"))?;
-        fs::write(file, generate::encode(&picture)?)?;
-        let seconds = self.build(flags, Some(1));
+        fs::write(file, bytes)?;
+        let seconds = measure();
         fs::write(file, original)?;
         seconds
     }
 
-    /// Of a cold build, in MiB.
+    /// The peak memory of a cold build, in MiB.
     pub fn peak_memory(&self) -> Result<f64> {
         self.clean()?;
         let [_, said] = run(Command::new("time")
@@ -120,12 +146,16 @@ impl Project {
 }
 
 pub fn within_outline(picture: &mut RgbaImage) {
-    picture.pixels_mut().filter(|pixel| pixel[3] > 0).take(16).for_each(|pixel| pixel[0] ^= 0x80);
+    for pixel in picture.pixels_mut().filter(|pixel| pixel[3] > 0).take(16) {
+        pixel[0] ^= 0x80;
+    }
 }
 
 /// Rubs out the top three rows of what is visible, which changes the trimmed size.
 pub fn smaller_outline(picture: &mut RgbaImage) {
     let visible =
         picture.rows_mut().map(Vec::from_iter).filter(|row| row.iter().any(|pixel| pixel[3] > 0));
-    visible.take(3).flatten().for_each(|pixel| pixel[3] = 0);
+    for pixel in visible.take(3).flatten() {
+        pixel[3] = 0;
+    }
 }

@@ -124,3 +124,47 @@ impl<'a> Output<'a> {
         self.artifacts.values().chain([self.index()])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use assetc_runtime::world::Rect;
+
+    use super::content::Content;
+    use super::*;
+
+    /// Writes the x of each object of `yard`, as a file of a kind that no other export has.
+    const POSITIONS: Exporter = Exporter {
+        key: "positions",
+        write: |input| {
+            let mut bytes = vec![0xFF, 0x00];
+            let world = (input.open_world)("yard")?;
+            for object in world.query(Rect::new(-1e9, -1e9, 1e9, 1e9)) {
+                bytes.extend(object.unwrap().position()[0].to_le_bytes());
+            }
+            Ok(vec![export::File { name: "positions.bin".to_owned(), bytes }])
+        },
+        ..Exporter::DEFAULT
+    };
+
+    #[test]
+    fn an_export_can_read_a_world_and_write_any_bytes() {
+        let fixture =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/format-1/output");
+        let file = fixture.join(&Index::open(&fixture).unwrap().worlds["yard"].file);
+        let objects = World::open(&file).unwrap().len() as usize;
+        let cache = tempfile::tempdir().unwrap();
+        let store = Store::open(cache.path());
+        let content = Content::from_bytes(&store, &std::fs::read(file).unwrap()).ok().unwrap();
+
+        let mut output = Output::new(Index::default(), FileNames::Hashed);
+        let role = Role::World { name: "yard", objects };
+        output.add(Artifact { name: "yard.world".to_owned(), role, data: Data::Cached(&content) });
+        let settings = export::Settings { nearest: false, java_package: "" };
+        assert!(output.export(&POSITIONS, settings, &store).is_ok());
+
+        assert_eq!(output.index.exports["positions"], ["positions.bin"]);
+        assert!(names::is_output_name("positions.bin"));
+        assert!(objects > 0);
+        assert_eq!(output.artifacts["positions.bin"].data.size() as usize, 2 + 8 * objects);
+    }
+}
