@@ -151,7 +151,7 @@ mod tests {
         let fixture =
             Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/format-1/output");
         let file = fixture.join(&Index::open(&fixture).unwrap().worlds["yard"].file);
-        let objects = World::open(&file).unwrap().len() as usize;
+        let objects = World::open(&file).unwrap().len();
         let cache = tempfile::tempdir().unwrap();
         let store = Store::open(cache.path());
         let content = Content::from_bytes(&store, &std::fs::read(file).unwrap()).ok().unwrap();
