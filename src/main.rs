@@ -11,6 +11,19 @@ mod watch;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() -> std::process::ExitCode {
-    cli::main()
+fn main() {
+    exit(cli::main());
+}
+
+/// Ends the process without the allocator's clean-up, which would take a tenth of a quick build.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "the standard library always runs the C library's exit handlers")]
+fn exit(status: i32) {
+    // SAFETY: it takes no pointer and never returns. All output has been flushed.
+    unsafe { libc::_exit(status) }
+}
+
+#[cfg(not(unix))]
+fn exit(status: i32) {
+    std::process::exit(status);
 }

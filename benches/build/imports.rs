@@ -22,7 +22,8 @@ const FRAME_SIZE: u32 = 32;
 /// One world of many maps that share a tileset, beside 100 sprites that no map uses.
 pub fn maps(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder.join("levels/props"))?;
-    let mut tileset = format!("<tileset name='props' tilecount='{PROPS}' columns='0'>\n");
+    let mut tileset =
+        "<tileset name='props' tilewidth='32' tileheight='32' columns='0'>\n".to_owned();
     for prop in 0..PROPS {
         let picture = blob(&mut Rng::with_seed(1000 + prop as u64), 32, 32);
         let source = format!("props/prop{prop}x.png");

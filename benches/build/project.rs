@@ -79,7 +79,7 @@ impl Project {
 
     /// The processor seconds of a build, on all its threads and in the kernel.
     pub fn processor_time(&self) -> Result<f64> {
-        let script = "TIMEFORMAT='%3U %3S'; time \"$0\" build --quiet";
+        let script = "TIMEFORMAT='%3U %3S'; time \"$0\" build --json";
         let [_, said] = run(Command::new("bash")
             .args(["-c", script, env!("CARGO_BIN_EXE_assetc")])
             .current_dir(&self.folder))?;

@@ -22,7 +22,6 @@ mod world;
 use std::io;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use assetc_pipeline::build::Mode;
 use assetc_pipeline::project;
@@ -42,16 +41,16 @@ enum Failure {
 
 type CommandResult = Result<(), Failure>;
 
-/// Runs the program with the arguments of this process.
-pub fn main() -> ExitCode {
+/// Runs the program with the arguments of this process, and returns its exit status.
+pub fn main() -> i32 {
     let mut out = BufWriter::new(io::stdout().lock());
     let outcome = run(parse().command, &mut out);
     let flushed = out.flush();
     match outcome.and_then(|()| Ok(flushed?)) {
-        Ok(()) => return ExitCode::SUCCESS,
+        Ok(()) => return 0,
         // The reader closed the pipe early, as `head` does.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-            return ExitCode::SUCCESS;
+            return 0;
         }
         Err(Failure::Output(error)) => print::diagnostic(&Diagnostic::error(
             "cannot-write",
@@ -60,7 +59,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Error(diagnostic)) => print::diagnostic(&diagnostic),
         Err(Failure::Reported) => {}
     }
-    ExitCode::FAILURE
+    1
 }
 
 /// Parses the arguments. A usage error never quotes a URL, because that may hold a password.

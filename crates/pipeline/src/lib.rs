@@ -12,6 +12,7 @@ pub mod build;
 pub mod cache;
 pub mod disk;
 pub mod export;
+mod gathered;
 pub mod hints;
 pub mod import;
 pub mod inputs;

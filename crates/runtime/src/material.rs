@@ -44,6 +44,7 @@ impl Field {
     }
 
     /// Returns the largest code that the field can hold, which stands for the value 1.
+    #[inline]
     pub fn max_code(&self) -> u8 {
         ((1u16 << self.bits.clamp(1, 8)) - 1) as u8
     }

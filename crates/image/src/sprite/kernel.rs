@@ -3,6 +3,8 @@
 //! Each output depends on its own inputs in a fixed order, and Rust never fuses a multiplication
 //! with an addition, so every version gives the same bits.
 
+use std::ops::Range;
+
 macro_rules! vectorised {
     ($($function:item)*) => {
         $(#[multiversion::multiversion(targets("x86_64+avx2", "x86_64+sse4.1"))] $function)*
@@ -12,8 +14,49 @@ pub(crate) use vectorised;
 
 vectorised! {
     pub fn extract(pixels: &[[u8; 4]], channel: usize, samples: &mut [u8]) {
-        for (sample, pixel) in samples.iter_mut().zip(pixels) {
-            *sample = (u32::from_le_bytes(*pixel) >> (8 * channel)) as u8;
+        // With a constant channel, this is a shuffle.
+        match channel {
+            0 => extract_constant::<0>(pixels, samples),
+            1 => extract_constant::<1>(pixels, samples),
+            2 => extract_constant::<2>(pixels, samples),
+            _ => extract_constant::<3>(pixels, samples),
+        }
+    }
+
+    /// ORs every row into `columns`. Returns the rows from the first to the last with any alpha.
+    pub fn merge_rows(pixels: &[[u8; 4]], columns: &mut [[u8; 4]]) -> Option<Range<usize>> {
+        let mut visible: Option<Range<usize>> = None;
+        for (y, row) in pixels.chunks_exact(columns.len()).enumerate() {
+            let mut any = 0;
+            for (column, pixel) in columns.iter_mut().zip(row) {
+                let pixel = u32::from_le_bytes(*pixel);
+                *column = (u32::from_le_bytes(*column) | pixel).to_le_bytes();
+                any |= pixel;
+            }
+            if any >> 24 > 0 {
+                visible.get_or_insert(y..y).end = y + 1;
+            }
+        }
+        visible
+    }
+
+    /// Copies the start of each row of `plane`, with `empty` wherever `color` is transparent.
+    pub fn copy_visible(
+        plane: &[[u8; 4]],
+        color: &[[u8; 4]],
+        stride: usize,
+        empty: [u8; 4],
+        out: &mut [[u8; 4]],
+        out_width: usize,
+    ) {
+        let empty = u32::from_le_bytes(empty);
+        let rows = plane.chunks(stride).zip(color.chunks(stride));
+        for (out, (plane, color)) in out.chunks_exact_mut(out_width).zip(rows) {
+            for ((out, texel), color) in out.iter_mut().zip(plane).zip(color) {
+                let texel = u32::from_le_bytes(*texel);
+                let is_visible = u32::from_le_bytes(*color) >> 24 > 0;
+                *out = if is_visible { texel } else { empty }.to_le_bytes();
+            }
         }
     }
 
@@ -77,6 +120,13 @@ vectorised! {
         }
     }
 
+    /// Turns weighted sums into means.
+    pub fn divide(sums: &mut [f32], weights: &[f32]) {
+        for (sum, weight) in sums.iter_mut().zip(weights) {
+            *sum /= weight;
+        }
+    }
+
     /// Adds up each run of `size` columns, and clears the columns for the next row.
     pub fn fold(columns: &mut [f32], size: usize, totals: &mut [f32]) {
         match size {
@@ -86,6 +136,13 @@ vectorised! {
             _ => fold_by(columns, size, totals),
         }
         columns.fill(0.0);
+    }
+}
+
+#[inline(always)]
+fn extract_constant<const CHANNEL: usize>(pixels: &[[u8; 4]], samples: &mut [u8]) {
+    for (sample, pixel) in samples.iter_mut().zip(pixels) {
+        *sample = (u32::from_le_bytes(*pixel) >> (8 * CHANNEL)) as u8;
     }
 }
 

@@ -247,20 +247,24 @@ fn cut(
         (0..frame_width, 0..frame_height)
     };
     let area = columns.len() * rows.len();
-    let mut texels = Vec::with_capacity(if material.is_empty() { area } else { 2 * area });
-    let mut copy = |plane: &[Texel], empty: Texel| {
-        for y in rows.clone() {
-            let row = y * frame_width + columns.start..y * frame_width + columns.end;
-            let pairs = plane[row.clone()].iter().zip(&color[row]);
-            texels.extend(pairs.map(|(&texel, color)| if color[3] > 0 { texel } else { empty }));
-        }
+    let mut texels = vec![[0; 4]; if material.is_empty() { area } else { 2 * area }];
+    let (cut_color, cut_material) = texels.split_at_mut(area);
+    let start = rows.start * frame_width + columns.start;
+    let copy = |plane: &[Texel], empty: Texel, out: &mut [Texel]| {
+        kernel::copy_visible(
+            &plane[start..],
+            &color[start..],
+            frame_width,
+            empty,
+            out,
+            columns.len(),
+        );
     };
-    copy(color, [0; 4]);
+    copy(color, [0; 4], cut_color);
     if let Some(layout) = &recipe.material {
-        copy(material, empty_material(layout));
+        copy(material, empty_material(layout), cut_material);
     }
-    let (color, material) = texels.split_at_mut(area);
-    bleed::bleed(columns.len(), recipe.bleed, color, material);
+    bleed::bleed(columns.len(), recipe.bleed, cut_color, cut_material);
 
     let [x, y, width, height, frame_width, frame_height] =
         [columns.start, rows.start, columns.len(), rows.len(), frame_width, frame_height]
@@ -272,11 +276,9 @@ fn cut(
 }
 
 fn visible_box(width: usize, color: &[Texel]) -> Option<(Range<usize>, Range<usize>)> {
-    let spans =
-        color.chunks(width).enumerate().filter_map(|(y, row)| Some((visible_span(row)?, y..y + 1)));
-    spans.reduce(|(columns, rows), (span, row)| {
-        (columns.start.min(span.start)..columns.end.max(span.end), rows.start..row.end)
-    })
+    let mut columns = vec![[0; 4]; width];
+    let rows = kernel::merge_rows(color, &mut columns)?;
+    Some((visible_span(&columns)?, rows))
 }
 
 fn visible_span(row: &[Texel]) -> Option<Range<usize>> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use assetc_runtime::material::{Field, NORMAL_X, NORMAL_Y};
+use wide::f32x4;
 
 use super::grid::Grid;
 use super::normal::Quantiser;
@@ -40,6 +41,8 @@ struct NormalPlan<'a> {
     source: Source<'a>,
     fields: [&'a Field; 2],
     has_own_alpha: bool,
+    /// For right, up and toward the viewer: the channel that holds it, and its sign.
+    view_axes: [(usize, f32); 3],
     quantiser: Quantiser,
 }
 
@@ -81,7 +84,10 @@ impl<'a> Plan<'a> {
             }
             let has_own_alpha = source.picture.has_transparency();
             let quantiser = Quantiser::new([x.max_code(), y.max_code()]);
-            plan.normal = Some(NormalPlan { source, fields: [x, y], has_own_alpha, quantiser });
+            let numbers = source.settings.to_view([1.0, 2.0, 3.0]);
+            let view_axes = numbers.map(|number| (number.abs() as usize - 1, number.signum()));
+            plan.normal =
+                Some(NormalPlan { source, fields: [x, y], has_own_alpha, view_axes, quantiser });
         }
         for field in material.fields() {
             if let Some(source) = source(&field.name) {
@@ -128,7 +134,8 @@ impl<'a> Reducer<'a> {
         let grid = &plan.grid;
         let width = plan.grid.size[0];
         let row = vec![0.0; grid.pixels(0, &(0..width)).end];
-        let sum = Sum { columns: row.clone(), texels: vec![0.0; width] };
+        // Normals are read four at a time.
+        let sum = Sum { columns: row.clone(), texels: vec![f32::NAN; width + 3] };
         Self {
             plan,
             rows: 0..0,
@@ -238,23 +245,30 @@ impl<'a> Reducer<'a> {
         self.texels.clone().filter(|&x| color[x][ALPHA] > 0)
     }
 
-    fn means(&self, x: usize) -> [f32; 3] {
-        self.sums.each_ref().map(|sum| sum.texels[x] / self.weight.texels[x])
+    /// Turns the sums of three channels into means.
+    fn divide(&mut self) {
+        for sum in &mut self.sums {
+            let texels = self.texels.clone();
+            kernel::divide(&mut sum.texels[texels.clone()], &self.weight.texels[texels]);
+        }
     }
 
     fn color(&mut self, y: usize, color: &mut [Texel]) {
         if let Some(pixels) = self.plan.verbatim {
             let row = &pixels[y * color.len()..];
-            return color
-                .iter_mut()
-                .zip(row)
-                .for_each(|(texel, pixel)| texel[..3].copy_from_slice(&pixel[..3]));
+            for (texel, pixel) in color.iter_mut().zip(row) {
+                texel[..3].copy_from_slice(&pixel[..3]);
+            }
+            return;
         }
         self.accumulate(self.plan.color, 3, self.plan.ao);
         let encoder = &*srgb::ENCODER;
-        for x in self.texels.clone() {
-            let rgb = self.means(x).map(|linear| encoder.encode(linear * self.plan.constant_light));
-            color[x][..3].copy_from_slice(&rgb);
+        self.divide();
+        for (channel, sum) in self.sums.iter().enumerate() {
+            let means = &sum.texels[self.texels.clone()];
+            for (texel, mean) in color[self.texels.clone()].iter_mut().zip(means) {
+                texel[channel] = encoder.encode(mean * self.plan.constant_light);
+            }
         }
     }
 
@@ -277,25 +291,26 @@ impl<'a> Reducer<'a> {
 
     fn normal(&mut self, plan: &NormalPlan<'_>, color: &[Texel], material: &mut [Texel]) {
         self.accumulate(plan.source, 3, None);
-
-        // A flat face gives the same mean again and again.
-        let mut last = [f32::NAN; 3];
-        let mut codes = [0; 2];
-        for x in self.visible(color) {
-            let means = self.means(x);
-            if std::mem::replace(&mut last, means) != means {
-                // Where the map's own alpha is 0 the mean is NaN, which normalises to flat.
-                let mean = plan.source.settings.to_view(means.map(|mean| mean / 127.5 - 1.0));
-                codes = plan.quantiser.codes(normal::normalise(mean));
-            }
-            for (field, code) in plan.fields.into_iter().zip(codes) {
-                store(&mut material[x], field, code);
+        self.divide();
+        let view_axes = plan.view_axes;
+        for start in self.texels.clone().step_by(4) {
+            let texels = start..self.texels.end.min(start + 4);
+            // Where the map's own alpha is 0 the mean is NaN, which normalises to flat.
+            let stored = self.sums.each_ref().map(|sum| f32x4::from(&sum.texels[start..start + 4]));
+            let mean = view_axes.map(|(axis, sign)| (stored[axis] / 127.5 - 1.0) * sign);
+            let codes = plan.quantiser.codes_of_four(normal::normalise_four(mean));
+            for (x, codes) in texels.zip(codes) {
+                if color[x][ALPHA] > 0 {
+                    store(&mut material[x], plan.fields[0], codes[0]);
+                    store(&mut material[x], plan.fields[1], codes[1]);
+                }
             }
         }
     }
 }
 
 /// Sets a field whose bits are still clear.
+#[inline]
 pub fn store(texel: &mut Texel, field: &Field, code: u8) {
     texel[field.channel as usize] |= code.min(field.max_code()) << field.shift;
 }

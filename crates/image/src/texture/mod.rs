@@ -9,6 +9,7 @@ mod etc2;
 pub mod filter;
 mod huffman;
 mod ktx2;
+mod lz77;
 mod plane;
 pub mod png;
 mod spec;

@@ -137,10 +137,14 @@ impl Writer {
         self.contents.records.push((key, record));
     }
 
-    /// Writes out the buffer, if the blob at this place is still in it.
-    pub fn flush_for(&mut self, file: &Arc<File>, extent: Extent) -> io::Result<()> {
-        let is_open = self.open.as_ref().is_some_and(|(_, own)| Arc::ptr_eq(own, file));
-        if is_open && extent.offset + extent.length > self.size - self.buffer.len() as u64 {
+    /// Whether this is the pack that is being written.
+    pub fn is_writing(&self, file: &Arc<File>) -> bool {
+        self.open.as_ref().is_some_and(|(_, own)| Arc::ptr_eq(own, file))
+    }
+
+    /// Writes out the buffer, if this blob of the pack that is being written is still in it.
+    pub fn flush_for(&mut self, extent: Extent) -> io::Result<()> {
+        if extent.offset + extent.length > self.size - self.buffer.len() as u64 {
             self.write_through(&[])?;
         }
         Ok(())

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pack::{Extent, Pack, Record, Writer};
 use super::{Digest, pack};
+use crate::disk;
 
 const UNPOISONED: &str = "no thread panics while it holds a lock";
 
@@ -21,7 +22,9 @@ pub enum StoreError {
 
 pub struct Store {
     cache: PathBuf,
-    entries: RwLock<Entries>,
+    /// What was there before this build. Most lookups end here, and so take no lock.
+    old: Entries,
+    new: RwLock<Entries>,
     writer: Mutex<Writer>,
     /// Whether any pack was too damaged to open.
     pub has_damaged_packs: bool,
@@ -54,7 +57,8 @@ impl Store {
         }
         Self {
             cache: cache.to_owned(),
-            entries: RwLock::new(entries),
+            old: entries,
+            new: RwLock::default(),
             writer: Mutex::new(Writer::new(cache)),
             has_damaged_packs,
             opened: millis(SystemTime::now()),
@@ -67,11 +71,23 @@ impl Store {
         Pack::list(&self.cache) != self.paths
     }
 
-    /// Reads the value under `key`, if it and all its blobs are here.
-    pub fn lookup<T>(&self, key: Digest, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
-        let entries = self.entries.read().expect(UNPOISONED);
-        let record = entries.records.get(&key)?;
-        if !record.blobs.iter().all(|blob| entries.blobs.contains_key(blob)) {
+    /// Reads the value under `key`, if it and all its blobs are here, and `read` accepts it.
+    pub fn lookup<T>(&self, key: Digest, read: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+        self.lookup_old(key, &read).or_else(|| self.lookup_new(key, &read))
+    }
+
+    /// The same among the records that were there before this build.
+    pub fn lookup_old<T>(&self, key: Digest, read: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+        self.read_whole(self.old.records.get(&key)?, read)
+    }
+
+    pub fn lookup_new<T>(&self, key: Digest, read: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+        let record = self.new.read().expect(UNPOISONED).records.get(&key)?.clone();
+        self.read_whole(&record, read)
+    }
+
+    fn read_whole<T>(&self, record: &Record, read: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+        if !record.blobs.iter().all(|&blob| self.size_of(blob).is_some()) {
             return None;
         }
         read(&record.value)
@@ -83,38 +99,48 @@ impl Store {
     }
 
     pub fn record(&self, key: Digest) -> Option<Record> {
-        self.entries.read().expect(UNPOISONED).records.get(&key).cloned()
+        let new = self.new.read().expect(UNPOISONED);
+        new.records.get(&key).or(self.old.records.get(&key)).cloned()
     }
 
     pub fn size_of(&self, blob: Digest) -> Option<u64> {
-        Some(self.entries.read().expect(UNPOISONED).blobs.get(&blob)?.1.length)
+        match self.old.blobs.get(&blob) {
+            Some((_, extent)) => Some(extent.length),
+            None => Some(self.new.read().expect(UNPOISONED).blobs.get(&blob)?.1.length),
+        }
     }
 
     pub fn insert(&self, key: Digest, value: Vec<u8>, blobs: Vec<Digest>) {
         let record = Record { value, blobs, made: millis(SystemTime::now()) };
         self.writer.lock().expect(UNPOISONED).add_record(key, record.clone());
-        self.entries.write().expect(UNPOISONED).records.insert(key, record);
+        self.new.write().expect(UNPOISONED).records.insert(key, record);
     }
 
     pub fn put(&self, bytes: &[u8]) -> io::Result<Digest> {
         let digest = Digest::of(bytes);
         let mut writer = self.writer.lock().expect(UNPOISONED);
-        if !self.entries.read().expect(UNPOISONED).blobs.contains_key(&digest) {
+        if self.size_of(digest).is_none() {
             let place = writer.add_blob(digest, bytes)?;
-            self.entries.write().expect(UNPOISONED).blobs.insert(digest, place);
+            self.new.write().expect(UNPOISONED).blobs.insert(digest, place);
         }
         Ok(digest)
     }
 
     pub fn get(&self, digest: Digest) -> Result<Vec<u8>, StoreError> {
-        let place = self.entries.read().expect(UNPOISONED).blobs.get(&digest).cloned();
+        if let Some((file, extent)) = self.old.blobs.get(&digest) {
+            return pack::read_blob(file, digest, *extent).ok_or(StoreError::Damaged);
+        }
+        let place = self.new.read().expect(UNPOISONED).blobs.get(&digest).cloned();
         let (file, extent) = place.ok_or(StoreError::Damaged)?;
-        self.writer
-            .lock()
-            .expect(UNPOISONED)
-            .flush_for(&file, extent)
-            .map_err(StoreError::Write)?;
-        pack::read_blob(&file, digest, extent).ok_or(StoreError::Damaged)
+        let mut writer = self.writer.lock().expect(UNPOISONED);
+        if !writer.is_writing(&file) {
+            drop(writer);
+            return pack::read_blob(&file, digest, extent).ok_or(StoreError::Damaged);
+        }
+        writer.flush_for(extent).map_err(StoreError::Write)?;
+        drop(writer);
+        // This build has just hashed these bytes, and nothing else can have touched them.
+        disk::read_at(&file, extent.offset, extent.length as usize).map_err(|_| StoreError::Damaged)
     }
 
     /// A file that is deleted when it is closed. The system's own folder for those may be held in memory.
@@ -130,9 +156,17 @@ impl Store {
 
 /// What a store needs when it stays open for many builds.
 impl Store {
+    /// Makes the new entries old, after a build has committed them.
+    fn age_entries(&mut self) {
+        let new = std::mem::take(self.new.get_mut().expect(UNPOISONED));
+        self.old.records.extend(new.records);
+        self.old.blobs.extend(new.blobs);
+    }
+
     /// Forgets what was made since the store was opened but before `recent`, and is no longer used.
     pub fn forget_unused(&mut self, used: &FxHashSet<Digest>, recent: SystemTime) {
-        let Entries { records, blobs } = self.entries.get_mut().expect(UNPOISONED);
+        self.age_entries();
+        let Entries { records, blobs } = &mut self.old;
         let stale = self.opened..millis(recent);
         let is_wanted =
             |key: &Digest, record: &Record| used.contains(key) || !stale.contains(&record.made);
@@ -153,7 +187,8 @@ impl Store {
         if before.iter().all(|path| self.paths.binary_search(path).is_ok()) {
             return;
         }
-        let blobs = &mut self.entries.get_mut().expect(UNPOISONED).blobs;
+        self.age_entries();
+        let blobs = &mut self.old.blobs;
         let known = std::mem::take(blobs);
         for Pack { file, contents, .. } in Pack::open_each(self.paths.clone()).flatten() {
             let moved = contents.blobs.into_iter().filter(|(digest, _)| known.contains_key(digest));

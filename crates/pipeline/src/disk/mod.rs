@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-pub use self::stamp::Stamp;
+pub use self::stamp::{Stamp, StampReader};
 
 /// Opens an ordinary file. Opening a named pipe would wait for ever, and a device may never end.
 pub fn open(path: &Path) -> io::Result<File> {

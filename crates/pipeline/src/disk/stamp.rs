@@ -104,3 +104,41 @@ impl Stamp {
         SystemTime::UNIX_EPOCH + Duration::new(seconds.into(), nanoseconds) + tick
     }
 }
+
+/// Stamps many files. It keeps the last one's folder open, so that the system need not follow the
+/// whole path of each of its neighbours.
+#[derive(Default)]
+pub struct StampReader {
+    #[cfg(unix)]
+    folder: Option<(Vec<u8>, File)>,
+}
+
+impl StampReader {
+    #[cfg(unix)]
+    pub fn stamp(&mut self, path: &Path) -> Option<Stamp> {
+        use std::os::unix::ffi::OsStrExt;
+
+        use rustix::fs::{AtFlags, Mode, OFlags};
+        let bytes = path.as_os_str().as_bytes();
+        let name_start = bytes.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1);
+        let (folder, name) = bytes.split_at(name_start);
+        if self.folder.as_ref().is_none_or(|(open, _)| open != folder) {
+            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+            let opened = rustix::fs::open(folder, flags, Mode::empty()).ok();
+            self.folder = opened.map(|handle| (folder.to_vec(), handle.into()));
+        }
+        let Some((_, handle)) = &self.folder else { return Stamp::of(path) };
+        let stat = rustix::fs::statat(handle, name, AtFlags::empty()).ok()?;
+        Some(Stamp {
+            size: stat.st_size as _,
+            inode: stat.st_ino as _,
+            modified: (stat.st_mtime as _, stat.st_mtime_nsec as _),
+            changed: (stat.st_ctime.try_into().ok()?, stat.st_ctime_nsec as _),
+        })
+    }
+
+    #[cfg(windows)]
+    pub fn stamp(&mut self, path: &Path) -> Option<Stamp> {
+        Stamp::of(path)
+    }
+}

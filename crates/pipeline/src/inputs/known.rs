@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::FileRecord;
+use crate::disk::StampReader;
 
 #[derive(Default)]
 pub struct KnownFiles {
@@ -28,16 +29,13 @@ impl KnownFiles {
 
     /// Whether no file has changed. It stops at the first that has.
     pub fn are_unchanged(&self) -> bool {
-        (0..self.files.len()).into_par_iter().with_min_len(64).all(|place| self.check(place))
+        self.checks().all(|is_same| is_same)
     }
 
     /// Looks at every file ahead of its use.
     pub fn check_all(&self) {
         self.places();
-        (0..self.files.len())
-            .into_par_iter()
-            .with_min_len(64)
-            .for_each(|place| _ = self.check(place));
+        self.checks().for_each(drop);
     }
 
     /// Has every file looked at again when it is used, as time has passed.
@@ -47,8 +45,15 @@ impl KnownFiles {
         }
     }
 
-    fn check(&self, place: usize) -> bool {
-        let is_same = self.is_checked[place].load(Relaxed) || self.files[place].has_same_stamp();
+    fn checks(&self) -> impl ParallelIterator<Item = bool> {
+        let places = (0..self.files.len()).into_par_iter().with_min_len(64);
+        places.map_init(StampReader::default, |reader, place| self.check(reader, place))
+    }
+
+    fn check(&self, reader: &mut StampReader, place: usize) -> bool {
+        let file = &self.files[place];
+        let is_same = self.is_checked[place].load(Relaxed)
+            || (file.is_settled && reader.stamp(&file.path) == file.stamp);
         self.is_checked[place].store(is_same, Relaxed);
         is_same
     }

@@ -11,6 +11,7 @@ use std::time::SystemTime;
 use super::{FileRecord, FolderRecord, FolderRole, KnownFiles, Record};
 use crate::cache::Digest;
 use crate::disk::{self, Stamp};
+use crate::gathered::Gathered;
 
 /// In GiB, for a picture and for a file that is parsed as the project loads.
 const MAX_PICTURE_SIZE: u64 = 4;
@@ -19,18 +20,20 @@ const MAX_DOCUMENT_SIZE: u64 = 1;
 #[derive(Default)]
 pub struct Recorder {
     known: Arc<KnownFiles>,
+    files: Gathered<FileRecord>,
+    /// All but the `files`.
     record: Mutex<Record>,
 }
 
 impl Recorder {
     pub fn new(known: Arc<KnownFiles>) -> Self {
-        Self { known, record: Mutex::default() }
+        Self { known, ..Self::default() }
     }
 
     /// All that has been read so far.
     pub fn finish(&self) -> Record {
         let mut record = Record::default();
-        record.merge(std::mem::take(&mut self.record()));
+        record.merge(Record { files: self.files.take(), ..std::mem::take(&mut self.record()) });
         record
     }
 
@@ -41,7 +44,7 @@ impl Recorder {
     /// A file's hash, if it has not changed since the last build.
     pub fn recall(&self, path: &Path) -> Option<Digest> {
         let file = self.known.get(path)?;
-        self.record().files.push(file.clone());
+        self.files.push(file.clone());
         file.digest
     }
 
@@ -91,7 +94,7 @@ impl Recorder {
     }
 
     fn keep<T>(&self, (file, outcome): (FileRecord, T)) -> T {
-        self.record().files.push(file);
+        self.files.push(file);
         outcome
     }
 

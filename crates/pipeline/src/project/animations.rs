@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use assetc_runtime::index::Animation;
 
-use super::Sprite;
 use super::discover::FoundSprite;
 use super::sprites::PendingSprite;
 
@@ -33,7 +32,7 @@ pub fn collect(
     let candidates = sprites.iter().filter(|pending| pending.animates && pending.may_form_sequence);
     let ids = candidates.map(|pending| (&*pending.sprite.id, pending.index));
     for (name, indices) in group_sequences(ids, clips) {
-        let frames = Vec::from_iter(indices.iter().map(|&index| &sprites[index].sprite));
+        let frames = Vec::from_iter(indices.iter().map(|&index| &sprites[index]));
         animations.insert(name, animation(&frames, None, None));
     }
     for (name, clip) in clips {
@@ -42,7 +41,7 @@ pub fn collect(
             if let Ok(index) = sprites.binary_search_by_key(&id, |pending| &pending.sprite.id)
                 && (clip.is_tag || sprites[index].animates)
             {
-                frames.push(&sprites[index].sprite);
+                frames.push(&sprites[index]);
             }
         }
         let min_frames = if clip.is_tag { 1 } else { 2 };
@@ -55,13 +54,13 @@ pub fn collect(
 }
 
 /// A frame rate in the manifest wins over the frames' own durations.
-fn animation(frames: &[&Sprite], tag_fps: Option<f64>, repeat: Option<u32>) -> Animation {
+fn animation(frames: &[&PendingSprite], tag_fps: Option<f64>, repeat: Option<u32>) -> Animation {
     let mut animation = Animation::default();
-    animation.frames = frames.iter().map(|frame| frame.id.clone()).collect();
+    animation.frames = frames.iter().map(|frame| frame.sprite.id.clone()).collect();
     animation.repeat = repeat;
 
-    let durations: Option<Vec<f64>> = frames.iter().map(|frame| frame.style.milliseconds).collect();
-    if let Some(fps) = tag_fps.or(frames[0].style.fps) {
+    let durations: Option<Vec<f64>> = frames.iter().map(|frame| frame.milliseconds).collect();
+    if let Some(fps) = tag_fps.or(frames[0].sprite.style.fps) {
         animation.fps = fps;
     } else if let Some(durations) = durations {
         let fps = 1000.0 * frames.len() as f64 / durations.iter().sum::<f64>();

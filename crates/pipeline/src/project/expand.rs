@@ -34,14 +34,20 @@ pub fn import(
     let fields = Vec::from_iter(material.fields().iter().map(|field| field.name.clone()));
     let mut needs = Vec::with_capacity(files.len());
     for file in &files {
-        let is_animated = were_animated.contains(&file.color.name);
-        needs.push(parts::import_need(&file.color, &tables.stack(file), is_animated, tree));
+        needs.push(parts::import_need(&file.color, &tables.stack(file), tree));
     }
     let import = |(file, need): (&FoundSprite, ImportNeed)| match need {
-        ImportNeed::No => None,
         ImportNeed::Yes { may_be_nine_patch } => {
             Some(importer.art(&file.color, &fields, may_be_nine_patch))
         }
+        ImportNeed::IfAnimated if were_animated.contains(&file.color.name) => {
+            match importer.art(&file.color, &fields, false) {
+                // It gets the key that it would have had if it had never been animated.
+                Ok(info) if info.frame_count() == 1 => None,
+                info => Some(info),
+            }
+        }
+        ImportNeed::IfAnimated | ImportNeed::No => None,
     };
     let imported: Vec<Imported> = files.par_iter().zip(needs).map(import).collect();
 

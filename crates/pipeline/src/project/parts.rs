@@ -66,12 +66,14 @@ impl Metadata {
         Self { part: Part { frame: Some(frame as u32), ..Part::default() }, ..Self::default() }
     }
 
-    pub fn affects_no_style(&self) -> bool {
-        self.pivot.is_none()
-            && self.borders.is_none()
-            && self.boxes.is_empty()
-            && self.milliseconds.is_none()
-            && self.layers.is_empty()
+    /// Whether two sprites with the same tables would have the same style.
+    pub fn has_style_of(&self, other: &Self) -> bool {
+        let supersample = |metadata: &Self| Some(metadata.shot.as_ref()?.settings.supersample);
+        self.pivot == other.pivot
+            && self.borders == other.borders
+            && self.boxes == other.boxes
+            && self.layers == other.layers
+            && supersample(self) == supersample(other)
     }
 }
 
@@ -123,27 +125,24 @@ pub fn number_suffix(index: usize) -> String {
 /// Whether a file must be imported to find out which sprites it holds.
 pub enum ImportNeed {
     No,
-    Yes { may_be_nine_patch: bool },
+    /// Few PNG and WebP files are animated, and opening them all would slow every build. A build
+    /// that meets an animated one loads the project again.
+    IfAnimated,
+    Yes {
+        may_be_nine_patch: bool,
+    },
 }
 
-pub fn import_need(
-    file: &SourceFile,
-    stack: &TableStack<'_, '_>,
-    is_animated: bool,
-    tree: &mut Tree,
-) -> ImportNeed {
+pub fn import_need(file: &SourceFile, stack: &TableStack<'_, '_>, tree: &mut Tree) -> ImportNeed {
     if models::is_model(stack) {
         return ImportNeed::No;
     }
     let may_be_nine_patch = stack.grid().is_none() && has_nine_patch_name(&file.name, tree);
-    // Few PNG and WebP files are animated, and opening them all would slow every build. A build
-    // that meets an animated one loads the project again.
-    let may_have_frames =
-        is_animated || has_extension(&file.name, &["aseprite", "ase", "gif", "apng"]);
+    let may_have_frames = has_extension(&file.name, &["aseprite", "ase", "gif", "apng"]);
     if stack.grid().is_some() || may_be_nine_patch || may_have_frames {
         ImportNeed::Yes { may_be_nine_patch }
     } else {
-        ImportNeed::No
+        ImportNeed::IfAnimated
     }
 }
 

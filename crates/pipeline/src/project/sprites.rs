@@ -12,7 +12,7 @@ use super::implicit::{ImplicitSprites, LevelImage};
 use super::parts::{Metadata, Numbering};
 use super::pattern::ID_PLACEHOLDER;
 use super::rules::{Rule, SpriteTables};
-use super::style::StyleContext;
+use super::style::{Style, StyleContext};
 use super::tree::Tree;
 use super::{Catalogue, Sprite, animations, discover, expand, layer_files, models, overrides};
 use crate::build::steps::imports::Importer;
@@ -27,6 +27,8 @@ pub struct PendingSprite {
     captured: Range<usize>,
     pub animates: bool,
     pub may_form_sequence: bool,
+    /// How long its file shows it.
+    pub milliseconds: Option<f64>,
     pub sprite: Sprite,
 }
 
@@ -139,7 +141,7 @@ fn check_model_keys(
     }
 }
 
-/// Gives each sprite its style and the files of its layers. Sprites with the same tables share a style.
+/// Gives each sprite its style and the files of its layers. Neighbours that are alike share a style.
 fn resolve_styles_and_files(
     tables: &SpriteTables<'_>,
     found: Vec<FoundSprite>,
@@ -157,15 +159,22 @@ fn resolve_styles_and_files(
         let (_, first) = &group[0];
         let stack = tables.stack(first);
         let prefix_len = tables.rules[first.rule].prefix.len();
-        let shared_style = Arc::new(stack.style(context, &Metadata::default(), ""));
+        let has_own_atlases = stack.atlas().contains(ID_PLACEHOLDER);
+        let animates = stack.animates();
+        let mut previous: Option<(Metadata, Arc<Style>)> = None;
         let layers = stack.layers();
         let group_start = pending.len();
         for (index, FoundSprite { id, color, file_id_len, metadata, .. }) in group {
             let metadata = metadata.unwrap_or_default();
-            let style = if metadata.affects_no_style() && !stack.atlas().contains(ID_PLACEHOLDER) {
-                shared_style.clone()
-            } else {
-                Arc::new(stack.style(context, &metadata, &id[..file_id_len]))
+            let style = match &previous {
+                Some((other, style)) if !has_own_atlases && metadata.has_style_of(other) => {
+                    style.clone()
+                }
+                _ => {
+                    let style = Arc::new(stack.style(context, &metadata, &id[..file_id_len]));
+                    previous = Some(((*metadata).clone(), style.clone()));
+                    style
+                }
             };
             let mut files = Vec::new();
             for name in &metadata.layers {
@@ -177,7 +186,8 @@ fn resolve_styles_and_files(
             pending.push(PendingSprite {
                 index,
                 captured: prefix_len..file_id_len,
-                animates: stack.animates(),
+                animates,
+                milliseconds: metadata.milliseconds,
                 may_form_sequence: metadata.numbering == Numbering::Sequence,
                 sprite: Sprite { id, style, files, part: metadata.part, shot: metadata.shot },
             });

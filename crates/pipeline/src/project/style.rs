@@ -31,7 +31,6 @@ pub struct Style {
     /// The pattern of its normal map, for a warning to quote.
     pub normal_pattern: Option<String>,
     pub(super) fps: Option<f64>,
-    pub(super) milliseconds: Option<f64>,
 }
 
 /// The parts of the manifest that every sprite's style depends on.
@@ -124,7 +123,6 @@ impl<'s, 'a> TableStack<'s, 'a> {
             boxes: metadata.boxes.clone(),
             normal_pattern: normal_pattern.map(Pattern::text),
             fps: self.0.iter().rev().find_map(|table| table.fps),
-            milliseconds: metadata.milliseconds,
         }
     }
 

@@ -117,6 +117,11 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Makes room for this many objects.
+    pub fn reserve(&mut self, objects: usize) {
+        self.by_id.reserve(objects, objects.saturating_mul(row::HEADER_SIZE));
+    }
+
     /// Adds a batch, with the number and the name of the file that it came from.
     pub fn add(&mut self, file: usize, source: &str, batch: &Batch) -> Result<(), WriteError> {
         let kind_of = |style| self.tables.kind_of(style, source, self.settings);

@@ -10,7 +10,7 @@ use assetc_runtime::world::format::{
 use assetc_runtime::world::simd::prefetch;
 use rayon::prelude::*;
 
-use super::row::Row;
+use super::row::{self, Row};
 use super::sections::{PartHash, Section, Sections};
 use super::sorter::Sorter;
 use super::tree::Item;
@@ -48,16 +48,21 @@ impl<'a> PartitionWriter<'a> {
         for kind in shared_kinds {
             sections.kinds.append(&kind.to_bytes())?;
         }
+        let rows = header.objects.min(partition_size);
+        let mut ends = Vec::with_capacity(rows + 1);
+        ends.push(0);
+        let mut slots_by_rank = Sorter::new(workspace);
+        slots_by_rank.reserve(header.objects, 0);
         Ok(Self {
             header,
             shared_kinds,
             partition_size,
-            arena: Vec::new(),
-            ends: vec![0],
-            ranks: Vec::new(),
+            arena: Vec::with_capacity(rows * row::HEADER_SIZE),
+            ends,
+            ranks: Vec::with_capacity(rows),
             written: 0,
             leaf_parent_boxes: Vec::new(),
-            slots_by_rank: Sorter::new(workspace),
+            slots_by_rank,
             sections,
         })
     }
@@ -104,19 +109,19 @@ impl<'a> PartitionWriter<'a> {
                 for (index, (row, bounds)) in rows.iter().enumerate() {
                     let grid = quantize(&around, bounds);
                     let Row { id, pose, kind, .. } = *row;
-                    let mut lane = LeafEntry { grid, id, kind, pose, details: NO_DETAILS };
+                    let mut entry = LeafEntry { grid, id, kind, pose, details: NO_DETAILS };
                     let kind = &kinds[kind as usize];
                     if kind.shape.has_points() {
-                        lane.kind = (own_kinds.length / KIND_SIZE) as u32;
+                        entry.kind = (own_kinds.length / KIND_SIZE) as u32;
                         own_kinds
                             .append(&Kind { frame: row.frame(kind, y_axis), ..*kind }.to_bytes())?;
                     }
                     if !row.details.is_empty() {
-                        lane.details = details.length as u64;
+                        entry.details = details.length as u64;
                         details.append(&(row.details.len() as u32).to_le_bytes())?;
                         details.append(row.details)?;
                     }
-                    lane.write(index, columns, &mut leaf);
+                    entry.write(index, columns, &mut leaf);
                 }
                 leaves.append(&leaf)?;
                 boxes.push(around);

@@ -48,6 +48,13 @@ impl<'a> Sorter<'a> {
         Self { workspace, items: Vec::new(), arena: Vec::new(), file: None, runs: Vec::new() }
     }
 
+    /// Makes room for records that are to come, as far as they fit in a run.
+    pub fn reserve(&mut self, count: usize, bytes: usize) {
+        let run_size = self.workspace.run_size;
+        self.items.reserve(count.min(run_size / size_of::<Item>()));
+        self.arena.reserve(bytes.min(run_size));
+    }
+
     /// Adds the record that `write` appends.
     #[inline]
     pub fn push(&mut self, key: u128, write: impl FnOnce(&mut Vec<u8>)) -> io::Result<()> {

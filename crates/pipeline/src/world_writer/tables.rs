@@ -1,7 +1,5 @@
 //! The names and kinds that a world's objects share.
 
-use std::collections::BTreeMap;
-
 use assetc_runtime::world::details::put_text;
 use assetc_runtime::world::format::{KIND_SIZE, Kind, NO_NAME};
 use rustc_hash::FxHashMap;
@@ -12,7 +10,7 @@ use super::batch::RowStyle;
 /// Names and kinds are numbered in the order of their first use, until [`Tables::sort`].
 #[derive(Default)]
 pub struct Tables {
-    names: BTreeMap<String, u32>,
+    names: FxHashMap<String, u32>,
     pub kinds: Vec<Kind>,
     kind_by_bytes: FxHashMap<[u8; KIND_SIZE], u32>,
 }
@@ -61,7 +59,9 @@ impl Tables {
         let mut numbers = vec![0; self.names.len()];
         put_text(&mut names, &settings.project);
         put_text(&mut names, &settings.name);
-        for ((name, &old_index), number) in self.names.iter().zip(2..) {
+        let mut sorted_names = Vec::from_iter(&self.names);
+        sorted_names.sort_unstable();
+        for ((name, &old_index), number) in sorted_names.into_iter().zip(2..) {
             put_text(&mut names, name);
             numbers[old_index as usize] = number;
         }

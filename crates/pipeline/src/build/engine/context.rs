@@ -1,7 +1,6 @@
 //! What every stage of a build is given, and the ways in which one can stop.
 
 use std::ffi::OsString;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -123,24 +122,5 @@ impl From<StoreError> for Stop {
 impl From<std::io::Error> for Stop {
     fn from(error: std::io::Error) -> Self {
         Self::Store(StoreError::Write(error))
-    }
-}
-
-/// A list that many threads add to.
-pub struct Gathered<T>(Mutex<Vec<T>>);
-
-impl<T> Gathered<T> {
-    pub fn push(&self, item: T) {
-        self.0.lock().expect("nothing panics with the lock").push(item);
-    }
-
-    pub fn take(&self) -> Vec<T> {
-        std::mem::take(&mut self.0.lock().expect("nothing panics with the lock"))
-    }
-}
-
-impl<T> Default for Gathered<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
     }
 }

@@ -1,18 +1,19 @@
 //! The one way that work is cached. A step's inputs are one value, which is also its key.
 
 use std::hash::BuildHasher;
-use std::sync::{LazyLock, RwLock};
+use std::sync::{LazyLock, Mutex};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::context::{Gathered, Stop};
+use super::context::Stop;
 use super::explain::Change;
 use super::{explain, pinned};
 use crate::build::Explanation;
 use crate::cache::remote::Remote;
 use crate::cache::{Digest, StepNote, Store, encode};
+use crate::gathered::Gathered;
 
 /// All that a stage's result depends on.
 pub trait Step: Serialize + DeserializeOwned {
@@ -64,8 +65,11 @@ pub struct Label<'a> {
 #[derive(Default)]
 pub struct Journal {
     explain: bool,
-    previous: FxHashMap<u64, StepNote>,
-    computed: RwLock<FxHashSet<Digest>>,
+    /// The last build's notes. They are looked up only to explain.
+    previous: Vec<StepNote>,
+    previous_by_step: FxHashMap<u64, usize>,
+    computed: Mutex<FxHashSet<Digest>>,
+    computed_before_restart: FxHashSet<Digest>,
     notes: Gathered<StepNote>,
     /// The keys of this run's steps that a remote cache should have.
     pub shared: Gathered<Digest>,
@@ -74,8 +78,11 @@ pub struct Journal {
 
 impl Journal {
     pub fn new(previous: Vec<StepNote>, explain: bool) -> Self {
-        let previous = previous.into_iter().map(|note| (note.step, note)).collect();
-        Self { explain, previous, ..Self::default() }
+        let mut previous_by_step = FxHashMap::default();
+        if explain {
+            previous_by_step.extend(previous.iter().map(|note| note.step).zip(0..));
+        }
+        Self { explain, previous, previous_by_step, ..Self::default() }
     }
 
     /// Returns the result that the cache has for `inputs`, or does the `work` and keeps its result.
@@ -93,20 +100,23 @@ impl Journal {
         if let Some(remote) = remote {
             remote.download(vec![key], store);
         }
-        let recalled = store.lookup(key, |value| postcard::from_bytes(value).ok());
-        let output = match recalled.filter(|output| inputs.validate(output, store)) {
-            Some(output) => output,
-            None => {
-                let output = work()?;
-                self.computed.write().expect("nothing panics with the lock").insert(key);
-                store.insert(key, encode(&output), S::blobs(&output));
-                output
-            }
+        let read = |value: &[u8]| {
+            postcard::from_bytes(value).ok().filter(|output| inputs.validate(output, store))
         };
+        let (output, mut built) = if let Some(output) = store.lookup_old(key, read) {
+            (output, false)
+        } else if let Some(output) = store.lookup_new(key, read) {
+            (output, self.computed.lock().expect("nothing panics with the lock").contains(&key))
+        } else {
+            let output = work()?;
+            self.computed.lock().expect("nothing panics with the lock").insert(key);
+            store.insert(key, encode(&output), S::blobs(&output));
+            (output, true)
+        };
+        built |= self.computed_before_restart.contains(&key);
         if remote.is_some() {
             self.shared.push(key);
         }
-        let built = self.computed.read().expect("nothing panics with the lock").contains(&key);
         if let Some(label) = label {
             let step = FxBuildHasher.hash_one((S::STAGE, label.name));
             if built && self.explain {
@@ -118,7 +128,9 @@ impl Journal {
     }
 
     /// Forgets which steps were reached, but not which were computed.
-    pub fn start_again(&self) {
+    pub fn start_again(&mut self) {
+        let computed = self.computed.get_mut().expect("nothing panics with the lock");
+        self.computed_before_restart.extend(computed.drain());
         self.notes.take();
     }
 
@@ -164,14 +176,17 @@ impl Journal {
         if is_whole {
             return (notes, explanations);
         }
-        self.previous.extend(notes.into_iter().map(|note| (note.step, note)));
-        (self.previous.into_values().collect(), explanations)
+        let reached = FxHashSet::from_iter(notes.iter().map(|note| note.step));
+        self.previous.retain(|note| !reached.contains(&note.step));
+        self.previous.extend(notes);
+        (self.previous, explanations)
     }
 
     fn reason<S: Step>(&self, step: u64, key: Digest, inputs: &S, label: &Label<'_>) -> String {
-        let Some(note) = self.previous.get(&step) else {
+        let Some(&index) = self.previous_by_step.get(&step) else {
             return "not built before".to_owned();
         };
+        let note = &self.previous[index];
         if note.key == key {
             return "its result was missing from the cache, or damaged".to_owned();
         }

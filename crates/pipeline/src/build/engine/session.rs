@@ -131,6 +131,7 @@ impl Session {
         let outcome =
             self.pool().and_then(|pool| pool.install(|| self.try_run(mode, observer, &mut report)));
         report.spans = self.trace.spans.take();
+        report.spans.sort_by_key(|span| span.start + span.length);
         if let Some(log) = &self.trace.steps {
             report.steps = log.take();
             report.steps.sort_by(|a, b| (a.stage, &a.name, a.key).cmp(&(b.stage, &b.name, b.key)));
@@ -152,6 +153,7 @@ impl Session {
 
     /// Ends the session without freeing its memory. Its lock and its temporary files still go.
     pub fn abandon(mut self) {
+        std::mem::forget(self.pool.take());
         std::mem::forget(self.loaded.take());
         std::mem::forget(std::mem::take(&mut self.inputs));
         std::mem::forget(self.cache.take_if(|cache| !cache.is_scratch()));
@@ -217,7 +219,7 @@ impl Session {
         if let Some(history) = &self.history {
             history.begin();
         }
-        let journal = Journal::new(std::mem::take(&mut cache.work.steps), self.options.explain);
+        let mut journal = Journal::new(std::mem::take(&mut cache.work.steps), self.options.explain);
         // A save by an artist is new to everyone, and is not worth the wait.
         let remote = if self.saved.is_none() { cache.connect(&self.options) } else { None };
 

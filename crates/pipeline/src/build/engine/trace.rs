@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::context::Gathered;
 use super::memo::{Step, key};
 use crate::cache::{Digest, encode};
+use crate::gathered::Gathered;
 
 #[derive(Clone, Debug)]
 pub struct Span {

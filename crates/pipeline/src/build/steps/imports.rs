@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::level_files::{Dependency, LevelFile, LiveFiles, SharedFiles};
-use crate::build::engine::context::Gathered;
 use crate::build::engine::memo::{self, Step};
 use crate::build::engine::trace::Trace;
 use crate::cache::{Digest, StepNote, Store, encode};
+use crate::gathered::Gathered;
 use crate::import::art::ImageSize;
 use crate::import::art_info::ArtInfo;
 use crate::import::level::summary::Summary;
@@ -140,29 +140,32 @@ impl<'a> Importer<'a> {
             let (digest, bytes) = self.inputs.read_document(&file.path).map_err(unreadable)?;
             return Ok((digest, work(&bytes)?));
         };
-        let key = |digest| memo::key::<S>(&encode(&inputs(digest)));
+        let key_of = |digest| memo::key::<S>(&encode(&inputs(digest)));
         let recall = |digest| {
-            store.lookup(key(digest), |value| postcard::from_bytes(value).ok()).filter(&is_valid)
+            let key = key_of(digest);
+            let read = |value: &[u8]| postcard::from_bytes(value).ok().filter(&is_valid);
+            Some((digest, key, store.lookup(key, read)?))
         };
 
-        let known = self.inputs.recall(&file.path);
-        let (digest, output) = match known.and_then(|digest| Some((digest, recall(digest)?))) {
+        let (digest, key, output) = match self.inputs.recall(&file.path).and_then(recall) {
             Some(cached) => cached,
             None => {
                 let (digest, bytes) = self.inputs.read_document(&file.path).map_err(unreadable)?;
-                let output = match recall(digest) {
-                    Some(output) => output,
+                match recall(digest) {
+                    Some(cached) => cached,
                     None => {
                         let output = trace.step(S::STAGE, &file.name, || work(&bytes))?;
-                        store.insert(key(digest), encode(&output), Vec::new());
-                        output
+                        let key = key_of(digest);
+                        store.insert(key, encode(&output), Vec::new());
+                        (digest, key, output)
                     }
-                };
-                (digest, output)
+                }
             }
         };
-        trace.log(&file.name, &inputs(digest));
-        self.notes.push(memo::quiet_note::<S>(&file.name, key(digest)));
+        if trace.steps.is_some() {
+            trace.log(&file.name, &inputs(digest));
+        }
+        self.notes.push(memo::quiet_note::<S>(&file.name, key));
         Ok((digest, output))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 
 use assetc_runtime::diagnostic::Diagnostic;
 use rustc_hash::FxHashMap;
@@ -75,6 +75,8 @@ impl Importer<'_> {
 pub struct SharedFiles {
     digests: Mutex<FxHashMap<PathBuf, Digest>>,
     contents: Mutex<FxHashMap<PathBuf, HashedBytes>>,
+    /// By name, so that the maps of one tileset do not all search for its pictures.
+    picture_sizes: RwLock<FxHashMap<String, Option<[u32; 2]>>>,
 }
 
 /// A file's bytes, with their digest.
@@ -141,7 +143,13 @@ impl<'a> LiveFiles<'a> {
     }
 
     fn size_of(&self, name: &str) -> Option<[u32; 2]> {
-        Some(self.importer.size(&self.find(name)?).ok()?.stored)
+        let sizes = &self.importer.shared.picture_sizes;
+        if let Some(&size) = sizes.read().expect("nothing panics with the lock").get(name) {
+            return size;
+        }
+        let size = self.find(name).and_then(|file| Some(self.importer.size(&file).ok()?.stored));
+        sizes.write().expect("nothing panics with the lock").insert(name.to_owned(), size);
+        size
     }
 
     fn names_beside(&self, name: &str) -> Vec<String> {

@@ -4,7 +4,7 @@ use assetc_runtime::world::YAxis;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::level_files::{Dependency, SharedFiles};
+use super::level_files::SharedFiles;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::memo::Step;
 use crate::cache::{Digest, Store, encode};
@@ -15,7 +15,8 @@ use crate::project::levels::PlacedLevel;
 struct Inputs {
     name: String,
     file: Digest,
-    dependencies: Vec<Dependency>,
+    /// The hash of what it read from other files.
+    dependencies: Digest,
     offset: [f64; 2],
     y_axis: YAxis,
     /// The hash of the id and the pivot of the sprite for each of its pictures.
@@ -65,7 +66,7 @@ pub(crate) fn build(
     let inputs = Inputs {
         name: source.file.name.clone(),
         file: source.digest,
-        dependencies: source.dependencies.clone(),
+        dependencies: Digest::of(&encode(&source.dependencies)),
         offset: placed.offset,
         y_axis,
         sprites: placed.sprites_digest,

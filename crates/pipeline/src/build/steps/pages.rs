@@ -18,7 +18,7 @@ use crate::build::output::content::Content;
 use crate::cache::{Digest, Store};
 
 /// The version of both steps, because a page is made of bands.
-const VERSION: u32 = 5;
+const VERSION: u32 = 6;
 
 #[derive(Serialize, Deserialize)]
 pub struct Page {

@@ -32,7 +32,7 @@ enum Target {
 
 impl Step for Compression {
     const STAGE: &'static str = "compression";
-    const VERSION: u32 = 4;
+    const VERSION: u32 = 5;
     type Output = Digest;
 
     fn blobs(blob: &Digest) -> Vec<Digest> {

@@ -178,6 +178,7 @@ fn write(
     let scratch = || store.scratch();
     let put = |part: &[u8]| Ok(store.put(part)?.0);
     let mut writer = Writer::new(settings, Workspace::new(&scratch, &put));
+    writer.reserve(objects);
     writer.add(0, &context.project.document.name, &world.inline).map_err(stop)?;
     let from_files = files.iter().map(|(file, parsed)| (&*file.name, parsed.batches.clone()));
     let from_levels =
