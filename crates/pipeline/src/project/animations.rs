@@ -35,14 +35,21 @@ pub fn collect(
         let frames = Vec::from_iter(indices.iter().map(|&index| &sprites[index]));
         animations.insert(name, animation(&frames, None, None));
     }
+    let mut next = 0;
     for (name, clip) in clips {
         let mut frames = Vec::new();
         for id in &clip.frames {
-            if let Ok(index) = sprites.binary_search_by_key(&id, |pending| &pending.sprite.id)
-                && (clip.is_tag || sprites[index].animates)
-            {
-                frames.push(&sprites[index]);
+            // A frame usually follows the one before it.
+            if sprites.get(next).is_none_or(|pending| pending.sprite.id != *id) {
+                match sprites.binary_search_by_key(&id, |pending| &pending.sprite.id) {
+                    Ok(index) => next = index,
+                    Err(_) => continue,
+                }
             }
+            if clip.is_tag || sprites[next].animates {
+                frames.push(&sprites[next]);
+            }
+            next += 1;
         }
         let min_frames = if clip.is_tag { 1 } else { 2 };
         if frames.len() >= min_frames {

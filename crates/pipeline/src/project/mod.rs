@@ -8,6 +8,7 @@ mod catalogue;
 mod discover;
 mod expand;
 mod exports;
+mod folder;
 mod frames;
 mod implicit;
 mod layer_files;

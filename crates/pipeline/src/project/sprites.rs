@@ -149,12 +149,13 @@ fn resolve_styles_and_files(
     tree: &mut Tree,
     diagnostics: &mut Diagnostics<'_>,
 ) -> Vec<PendingSprite> {
+    let mut pending = Vec::with_capacity(found.len());
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (index, sprite) in found.into_iter().enumerate() {
         let key = (sprite.rule, sprite.overrides.clone());
         groups.entry(key).or_default().push((index, sprite));
     }
-    let mut pending = Vec::new();
+    let color_name = Arc::<str>::from(COLOR);
     for group in groups.into_values() {
         let (_, first) = &group[0];
         let stack = tables.stack(first);
@@ -176,13 +177,13 @@ fn resolve_styles_and_files(
                     style
                 }
             };
-            let mut files = Vec::new();
+            let mut files = Vec::with_capacity(layers.len().max(1));
             for name in &metadata.layers {
                 if !layers.contains_key(name.as_str()) {
                     files.push((name.as_str().into(), color.clone()));
                 }
             }
-            files.insert(0, (COLOR.into(), color));
+            files.insert(0, (color_name.clone(), color));
             pending.push(PendingSprite {
                 index,
                 captured: prefix_len..file_id_len,

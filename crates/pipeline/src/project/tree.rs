@@ -4,23 +4,20 @@
 //! Unicode composition mean the same on every file system.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
 
 use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::index;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::folder::{Entry, Folder};
 use super::name_index::NameIndex;
 use super::pattern::{eq_ignoring_extension_case, join, split};
 use crate::disk;
-use crate::disk::ledger::{self, Ledger};
 use crate::hints::nearest;
-use crate::import::canonical;
 use crate::inputs::{FolderRole, Recorder};
 
 const MAX_FOLDER_DEPTH: usize = 256;
@@ -50,63 +47,10 @@ pub enum NotFound {
     Absent,
 }
 
-struct Entry {
-    lowercase: String,
-    name: String,
-    on_disk: OsString,
-    is_folder: bool,
-}
-
-struct Folder {
-    name: String,
-    /// With symbolic links resolved.
-    path: PathBuf,
-    /// Sorted by lower-case name.
-    entries: Vec<Entry>,
-    holds_sources: AtomicBool,
-    is_searched: AtomicBool,
-    is_skipped: AtomicBool,
-    /// The entries' names, for spelling hints.
-    spellings: OnceLock<NameIndex>,
-}
-
-impl Folder {
-    /// The entries that have this name, in any letter case.
-    fn entries_named(&self, name: &str) -> &[Entry] {
-        let lowercase = name.to_lowercase();
-        let rest =
-            &self.entries[self.entries.partition_point(|entry| entry.lowercase < lowercase)..];
-        &rest[..rest.iter().take_while(|entry| entry.lowercase == lowercase).count()]
-    }
-
-    /// At least the entries whose names start like this, in any letter case.
-    fn starting_with(&self, start: &str) -> &[Entry] {
-        // Some other letters have another lower case at the end of a word.
-        let start =
-            start.split(|c: char| !c.is_ascii()).next().unwrap_or_default().to_ascii_lowercase();
-        let rest = &self.entries[self.entries.partition_point(|entry| entry.lowercase < start)..];
-        &rest[..rest.partition_point(|entry| entry.lowercase.starts_with(&start))]
-    }
-
-    fn file(&self, entry: &Entry) -> SourceFile {
-        // `Path::join` would allocate twice.
-        let mut path =
-            PathBuf::with_capacity(self.path.as_os_str().len() + 1 + entry.on_disk.len());
-        path.extend([self.path.as_os_str(), &entry.on_disk]);
-        SourceFile { name: join(&self.name, &entry.name), path }
-    }
-
-    /// The files that a build wrote here, if this is the output of any.
-    fn output_files(&self, inputs: &Recorder) -> Option<Ledger> {
-        let read = |name| inputs.read_document(&self.path.join(name)).ok().map(|(_, bytes)| bytes);
-        if !self.entries_named(ledger::FILE_NAME).is_empty() {
-            Some(Ledger::parse(&read(ledger::FILE_NAME).unwrap_or_default()))
-        } else if !self.entries_named(index::FILE_NAME).is_empty() {
-            Ledger::from_index_json(&read(index::FILE_NAME)?)
-        } else {
-            None
-        }
-    }
+enum Listing {
+    Known(Arc<Folder>),
+    /// With the error, if it could not be listed.
+    New(Arc<Folder>, Option<Diagnostic>),
 }
 
 pub struct Tree {
@@ -196,15 +140,24 @@ impl Tree {
     ) {
         let folder = ancestors[ancestors.len() - 1].clone();
         folder.is_searched.store(true, Relaxed);
-        for entry in folder.starting_with(start) {
-            if is_hidden_or_temporary(&entry.name) {
-                continue;
-            }
+        let mut entries = Vec::from_iter(folder.starting_with(start));
+        entries.retain(|entry| !is_hidden_or_temporary(&entry.name));
+        let mut listings = Vec::new();
+        if ancestors.len() < depth && !self.is_too_large {
+            let subfolders = Vec::from_iter(entries.iter().filter(|entry| entry.is_folder));
+            let read = |entry: &&Entry| {
+                self.read(join(&folder.name, &entry.name), &folder.path.join(&entry.on_disk))
+            };
+            listings = subfolders.into_par_iter().map(read).collect();
+        }
+        let mut listings = listings.into_iter();
+        for entry in entries {
             if !entry.is_folder {
                 files.push(folder.file(entry));
-            } else if ancestors.len() < depth && !self.is_too_large {
-                let name = join(&folder.name, &entry.name);
-                let inner = self.list(name, &folder.path.join(&entry.on_disk));
+            } else if let Some(listing) = listings.next()
+                && !self.is_too_large
+            {
+                let inner = self.keep(listing);
                 let is_loop = ancestors.iter().any(|outer| outer.path.starts_with(&inner.path));
                 let is_generated = self.check_generated(&inner);
                 inner.is_skipped.store(is_generated, Relaxed);
@@ -319,34 +272,28 @@ impl Tree {
     }
 
     fn list(&mut self, name: String, path: &Path) -> Arc<Folder> {
+        self.keep(self.read(name, path))
+    }
+
+    fn keep(&mut self, listing: Listing) -> Arc<Folder> {
+        match listing {
+            Listing::Known(folder) => folder,
+            Listing::New(folder, error) => {
+                *self.name_counts.entry(folder.path.clone()).or_default() += 1;
+                self.errors.extend(error);
+                self.folders.insert(folder.name.clone(), folder.clone());
+                folder
+            }
+        }
+    }
+
+    fn read(&self, name: String, path: &Path) -> Listing {
         let path = disk::follow_links(path);
         if let Some(folder) = self.folders.get(&name).filter(|folder| folder.path == path) {
-            return folder.clone();
+            return Listing::Known(folder.clone());
         }
-        *self.name_counts.entry(path.clone()).or_default() += 1;
-        let mut entries = Vec::new();
-        let add = |on_disk: OsString, is_folder| {
-            let name = canonical(&on_disk.to_string_lossy()).into_owned();
-            entries.push(Entry { lowercase: name.to_lowercase(), name, on_disk, is_folder });
-        };
-        if let Err(cause) = self.inputs.list(&path, add) {
-            let error =
-                Diagnostic::error("unreadable", format!("cannot list this folder: {cause}"));
-            self.errors.push(error.in_file(&name).hint("check its permissions"));
-        }
-        entries
-            .sort_unstable_by(|a, b| (&a.lowercase, &a.on_disk).cmp(&(&b.lowercase, &b.on_disk)));
-        let folder = Arc::new(Folder {
-            name: name.clone(),
-            path,
-            entries,
-            holds_sources: false.into(),
-            is_searched: false.into(),
-            is_skipped: false.into(),
-            spellings: OnceLock::new(),
-        });
-        self.folders.insert(name, folder.clone());
-        folder
+        let (folder, error) = Folder::read(name, path, &self.inputs);
+        Listing::New(folder.into(), error)
     }
 }
 

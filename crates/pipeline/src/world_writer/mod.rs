@@ -124,6 +124,10 @@ impl<'a> Writer<'a> {
 
     /// Adds a batch, with the number and the name of the file that it came from.
     pub fn add(&mut self, file: usize, source: &str, batch: &Batch) -> Result<(), WriteError> {
+        if batch.styles.is_empty() {
+            return Ok(());
+        }
+        let source = self.tables.name(source);
         let kind_of = |style| self.tables.kind_of(style, source, self.settings);
         let kinds: Vec<u32> = batch.styles.iter().map(kind_of).collect();
         self.objects += batch.len();

@@ -51,8 +51,6 @@ impl<'a> PartitionWriter<'a> {
         let rows = header.objects.min(partition_size);
         let mut ends = Vec::with_capacity(rows + 1);
         ends.push(0);
-        let mut slots_by_rank = Sorter::new(workspace);
-        slots_by_rank.reserve(header.objects, 0);
         Ok(Self {
             header,
             shared_kinds,
@@ -62,7 +60,7 @@ impl<'a> PartitionWriter<'a> {
             ranks: Vec::with_capacity(rows),
             written: 0,
             leaf_parent_boxes: Vec::new(),
-            slots_by_rank,
+            slots_by_rank: Sorter::new(workspace),
             sections,
         })
     }
@@ -128,8 +126,17 @@ impl<'a> PartitionWriter<'a> {
             }
             self.leaf_parent_boxes.extend(write_parents(&boxes, nodes)?);
         }
-        for (item, slot) in items.iter().zip(self.written..) {
-            self.slots_by_rank.push(u128::from(item.rank) << 32 | slot as u128, |_| {})?;
+        if items.len() == self.header.objects {
+            // This is the only partition, so it has every rank, and they need no sorting.
+            let mut slots = vec![[0; 4]; items.len()];
+            for (item, slot) in items.iter().zip(0u32..) {
+                slots[item.rank as usize] = slot.to_le_bytes();
+            }
+            self.sections.ids.append(slots.as_flattened())?;
+        } else {
+            for (item, slot) in items.iter().zip(self.written..) {
+                self.slots_by_rank.push(u128::from(item.rank) << 32 | slot as u128, |_| {})?;
+            }
         }
         self.written += items.len();
         self.arena.clear();

@@ -9,6 +9,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use assetc_runtime::world::format::u32_at;
+use assetc_runtime::world::simd::prefetch;
 use rayon::prelude::*;
 
 use super::Workspace;
@@ -106,7 +107,11 @@ impl<'a> Sorter<'a> {
         let Self { mut items, arena, file, runs, .. } = self;
         let Some(file) = file else {
             items.par_sort_unstable_by_key(Item::key);
-            for item in &items {
+            for (number, item) in items.iter().enumerate() {
+                // Records lie at random in memory.
+                if let Some(later) = items.get(number + 8) {
+                    prefetch(later.bytes(&arena));
+                }
                 visit(item.key(), item.bytes(&arena))?;
             }
             return Ok(());

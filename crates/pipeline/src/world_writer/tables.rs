@@ -24,14 +24,15 @@ pub struct Sorted {
 }
 
 impl Tables {
-    pub fn kind_of(&mut self, style: &RowStyle, source: &str, settings: &Settings) -> u32 {
+    /// `source` is the [number](Self::name) of the name of the style's file.
+    pub fn kind_of(&mut self, style: &RowStyle, source: u32, settings: &Settings) -> u32 {
         let frame =
             settings.frames.get(&style.sprite).map(|frame| frame.for_y_axis(settings.y_axis));
         let kind = Kind {
             frame: frame.unwrap_or(style.shape.default_frame()),
             sprite: self.name(&style.sprite),
             layer: self.name(&style.layer),
-            source: self.name(source),
+            source,
             shape: style.shape,
             flip: style.flip,
         };
@@ -41,7 +42,7 @@ impl Tables {
         })
     }
 
-    fn name(&mut self, name: &str) -> u32 {
+    pub fn name(&mut self, name: &str) -> u32 {
         if name.is_empty() {
             return NO_NAME;
         }

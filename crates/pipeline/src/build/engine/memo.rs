@@ -39,9 +39,15 @@ pub fn key<S: Step>(encoded_inputs: &[u8]) -> Digest {
     static PROGRAM: LazyLock<Digest> = LazyLock::new(|| {
         Digest::of([env!("CARGO_PKG_VERSION"), pinned::VERSIONS].join("\n").as_bytes())
     });
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&PROGRAM.0).update(S::STAGE.as_bytes());
-    hasher.update(&S::VERSION.to_le_bytes()).update(encoded_inputs).finalize().into()
+    // The step goes into the hash's key, which is quicker for short inputs than a prefix would be.
+    const { assert!(S::STAGE.len() <= 28) };
+    let mut step = PROGRAM.0;
+    for (byte, own) in
+        step.iter_mut().zip(S::VERSION.to_le_bytes().iter().chain(S::STAGE.as_bytes()))
+    {
+        *byte ^= own;
+    }
+    blake3::keyed_hash(&step, encoded_inputs).into()
 }
 
 /// The note of a step that is never explained.

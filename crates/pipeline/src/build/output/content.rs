@@ -7,6 +7,8 @@ use crate::build::engine::context::Stop;
 use crate::cache::{Digest, Store};
 
 const PART_SIZE: usize = 4 << 20;
+/// How many parts are read in one task. A band of a page is too small for a task of its own.
+const GROUP: usize = 4;
 
 #[derive(Serialize, Deserialize)]
 pub struct Content {
@@ -27,9 +29,14 @@ impl Content {
 
     pub fn from_parts(store: &Store, parts: Vec<Digest>) -> Result<Self, Stop> {
         let mut hasher = blake3::Hasher::new();
-        for &part in &parts {
-            hasher.update(&store.get(part)?);
+        // Each group of parts is read and checked while the one before it is hashed.
+        let mut ready = Vec::new();
+        for group in parts.chunks(GROUP) {
+            let read = || group.iter().map(|&part| store.get(part)).collect::<Result<Vec<_>, _>>();
+            let (_, next) = rayon::join(|| hash_all(&mut hasher, &ready), read);
+            ready = next?;
         }
+        hash_all(&mut hasher, &ready);
         Ok(Self { digest: hasher.finalize().into(), size: hasher.count(), parts })
     }
 
@@ -37,5 +44,11 @@ impl Content {
         let parts = bytes.par_chunks(PART_SIZE).map(|part| store.put(part));
         let (parts, digest) = rayon::join(|| parts.collect::<Result<_, _>>(), || Digest::of(bytes));
         Ok(Self { digest, size: bytes.len() as u64, parts: parts? })
+    }
+}
+
+fn hash_all(hasher: &mut blake3::Hasher, parts: &[Vec<u8>]) {
+    for part in parts {
+        hasher.update(part);
     }
 }

@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 /// Objects down to a depth of `max_depth` have each of their entries on a line.
-pub fn to_lines(value: &impl Serialize, max_depth: usize) -> Vec<u8> {
-    let mut json = Vec::new();
+pub fn to_lines(value: &impl Serialize, max_depth: usize, expected_size: usize) -> Vec<u8> {
+    let mut json = Vec::with_capacity(expected_size);
     let formatter = LineFormatter { max_depth, depth: 0, has_entries: false };
     let mut serializer = serde_json::Serializer::with_formatter(&mut json, formatter);
     value.serialize(&mut serializer).expect("our own types can be serialised");
@@ -23,7 +23,11 @@ struct LineFormatter {
 
 impl LineFormatter {
     fn new_line<W: io::Write + ?Sized>(&self, out: &mut W) -> io::Result<()> {
-        write!(out, "\n{:1$}", "", 2 * self.depth)
+        out.write_all(b"\n")?;
+        for _ in 0..self.depth {
+            out.write_all(b"  ")?;
+        }
+        Ok(())
     }
 }
 

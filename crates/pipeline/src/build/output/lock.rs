@@ -106,7 +106,7 @@ impl Lock {
 
     /// A sprite to a line, so that version control shows which have moved.
     pub fn to_json(&self) -> Vec<u8> {
-        super::lines::to_lines(self, 5)
+        super::lines::to_lines(self, 5, 0)
     }
 }
 

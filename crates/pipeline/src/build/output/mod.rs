@@ -114,7 +114,8 @@ impl<'a> Output<'a> {
 
     pub fn index(&self) -> &Artifact<'a> {
         self.index_file.get_or_init(|| {
-            let data = Data::in_memory(lines::to_lines(&self.index, 2));
+            let expected_size = 300 * self.index.sprites.len();
+            let data = Data::in_memory(lines::to_lines(&self.index, 2, expected_size));
             Artifact { name: FILE_NAME.to_owned(), role: Role::Index, data }
         })
     }

@@ -1,5 +1,6 @@
 //! A sprite's files become its layers: opened once, however many sprites are cut from them.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use assetc_image::sprite::{AlphaUse, COLOR, LayerSettings, Layers, Picture, Recipe};
@@ -203,8 +204,16 @@ fn settings(sprite: &Sprite, layer: usize) -> &LayerSettings {
     &sprite.style.recipe.layers[&*sprite.files[layer].0]
 }
 
-/// What decides how a sprite's files are opened. Sprites that agree in it can share them.
-pub fn opening(sprite: &Sprite) -> impl Iterator<Item = (&str, &Arc<str>, Option<u8>, bool)> {
+/// Orders sprites by their files and how those are opened. Equal ones can share them.
+pub fn compare_opening(a: &Sprite, b: &Sprite) -> Ordering {
+    // The usual sprite has only colour, which is never opened for one channel.
+    if let ([(_, a_file)], [(_, b_file)]) = (&a.files[..], &b.files[..]) {
+        return (&a_file.name, a.part.as_stored).cmp(&(&b_file.name, b.part.as_stored));
+    }
+    opening(a).cmp(opening(b))
+}
+
+fn opening(sprite: &Sprite) -> impl Iterator<Item = (&str, &Arc<str>, Option<u8>, bool)> {
     sprite.files.iter().enumerate().map(|(layer, (name, file))| {
         let channel = settings(sprite, layer).channel.map(|channel| channel as u8);
         (&*file.name, name, channel, sprite.part.as_stored)

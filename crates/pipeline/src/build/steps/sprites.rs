@@ -91,7 +91,7 @@ pub fn build(
         prefetch(context, &order, rendered);
     }
     let jobs: Vec<&Job<'_>> =
-        order.chunk_by(|a, b| layers::opening(a.1).eq(layers::opening(b.1))).collect();
+        order.chunk_by(|a, b| layers::compare_opening(a.1, b.1).is_eq()).collect();
     let run = |job: &Job<'_>, max_bytes| {
         let outcomes = build_job(context, job, rendered.get(&job[0].1.id), max_bytes);
         if !matches!(outcomes, Err(Stop::Deferred(_))) {
@@ -138,8 +138,9 @@ fn sort_by_files<'s>(
             order.push((place, &rendered.sprite));
         }
     }
+    // Only frames and parts share files. The order is nearly right already, which this sort is quick for.
     order.sort_by(|(_, a), (_, b)| match (a.part.frame, b.part.frame) {
-        (Some(_), Some(_)) => layers::opening(a).cmp(layers::opening(b)).then(a.part.cmp(&b.part)),
+        (Some(_), Some(_)) => layers::compare_opening(a, b).then(a.part.cmp(&b.part)),
         (a, b) => a.cmp(&b),
     });
     order
