@@ -4,6 +4,7 @@ mod cache_session;
 pub(crate) mod context;
 pub(crate) mod explain;
 pub mod history;
+mod loaded;
 pub(crate) mod memo;
 mod no_op;
 pub mod pinned;

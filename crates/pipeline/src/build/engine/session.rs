@@ -16,13 +16,13 @@ use rustc_hash::FxHashSet;
 use super::cache_session::{CacheSession, Unopened};
 use super::context::{Context, Stop};
 use super::history::History;
+use super::loaded::Loaded;
 use super::memo::Journal;
 use super::no_op;
 use super::trace::Trace;
 use crate::build::output::publish;
-use crate::build::steps::imports::Importer;
 use crate::build::{Event, Mode, Observer, Options, Report, pipeline};
-use crate::cache::{LastBuild, StepNote, StoreError};
+use crate::cache::{LastBuild, StoreError};
 use crate::inputs::{Record, Recorder};
 use crate::project::Project;
 
@@ -60,14 +60,6 @@ pub struct Session {
     pool: Option<Arc<rayon::ThreadPool>>,
     loaded: Option<Loaded>,
     cache: Option<CacheSession>,
-}
-
-struct Loaded {
-    project: Option<Project>,
-    diagnostics: Vec<Diagnostic>,
-    /// What was read to load it, and the imports that it used.
-    inputs: Record,
-    steps: Vec<StepNote>,
 }
 
 impl Session {
@@ -356,40 +348,15 @@ impl Session {
 
     /// Loads the project, unless all that it was loaded from is as it was.
     fn load_with(&mut self, cache: Option<&CacheSession>) {
-        // An error may be fixed where no record tells of it.
-        if let Some(loaded) = &mut self.loaded
-            && !loaded.diagnostics.iter().any(Diagnostic::is_error)
-            && loaded.inputs.holds()
-        {
+        if self.loaded.as_mut().is_some_and(Loaded::is_current) {
             return;
         }
+        // The old project goes first, so that two are never in memory.
         self.loaded = None;
         self.saved = None;
-        let Options { manifest, profile, out, .. } = &self.options;
-        let importer = match cache {
-            Some(cache) => {
-                Importer::new(&cache.known, &cache.store, &cache.work.animated, &self.trace)
-            }
-            None => Importer::default(),
-        };
-        let load = || Project::load(manifest, profile, out.as_deref(), &importer);
-        // Much of loading needs only one thread.
-        let look_ahead = || {
-            if let Some(cache) = cache {
-                cache.known.check_all();
-            }
-        };
-        let ((project, diagnostics), _) =
-            rayon::join(|| self.trace.phase("loading the project", load), look_ahead);
-        let (mut inputs, steps) = importer.finish();
-        if let Some(project) = &project {
-            // A pattern may look in the output, but what the build writes there is none of its inputs.
-            let out = crate::disk::resolve(&project.settings.out);
-            inputs.files.retain(|file| file.path.parent() != Some(&out));
-        }
-        self.inputs = inputs.clone();
+        let loaded = self.loaded.insert(Loaded::new(&self.options, cache, &self.trace));
+        self.inputs = loaded.inputs.clone();
         self.inputs_version += 1;
-        self.loaded = Some(Loaded { project, diagnostics, inputs, steps });
     }
 
     /// Loads the project, and locks its output folder if there will be anything to write there.

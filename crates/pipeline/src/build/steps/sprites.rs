@@ -138,7 +138,7 @@ fn sort_by_files<'s>(
             order.push((place, &rendered.sprite));
         }
     }
-    // Only frames and parts share files. The order is nearly right already, which this sort is quick for.
+    // A file that loading did not open has no `frame`. It gives one sprite, which needs no sorting.
     order.sort_by(|(_, a), (_, b)| match (a.part.frame, b.part.frame) {
         (Some(_), Some(_)) => layers::compare_opening(a, b).then(a.part.cmp(&b.part)),
         (a, b) => a.cmp(&b),
