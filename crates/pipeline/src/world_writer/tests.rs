@@ -76,12 +76,14 @@ fn contents(world: &World<'_>) -> Vec<String> {
 fn sorting_on_disk_and_the_order_of_rows_change_no_byte() {
     let long = "n".repeat(300_000);
     let mut placements = placements(9000, [3000, 3000], &long);
-    for partition_size in [256, 1 << 20] {
+    // A single partition has no need to sort its ids a second time.
+    for (partition_size, min_scratches) in [(256, 2), (1 << 20, 1)] {
         let (in_memory, scratches) = write(&placements, 1 << 30, partition_size);
         assert_eq!(scratches, 0);
         placements.reverse();
         let (on_disk, scratches) = write(&placements, 10_000, partition_size);
-        assert!(scratches >= 2 && on_disk == in_memory);
+        assert!(on_disk == in_memory);
+        assert!(scratches >= min_scratches, "{scratches}");
     }
 }
 

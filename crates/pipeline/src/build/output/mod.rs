@@ -139,7 +139,7 @@ mod tests {
         write: |input| {
             let mut bytes = vec![0xFF, 0x00];
             let world = (input.open_world)("yard")?;
-            for object in world.query(Rect::new(-1e15, -1e15, 1e15, 1e15)) {
+            for object in world.query(Rect::EVERYWHERE) {
                 bytes.extend(object.unwrap().position()[0].to_le_bytes());
             }
             Ok(vec![export::File { name: "positions.bin".to_owned(), bytes }])
