@@ -15,6 +15,19 @@ use image::{ImageFormat, Rgba, RgbaImage};
 use super::settings::{CENTRES, SETTINGS, manifest};
 
 const SPRITES: [&str; 5] = ["rig", "fan_1", "fan_2", "rock", "deep/lamp"];
+const OTHER_FILES: [&str; 11] = [
+    "sheet.png",
+    "panel.9.png",
+    "passes.exr",
+    "blink.ase",
+    "a.csv",
+    "map.tmj",
+    "door.tj",
+    "maps.world",
+    "far/sheet.png",
+    "far/door.tj",
+    "assets.lock",
+];
 
 #[derive(Clone, Default)]
 pub struct Tree {
@@ -53,11 +66,12 @@ impl Model {
         let pictures = SPRITES[..3]
             .iter()
             .flat_map(|id| ["", "_n", "_ao"].map(|layer| format!("art/{id}{layer}.png")));
-        for name in pictures.chain(
-            ["sheet.png", "passes.exr", "blink.ase", "a.csv", "map.tmj", "assets.lock"]
-                .map(String::from),
-        ) {
+        for name in pictures.chain(OTHER_FILES.map(String::from)) {
             tree.files.insert(name.clone(), model.content(&name));
+        }
+        // The same bytes mean something else under another name.
+        for copy in ["twin.json", "far/map.tmj"] {
+            tree.files.insert(copy.to_owned(), tree.files["map.tmj"].clone());
         }
         model.check_out(tree);
         model
@@ -144,6 +158,8 @@ impl Model {
                         "a.csv",
                         "b.csv",
                         "map.tmj",
+                        "door.tj",
+                        "maps.world",
                         "assets.lock",
                         "glow/rig.png",
                         &picture,
@@ -245,8 +261,8 @@ impl Model {
                 }
             }
             let locks = if changes.contains(&("layout_lock", 1)) { 48 } else { 0 };
-            for name in ["art/rig.png", "a.csv", "map.tmj", "passes.exr"]
-                .repeat(3)
+            for name in ["art/rig.png", "a.csv", "map.tmj", "door.tj", "passes.exr"]
+                .repeat(5)
                 .into_iter()
                 .chain(vec!["assets.lock"; locks])
             {
@@ -327,10 +343,19 @@ impl Model {
                 let key = ["", r##""transparentcolor":"#ffffff","##][x as usize % 2];
                 let tiles = r#""firstgid":1,"name":"t","image":"sheet.png","imagewidth":16,"imageheight":16,"tilewidth":4,"tileheight":4,"columns":4,"tilecount":16"#;
                 let object =
-                    format!(r#"{{"id":1,"gid":{},"x":{x},"y":0,"width":4,"height":4}}"#, 6 + y / 7);
-                let layer = format!(r#"{{"type":"objectgroup","name":"l","objects":[{object}]}}"#);
+                    format!(r#"{{"id":1,"gid":{},"x":{x},"y":3,"width":4,"height":4}}"#, 6 + y / 7);
+                let door = r#"{"id":2,"template":"door.tj","x":0,"y":0}"#;
+                let layer =
+                    format!(r#"{{"type":"objectgroup","name":"l","objects":[{object},{door}]}}"#);
                 format!(r#"{{"type":"map","orientation":"orthogonal","tilewidth":4,"tileheight":4,"tilesets":[{{{key}{tiles}}}],"layers":[{layer}]}}"#).into()
             }
+            Some("tj") => {
+                format!(r#"{{"type":"template","object":{{"width":{},"height":2}}}}"#, 1 + x).into()
+            }
+            Some("world") => {
+                format!(r#"{{"maps":[{{"fileName":"map.tmj","x":{},"y":{y}}}]}}"#, 1 + x).into()
+            }
+            _ if name == "panel.9.png" => nine_patch(),
             Some("exr") => two_passes([(2, 3), (3, 2)][x as usize % 2]),
             Some("ase") => two_frames(x as u8),
             // Now and then a picture is of another size than its other layers, or no picture at all.
@@ -375,6 +400,18 @@ impl Model {
     }
 }
 
+/// Six pixels square, with its guides.
+fn nine_patch() -> Vec<u8> {
+    let pixel = |x, y| match (x, y) {
+        (2, 0) | (0, 2) => Rgba([0, 0, 0, 255]),
+        (1..5, 1..5) => Rgba([200, 40 * x as u8, 0, 255]),
+        _ => Rgba([0; 4]),
+    };
+    let mut bytes = Cursor::new(Vec::new());
+    RgbaImage::from_fn(6, 6, pixel).write_to(&mut bytes, ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
 fn two_passes(size: (usize, usize)) -> Vec<u8> {
     use exr::prelude::*;
     let channel = |(name, value)| AnyChannel::new(name, FlatSamples::F32(vec![value; 6]));
@@ -385,28 +422,26 @@ fn two_passes(size: (usize, usize)) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// An Aseprite file of one pixel, in linear colour.
+/// An Aseprite file of one pixel, in linear colour. Its layer `wet` is data if the material has such a field.
 fn two_frames(red: u8) -> Vec<u8> {
     let block = |kind: u16, body: &[u8]| {
         [&(body.len() as u32 + 6).to_le_bytes()[..], &kind.to_le_bytes(), body].concat()
     };
-    let profile = block(0x2007, &[1, 0, 1, 0, 0, 0, 1, 0]);
-    let layer = [profile, block(0x2004, &[[1].as_slice(), &[0; 17]].concat())].concat();
-    let frame = |layer: &[u8], green: u8| {
-        let cel = block(
-            0x2005,
-            &[&[0, 0, 0, 0, 0, 0, 255][..], &[0; 9], &[1, 0, 1, 0, red, green, 0, 255]].concat(),
-        );
-        block(
-            0xF1FA,
-            &[&[1 + 2 * u8::from(!layer.is_empty()), 0, 100, 0][..], &[0; 6], layer, &cel].concat(),
-        )
+    let layer =
+        |name: &[u8]| block(0x2004, &[&[1][..], &[0; 15], &[name.len() as u8, 0], name].concat());
+    let cel = |layer: u8, green: u8| {
+        let place = [layer, 0, 0, 0, 0, 0, 255];
+        block(0x2005, &[&place[..], &[0; 9], &[1, 0, 1, 0, red, green, 0, 255]].concat())
     };
+    let frame = |chunks: &[Vec<u8>]| {
+        block(0xF1FA, &[&[chunks.len() as u8, 0, 100, 0][..], &[0; 6], &chunks.concat()].concat())
+    };
+    let profile = block(0x2007, &[1, 0, 1, 0, 0, 0, 1, 0]);
     [
         &[0, 0, 0, 0, 0xE0, 0xA5, 2, 0, 1, 0, 1, 0, 32][..],
         &[0; 115],
-        &frame(&layer, 0),
-        &frame(&[], 99),
+        &frame(&[profile, layer(b""), layer(b"wet"), cel(0, 0), cel(1, 200)]),
+        &frame(&[cel(0, 99)]),
     ]
     .concat()
 }

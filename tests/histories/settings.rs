@@ -58,6 +58,8 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     (SHEET, "grid", &["[8, 8]", "[16, 8]", "{ size = [8, 8], count = 3 }", ""]),
     (SHEET, "prefix", &["", "'ui/'"]),
     (SHEET, "atlas", &["", "'ui'", "'{id}'"]),
+    (PANEL, "color", &["'panel.9.png'"]),
+    (PANEL, "grid", &["[6, 6]", ""]),
     (
         PASSES,
         "color",
@@ -67,6 +69,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     (PASSES, "mesh", &["4"]),
     ("[[sprites]]", "color", &["'blink.ase'", "{ file = 'blink.ase', transfer = 'srgb' }"]),
     ("[sprite.rig]", "borders", &["", "1"]),
+    ("[sprite.'*']", "pivot", &["", "[1, 1]"]),
     ("[atlas.main]", "max_size", &["40", "64", "512"]),
     ("[atlas.main]", "padding", &["", "0", "3"]),
     ("[atlas.main]", "extrude", &["", "0", "2"]),
@@ -74,8 +77,20 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     ("[atlas.main]", "trim", &["", "false"]),
     ("[atlas.main]", "rotate", &["", "true"]),
     ("[atlas.main]", "power_of_two", &["", "true"]),
-    ("[material]", "a", &["", "['reflectivity:4', 'translucency:4']"]),
-    ("[world.w]", "placements", &["['*.csv', '*.tmj']", "'*.csv'"]),
+    (
+        "[material]",
+        "a",
+        &[
+            "",
+            "['reflectivity:4', 'translucency:4']",
+            "['reflectivity:4', 'translucency:2', 'wet:2']",
+        ],
+    ),
+    (
+        "[world.w]",
+        "placements",
+        &["['*.csv', '*.tmj']", "'*.csv'", "'maps.world'", "'twin.json'", "'far/*.tmj'"],
+    ),
     ("[world.w]", "encoding", &["", "'windows-1252'"]),
     ("[world.w]", "y_axis", &["", "'up'"]),
     (
@@ -84,6 +99,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
         &["", "[{ sprite = 'rig', x = 1, y = 2 }]", "[{ sprite = 'rig', x = 1, y = 3 }]"],
     ),
     ("[world.v]", "objects", &["[{ shape = 'point', x = 0, y = 0 }]"]),
+    ("[world.v]", "y_axis", &["", "'up'"]),
     ("[world.u]", "objects", &["[{ shape = 'point', x = 0, y = 0 }]"]),
     (PROFILE, "scale", &["", "0.7", "2"]),
     (PROFILE, "premultiplied", &["", "true"]),
@@ -128,6 +144,7 @@ pub const CENTRES: &[&[(&str, usize)]] = &[
 // The comments only tell the rules apart.
 const LIT: &str = "[[sprites]] # lit";
 const SHEET: &str = "[[sprites]] # sheet";
+const PANEL: &str = "[[sprites]] # panel";
 const PASSES: &str = "[[sprites]] # passes";
 const PROFILE: &str = "[profile.default]";
 

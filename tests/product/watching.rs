@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::thread::sleep;
 use std::time::Duration;
 
 use image::ImageFormat;
@@ -63,6 +62,7 @@ impl Watch {
     }
 
     /// The next line of standard output that holds `text`, from builds that may be slow.
+    #[cfg(unix)]
     pub fn until(&self, text: &str) -> Run {
         let mut lines = std::iter::repeat_with(|| self.out.recv_timeout(4 * PATIENCE).unwrap());
         let stdout = lines.find(|line| line.contains(text)).unwrap();
@@ -130,7 +130,7 @@ fn a_slow_writer_makes_one_right_build() {
     for (name, bytes, built) in [("art/rock.png", &png[..], [1, 1, 0]), ("c.csv", csv, [0, 0, 1])] {
         let mut file = File::create(project.path(name)).unwrap();
         for part in bytes.chunks(bytes.len() / 3) {
-            sleep(Duration::from_millis(300));
+            std::thread::sleep(Duration::from_millis(300));
             file.write_all(part).unwrap();
         }
         drop(file);

@@ -68,7 +68,9 @@ def named(scene: Any, name: str) -> Camera:
     cameras = {obj.name: obj for obj in scene.objects if obj.type == "CAMERA"}
     if name not in cameras:
         choice = "".join(f"use `{other}`, or " for other in sorted(cameras))
-        raise RenderError("no-camera", f"the scene has no camera `{name}`", f"{choice}remove `camera` to frame the model")
+        raise RenderError(
+            "no-camera", f"the scene has no camera `{name}`", f"{choice}remove `camera` to frame the model"
+        )
     # Only what the viewport shows is moved by its animation and constraints.
     follower = bpy.data.objects.new("assetc", None)
     follower.constraints.new("COPY_TRANSFORMS").target = cameras[name]
