@@ -1,7 +1,6 @@
 //! Which Blender is run, and how: a pinned version, a Python's `bpy`, Flatpak, and the CI recipe's script.
 
 use std::fs::{self, File};
-use std::os::unix::fs::symlink;
 use std::process::{Command, Stdio};
 
 use crate::blender::{Studio, TINY, with_each_blender};
@@ -190,6 +189,7 @@ fn a_silent_blender_ends_when_assetc_is_killed() {
 }
 
 /// Lays out an update of Flatpak's Blender, as `flatpak install` does.
+#[cfg(target_os = "linux")]
 fn deploy_flatpak(studio: &Studio, installation: &str, commit: &str) {
     let project = &studio.project;
     let app = "app/org.blender.Blender/current";
@@ -203,11 +203,12 @@ fn deploy_flatpak(studio: &Studio, installation: &str, commit: &str) {
         let link = project.path(installation).join(link);
         fs::create_dir_all(link.parent().unwrap()).unwrap();
         let _ = fs::remove_file(&link);
-        symlink(target, link).unwrap();
+        std::os::unix::fs::symlink(target, link).unwrap();
     }
 }
 
 /// A command that finds no program but those in `tools`, and Flatpak's apps in the project's `home` and `system`.
+#[cfg(target_os = "linux")]
 fn with_only_flatpak(studio: &Studio, arguments: &[&str]) -> Command {
     let project = &studio.project;
     let mut command = project.command(PROGRAM, arguments);
