@@ -13,6 +13,7 @@ mod lz77;
 mod plane;
 pub mod png;
 mod spec;
+pub mod unfilter;
 
 pub use self::blocks::Encoding;
 pub use self::plane::Plane;

@@ -1,15 +1,20 @@
 //! PNG, still or animated. It uses the `png` crate directly, as `image` can neither skip text
 //! chunks nor check the Adler sum.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 
 use ::png::{BitDepth, BlendOp, ColorType, DisposeOp, FrameControl, Info, OutputInfo};
 use assetc_image::sprite::{Picture, Samples, kernel};
+use assetc_image::texture::unfilter;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::Channel;
 
 use super::color_space::ColorTag;
 use super::picture::{Frames, check_size, damaged};
+
+/// The most pixels that are inflated in one piece. A larger picture is read row by row, to save memory.
+const MAX_AREA_AT_ONCE: usize = 1 << 22;
 
 type Reader<'a> = ::png::Reader<Cursor<&'a [u8]>>;
 
@@ -45,10 +50,17 @@ pub fn decode(
     let tag = color_tag(reader.info());
     let is_rgba = reader.output_color_type() == (ColorType::Rgba, BitDepth::Eight);
     let is_simple = !reader.info().interlaced && reader.info().frame_control.is_none();
-    let pictures = match (frames, only) {
-        (Some(count), _) => read_animation(&mut reader, count)?,
-        (None, Some(channel)) if is_rgba && is_simple => vec![read_channel(&mut reader, channel)?],
-        (None, _) => vec![read_still(&mut reader)?],
+    let pictures = if let Some(count) = frames {
+        read_animation(&mut reader, count)?
+    } else if is_simple && let Some(picture) = read_at_once(bytes, reader.info(), only) {
+        vec![picture]
+    } else if is_simple
+        && is_rgba
+        && let Some(channel) = only
+    {
+        vec![read_channel(&mut reader, channel)?]
+    } else {
+        vec![read_still(&mut reader)?]
     };
     reader.finish().map_err(damaged)?;
     Ok(Frames { pictures, tag })
@@ -73,6 +85,45 @@ fn color_tag(info: &Info<'_>) -> ColorTag {
         [points.red, points.green, points.blue, points.white].map(|(x, y)| [value(x), value(y)])
     });
     ColorTag::Plain { primaries, gamma: info.gama_chunk.map(|gamma| 1.0 / value(gamma)) }
+}
+
+/// The quick way, for a picture that is stored as 8-bit RGBA. For any other it returns `None`, and so it
+/// does for a damaged one, which the `png` crate then describes.
+fn read_at_once(bytes: &[u8], info: &Info<'_>, only: Option<Channel>) -> Option<Picture> {
+    let (width, height) = info.size();
+    let area = width as usize * height as usize;
+    if (info.color_type, info.bit_depth) != (ColorType::Rgba, BitDepth::Eight)
+        || area > MAX_AREA_AT_ONCE
+    {
+        return None;
+    }
+    let pixels = unfilter::decode_rgba(&image_data(bytes)?, width as usize, height as usize)?;
+    let Some(channel) = only else {
+        return Some(Picture::rgba(width, height, Samples::Eight(pixels)));
+    };
+    let [samples, alpha] = [channel, Channel::A].map(|channel| {
+        let mut samples = vec![0; area];
+        kernel::extract(pixels.as_chunks().0, channel as usize, &mut samples);
+        samples
+    });
+    Some(Picture::channel(width, height, samples, alpha))
+}
+
+/// The content of the first run of `IDAT` chunks. Their checksums are left to [`Reader::finish`].
+fn image_data(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let mut rest = bytes.get(8..)?;
+    let mut parts = Vec::new();
+    loop {
+        let (length, kind) = rest.split_off(..8)?.split_first_chunk()?;
+        let data = rest.split_off(..u32::from_be_bytes(*length) as usize)?;
+        rest.split_off(..4)?;
+        match (kind, &parts[..]) {
+            (b"IDAT", _) => parts.push(data),
+            (_, []) => {}
+            (_, &[part]) => return Some(part.into()),
+            _ => return Some(parts.concat().into()),
+        }
+    }
 }
 
 /// Row by row, the other channels never leave the processor's cache.
