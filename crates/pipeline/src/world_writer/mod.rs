@@ -117,12 +117,13 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Makes room for this many objects.
-    pub fn reserve(&mut self, objects: usize) {
-        self.by_id.reserve(objects, objects.saturating_mul(row::HEADER_SIZE));
+    /// Makes room for this many objects, which come in batches of this many bytes in all.
+    pub fn reserve(&mut self, objects: usize, bytes: usize) {
+        self.by_id.reserve(objects, bytes);
     }
 
-    /// Adds a batch, with the number and the name of the file that it came from.
+    /// Adds a batch, with the number and the name of the file that it came from. The batches of a
+    /// file must come together.
     pub fn add(&mut self, file: usize, source: &str, batch: &Batch) -> Result<(), WriteError> {
         if batch.styles.is_empty() {
             return Ok(());
@@ -153,7 +154,7 @@ impl<'a> Writer<'a> {
     /// Returns the parts of the file, in order.
     pub fn finish(self) -> Result<Vec<PartHash>, WriteError> {
         let partition_size = self.partition_size();
-        let Self { settings, workspace, tables, by_id, sample, columns, objects, .. } = self;
+        let Self { settings, workspace, tables, by_id, sample, columns, objects, bytes } = self;
         let Sorted { names, kinds, new_indices } = tables.sort(settings);
         let y_axis = settings.y_axis;
         let header = Header {
@@ -166,6 +167,7 @@ impl<'a> Writer<'a> {
         };
         let mut partitions =
             PartitionWriter::new(workspace, header, &names, &kinds, partition_size)?;
+        partitions.reserve(bytes.div_ceil(objects.max(1)));
         if objects <= partition_size {
             assign_ids(by_id, &new_indices, |rank, row| partitions.push(rank, row))?;
         } else {

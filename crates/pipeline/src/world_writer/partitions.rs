@@ -10,7 +10,7 @@ use assetc_runtime::world::format::{
 use assetc_runtime::world::simd::prefetch;
 use rayon::prelude::*;
 
-use super::row::{self, Row};
+use super::row::Row;
 use super::sections::{PartHash, Section, Sections};
 use super::sorter::Sorter;
 use super::tree::Item;
@@ -19,7 +19,7 @@ use super::{Workspace, tree};
 /// The objects under one leaf parent. A partition holds a whole number of leaf parents.
 pub const MIN_PARTITION_SIZE: usize = FAN_OUT * FAN_OUT;
 /// How many objects' leaves are made at once.
-const OBJECTS_PER_PASS: usize = 1 << 16;
+const OBJECTS_PER_PASS: usize = 1 << 13;
 
 pub struct PartitionWriter<'a> {
     header: Header,
@@ -48,21 +48,26 @@ impl<'a> PartitionWriter<'a> {
         for kind in shared_kinds {
             sections.kinds.append(&kind.to_bytes())?;
         }
-        let rows = header.objects.min(partition_size);
-        let mut ends = Vec::with_capacity(rows + 1);
-        ends.push(0);
         Ok(Self {
             header,
             shared_kinds,
             partition_size,
-            arena: Vec::with_capacity(rows * row::HEADER_SIZE),
-            ends,
-            ranks: Vec::with_capacity(rows),
+            arena: Vec::new(),
+            ends: vec![0],
+            ranks: Vec::new(),
             written: 0,
             leaf_parent_boxes: Vec::new(),
             slots_by_rank: Sorter::new(workspace),
             sections,
         })
+    }
+
+    /// Makes room for a partition whose rows have this mean size.
+    pub fn reserve(&mut self, row_size: usize) {
+        let rows = self.header.objects.min(self.partition_size);
+        self.arena.reserve(rows * row_size);
+        self.ends.reserve(rows);
+        self.ranks.reserve(rows);
     }
 
     /// Adds a row. Its rank is its position in the order of ids.

@@ -13,7 +13,7 @@ pub struct Row<'a> {
 }
 
 /// The id, the position, the kind, and whether a rotation and a scale follow.
-pub const HEADER_SIZE: usize = 29;
+const HEADER_SIZE: usize = 29;
 
 impl<'a> Row<'a> {
     #[inline(always)]

@@ -12,6 +12,7 @@ use super::batch::RowStyle;
 pub struct Tables {
     names: FxHashMap<String, u32>,
     pub kinds: Vec<Kind>,
+    /// Those of the latest file. No two files have a kind in common.
     kind_by_bytes: FxHashMap<[u8; KIND_SIZE], u32>,
 }
 
@@ -26,6 +27,9 @@ pub struct Sorted {
 impl Tables {
     /// `source` is the [number](Self::name) of the name of the style's file.
     pub fn kind_of(&mut self, style: &RowStyle, source: u32, settings: &Settings) -> u32 {
+        if self.kinds.last().is_some_and(|last| last.source != source) {
+            self.kind_by_bytes.clear();
+        }
         let frame =
             settings.frames.get(&style.sprite).map(|frame| frame.for_y_axis(settings.y_axis));
         let kind = Kind {

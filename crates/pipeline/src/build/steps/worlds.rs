@@ -178,12 +178,16 @@ fn write(
     let scratch = || store.scratch();
     let put = |part: &[u8]| Ok(store.put(part)?.0);
     let mut writer = Writer::new(settings, Workspace::new(&scratch, &put));
-    writer.reserve(objects);
-    writer.add(0, &context.project.document.name, &world.inline).map_err(stop)?;
     let from_files = files.iter().map(|(file, parsed)| (&*file.name, parsed.batches.clone()));
     let from_levels =
         levels.iter().map(|(&name, all)| (name, all.iter().map(|level| level.batch).collect()));
-    for ((name, batches), number) in from_files.chain(from_levels).zip(1..) {
+    let sources = Vec::from_iter(from_files.chain(from_levels));
+    let batches = sources.iter().flat_map(|(_, batches)| batches);
+    let bytes: u64 = batches.filter_map(|&batch| store.size_of(batch)).sum();
+    writer.reserve(objects, bytes as usize);
+
+    writer.add(0, &context.project.document.name, &world.inline).map_err(stop)?;
+    for ((name, batches), number) in sources.into_iter().zip(1..) {
         for batch in batches {
             let batch: Batch =
                 postcard::from_bytes(&store.get(batch)?).map_err(|_| StoreError::Damaged)?;
