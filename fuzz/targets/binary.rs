@@ -180,10 +180,10 @@ pub fn cache(input: &[u8]) {
     let (options, cache) = (options(folder.path()), folder.path().join(".assetc"));
     let path = State::path(&cache, &options.manifest, &options.profile);
     let (mut state, store) = (State::read(&path).unwrap(), Store::open(&cache));
-    state.work.steps.sort_by_key(|note| note.step);
-    let count = state.work.steps.len();
+    state.steps.sort_by_key(|note| note.step);
+    let count = state.steps.len();
     for (thing, place, new) in changes(input) {
-        let note = &mut state.work.steps[thing % count];
+        let note = &mut state.steps[thing % count];
         let mut record = store.record(note.key).unwrap();
         let at = place % record.value.len();
         match thing / 32 {

@@ -172,7 +172,7 @@ impl<'a> LockedPacks<'a> {
             if total + size_of(&path) <= limit
                 && let Some(state) = State::read(&path)
             {
-                used.extend(state.work.steps.iter().map(|note| note.key));
+                used.extend(state.steps.iter().map(|note| note.key));
             } else {
                 kept_all_used = false;
                 remove(&path)?;

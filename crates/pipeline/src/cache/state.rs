@@ -19,11 +19,12 @@ use crate::inputs::Record;
 pub const FOLDER: &str = "projects-1";
 pub const EXTENSION: &str = "state";
 
-/// On disk each part has its length and its digest before it, so that the first can be read alone.
+/// On disk each part has its length and its digest before it, so that a build reads only those that it needs.
 #[derive(Default)]
 pub struct State {
     pub last_build: LastBuild,
     pub work: Work,
+    pub steps: Vec<StepNote>,
 }
 
 /// All that a build needs to find that nothing has changed.
@@ -37,7 +38,8 @@ pub struct LastBuild {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Work {
-    pub steps: Vec<StepNote>,
+    /// The [fingerprint](State::fingerprint) of the whole state.
+    pub fingerprint: u64,
     /// Which results a remote cache is known to have.
     pub shared: Vec<Digest>,
     /// The PNG and WebP files that have frames, by their names in the project.
@@ -96,17 +98,22 @@ impl State {
     /// Reads a state, unless it is absent or damaged.
     pub fn read(path: &Path) -> Option<Self> {
         let mut parts = StateFile::open(path);
-        Some(Self { last_build: parts.read_part()?, work: parts.read_part()? })
+        Some(Self {
+            last_build: parts.read_part()?,
+            work: parts.read_part()?,
+            steps: parts.read_part()?,
+        })
     }
 
     pub fn write(&self, cache: &Path, path: &Path) -> io::Result<()> {
         let framed = |body: Vec<u8>| {
             [[&(body.len() as u64).to_le_bytes()[..], &Digest::of(&body).0].concat(), body]
         };
-        let (last_build, work) =
-            rayon::join(|| framed(encode(&self.last_build)), || framed(encode(&self.work)));
+        let (last_build, steps) =
+            rayon::join(|| framed(encode(&self.last_build)), || framed(encode(&self.steps)));
+        let work = framed(encode(&self.work));
         let mut draft = Draft::new(&super::create(cache, FOLDER)?)?;
-        for bytes in last_build.iter().chain(&work) {
+        for bytes in last_build.iter().chain(&work).chain(&steps) {
             draft.file.write_all(bytes)?;
         }
         // Some file systems flush a file that is renamed over another, and this one is not worth it.
@@ -116,8 +123,8 @@ impl State {
 
     /// Equal for two states that hold the same notes in any order.
     pub fn fingerprint(&self) -> u64 {
-        let Work { steps, shared, animated } = &self.work;
-        let steps = steps.iter().map(|note| FxBuildHasher.hash_one((note.step, note.key)));
+        let Work { shared, animated, .. } = &self.work;
+        let steps = self.steps.iter().map(|note| FxBuildHasher.hash_one((note.step, note.key)));
         let hashes = steps.chain(shared.iter().map(Digest::prefix));
         hashes.fold(FxBuildHasher.hash_one((&self.last_build, animated)), u64::wrapping_add)
     }

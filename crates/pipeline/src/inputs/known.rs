@@ -15,7 +15,7 @@ use crate::disk::StampReader;
 #[derive(Default)]
 pub struct KnownFiles {
     files: Vec<FileRecord>,
-    /// Whether each has just been found unchanged, so that its first use need not look again.
+    /// Whether this build has found each to be unchanged, so that no use of it need look again.
     is_checked: Vec<AtomicBool>,
     /// By a hash of the path. A build with nothing to do never needs it.
     places: OnceLock<FxHashMap<u64, usize>>,
@@ -52,20 +52,28 @@ impl KnownFiles {
 
     fn check(&self, reader: &mut StampReader, place: usize) -> bool {
         let file = &self.files[place];
-        let is_same = self.is_checked[place].load(Relaxed)
-            || (file.is_settled && reader.stamp(&file.path) == file.stamp);
+        if self.is_checked[place].load(Relaxed) {
+            return true;
+        }
+        let is_same = file.is_settled && reader.stamp(&file.path) == file.stamp;
         self.is_checked[place].store(is_same, Relaxed);
         is_same
     }
 
-    /// The record of a file that is unchanged. To ask again is to ask whether it has changed since.
+    /// The record of a file that was unchanged when this build first looked.
     pub(super) fn get(&self, path: &Path) -> Option<&FileRecord> {
         let place = self.place_of(path)?;
         let file = &self.files[place];
-        (self.is_checked[place].swap(false, Relaxed) || file.has_same_stamp()).then_some(file)
+        if !self.is_checked[place].load(Relaxed) {
+            if !file.has_same_stamp() {
+                return None;
+            }
+            self.is_checked[place].store(true, Relaxed);
+        }
+        Some(file)
     }
 
-    /// The same for a file that another build may have replaced since this one began.
+    /// The record of a file that is unchanged at this moment.
     pub(super) fn get_now(&self, path: &Path) -> Option<&FileRecord> {
         Some(&self.files[self.place_of(path)?]).filter(|file| file.has_same_stamp())
     }

@@ -56,6 +56,14 @@ impl Recorder {
         }
     }
 
+    /// The same after another look, for a file that some other program has read since the first.
+    pub fn digest_now(&self, path: &Path) -> io::Result<Digest> {
+        match self.known.get_now(path).and_then(|file| file.digest) {
+            Some(digest) => Ok(digest),
+            None => Ok(self.keep(FileRecord::hash(path))?.0),
+        }
+    }
+
     /// A picture's bytes, and the hash of those very bytes.
     pub fn read(&self, path: &Path) -> io::Result<(Digest, Vec<u8>)> {
         self.read_up_to(path, MAX_PICTURE_SIZE)

@@ -8,11 +8,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, SystemTime};
 
 use assetc_runtime::diagnostic::Diagnostic;
+use rustc_hash::FxHashSet;
 
 use super::no_op;
 use crate::build::{Event, Observer, Options, Report, Transfers};
 use crate::cache::remote::Remote;
-use crate::cache::{self, Digest, LastBuild, State, StateFile, Store, Work};
+use crate::cache::{self, Digest, LastBuild, State, StateFile, StepNote, Store, Work};
 use crate::inputs::{KnownFiles, Record};
 
 /// For how many builds a superseded result stays at hand, so that an undo costs nothing.
@@ -58,20 +59,17 @@ impl Unopened {
                 scratch.insert(made).path().to_owned()
             }
         };
-        let Self { last_build, known, rest } = self;
-        let read_state = || {
-            let work = rest.and_then(|mut file| file.read_part()).unwrap_or_default();
-            let state = State { last_build, work };
-            (state.fingerprint(), state.work)
-        };
-        let (store, (stored, work)) = rayon::join(|| Store::open(&folder), read_state);
+        let Self { known, mut rest, .. } = self;
+        let work = rest.as_mut().and_then(StateFile::read_part).unwrap_or_default();
+        let store = Store::open(&folder);
         Ok(CacheSession {
             folder,
             scratch,
             store,
             known: known.into(),
             work,
-            stored,
+            steps: Vec::new(),
+            unread_steps: rest,
             builds: VecDeque::new(),
             remote_failed: None,
         })
@@ -85,8 +83,9 @@ pub struct CacheSession {
     pub store: Store,
     pub known: Arc<KnownFiles>,
     pub work: Work,
-    /// The fingerprint of the state on disk.
-    stored: u64,
+    /// The last build's notes. Most builds replace them all, so they stay in their file until needed.
+    steps: Vec<StepNote>,
+    unread_steps: Option<StateFile>,
     /// When each of the latest builds began.
     builds: VecDeque<SystemTime>,
     remote_failed: Option<Instant>,
@@ -104,6 +103,31 @@ impl CacheSession {
 
     pub fn is_scratch(&self) -> bool {
         self.scratch.is_some()
+    }
+
+    /// The last build's notes.
+    pub fn steps(&mut self) -> &[StepNote] {
+        if let Some(mut file) = self.unread_steps.take() {
+            match file.read_part() {
+                Some(steps) => self.steps = steps,
+                // This has the state written again.
+                None => self.work.fingerprint = 0,
+            }
+        }
+        &self.steps
+    }
+
+    /// Keeps a build's notes. One that did not reach every step keeps the old notes of the others.
+    pub fn keep_steps(&mut self, steps: Vec<StepNote>, is_whole: bool) {
+        if is_whole {
+            self.unread_steps = None;
+            self.steps = steps;
+            return;
+        }
+        self.steps();
+        let reached = FxHashSet::from_iter(steps.iter().map(|note| note.step));
+        self.steps.retain(|note| !reached.contains(&note.step));
+        self.steps.extend(steps);
     }
 
     /// Takes in what other builds have added to the cache since it was opened.
@@ -168,11 +192,15 @@ impl CacheSession {
         limit: u64,
         observer: Observer<'_>,
     ) {
-        let state =
-            last_build.map(|last_build| State { last_build, work: std::mem::take(&mut self.work) });
+        let mut state = last_build.map(|last_build| State {
+            last_build,
+            work: std::mem::take(&mut self.work),
+            steps: std::mem::take(&mut self.steps),
+        });
         let save = || {
-            let Some(state) = &state else { return Ok(()) };
-            if std::mem::replace(&mut self.stored, state.fingerprint()) == self.stored {
+            let Some(state) = &mut state else { return Ok(()) };
+            let fingerprint = state.fingerprint();
+            if std::mem::replace(&mut state.work.fingerprint, fingerprint) == fingerprint {
                 return Ok(());
             }
             state.write(
@@ -183,6 +211,7 @@ impl CacheSession {
         let (committed, saved) = rayon::join(|| self.store.commit(), save);
         if let Some(state) = state {
             self.work = state.work;
+            self.steps = state.steps;
         }
         let has_damaged_packs = std::mem::take(&mut self.store.has_damaged_packs);
         match committed
@@ -200,7 +229,7 @@ impl CacheSession {
     /// Keeps memory and open files from growing with the number of builds.
     pub fn release_unused(&mut self) {
         if let Some(&oldest) = self.builds.back() {
-            let used = self.work.steps.iter().map(|note| note.key).collect();
+            let used = self.steps().iter().map(|note| note.key).collect();
             self.store.forget_unused(&used, oldest);
         }
         self.store.follow_moves();

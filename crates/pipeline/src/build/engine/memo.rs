@@ -70,10 +70,8 @@ pub struct Label<'a> {
 /// What a run has done, kept apart from the store because a repair opens that afresh.
 #[derive(Default)]
 pub struct Journal {
-    explain: bool,
-    /// The last build's notes. They are looked up only to explain.
-    previous: Vec<StepNote>,
-    previous_by_step: FxHashMap<u64, usize>,
+    /// The last build's notes by step, if this build is to be explained.
+    previous: Option<FxHashMap<u64, StepNote>>,
     computed: Mutex<FxHashSet<Digest>>,
     computed_before_restart: FxHashSet<Digest>,
     notes: Gathered<StepNote>,
@@ -83,12 +81,11 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn new(previous: Vec<StepNote>, explain: bool) -> Self {
-        let mut previous_by_step = FxHashMap::default();
-        if explain {
-            previous_by_step.extend(previous.iter().map(|note| note.step).zip(0..));
-        }
-        Self { explain, previous, previous_by_step, ..Self::default() }
+    /// Given the last build's notes, it explains what is built.
+    pub fn new(previous: Option<Vec<StepNote>>) -> Self {
+        let previous =
+            previous.map(|notes| notes.into_iter().map(|note| (note.step, note)).collect());
+        Self { previous, ..Self::default() }
     }
 
     /// Returns the result that the cache has for `inputs`, or does the `work` and keeps its result.
@@ -125,7 +122,7 @@ impl Journal {
         }
         if let Some(label) = label {
             let step = FxBuildHasher.hash_one((S::STAGE, label.name));
-            if built && self.explain {
+            if built && self.previous.is_some() {
                 self.explain(S::STAGE, label.name, self.reason(step, key, inputs, &label));
             }
             self.notes.push(StepNote { step, key, inputs: encoded });
@@ -146,19 +143,13 @@ impl Journal {
     }
 
     pub fn explain(&self, stage: &'static str, name: &str, reason: String) {
-        if self.explain {
+        if self.previous.is_some() {
             self.explanations.push(Explanation { stage, name: name.to_owned(), reason });
         }
     }
 
-    /// The notes for the next build, and the explanations in the order of the stages. A run that
-    /// did not reach every step keeps the old notes of the others.
-    /// `imports` are the notes from loading the project.
-    pub fn finish(
-        mut self,
-        imports: Vec<StepNote>,
-        is_whole: bool,
-    ) -> (Vec<StepNote>, Vec<Explanation>) {
+    /// The notes for the next build, and the explanations in the order of the stages.
+    pub fn finish(self) -> (Vec<StepNote>, Vec<Explanation>) {
         const STAGES: [&str; 11] = [
             "blender",
             "links",
@@ -177,22 +168,13 @@ impl Journal {
             (STAGES.iter().position(|stage| *stage == why.stage), why.name.clone())
         });
         explanations.dedup();
-        let mut notes = self.notes.take();
-        notes.extend(imports);
-        if is_whole {
-            return (notes, explanations);
-        }
-        let reached = FxHashSet::from_iter(notes.iter().map(|note| note.step));
-        self.previous.retain(|note| !reached.contains(&note.step));
-        self.previous.extend(notes);
-        (self.previous, explanations)
+        (self.notes.take(), explanations)
     }
 
     fn reason<S: Step>(&self, step: u64, key: Digest, inputs: &S, label: &Label<'_>) -> String {
-        let Some(&index) = self.previous_by_step.get(&step) else {
+        let Some(note) = self.previous.as_ref().and_then(|notes| notes.get(&step)) else {
             return "not built before".to_owned();
         };
-        let note = &self.previous[index];
         if note.key == key {
             return "its result was missing from the cache, or damaged".to_owned();
         }

@@ -211,7 +211,7 @@ impl Session {
         if let Some(history) = &self.history {
             history.begin();
         }
-        let mut journal = Journal::new(std::mem::take(&mut cache.work.steps), self.options.explain);
+        let mut journal = Journal::new(self.options.explain.then(|| cache.steps().to_vec()));
         // A save by an artist is new to everyone, and is not worth the wait.
         let remote = if self.saved.is_none() { cache.connect(&self.options) } else { None };
 
@@ -238,6 +238,7 @@ impl Session {
                 break Err(error);
             }
             journal.start_again();
+            cache.known.forget_checks();
             self.saved = None;
             match self.load_and_lock(cache, mode, observer, report) {
                 Ok(true) => {}
@@ -252,8 +253,10 @@ impl Session {
             && mode == Mode::Build
             && self.saved.is_none()
             && !self.options.fails(&report.diagnostics);
-        let imports = self.loaded.as_ref().map(|loaded| loaded.steps.clone()).unwrap_or_default();
-        (cache.work.steps, report.explanations) = journal.finish(imports, is_whole);
+        let mut steps;
+        (steps, report.explanations) = journal.finish();
+        steps.extend(self.loaded.iter().flat_map(|loaded| &loaded.steps).cloned());
+        cache.keep_steps(steps, is_whole);
         self.finish(cache, recorder.finish(), is_whole, observer, report);
         outcome
     }

@@ -37,7 +37,7 @@ pub struct Linked {
 impl Linked {
     /// Stops if the file is no longer as it was.
     pub fn confirm(&self, context: &Context<'_>) -> Result<(), Stop> {
-        let now = context.inputs.digest(&self.file.path).ok();
+        let now = context.inputs.digest_now(&self.file.path).ok();
         if now == self.digest { Ok(()) } else { Err(Stop::SourceChanged) }
     }
 }
