@@ -60,15 +60,6 @@ vectorised! {
         }
     }
 
-    /// The most by which any of `samples` is less than its match among `others`.
-    pub fn max_shortfall(samples: &[u8], others: &[u8]) -> u8 {
-        let mut max = 0;
-        for (sample, other) in samples.iter().zip(others) {
-            max = other.saturating_sub(*sample).max(max);
-        }
-        max
-    }
-
     pub fn add_bytes(sums: &mut [f32], samples: &[u8], weights: &[f32]) {
         for ((sum, &sample), weight) in sums.iter_mut().zip(samples).zip(weights) {
             *sum += f32::from(sample) * weight;

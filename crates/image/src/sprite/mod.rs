@@ -1,5 +1,6 @@
 //! A sprite's source layers become an image: filtered, packed, trimmed and bled.
 
+mod alpha_plane;
 mod axes;
 mod bleed;
 mod grid;
@@ -15,6 +16,7 @@ mod reduce;
 pub mod srgb;
 mod unpainted;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, TryReserveError};
 use std::ops::Range;
 
@@ -23,6 +25,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::alpha_plane::AlphaPlane;
 pub use self::axes::Axes;
 pub use self::mesh::mesh;
 pub use self::mipmap::mipmap;
@@ -163,6 +166,7 @@ pub fn prepare(
     alpha_use: impl Fn(&str) -> AlphaUse,
 ) -> Result<Option<NormalWarning>, TryReserveError> {
     let color = layers[COLOR].clone();
+    let color_alpha = LazyCell::new(|| color.alpha_plane());
     let mut warning = None;
     for (&name, map) in layers.iter_mut().filter(|(name, _)| **name != COLOR) {
         let settings = &recipe.layers[name];
@@ -182,7 +186,7 @@ pub fn prepare(
         }
         if !is_opaque
             && alpha_use == AlphaUse::Paint
-            && let Some(filled) = unpainted::fill(map, settings, &color)
+            && let Some(filled) = unpainted::fill(map, settings, &color, &color_alpha)
         {
             *map = filled?;
         }

@@ -4,7 +4,7 @@ use std::collections::TryReserveError;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Transfer, kernel, srgb};
+use super::{AlphaPlane, Transfer, kernel, srgb};
 
 /// Rows of samples, top to bottom: RGBA with straight alpha, or one channel alone. A copy shares them.
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub struct Picture {
     channels: usize,
     samples: Arc<Samples>,
     /// Of one channel alone, the alpha of the picture that it came from, unless that was opaque.
-    alpha: Option<Arc<Vec<u8>>>,
+    alpha: Option<Arc<AlphaPlane>>,
     /// Whether its values are known to be linear, whatever a layer's `transfer` says.
     is_linear: bool,
 }
@@ -37,9 +37,9 @@ impl Picture {
         }
     }
 
-    /// One channel of a picture and its alpha, in half the memory or less.
-    pub fn channel(width: u32, height: u32, samples: Vec<u8>, alpha: Vec<u8>) -> Self {
-        let alpha = alpha.iter().any(|&code| code < u8::MAX).then(|| alpha.into());
+    /// One channel of a picture and its alpha, usually in about a quarter of the memory.
+    pub fn channel(width: u32, height: u32, samples: Vec<u8>, alpha: AlphaPlane) -> Self {
+        let alpha = (!alpha.is_opaque()).then(|| alpha.into());
         Self { channels: 1, alpha, ..Self::rgba(width, height, Samples::Eight(samples)) }
     }
 
@@ -98,7 +98,15 @@ impl Picture {
             samples
         }
         let area = width * height;
-        let alpha = self.alpha.as_ref().map(|alpha| copy(alpha, 1, area, runs.clone()).into());
+        let alpha = self.alpha.as_ref().map(|alpha| {
+            let code = |at: usize| alpha.get(at % self.width, at / self.width);
+            let codes = Vec::from_iter(runs.clone().flatten().map(code));
+            let mut part = AlphaPlane::new(width);
+            for row in codes.chunks(width) {
+                part.push_row(row);
+            }
+            Arc::new(part)
+        });
         let samples = match &*self.samples {
             Samples::Eight(samples) => Samples::Eight(copy(samples, self.channels, area, runs)),
             Samples::Sixteen(samples) => Samples::Sixteen(copy(samples, self.channels, area, runs)),
@@ -137,28 +145,35 @@ impl Picture {
     #[inline]
     pub fn alpha(&self, x: usize, y: usize) -> f32 {
         match &self.alpha {
-            Some(alpha) => f32::from(alpha[y * self.width + x]) / 255.0,
+            Some(alpha) => f32::from(alpha.get(x, y)) / 255.0,
             None if self.channels == 1 => 1.0,
             None => self.value(x, y, 3, Transfer::Linear) / 255.0,
         }
     }
 
-    /// The alpha of a row, in 8 bits. `buffer` is as long as the row.
-    pub(super) fn alpha_row<'a>(&'a self, y: usize, buffer: &'a mut [u8]) -> &'a [u8] {
-        let row = y * self.width..(y + 1) * self.width;
-        match (&self.alpha, &*self.samples) {
-            (Some(alpha), _) => return &alpha[row],
-            (None, _) if self.channels == 1 => buffer.fill(u8::MAX),
-            (None, Samples::Eight(samples)) => {
-                kernel::extract(&samples.as_chunks().0[row], 3, buffer)
-            }
-            (None, Samples::Sixteen(samples)) => {
-                for (code, pixel) in buffer.iter_mut().zip(&samples.as_chunks::<4>().0[row]) {
-                    *code = ((u32::from(pixel[3]) + 128) / 257) as u8;
+    /// All of its alpha, in 8 bits.
+    pub(super) fn alpha_plane(&self) -> Arc<AlphaPlane> {
+        if let Some(alpha) = &self.alpha {
+            return alpha.clone();
+        }
+        let mut plane = AlphaPlane::new(self.width);
+        let mut codes = vec![u8::MAX; self.width];
+        for y in 0..self.height {
+            let row = y * self.width..(y + 1) * self.width;
+            match &*self.samples {
+                _ if self.channels == 1 => {}
+                Samples::Eight(samples) => {
+                    kernel::extract(&samples.as_chunks().0[row], 3, &mut codes)
+                }
+                Samples::Sixteen(samples) => {
+                    for (code, pixel) in codes.iter_mut().zip(&samples.as_chunks::<4>().0[row]) {
+                        *code = ((u32::from(pixel[3]) + 128) / 257) as u8;
+                    }
                 }
             }
+            plane.push_row(&codes);
         }
-        buffer
+        plane.into()
     }
 
     /// One pixel's linear values, from 0 to 255.

@@ -2,7 +2,7 @@
 
 use std::collections::TryReserveError;
 
-use super::{LayerSettings, Picture, kernel};
+use super::{AlphaPlane, LayerSettings, Picture};
 
 /// How far rounding may take one alpha from the same alpha at another depth.
 const ROUNDING: u8 = 1;
@@ -14,14 +14,9 @@ pub fn fill(
     map: &Picture,
     settings: &LayerSettings,
     color: &Picture,
+    color_alpha: &AlphaPlane,
 ) -> Option<Result<Picture, TryReserveError>> {
-    let mut map_row = vec![0; map.width];
-    let mut color_row = vec![0; map.width];
-    let has_gap = |y| {
-        kernel::max_shortfall(map.alpha_row(y, &mut map_row), color.alpha_row(y, &mut color_row))
-            > ROUNDING
-    };
-    if !(0..map.height).any(has_gap) {
+    if map.alpha_plane().max_shortfall(color_alpha) <= ROUNDING {
         return None;
     }
     let default = match settings.channel {

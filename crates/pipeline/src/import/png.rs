@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::io::Cursor;
 
 use ::png::{BitDepth, BlendOp, ColorType, DisposeOp, FrameControl, Info, OutputInfo};
-use assetc_image::sprite::{Picture, Samples, kernel};
+use assetc_image::sprite::{AlphaPlane, Picture, Samples, kernel};
 use assetc_image::texture::unfilter;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::material::Channel;
@@ -101,12 +101,11 @@ fn read_at_once(bytes: &[u8], info: &Info<'_>, only: Option<Channel>) -> Option<
     let Some(channel) = only else {
         return Some(Picture::rgba(width, height, Samples::Eight(pixels)));
     };
-    let [samples, alpha] = [channel, Channel::A].map(|channel| {
-        let mut samples = vec![0; area];
-        kernel::extract(pixels.as_chunks().0, channel as usize, &mut samples);
-        samples
-    });
-    Some(Picture::channel(width, height, samples, alpha))
+    let mut picture = OneChannel::new(width, height, channel);
+    for row in pixels.chunks(4 * width as usize) {
+        picture.push_row(row);
+    }
+    Some(picture.finish())
 }
 
 /// The content of the first run of `IDAT` chunks. Their checksums are left to [`Reader::finish`].
@@ -129,16 +128,45 @@ fn image_data(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
 /// Row by row, the other channels never leave the processor's cache.
 fn read_channel(reader: &mut Reader<'_>, channel: Channel) -> Result<Picture, Diagnostic> {
     let (width, height) = reader.info().size();
-    let mut samples = vec![0; width as usize * height as usize];
-    let mut alpha = vec![0; samples.len()];
-    for (samples, alpha) in samples.chunks_mut(width as usize).zip(alpha.chunks_mut(width as usize))
-    {
+    let mut picture = OneChannel::new(width, height, channel);
+    for _ in 0..height {
         let row = reader.next_row().map_err(damaged)?.ok_or_else(|| damaged("it ends too soon"))?;
-        let pixels = row.data().as_chunks().0;
-        kernel::extract(pixels, channel as usize, samples);
-        kernel::extract(pixels, Channel::A as usize, alpha);
+        picture.push_row(row.data());
     }
-    Ok(Picture::channel(width, height, samples, alpha))
+    Ok(picture.finish())
+}
+
+/// Keeps one channel, and the alpha, of rows of RGBA pixels.
+struct OneChannel {
+    size: [u32; 2],
+    channel: Channel,
+    samples: Vec<u8>,
+    alpha: AlphaPlane,
+    row: Vec<u8>,
+}
+
+impl OneChannel {
+    fn new(width: u32, height: u32, channel: Channel) -> Self {
+        Self {
+            size: [width, height],
+            channel,
+            samples: Vec::with_capacity(width as usize * height as usize),
+            alpha: AlphaPlane::new(width as usize),
+            row: vec![0; width as usize],
+        }
+    }
+
+    fn push_row(&mut self, row: &[u8]) {
+        let pixels = row.as_chunks().0;
+        kernel::extract(pixels, self.channel as usize, &mut self.row);
+        self.samples.extend_from_slice(&self.row);
+        kernel::extract(pixels, Channel::A as usize, &mut self.row);
+        self.alpha.push_row(&self.row);
+    }
+
+    fn finish(self) -> Picture {
+        Picture::channel(self.size[0], self.size[1], self.samples, self.alpha)
+    }
 }
 
 fn read_still(reader: &mut Reader<'_>) -> Result<Picture, Diagnostic> {
