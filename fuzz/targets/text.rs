@@ -3,7 +3,7 @@
 use std::fs;
 use std::hint::black_box;
 
-use assetc_pipeline::import::level::{Contents, Files};
+use assetc_pipeline::import::level::{Contents, Converter, Files};
 use assetc_pipeline::import::text::UTF_8;
 use assetc_pipeline::import::{art, canonical, level, placements};
 use assetc_pipeline::project::pattern::Pattern;
@@ -53,7 +53,16 @@ pub fn level(name: &str, input: &[u8]) {
     if let Ok(Some(Contents::Levels(levels))) = level::read(name, first, &mut Samples(other)) {
         for level in levels {
             black_box(level.pictures());
-            black_box(level.batch(YAxis::Up, &|_| Some(("sprite", [0.5, 1.0]))));
+            let classes = [("Chest".to_owned(), ("chest".to_owned(), [0.5; 2]))].into();
+            let sprites = |_: &_| Some(("sprite", [0.5, 1.0]));
+            let converter = Converter {
+                level: &level,
+                y_axis: YAxis::Up,
+                sprites: &sprites,
+                classes: &classes,
+            };
+            black_box(converter.batch(&mut Vec::new()));
+            black_box(converter.table());
         }
     }
 }
@@ -77,5 +86,10 @@ impl Files for Samples<'_> {
 
     fn siblings(&mut self, _: &str) -> Vec<String> {
         vec!["tiled/map_1_2.tmx".to_owned()]
+    }
+
+    fn tiled_projects(&mut self, _: &str) -> Vec<String> {
+        let has_project = self.0.is_some_and(|other| other.starts_with(b"{\"propertyTypes"));
+        if has_project { vec!["game.tiled-project".to_owned()] } else { Vec::new() }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::material::Material;
-use crate::world::Rect;
+use crate::world::{self, Rect, World};
 
 /// The index's name in the output folder.
 pub const FILE_NAME: &str = "index.json";
@@ -28,7 +28,7 @@ pub struct Index {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub codec: Option<String>,
     /// How many mip levels each texture has below its full size.
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub mipmaps: u32,
     /// The fields of a material texel.
     pub material: Material,
@@ -46,6 +46,18 @@ pub struct Index {
     /// The files of each export, by its name. The first is the one to load.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub exports: BTreeMap<String, Vec<String>>,
+    #[serde(skip)]
+    folder: Folder,
+}
+
+/// Where an index was read from. Two indexes with the same contents are equal wherever they are.
+#[derive(Clone, Debug, Default)]
+struct Folder(PathBuf);
+
+impl PartialEq for Folder {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// A group of sprites that share pages.
@@ -138,7 +150,7 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    fn frame_in_world_units(&self) -> Rect {
+    pub(crate) fn frame_in_world_units(&self) -> Rect {
         match self.world_frame {
             Some(edges) => Rect::from_edges(edges),
             None => Rect::frame([self.frame_width, self.frame_height], self.pivot),
@@ -219,6 +231,24 @@ pub struct Animation {
 }
 
 impl Animation {
+    /// Returns the index in `frames` of the frame that is shown `seconds` after the start.
+    pub fn frame_at(&self, seconds: f64) -> usize {
+        let count = self.frames.len();
+        if self.durations.is_empty() {
+            let step = (seconds * self.fps).floor();
+            if self.repeat.is_some_and(|repeat| step >= f64::from(repeat) * count as f64) {
+                return count.saturating_sub(1);
+            }
+            return step.rem_euclid(count as f64) as usize;
+        }
+        let durations = self.durations.iter().take(count).copied();
+        let total: f64 = durations.clone().map(f64::from).sum();
+        if self.repeat.is_some_and(|repeat| seconds * 1000.0 >= f64::from(repeat) * total) {
+            return count.saturating_sub(1);
+        }
+        looping_frame(durations, seconds)
+    }
+
     /// Returns the same animation at a constant frame rate, with its longer frames repeated.
     ///
     /// No frame's duration changes by more than 2% or 5 ms.
@@ -234,6 +264,20 @@ impl Animation {
         }
         Self { frames, fps: 1000.0 / tick, durations: Vec::new(), repeat: self.repeat }
     }
+}
+
+/// Returns which of some frames is shown after `seconds`, given their durations in milliseconds.
+pub(crate) fn looping_frame(
+    mut durations: impl Iterator<Item = u32> + Clone,
+    seconds: f64,
+) -> usize {
+    let total: f64 = durations.clone().map(f64::from).sum();
+    let mut left = (seconds * 1000.0).rem_euclid(total);
+    let ends_later = |duration| {
+        left -= f64::from(duration);
+        left < 0.0
+    };
+    durations.position(ends_later).unwrap_or(0)
 }
 
 /// Returns the longest frame time, in milliseconds, of which every duration is nearly a multiple.
@@ -263,6 +307,9 @@ pub struct WorldFile {
     pub file: String,
     /// The number of objects in the world.
     pub objects: u64,
+    /// The number of tiles and IntGrid values in the world's tile layers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cells: u64,
 }
 
 /// An error from reading an index.
@@ -284,7 +331,19 @@ impl Index {
     /// Reads the index of the output in `folder`.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let path = folder.as_ref().join(FILE_NAME);
-        Self::from_json(&std::fs::read(&path).map_err(|error| Error::Io(path, error))?)
+        let json = std::fs::read(&path).map_err(|error| Error::Io(path, error))?;
+        Ok(Self { folder: Folder(folder.as_ref().to_owned()), ..Self::from_json(&json)? })
+    }
+
+    /// Returns the path of a file that the index names, in the folder that it was opened from.
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.folder.0.join(file)
+    }
+
+    /// Opens one of the build's worlds by its name.
+    pub fn open_world(&self, name: &str) -> Result<World<'static>, world::Error> {
+        let unknown = || world::Error::UnknownWorld(name.to_owned());
+        World::open(self.path(&self.worlds.get(name).ok_or_else(unknown)?.file))
     }
 
     /// Parses the text of an index.
@@ -315,9 +374,14 @@ impl Index {
         sprites.map(Sprite::frame_in_world_units).reduce(Rect::union)
     }
 
+    /// Returns the pages of all the atlases. A page's position in this order is its number.
+    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.atlases.values().flat_map(|atlas| &atlas.pages)
+    }
+
     /// Returns every file that the index names.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        let pages = self.atlases.values().flat_map(|atlas| &atlas.pages);
+        let pages = self.pages();
         let textures =
             pages.flat_map(|page| [page].into_iter().chain(&page.mipmaps)).flat_map(Page::files);
         let worlds = self.worlds.values().map(|world| &world.file);
@@ -341,6 +405,6 @@ fn whole_if_possible<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok
     }
 }
 
-fn is_zero(number: &u32) -> bool {
-    *number == 0
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

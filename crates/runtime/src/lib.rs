@@ -5,6 +5,7 @@
 #![warn(missing_docs)]
 
 pub mod diagnostic;
+pub mod draw;
 pub mod index;
 pub mod material;
 pub mod world;

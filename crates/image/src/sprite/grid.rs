@@ -16,6 +16,8 @@ pub struct Grid {
     spans: [Vec<(usize, Vec<f32>)>; 2],
     /// The weight of a texel that is wholly covered.
     pub area: f32,
+    /// How much of the last column, and of the last row, lies within the frame.
+    pub last_share: [f32; 2],
 }
 
 impl Recipe {
@@ -54,8 +56,13 @@ impl Grid {
         let unscaled = recipe.unscaled_frame(picture);
         let size = unscaled.map(|side| recipe.scaled_side(side));
         let steps = [0, 1].map(|axis| match recipe.share_of_side(unscaled[axis]) {
+            _ if recipe.fills_frame => picture[axis] as f64 / size[axis] as f64,
             1.0 => (unscaled[axis] * recipe.supersample) as f64 / size[axis] as f64,
             _ => recipe.supersample as f64 / recipe.scale,
+        });
+        let last_share = [0, 1].map(|axis| {
+            let padding = size[axis] as f64 * (1.0 - recipe.share_of_side(unscaled[axis]));
+            if recipe.nearest { 1.0 } else { (1.0 - padding) as f32 }
         });
         let is_whole =
             steps[0] == steps[1] && steps[0].fract() == 0.0 && (!recipe.nearest || steps[0] == 1.0);
@@ -65,6 +72,7 @@ impl Grid {
                 block: Some(steps[0] as usize),
                 spans: [vec![], vec![]],
                 area: (steps[0] * steps[0]) as f32,
+                last_share,
             };
         }
         let spans = [0, 1].map(|axis| {
@@ -91,6 +99,7 @@ impl Grid {
             block: None,
             spans,
             area: if recipe.nearest { 1.0 } else { (steps[0] * steps[1]) as f32 },
+            last_share,
         }
     }
 

@@ -160,10 +160,17 @@ impl<'a> Reducer<'a> {
         self.narrow_to(0..color.len());
         self.weigh(source.picture, None);
 
-        for (texel, weight) in color.iter_mut().zip(&self.weight.texels) {
-            let alpha = (weight / grid.area + 0.5) as u8;
-            texel[ALPHA] = if recipe.hard_alpha { 255 * (alpha >> 7) } else { alpha };
+        let alpha = |weight: f32, area: f32| {
+            let alpha = (weight / area + 0.5) as u8;
+            if recipe.hard_alpha { 255 * (alpha >> 7) } else { alpha }
+        };
+        // A texel that hangs over the frame's edge stays as opaque as the picture, or tiles show seams.
+        let area = grid.area * if y + 1 == grid.size[1] { grid.last_share[1] } else { 1.0 };
+        for (texel, &weight) in color.iter_mut().zip(&self.weight.texels) {
+            texel[ALPHA] = alpha(weight, area);
         }
+        let last = color.len() - 1;
+        color[last][ALPHA] = alpha(self.weight.texels[last], area * grid.last_share[0]);
         let Some(visible) = super::visible_span(color) else { return };
         self.narrow_to(visible);
         self.color(y, color);

@@ -28,7 +28,7 @@ impl Document {
         })?;
         let line_starts =
             [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Ok(Self { name, text, line_starts })
+        Ok(Self { name, text: text.into_owned(), line_starts })
     }
 
     /// Points a diagnostic at some bytes of the text.
@@ -97,7 +97,7 @@ impl Document {
                 for (key, value) in table.iter_mut() {
                     let is_free_text = match value.get_ref() {
                         DeValue::String(_) => key.get_ref() == "name",
-                        DeValue::Array(_) => key.get_ref() == "objects",
+                        DeValue::Array(_) => ["objects", "layers"].contains(&&**key.get_ref()),
                         _ => false,
                     };
                     if !is_free_text {

@@ -11,15 +11,15 @@ use std::collections::BTreeMap;
 
 use assetc_image::sprite::Transfer;
 use assetc_image::texture::{Codec, Effort, Format};
-use assetc_runtime::world::YAxis;
+use assetc_runtime::world::{Sort, YAxis};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::placement::Object;
 use self::values::{
-    AxesText, BlenderVersion, BorderWidths, ByteSize, Depth, EncodingName, Fps, Fraction,
-    GridValue, Integer, JavaPackage, LayerValue, MeshBudget, Mipmaps, Pair, Pivot, RowLengths,
-    Scale, StringOrList,
+    AxesText, BlenderVersion, BorderWidths, ByteSize, Color, Depth, EncodingName, Fps, Fraction,
+    GridValue, Integer, JavaPackage, LayerValue, MeshBudget, Mipmaps, Opacity, Pair, Parallax,
+    Pivot, Property, RowLengths, Scale, StringOrList, TextOrInteger,
 };
 use crate::export::Export;
 
@@ -44,7 +44,7 @@ pub struct Manifest {
     pub atlas: BTreeMap<String, Atlas>,
     /// The fields in each channel of a material texel: `[material]`.
     pub material: Material,
-    /// Worlds, by name: `[world.overworld]`.
+    /// Worlds, by name: `[world.overworld]`. `[world."{id}"]` gives one for each match of its placements.
     pub world: BTreeMap<String, World>,
     /// Ways to build the project, by name: `[profile.default]`, `[profile.release]` or your own.
     pub profile: BTreeMap<String, Profile>,
@@ -158,6 +158,8 @@ pub struct Settings {
     pub reflectivity: Option<LayerValue>,
     /// Cuts each picture into cells: [width, height] in source pixels, or a table that says more.
     pub grid: Option<GridValue>,
+    /// Whether a picture that levels cut into tiles also stays one whole sprite: true or false (the default).
+    pub keep_sheet: Option<bool>,
     /// How many source pixels lie along one side of a texel. The default is 1, or 4 for a model.
     pub supersample: Option<Integer<1, 64>>,
     /// How these sprites are scaled, whatever the profile says: "box" or "nearest".
@@ -267,6 +269,31 @@ pub struct World {
     pub y_axis: Option<YAxis>,
     /// Objects written here. Start each one with `[[world.NAME.objects]]`, in double brackets.
     pub objects: Option<Vec<Object>>,
+    /// Layers from back to front. Start each one with `[[world.NAME.layers]]`, in double brackets.
+    pub layers: Option<Vec<WorldLayer>>,
+    /// The sprite or animation of each class of object in the levels, such as { coin = "gold" }.
+    pub classes: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WorldLayer {
+    /// The `layer` that its objects give, or its name in the level editor.
+    pub name: Option<TextOrInteger>,
+    /// Whether it is drawn: true or false.
+    pub visible: Option<bool>,
+    /// How opaque it is, from 0 to 1.
+    pub opacity: Option<Opacity>,
+    /// A colour to multiply it by, such as "#ffd0a0".
+    pub tint: Option<Color>,
+    /// How fast it scrolls, where 1 is with the world: one number, or [x, y].
+    pub parallax: Option<Parallax>,
+    /// The order of its objects: "y" (from the top of the screen) or "none" (the editor's, or by id).
+    pub sort: Option<Sort>,
+    /// For a tile layer, whether every tile is solid (true) or none collides (false).
+    pub solid: Option<bool>,
+    /// Values for the game's own use, such as { music = "cave" }.
+    pub properties: Option<BTreeMap<String, Property>>,
 }
 
 /// A pair of numbers. Read as an array, a third number would be dropped silently.

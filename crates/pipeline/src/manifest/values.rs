@@ -70,6 +70,7 @@ ranged_number!(Depth(f32), -1000, 1000);
 ranged_number!(Elevation(f64), -90, 90);
 ranged_number!(Fps(f64), 0.001, 1000);
 ranged_number!(Fraction(f32), 0, 1);
+ranged_number!(Opacity(f64), 0, 1);
 ranged_number!(Positive(f64), 0.0001, 100_000);
 ranged_number!(Scale(f64), 0.01, 16);
 
@@ -92,10 +93,42 @@ value!(
     Pivot,
     |value| value
         .as_array()
-        .and_then(|pair| pair.iter().map(|find_keyword| number(find_keyword, -10.0, 10.0)).collect::<Option<Vec<_>>>())
+        .and_then(|pair| pair.iter().map(|item| number(item, -10.0, 10.0)).collect::<Option<Vec<_>>>())
         .and_then(|pair| pair.try_into().ok().map(Self))
         .ok_or_else(|| expected("two numbers from -10 to 10, such as [0.5, 1.0]")),
     |_| {"type": "array", "items": {"type": "number", "minimum": -10, "maximum": 10}, "minItems": 2, "maxItems": 2}
+);
+
+#[derive(Clone, Copy)]
+pub struct Parallax(pub [f64; 2]);
+
+value!(
+    Parallax,
+    |value| {
+        let factor = |value| number(value, -1000.0, 1000.0);
+        let pair = match value.as_array().map(Vec::as_slice) {
+            Some([x, y]) => factor(x).zip(factor(y)),
+            _ => factor(&value).zip(factor(&value)),
+        };
+        pair.map(|pair| Self(pair.into())).ok_or_else(|| expected("a number or two, from -1000 to 1000, such as 0.5 or [0.5, 1]"))
+    },
+    |_| {"anyOf": [{"type": "number"}, {"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}]}
+);
+
+/// Red, green and blue.
+#[derive(Clone, Copy)]
+pub struct Color(pub [u8; 3]);
+
+value!(
+    Color,
+    |value| {
+        let digits = value.as_str().unwrap_or_default().trim_start_matches('#');
+        match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
+            Ok([_, rgb @ ..]) if digits.len() == 6 => Ok(Self(rgb)),
+            _ => Err(expected("six hexadecimal digits in quotes, such as \"#ffd0a0\"")),
+        }
+    },
+    |_| {"type": "string", "pattern": "^#?[0-9a-fA-F]{6}$"}
 );
 
 /// A layer: a file, a constant, or a table that says more.

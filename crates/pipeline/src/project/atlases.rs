@@ -11,6 +11,7 @@ use crate::hints::suggest;
 use crate::manifest;
 use crate::manifest::document::{Diagnostics, Location};
 
+const MAX_PAGE_SIDE: usize = 16384;
 const MAX_WEBP_SIDE: u32 = 16383;
 
 #[derive(Clone, Copy)]
@@ -37,6 +38,14 @@ impl Atlas {
             trim: table.trim.unwrap_or(true),
             bleed: table.bleed.map_or(1, |bleed| bleed.0),
         }
+    }
+
+    /// The `max_size` that a picture with this side needs, if that is more than the atlas has.
+    pub(super) fn larger_page_side(mut self, side: usize, profile: &Profile) -> Option<u32> {
+        // An error is reported when the atlas itself is checked.
+        let _ = self.fit_to(profile);
+        let is_larger = side > self.packing.page_side() as usize;
+        is_larger.then(|| side.min(MAX_PAGE_SIDE).next_power_of_two() as u32)
     }
 
     /// Leaves the atlas usable even if it fails.
@@ -76,8 +85,13 @@ pub fn check(
     diagnostics: &mut Diagnostics<'_>,
 ) -> BTreeMap<String, Atlas> {
     let mut table_by_atlas = BTreeMap::new();
+    let mut large_sides = BTreeMap::<&str, u32>::new();
     for Sprite { style, .. } in &catalogue.sprites {
         table_by_atlas.insert(&*style.atlas, &*style.atlas_table);
+        if let Some(side) = style.large_page_side {
+            let largest = large_sides.entry(&style.atlas).or_default();
+            *largest = side.max(*largest);
+        }
     }
     let used = BTreeSet::from_iter(table_by_atlas.values().copied());
     for name in declared.keys() {
@@ -95,6 +109,9 @@ pub fn check(
     let mut atlases = BTreeMap::new();
     for (name, table) in table_by_atlas {
         let mut atlas = declared.get(table).copied().unwrap_or_default();
+        if let Some(&side) = large_sides.get(name) {
+            atlas.packing.max_size = atlas.packing.max_size.max(side);
+        }
         if let Err(error) = atlas.fit_to(profile) {
             diagnostics.add(&location.key(name).key("max_size").span, error);
         }

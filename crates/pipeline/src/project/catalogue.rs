@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 use assetc_image::sprite::NORMAL;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Animation;
+use rayon::prelude::*;
 
-use super::implicit::{ImplicitSprites, LevelImage};
+use super::implicit::ImplicitSprites;
 use super::name_index::NameIndex;
 use super::pattern::WILDCARDS;
 use super::{Sprite, pattern};
@@ -20,6 +21,8 @@ pub struct Catalogue {
     /// Whether some sprites are missing because of an error.
     pub(super) is_partial: bool,
     implicit: ImplicitSprites,
+    /// The index of the sprite that shows each of the levels' images.
+    level_sprites: Vec<Option<usize>>,
     /// The names of sprites and animations, for spelling hints.
     names: OnceLock<NameIndex>,
     ambiguous_names: NameIndex,
@@ -33,16 +36,19 @@ impl Catalogue {
         is_partial: bool,
     ) -> Self {
         let ambiguous_names = NameIndex::new(implicit.ambiguous.keys());
-        Self { sprites, animations, is_partial, implicit, names: OnceLock::new(), ambiguous_names }
+        let index_of = |id| sprites.binary_search_by_key(&id, |sprite| &sprite.id).ok();
+        let level_sprites = implicit.ids.par_iter().map(index_of).collect();
+        let names = OnceLock::new();
+        Self { sprites, animations, is_partial, implicit, level_sprites, names, ambiguous_names }
     }
 
     pub fn has_normals(&self) -> bool {
         self.sprites.iter().any(|sprite| sprite.style.recipe.layers.contains_key(NORMAL))
     }
 
-    /// The index of the sprite that shows a picture which a level places.
-    pub fn sprite_for(&self, image: &LevelImage) -> Option<usize> {
-        self.frames_of(self.implicit.id_of(image)?).first().copied()
+    /// The index of the sprite that shows one of the levels' images.
+    pub fn sprite_for(&self, image: usize) -> Option<usize> {
+        self.level_sprites[image]
     }
 
     /// The indices of the sprites that a name stands for: one sprite, or else an animation's frames.
@@ -70,7 +76,9 @@ impl Catalogue {
 
     /// The error for a name that stands for no sprite. None if a broken rule may be the cause.
     pub fn unknown_name_error(&self, name: &str) -> Option<Diagnostic> {
-        if let Some(error) = self.implicit.ambiguity_error(name) {
+        if let Some(error) =
+            self.implicit.ambiguity_error(name).or(self.implicit.cut_sheet_error(name))
+        {
             return Some(error);
         }
         let names = self.names.get_or_init(|| {

@@ -6,7 +6,7 @@ use assetc_image::sprite::COLOR;
 use assetc_runtime::diagnostic::Diagnostic;
 
 use super::name_index::NameIndex;
-use super::parts::{Metadata, Numbering};
+use super::parts::{Metadata, Numbering, Part};
 use super::pattern::Pattern;
 use super::rules::Rule;
 use super::tree::{NotFound, SourceFile, Tree};
@@ -20,7 +20,7 @@ pub struct FoundSprite {
     /// The index of its rule.
     pub rule: usize,
     pub color: SourceFile,
-    /// How many bytes of `id` are its file's own id. The rest names a part of the file.
+    /// How many bytes of `id`, or of its sheet's id, are its file's own id. The rest names a part of the file.
     pub file_id_len: usize,
     pub metadata: Option<Box<Metadata>>,
     /// The indices of the overrides that apply to it, weakest first.
@@ -30,6 +30,15 @@ pub struct FoundSprite {
 impl FoundSprite {
     pub fn new(id: String, rule: usize, color: SourceFile) -> Self {
         Self { file_id_len: id.len(), id, rule, color, metadata: None, overrides: Vec::new() }
+    }
+
+    pub fn part(&self) -> Part {
+        self.metadata.as_ref().map(|metadata| metadata.part).unwrap_or_default()
+    }
+
+    /// Whether it is the only sprite of its file, and all of that.
+    pub fn is_whole_file(&self) -> bool {
+        self.file_id_len == self.id.len() && self.part().area.is_none()
     }
 
     pub fn may_form_sequence(&self) -> bool {

@@ -1,40 +1,36 @@
-//! Implicit sprites: the pictures that levels place, and that no rule has made into sprites.
+//! Implicit sprites: the pictures that levels show, and that no rule has made into sprites.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::sync::Arc;
 
 use assetc_runtime::diagnostic::Diagnostic;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::animations;
 use super::animations::Clips;
 use super::discover::FoundSprite;
+use super::level_images::LevelImage;
 use super::parts::{Metadata, Numbering, Part};
 use super::pattern::split;
+use super::rules::SpriteTables;
 use super::tree::SourceFile;
 use crate::import::level::without_extension;
 
-/// A picture that a level places, with the pivot to give it if it is not a sprite yet.
-#[derive(Clone)]
-pub struct LevelImage {
-    pub file: SourceFile,
-    pub part: Part,
-    /// The number of the tile, in a sheet that numbers them.
-    pub number: Option<u32>,
-    pub pivot: [f64; 2],
-}
-
 #[derive(Default)]
 pub struct ImplicitSprites {
-    /// The id of the sprite that shows each picture.
-    ids: BTreeMap<(PathBuf, Part), String>,
+    /// The id of the sprite that shows each of the levels' images.
+    pub ids: Vec<String>,
     /// Short ids that no sprite got because several files have that name, each with the full ids
     /// that it could mean.
     pub ambiguous: BTreeMap<String, Vec<String>>,
+    /// The ids of the sheets that are no sprites, since tile layers cut them up.
+    cut_sheets: BTreeSet<String>,
 }
 
 impl LevelImage {
-    fn key(&self) -> (PathBuf, Part) {
-        (self.file.path.clone(), self.part)
+    fn key(&self) -> (&OsStr, Part) {
+        (self.file.path.as_os_str(), self.part)
     }
 
     fn stem(&self) -> &str {
@@ -61,66 +57,122 @@ impl LevelImage {
             None => String::new(),
         }
     }
+
+    /// Its sprite, with the settings and the layers of the `sheet` that a rule made from its file.
+    fn sprite(&self, id: String, sheet: Option<&FoundSprite>, implicit_rule: usize) -> FoundSprite {
+        let mut sprite = FoundSprite::new(id, implicit_rule, SourceFile::clone(&self.file));
+        let mut metadata = Metadata {
+            part: self.part,
+            pivot: Some(self.usage.pivot),
+            borders: self.usage.borders,
+            numbering: Numbering::None,
+            size_in_layer: self.usage.by_layers.then_some(self.size),
+            ..Metadata::default()
+        };
+        if let Some(sheet) = sheet {
+            sprite.rule = sheet.rule;
+            sprite.overrides.clone_from(&sheet.overrides);
+            sprite.file_id_len = sheet.file_id_len;
+            metadata.sheet_id = Some(Arc::from(&*sheet.id));
+            if let Some(own) = &sheet.metadata {
+                metadata.layers.clone_from(&own.layers);
+            }
+        }
+        FoundSprite { metadata: Some(metadata.into()), ..sprite }
+    }
 }
 
 impl ImplicitSprites {
-    /// Adds a sprite to `found` for each image that has none. `rule` is the index of their rule.
+    /// Adds a sprite to `found` for each image that has none. The last of the rules is for those
+    /// whose files no other rule matches.
     pub fn add(
         images: &[LevelImage],
         found: &mut Vec<FoundSprite>,
         clips: &Clips,
-        rule: usize,
+        tables: &SpriteTables<'_>,
     ) -> Self {
         let mut implicit = Self::default();
         if images.is_empty() {
             return implicit;
         }
+        let mut ids = FxHashMap::default();
+        let mut sheets = FxHashMap::default();
         for sprite in found.iter().rev() {
-            let mut part =
-                sprite.metadata.as_ref().map(|metadata| metadata.part).unwrap_or_default();
+            let path = sprite.color.path.as_os_str();
+            let mut part = sprite.part();
             part.frame.get_or_insert(0);
-            implicit.ids.insert((sprite.color.path.clone(), part), sprite.id.clone());
+            ids.insert((path, part), sprite.id.clone());
+            sheets.insert(path, sprite);
         }
-        let mut taken = BTreeSet::from_iter(animations::sequences(found, clips).into_keys());
-        taken.extend(clips.keys().chain(found.iter().map(|sprite| &sprite.id)).cloned());
+        let mut seen = FxHashSet::default();
+        let is_new = |image: &&LevelImage| !ids.contains_key(&image.key());
+        let new_images = images.iter().filter(is_new).filter(|image| seen.insert(image.key()));
+        let named = implicit.name(new_images.collect(), found, clips);
 
-        let mut new_images = Vec::from_iter(images.iter().map(|image| (image.short_id(), image)));
-        new_images.sort_by(|(a_id, a), (b_id, b)| (a_id, &a.file.name).cmp(&(b_id, &b.file.name)));
-        let mut seen = BTreeSet::new();
-        new_images.retain(|(_, image)| {
-            !implicit.ids.contains_key(&image.key()) && seen.insert(image.key())
-        });
-        let mut files_by_stem = BTreeMap::<_, BTreeSet<_>>::new();
-        for (_, image) in &new_images {
-            files_by_stem.entry(image.stem()).or_default().insert(&image.file.path);
-        }
-
-        for same_id in new_images.chunk_by(|(a_id, _), (b_id, _)| a_id == b_id) {
-            for (short_id, image) in same_id {
-                let id = if taken.contains(short_id) {
-                    image.full_id()
-                } else if same_id.len() > 1 || files_by_stem[image.stem()].len() > 1 {
-                    implicit.ambiguous.entry(short_id.clone()).or_default().push(image.full_id());
-                    image.full_id()
-                } else {
-                    short_id.clone()
-                };
-                let metadata = Metadata {
-                    part: image.part,
-                    pivot: Some(image.pivot),
-                    numbering: Numbering::None,
-                    ..Metadata::default()
-                };
-                let sprite = FoundSprite::new(id.clone(), rule, image.file.clone());
-                found.push(FoundSprite { metadata: Some(metadata.into()), ..sprite });
-                implicit.ids.insert(image.key(), id);
+        let mut sprites = Vec::with_capacity(named.len());
+        for (id, image) in named {
+            let sheet = sheets.get(image.key().0).copied();
+            if let Some(sheet) = sheet
+                && image.usage.by_layers
+                && image.part.area.is_some()
+                && sheet.is_whole_file()
+                && !tables.stack(sheet).keeps_sheet()
+                && !implicit.cut_sheets.contains(&sheet.id)
+            {
+                implicit.cut_sheets.insert(sheet.id.clone());
             }
+            sprites.push(image.sprite(id.clone(), sheet, tables.rules.len() - 1));
+            ids.insert(image.key(), id);
         }
+        implicit.ids = images.iter().map(|image| ids[&image.key()].clone()).collect();
+        for id in &implicit.ids {
+            implicit.cut_sheets.remove(id);
+        }
+        found.retain(|sprite| !implicit.cut_sheets.contains(&sprite.id));
+        found.append(&mut sprites);
         implicit
     }
 
-    pub fn id_of(&self, image: &LevelImage) -> Option<&str> {
-        self.ids.get(&image.key()).map(String::as_str)
+    /// Gives each image its short id, unless that could also mean something else.
+    fn name<'a>(
+        &mut self,
+        images: Vec<&'a LevelImage>,
+        found: &[FoundSprite],
+        clips: &Clips,
+    ) -> Vec<(String, &'a LevelImage)> {
+        let sequences = animations::sequences(found, clips);
+        let mut taken = FxHashSet::from_iter(found.iter().map(|sprite| &sprite.id));
+        taken.extend(sequences.keys().chain(clips.keys()));
+        let mut files_by_stem = FxHashMap::<_, FxHashSet<_>>::default();
+        for image in &images {
+            files_by_stem.entry(image.stem()).or_default().insert(image.key().0);
+        }
+
+        let mut named = Vec::from_iter(images.into_iter().map(|image| (image.short_id(), image)));
+        named.sort_by(|(a_id, a), (b_id, b)| (a_id, &a.file.name).cmp(&(b_id, &b.file.name)));
+        for same_id in named.chunk_by_mut(|(a_id, _), (b_id, _)| a_id == b_id) {
+            let is_shared = same_id.len() > 1;
+            for (id, image) in same_id {
+                if taken.contains(id) {
+                    *id = image.full_id();
+                } else if is_shared || files_by_stem[image.stem()].len() > 1 {
+                    let short_id = std::mem::replace(id, image.full_id());
+                    self.ambiguous.entry(short_id).or_default().push(id.clone());
+                }
+            }
+        }
+        named
+    }
+
+    /// The error for using the id of a sheet that tile layers cut up.
+    pub fn cut_sheet_error(&self, name: &str) -> Option<Diagnostic> {
+        if !self.cut_sheets.contains(name) {
+            return None;
+        }
+        let message = format!("there is no sprite `{name}`, as levels cut that picture into tiles");
+        let hint =
+            format!("to have it whole too, set `keep_sheet = true` under `[sprite.\"{name}\"]`");
+        Some(Diagnostic::error("unknown-sprite", message).hint(hint))
     }
 
     /// The error for using a short id, if it is ambiguous.

@@ -1,7 +1,7 @@
 //! Tiled and LDtk files are imported as the project loads, because their pictures become sprites.
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use assetc_runtime::diagnostic::Diagnostic;
@@ -9,23 +9,22 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Catalogue;
-use super::implicit::LevelImage;
-use super::parts::Part;
 use super::pattern::{self, join, split};
 use super::tree::{SourceFile, Tree};
 use crate::build::steps::imports::Importer;
 use crate::build::steps::level_files::LevelFile;
 use crate::cache::Digest;
-use crate::import::art::ImageSize;
 use crate::import::canonical;
 use crate::import::level::summary::{LevelsSummary, PictureFile, PicturePart, Summary};
-use crate::import::level::{self, FileLine, IDENTITY, Level, WorldMap};
+use crate::import::level::{self, FileLine, IDENTITY, Level, Warning, WorldMap};
 
 /// A map or an LDtk project, in its place in a world.
 pub struct PlacedLevel {
     pub source: LevelFile,
     pub offset: [f64; 2],
-    /// For each of its [parts](Self::parts), the catalogue index of the sprite that shows it.
+    /// For each of its [parts](Self::parts), its index among the project's level images.
+    pub(super) images: Vec<Option<usize>>,
+    /// For each of those, the catalogue index of the sprite that shows it.
     pub sprites: Vec<Option<usize>>,
     /// The digest of those sprites' ids and pivots.
     pub sprites_digest: Digest,
@@ -33,10 +32,16 @@ pub struct PlacedLevel {
 
 impl PlacedLevel {
     fn new(source: LevelFile, offset: [f64; 2]) -> Self {
-        Self { source, offset, sprites: Vec::new(), sprites_digest: Digest([0; 32]) }
+        Self {
+            source,
+            offset,
+            images: Vec::new(),
+            sprites: Vec::new(),
+            sprites_digest: Digest([0; 32]),
+        }
     }
 
-    fn summary(&self) -> &LevelsSummary {
+    pub fn summary(&self) -> &LevelsSummary {
         match &self.source.summary {
             Summary::Levels(summary) => summary,
             _ => unreachable!("only levels are placed"),
@@ -50,24 +55,25 @@ impl PlacedLevel {
             .iter()
             .flat_map(|file| file.parts.iter().map(move |part| (file, part)))
     }
+
+    /// Looks up the sprites that show its pictures.
+    pub(super) fn find_sprites(&mut self, catalogue: &Catalogue) {
+        self.sprites = self.images.iter().map(|&image| catalogue.sprite_for(image?)).collect();
+        let mut bytes = Vec::new();
+        for index in &self.sprites {
+            let sprite = index.map(|index| &catalogue.sprites[index]);
+            let id_and_pivot = sprite.map(|sprite| (&sprite.id, sprite.style.pivot));
+            bytes = postcard::to_extend(&id_and_pivot, bytes)
+                .expect("text and numbers can be serialised");
+        }
+        self.sprites_digest = Digest::of(&bytes);
+    }
 }
 
 /// The levels of one world.
 pub struct Levels {
-    placed: Vec<PlacedLevel>,
-    /// Each different picture that they use.
-    pub images: Vec<LevelImage>,
-    /// For each level's parts, their indices in `images`. None if the picture cannot be read.
-    image_indices: Vec<Vec<Option<usize>>>,
+    pub placed: Vec<PlacedLevel>,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// A picture file that levels use.
-struct UsedFile {
-    file: SourceFile,
-    size: ImageSize,
-    /// The index in [`Levels::images`] of each area and colour key seen so far.
-    indices: FxHashMap<([u32; 4], Option<[u8; 3]>), usize>,
 }
 
 impl Levels {
@@ -99,93 +105,16 @@ impl Levels {
             place_world_maps(&worlds, &mut named_alone, tree, importer, &mut diagnostics);
         for (name, source) in named_alone {
             let level = PlacedLevel::new(source, [0.0; 2]);
-            if !level.summary().has_objects {
-                diagnostics.push(no_objects(&name));
+            if !level.summary().has_content {
+                diagnostics.push(empty_level(&name));
             }
             placed.push(level);
         }
         diagnostics.extend(duplicate_id_errors(&placed, importer));
-
-        let mut levels =
-            Self { placed, images: Vec::new(), image_indices: Vec::new(), diagnostics };
-        levels.find_pictures(tree, importer);
-        // Many maps may meet the same error in a tileset.
-        let mut seen = BTreeSet::new();
-        levels.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
-        levels
+        let warnings = placed.iter().flat_map(|level| &level.summary().warnings);
+        diagnostics.extend(warnings.map(Warning::diagnostic));
+        Self { placed, diagnostics }
     }
-
-    fn find_pictures(&mut self, tree: &Mutex<Tree>, importer: &Importer<'_>) {
-        // A file that cannot be read is None, so that it is reported once.
-        let mut files: FxHashMap<&str, Option<UsedFile>> = FxHashMap::default();
-        for level in &self.placed {
-            let mut indices = Vec::new();
-            for picture in &level.summary().pictures {
-                let used = files.entry(&picture.name).or_insert_with(|| {
-                    match UsedFile::open(picture, tree, importer) {
-                        Ok(used) => Some(used),
-                        Err(error) => {
-                            self.diagnostics.push(error);
-                            None
-                        }
-                    }
-                });
-                for part in &picture.parts {
-                    indices.push(used.as_mut().map(|used| used.index_of(part, &mut self.images)));
-                }
-            }
-            self.image_indices.push(indices);
-        }
-    }
-
-    /// Gives each level the sprites that show its pictures.
-    pub fn with_sprites(mut self, catalogue: &Catalogue) -> Vec<PlacedLevel> {
-        let sprites = Vec::from_iter(self.images.iter().map(|image| catalogue.sprite_for(image)));
-        self.placed.par_iter_mut().zip(self.image_indices).for_each(|(level, images)| {
-            level.sprites = images.into_iter().map(|image| sprites[image?]).collect();
-            let mut bytes = Vec::new();
-            for index in &level.sprites {
-                let sprite = index.map(|index| &catalogue.sprites[index]);
-                let id_and_pivot = sprite.map(|sprite| (&sprite.id, sprite.style.pivot));
-                bytes = postcard::to_extend(&id_and_pivot, bytes)
-                    .expect("text and numbers can be serialised");
-            }
-            level.sprites_digest = Digest::of(&bytes);
-        });
-        self.placed
-    }
-}
-
-impl UsedFile {
-    fn open(
-        picture: &PictureFile,
-        tree: &Mutex<Tree>,
-        importer: &Importer<'_>,
-    ) -> Result<Self, Diagnostic> {
-        let file = find_named_at(&picture.place, &picture.name, tree)?;
-        let size = importer.size(&file)?;
-        Ok(Self { file, size, indices: FxHashMap::default() })
-    }
-
-    /// Adds the part to `images`, if it is new.
-    fn index_of(&mut self, part: &PicturePart, images: &mut Vec<LevelImage>) -> usize {
-        *self.indices.entry((part.area, part.color_key)).or_insert_with(|| {
-            images.push(level_image(&self.file, &self.size, part));
-            images.len() - 1
-        })
-    }
-}
-
-fn level_image(file: &SourceFile, size: &ImageSize, picture: &PicturePart) -> LevelImage {
-    let is_whole = picture.area == [0, 0, size.stored[0], size.stored[1]];
-    let part = Part {
-        frame: Some(0),
-        area: if is_whole { None } else { Some(picture.area) },
-        color_key: picture.color_key,
-        has_guides: false,
-        as_stored: size.is_transformed,
-    };
-    LevelImage { file: file.clone(), part, number: picture.number, pivot: picture.pivot }
 }
 
 /// The maps of some Tiled worlds, each once.
@@ -220,9 +149,9 @@ fn place_world_maps(
             .into_par_iter()
             .map(|(map, imported)| place_map(map, imported, tree, importer))
             .collect();
-        let empty = maps.iter().flatten().filter(|map| !map.summary().has_objects);
+        let empty = maps.iter().flatten().filter(|map| !map.summary().has_content);
         if empty.count() == members.len() {
-            diagnostics.push(no_objects(name));
+            diagnostics.push(empty_level(name));
         }
         for map in maps {
             match map {
@@ -252,9 +181,11 @@ fn place_map(
     Ok(PlacedLevel::new(source, map.offset))
 }
 
-fn no_objects(file: &str) -> Diagnostic {
-    let hint = "only object layers and entities are imported: add some, or leave the file out";
-    Diagnostic::warning("empty-level", "this level gives no objects").in_file(file).hint(hint)
+fn empty_level(file: &str) -> Diagnostic {
+    let hint = "paint some tiles or add some objects, or leave the file out";
+    Diagnostic::warning("empty-level", "this level has no tiles, pictures or objects")
+        .in_file(file)
+        .hint(hint)
 }
 
 /// For each level, the first object whose id an earlier one has.

@@ -3,15 +3,18 @@
 //! Loading goes on past every error that it can, and leaves out what was wrong, so that one run also
 //! reports the errors of the later stages.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use rayon::prelude::*;
 
+use super::level_images::LevelImages;
 use super::levels::Levels;
 use super::style::StyleContext;
 use super::tree::Tree;
+use super::world_files::{self, FoundWorld};
 use super::{Project, Settings, atlases, exports, material, profile, sprites, worlds};
 use crate::build::steps::imports::Importer;
 use crate::disk;
@@ -73,19 +76,19 @@ impl Project {
         let declared_atlases = atlases::declared(&manifest.atlas);
 
         // Levels come before sprites, because the pictures that they place become sprites.
-        let mut world_files = Vec::new();
-        for (name, table) in &manifest.world {
-            let location = root.key("world").key(name);
-            world_files.push(worlds::find_files(table, &location, &mut tree, &mut diagnostics));
-        }
+        let mut found_worlds =
+            world_files::find(&manifest.world, &root.key("world"), &mut tree, &mut diagnostics);
         let tree = Mutex::new(tree);
-        let mut world_levels: Vec<_> =
-            world_files.par_iter_mut().map(|files| Levels::take(files, &tree, importer)).collect();
+        let take_levels =
+            |(_, world): (_, &mut FoundWorld<'_>)| Levels::take(&mut world.files, &tree, importer);
+        let mut world_levels: Vec<_> = found_worlds.par_iter_mut().map(take_levels).collect();
         let mut tree = tree.into_inner().expect("nothing panics with the lock");
-        let mut level_images = Vec::new();
+        let mut level_images = LevelImages::default();
         for levels in &mut world_levels {
             diagnostics.list.append(&mut levels.diagnostics);
-            level_images.extend_from_slice(&levels.images);
+            for level in &mut levels.placed {
+                level.images = level_images.add(level, &mut tree, importer, &mut diagnostics.list);
+            }
         }
 
         let context =
@@ -94,7 +97,7 @@ impl Project {
             &manifest,
             &root,
             context,
-            &level_images,
+            &level_images.list,
             &mut tree,
             importer,
             &mut diagnostics,
@@ -109,13 +112,17 @@ impl Project {
         exports::check(&profile, &catalogue, &atlases, &root, &mut diagnostics);
 
         let mut worlds = Vec::new();
-        for (((name, table), files), levels) in
-            manifest.world.iter().zip(world_files).zip(world_levels)
-        {
-            let location = root.key("world").key(name);
-            let world =
-                worlds::check(name, table, &location, files, levels, &catalogue, &mut diagnostics);
-            worlds.push(world);
+        for ((name, found), levels) in found_worlds.into_iter().zip(world_levels) {
+            // A pattern such as `{id}.json` may also match a tileset.
+            if !(found.matches_pattern && found.files.is_empty() && levels.placed.is_empty()) {
+                worlds.push(worlds::check(
+                    name,
+                    found,
+                    levels.placed,
+                    &catalogue,
+                    &mut diagnostics,
+                ));
+            }
         }
 
         let mut settings = Settings::new(&manifest.project, folder, &profile.name);
@@ -135,7 +142,10 @@ impl Project {
         }
         tree.record_roles();
 
-        let diagnostics = [diagnostics.list, tree.errors].concat();
+        // Many maps may meet the same error in a tileset, and many worlds that in a pattern's table.
+        let mut diagnostics = [diagnostics.list, tree.errors].concat();
+        let mut seen = BTreeSet::new();
+        diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
         let project = Self {
             document,
             settings,

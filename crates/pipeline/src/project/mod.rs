@@ -13,6 +13,7 @@ mod frames;
 mod implicit;
 mod layer_files;
 mod layer_source;
+mod level_images;
 pub mod levels;
 mod load;
 mod material;
@@ -28,6 +29,7 @@ mod sheets;
 mod sprites;
 mod style;
 pub mod tree;
+mod world_files;
 mod worlds;
 
 use std::collections::BTreeMap;

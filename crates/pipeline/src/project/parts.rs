@@ -1,6 +1,8 @@
 //! One file may give many sprites: the cells of a sheet, the frames of an animation, the slices of
 //! an Aseprite file, or the shots of a model.
 
+use std::sync::Arc;
+
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Borders;
 use serde::{Deserialize, Serialize};
@@ -19,7 +21,7 @@ use crate::manifest::Grid;
 pub const MAX_PARTS: u64 = 65_536;
 
 /// Which pixels of its files a sprite takes.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Part {
     /// None for a file that has not been opened, and is assumed to be a still picture.
     pub frame: Option<u32>,
@@ -47,6 +49,10 @@ pub struct Metadata {
     /// The layers that the colour's own file holds.
     pub layers: Vec<String>,
     pub numbering: Numbering,
+    /// For a part that a level cuts, the id of the sprite that a rule made from the same file.
+    pub sheet_id: Option<Arc<str>>,
+    /// Its size in source pixels, if it is a sprite only because a tile or image layer shows it.
+    pub size_in_layer: Option<[u32; 2]>,
 }
 
 /// What a number at the end of a sprite's id means.
@@ -73,6 +79,8 @@ impl Metadata {
             && self.borders == other.borders
             && self.boxes == other.boxes
             && self.layers == other.layers
+            && self.size_in_layer == other.size_in_layer
+            && self.sheet_id.is_some() == other.sheet_id.is_some()
             && supersample(self) == supersample(other)
     }
 }

@@ -8,7 +8,8 @@ use assetc_image::sprite::COLOR;
 
 use super::animations::Clips;
 use super::discover::FoundSprite;
-use super::implicit::{ImplicitSprites, LevelImage};
+use super::implicit::ImplicitSprites;
+use super::level_images::LevelImage;
 use super::parts::{Metadata, Numbering};
 use super::pattern::ID_PLACEHOLDER;
 use super::rules::{Rule, SpriteTables};
@@ -23,8 +24,9 @@ use crate::manifest::{Manifest, Settings};
 pub struct PendingSprite {
     /// Its index among all the sprites, sorted by id.
     pub index: usize,
-    /// The bytes of its id that `{id}` stands for in its files' names.
+    /// The bytes of its id, or of its sheet's, that `{id}` stands for in its files' names.
     captured: Range<usize>,
+    sheet_id: Option<Arc<str>>,
     pub animates: bool,
     pub may_form_sequence: bool,
     /// How long its file shows it.
@@ -35,7 +37,7 @@ pub struct PendingSprite {
 impl PendingSprite {
     /// What `{id}` stands for in its files' names.
     pub fn captured_id(&self) -> &str {
-        &self.sprite.id[self.captured.clone()]
+        &self.sheet_id.as_deref().unwrap_or(&self.sprite.id)[self.captured.clone()]
     }
 }
 
@@ -62,7 +64,6 @@ pub fn check<'a>(
     let mut is_partial = tables.rules.len() < manifest.sprites.len()
         || has_matches.contains(&false)
         || diagnostics.has_rejected_key(&root.key("sprites"));
-    let implicit_rule = tables.rules.len();
     tables.rules.push(Rule::implicit(&no_settings, root.clone()));
 
     // Overrides apply to whole files first, because they may say how to cut those up.
@@ -76,7 +77,7 @@ pub fn check<'a>(
     let (files, animated) = expand::import(&tables, files, material, tree, importer);
     let (mut found, clips) =
         expand::expand(&tables, files, material, &mut is_partial, tree, diagnostics);
-    let implicit = ImplicitSprites::add(level_images, &mut found, &clips, implicit_rule);
+    let implicit = ImplicitSprites::add(level_images, &mut found, &clips, &tables);
     if found.iter().any(|sprite| sprite.metadata.is_some()) {
         discover::sort(&mut found, &tables.rules, diagnostics);
         overrides::apply(&override_keys, &mut found, &clips, &mut is_used);
@@ -172,7 +173,8 @@ fn resolve_styles_and_files(
                     style.clone()
                 }
                 _ => {
-                    let style = Arc::new(stack.style(context, &metadata, &id[..file_id_len]));
+                    let file_id = &metadata.sheet_id.as_deref().unwrap_or(&id)[..file_id_len];
+                    let style = Arc::new(stack.style(context, &metadata, file_id));
                     previous = Some(((*metadata).clone(), style.clone()));
                     style
                 }
@@ -187,6 +189,7 @@ fn resolve_styles_and_files(
             pending.push(PendingSprite {
                 index,
                 captured: prefix_len..file_id_len,
+                sheet_id: metadata.sheet_id,
                 animates,
                 milliseconds: metadata.milliseconds,
                 may_form_sequence: metadata.numbering == Numbering::Sequence,

@@ -21,6 +21,8 @@ pub struct Style {
     pub atlas: String,
     /// The name of the `[atlas]` table with its settings, which may have `{id}` in it.
     pub(super) atlas_table: String,
+    /// The side of the page that it needs, if it is a layer's picture that its own atlas is too small for.
+    pub(super) large_page_side: Option<u32>,
     pub pivot: [f64; 2],
     /// Nine-slice borders, and their span in the manifest.
     pub borders: Option<(Borders, Range<usize>)>,
@@ -62,6 +64,10 @@ impl<'s, 'a> TableStack<'s, 'a> {
         self.get(|settings| settings.animate).unwrap_or(true)
     }
 
+    pub fn keeps_sheet(&self) -> bool {
+        self.get(|settings| settings.keep_sheet).unwrap_or(false)
+    }
+
     /// The atlas's name as it is written, perhaps with `{id}` in it.
     pub fn atlas(&self) -> &'a str {
         self.get(|settings| settings.atlas.as_deref()).unwrap_or("main")
@@ -78,10 +84,11 @@ impl<'s, 'a> TableStack<'s, 'a> {
     /// `metadata` is from the sprite's own file, and `file_id` is that file's id.
     pub fn style(&self, context: StyleContext<'_>, metadata: &Metadata, file_id: &str) -> Style {
         let StyleContext { material, atlases, profile } = context;
-        let atlas = self.atlas().replace(ID_PLACEHOLDER, file_id);
+        let mut atlas = self.atlas().replace(ID_PLACEHOLDER, file_id);
         let atlas_table =
             if atlases.contains_key(&atlas) { &atlas } else { self.atlas() }.to_owned();
-        let Atlas { trim, bleed, .. } = atlases.get(&atlas_table).copied().unwrap_or_default();
+        let settings @ Atlas { trim, bleed, .. } =
+            atlases.get(&atlas_table).copied().unwrap_or_default();
         let supersample = match &metadata.shot {
             Some(shot) => shot.settings.supersample,
             None => self.get(|settings| settings.supersample).map_or(1, |factor| factor.0),
@@ -94,13 +101,17 @@ impl<'s, 'a> TableStack<'s, 'a> {
         let filter = self.get(|settings| settings.filter).unwrap_or(profile.filter);
         let is_resized = supersample != 1 || profile.scale != 1.0;
 
+        // Padding would leave a nine-slice with a soft edge, and a tile with a seam.
+        let has_part_texels = |size: [u32; 2]| size.iter().any(|side| side % supersample != 0);
+        let fills_frame = (is_nine_slice && profile.scale != 1.0)
+            || metadata.size_in_layer.is_some_and(has_part_texels);
+
         // Settings that change nothing are left out, so that profiles share the cached sprite.
         let recipe = Recipe {
             supersample: supersample as usize,
             scale: profile.scale,
             nearest: filter == Filter::Nearest && is_resized,
-            // Padding would leave a nine-slice with a soft edge.
-            fills_frame: is_nine_slice && profile.scale != 1.0,
+            fills_frame,
             mask_threshold: self.get(|settings| settings.mask_threshold).map(|alpha| alpha.0),
             hard_alpha: self.get(|settings| settings.hard_alpha).unwrap_or(false),
             // Engines measure a nine-slice's borders from the edges of what is stored.
@@ -110,12 +121,21 @@ impl<'s, 'a> TableStack<'s, 'a> {
             data_layers: metadata.layers.clone(),
             material: has_material.then(|| material.clone()),
         };
+        let mut large_page_side = None;
+        if let Some([width, height]) = metadata.size_in_layer {
+            let side = recipe.scaled_side(width.max(height).div_ceil(supersample) as usize);
+            large_page_side = settings.larger_page_side(side, profile);
+        }
+        if large_page_side.is_some() {
+            atlas += "-large";
+        }
         let mesh = self.get(|settings| settings.mesh).and_then(|mesh| mesh.0);
         let normal_pattern = sources.get(NORMAL).and_then(|layer| layer.pattern.as_ref());
         Style {
             recipe: recipe.into(),
             atlas,
             atlas_table,
+            large_page_side,
             pivot: self.pivot(metadata),
             // A nine-slice is stretched in parts, which one polygon could not follow.
             mesh: if is_nine_slice { None } else { mesh },
@@ -142,7 +162,8 @@ impl<'s, 'a> TableStack<'s, 'a> {
             return Some(overridden);
         }
         let Some(Borders { left, top, right, bottom }) = metadata.borders else {
-            return written(self.rule());
+            // A sheet's borders are not those of its tiles.
+            return if metadata.sheet_id.is_some() { None } else { written(self.rule()) };
         };
         let [left, top, right, bottom] =
             [left, top, right, bottom].map(|pixels| pixels / supersample);

@@ -1,23 +1,25 @@
-//! `[world]` tables become lists of placement files, and batches of the objects in levels and in
-//! the manifest.
+//! Checks what a `[world]` table says besides its files: its objects, layers and classes.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::YAxis;
 use assetc_runtime::world::placement::PlacementError;
+use rayon::prelude::*;
 
-use super::discover::{missing_folder, no_match, wrong_case_warning};
-use super::levels::{Levels, PlacedLevel};
-use super::pattern::WILDCARDS;
-use super::tree::{SourceFile, Tree};
-use super::{Catalogue, pattern};
+use super::Catalogue;
+use super::levels::PlacedLevel;
+use super::tree::SourceFile;
+use super::world_files::FoundWorld;
 use crate::hints::nearest;
 use crate::import::canonical;
+use crate::import::level::ClassSprites;
 use crate::import::text::{Encoding, UTF_8};
-use crate::manifest;
+use crate::manifest::WorldLayer;
 use crate::manifest::document::{Diagnostics, Location};
-use crate::world_writer::Batch;
+use crate::manifest::placement::Object;
+use crate::world_writer::{Batch, LayerSettings};
 
 pub struct World {
     pub name: String,
@@ -30,43 +32,117 @@ pub struct World {
     /// The objects in the manifest. The origin of each is its index in `id_spans`.
     pub inline: Batch,
     pub id_spans: Vec<Range<usize>>,
-}
-
-/// The files that a world's `placements` name.
-pub fn find_files(
-    table: &manifest::World,
-    location: &Location<'_>,
-    tree: &mut Tree,
-    diagnostics: &mut Diagnostics<'_>,
-) -> Vec<SourceFile> {
-    let mut files = Vec::new();
-    for (number, written) in table.placements.iter().flat_map(|list| &list.0).enumerate() {
-        let span = location.key("placements").item(number).span;
-        match matching_files(written, tree, |warning| diagnostics.add(&span, warning)) {
-            Ok(matched) => files.extend(matched),
-            Err(error) => diagnostics.add(&span, error),
-        }
-    }
-    files.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
-    files.dedup_by(|a, b| a.path == b.path);
-    files
+    pub layers: Vec<LayerSettings>,
+    pub classes: ClassSprites,
 }
 
 pub fn check(
-    name: &str,
-    table: &manifest::World,
-    location: &Location<'_>,
-    files: Vec<SourceFile>,
-    levels: Levels,
+    name: String,
+    found: FoundWorld<'_>,
+    mut levels: Vec<PlacedLevel>,
     catalogue: &Catalogue,
     diagnostics: &mut Diagnostics<'_>,
 ) -> World {
-    let y_axis = table.y_axis.unwrap_or_default();
-    let levels = levels.with_sprites(catalogue);
+    levels.par_iter_mut().for_each(|level| level.find_sprites(catalogue));
+    let y_axis = found.get("y_axis", |table| &table.y_axis).map_or(YAxis::Down, |(axis, _)| *axis);
+    let encoding = found.get("encoding", |table| &table.encoding).map_or(UTF_8, |(name, _)| name.0);
+    let (inline, id_spans) = match found.get("objects", |table| &table.objects) {
+        Some((objects, location)) => check_objects(objects, &location, catalogue, diagnostics),
+        None => Default::default(),
+    };
+    let layers = match found.get("layers", |table| &table.layers) {
+        Some((layers, location)) => check_layers(layers, &location, diagnostics),
+        None => Vec::new(),
+    };
+    let classes = check_classes(&found, &levels, catalogue, diagnostics);
+    World { name, y_axis, files: found.files, encoding, levels, inline, id_spans, layers, classes }
+}
+
+fn check_layers(
+    tables: &[WorldLayer],
+    location: &Location<'_>,
+    diagnostics: &mut Diagnostics<'_>,
+) -> Vec<LayerSettings> {
+    let mut layers = Vec::new();
+    let mut names = BTreeSet::new();
+    for (number, table) in tables.iter().enumerate() {
+        let location = location.item(number);
+        let Some(name) = &table.name else {
+            let error = Diagnostic::error("missing-key", "this layer has no `name`");
+            diagnostics
+                .add_missing(&location, error.hint("add a line such as `name = \"ground\"`"));
+            continue;
+        };
+        if !names.insert(&name.0) {
+            let error = Diagnostic::error(
+                "duplicate-id",
+                format!("the layer `{}` is listed twice", name.0),
+            );
+            diagnostics.add(&location.key("name").span, error.hint("merge the two tables"));
+        }
+        let mut properties = Vec::new();
+        for (name, value) in table.properties.iter().flatten() {
+            let json = serde_json::to_string(&value.0).expect("a value can be serialised");
+            properties.push((name.clone(), json));
+        }
+        layers.push(LayerSettings {
+            name: name.0.clone(),
+            visible: table.visible,
+            opacity: table.opacity.map(|opacity| opacity.0),
+            tint: table.tint.map(|tint| tint.0),
+            parallax: table.parallax.map(|parallax| parallax.0),
+            sort: table.sort,
+            solid: table.solid,
+            properties,
+        });
+    }
+    layers
+}
+
+fn check_classes(
+    found: &FoundWorld<'_>,
+    levels: &[PlacedLevel],
+    catalogue: &Catalogue,
+    diagnostics: &mut Diagnostics<'_>,
+) -> ClassSprites {
+    let mut classes = ClassSprites::new();
+    let Some((table, location)) = found.get("classes", |table| &table.classes) else {
+        return classes;
+    };
+    let used = BTreeSet::from_iter(levels.iter().flat_map(|level| &level.summary().classes));
+    for (class, sprite) in table {
+        let location = location.key(class);
+        let sprite = canonical(sprite).into_owned();
+        if let Some(&first) = catalogue.frames_of(&sprite).first() {
+            classes.insert(class.clone(), (sprite, catalogue.sprites[first].style.pivot));
+        } else if let Some(error) = catalogue.unknown_name_error(&sprite) {
+            diagnostics.add(&location.span, error);
+        }
+        // Of a pattern's worlds, most have only some of its classes.
+        let others = used.iter().filter(|&&other| !table.contains_key(other));
+        if !found.matches_pattern
+            && !used.contains(class)
+            && let Some(spelling) = nearest(class, others.map(|other| other.as_str()))
+        {
+            let warning =
+                Diagnostic::warning("no-match", format!("no object has the class `{class}`"));
+            diagnostics.add(&location.name, warning.hint(format!("did you mean `{spelling}`?")));
+        }
+    }
+    classes
+}
+
+/// Returns the objects, and where the id of each is written.
+fn check_objects(
+    objects: &[Object],
+    location: &Location<'_>,
+    catalogue: &Catalogue,
+    diagnostics: &mut Diagnostics<'_>,
+) -> (Batch, Vec<Range<usize>>) {
     let mut inline = Batch::default();
     let mut id_spans = Vec::new();
-    for (number, object) in table.objects.iter().flatten().enumerate() {
-        let location = location.key("objects").item(number);
+    for (number, object) in objects.iter().enumerate() {
+        let location = location.item(number);
         id_spans.push(location.key("id").span);
         let sprite = canonical(object.sprite.as_deref().unwrap_or_default());
         if !sprite.is_empty()
@@ -91,51 +167,5 @@ pub fn check(
             diagnostics.add(&location.key(key).span, error);
         }
     }
-    let encoding = table.encoding.map_or(UTF_8, |encoding| encoding.0);
-    World { name: name.to_owned(), y_axis, files, encoding, levels, inline, id_spans }
-}
-
-/// The files that a path or a glob names.
-fn matching_files(
-    written: &str,
-    tree: &mut Tree,
-    mut warn: impl FnMut(Diagnostic),
-) -> Result<Vec<SourceFile>, Diagnostic> {
-    let text = pattern::normalise(written)?;
-    let Some(wildcard) = text.find(WILDCARDS) else {
-        return Ok(vec![tree.require(&text, "paths are relative to the manifest")?]);
-    };
-    let (folder, start) = pattern::split(&text[..wildcard]);
-    let depth =
-        if text.contains("**") { usize::MAX } else { text[wildcard..].matches('/').count() + 1 };
-    let files = tree
-        .walk(folder, start, depth)
-        .map_err(|not_found| missing_folder(&text, folder, not_found, tree))?;
-
-    let glob = pattern::glob(&lower_extension(&text), false)?;
-    let (matched, others): (Vec<_>, Vec<_>) =
-        files.into_iter().partition(|file| glob.is_match(lower_extension(&file.name)));
-    if matched.is_empty() {
-        let (stem, extension) = text.rsplit_once('.').unwrap_or((&text, ""));
-        let extensions = others.iter().filter_map(|file| Some(file.name.rsplit_once('.')?.1));
-        let similar = nearest(extension, extensions).filter(|similar| *similar != extension);
-        return Err(no_match(&text, similar.map(|similar| format!("{stem}.{similar}"))));
-    }
-    let ignoring_case = pattern::glob(&text.to_lowercase(), false)?;
-    for file in &others {
-        if ignoring_case.is_match(file.name.to_lowercase()) {
-            warn(wrong_case_warning(&file.name));
-        }
-    }
-    for file in &matched {
-        tree.mark_as_source(file);
-    }
-    Ok(matched)
-}
-
-fn lower_extension(path: &str) -> String {
-    match path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')) {
-        Some((stem, extension)) => format!("{stem}.{}", extension.to_ascii_lowercase()),
-        None => path.to_owned(),
-    }
+    (inline, id_spans)
 }

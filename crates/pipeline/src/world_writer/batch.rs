@@ -1,7 +1,7 @@
 //! Placements, checked and gathered into compact batches.
 
 use assetc_runtime::world::details::{put_length, put_text};
-use assetc_runtime::world::format::u32_at;
+use assetc_runtime::world::format::{DrawRecord, u32_at};
 use assetc_runtime::world::placement::{Placement, PlacementError, check_details};
 use assetc_runtime::world::{DERIVED_IDS, Shape};
 use rustc_hash::FxHashMap;
@@ -41,7 +41,7 @@ pub struct Batch {
 impl Batch {
     /// Checks a placement and adds it. Its origin is a line, or an index in a list.
     pub fn push(&mut self, placement: Placement<'_>, origin: u32) -> Result<(), PlacementError> {
-        self.push_as(placement.id, placement, origin)
+        self.push_as(placement.id, placement, None, origin)
     }
 
     /// Adds a placement with this id, which may be a [`named_id`].
@@ -49,6 +49,7 @@ impl Batch {
         &mut self,
         id: Option<u64>,
         mut placement: Placement<'_>,
+        draw: Option<DrawRecord>,
         origin: u32,
     ) -> Result<(), PlacementError> {
         let shape = placement.check()?;
@@ -92,7 +93,7 @@ impl Batch {
             derived_id(identity)
         });
 
-        let row = Row { id, pose, kind, details };
+        let row = Row { id, pose, kind, draw, details };
         self.rows.extend(origin.to_le_bytes());
         put_length(&mut self.rows, row.size());
         row.write(&mut self.rows);

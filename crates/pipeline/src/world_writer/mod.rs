@@ -1,10 +1,11 @@
-//! Placements and frame sizes become a world file, in bounded memory.
+//! Placements, levels and frame sizes become a world file, in bounded memory.
 //!
 //! 1. Rows are sorted by id. That settles their final ids, and their ranks: their positions in that order.
 //! 2. They are cut into partitions that fit in memory, which are arranged and written one at a time.
 //! 3. Their slots in the leaves are sorted by rank, for the ids section.
 
 mod batch;
+mod levels;
 mod partitions;
 mod row;
 mod sections;
@@ -20,14 +21,17 @@ use std::fs::File;
 use std::io;
 
 use assetc_runtime::world::format::{Columns, Header};
+use assetc_runtime::world::levels::LevelTable;
 use assetc_runtime::world::placement::stretch;
 use assetc_runtime::world::{DERIVED_IDS, Rect, YAxis};
 use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, named_id};
+pub use self::levels::LayerSettings;
+use self::levels::Levels;
 use self::partitions::{MIN_PARTITION_SIZE, PartitionWriter};
 use self::row::Row;
-use self::sections::PartHash;
+use self::sections::{PartHash, Sections};
 use self::slabs::{Sample, Slabs};
 use self::sorter::Sorter;
 use self::tables::{Sorted, Tables};
@@ -43,6 +47,7 @@ pub struct Settings {
     pub y_axis: YAxis,
     /// The frame of each sprite and animation that is placed, relative to its pivot, with y down.
     pub frames: BTreeMap<String, Rect>,
+    pub layers: Vec<LayerSettings>,
 }
 
 /// Where the writer keeps what does not fit in memory.
@@ -96,6 +101,8 @@ pub struct Writer<'a> {
     settings: &'a Settings,
     workspace: Workspace<'a>,
     tables: Tables,
+    levels: Levels,
+    sections: Sections<'a>,
     by_id: Sorter<'a>,
     sample: Sample,
     columns: Columns,
@@ -109,6 +116,8 @@ impl<'a> Writer<'a> {
             settings,
             workspace,
             tables: Tables::default(),
+            levels: Levels::default(),
+            sections: Sections::new(workspace),
             by_id: Sorter::new(workspace),
             sample: Sample::default(),
             columns: Columns::default(),
@@ -125,6 +134,31 @@ impl<'a> Writer<'a> {
     /// Adds a batch, with the number and the name of the file that it came from. The batches of a
     /// file must come together.
     pub fn add(&mut self, file: usize, source: &str, batch: &Batch) -> Result<(), WriteError> {
+        self.levels.table.has_placements |= batch.len() > 0;
+        self.add_objects(file, source, batch, 0)
+    }
+
+    /// Adds a level: its objects, its own table, and the cells that the table refers to.
+    pub fn add_level(
+        &mut self,
+        file: usize,
+        source: &str,
+        batch: &Batch,
+        table: LevelTable,
+        cells: &[u8],
+    ) -> Result<(), WriteError> {
+        let first_style = self.levels.add(table, self.sections.cells.length as u64);
+        self.sections.cells.append(cells)?;
+        self.add_objects(file, source, batch, first_style)
+    }
+
+    fn add_objects(
+        &mut self,
+        file: usize,
+        source: &str,
+        batch: &Batch,
+        first_style: u32,
+    ) -> Result<(), WriteError> {
         if batch.styles.is_empty() {
             return Ok(());
         }
@@ -139,6 +173,9 @@ impl<'a> Writer<'a> {
         for (origin, mut row) in batch.rows() {
             let sized = batch.styles[row.kind as usize].sized;
             row.kind = kinds[row.kind as usize];
+            if let Some(draw) = &mut row.draw {
+                draw.style += first_style;
+            }
             stretch(&mut row.pose, sized, &self.tables.kinds[row.kind as usize].frame);
             self.columns.rotation |= row.pose.rotation != 0.0;
             self.columns.scale |= row.pose.scale != [1.0; 2];
@@ -154,8 +191,11 @@ impl<'a> Writer<'a> {
     /// Returns the parts of the file, in order.
     pub fn finish(self) -> Result<Vec<PartHash>, WriteError> {
         let partition_size = self.partition_size();
-        let Self { settings, workspace, tables, by_id, sample, columns, objects, bytes } = self;
-        let Sorted { names, kinds, new_indices } = tables.sort(settings);
+        let Self { settings, workspace, by_id, sample, columns, objects, bytes, .. } = self;
+        let Sorted { names, kinds, new_indices } = self.tables.sort(settings);
+        let has_draw_records = !self.levels.table.styles.is_empty();
+        let levels = self.levels.finish(&settings.layers);
+        let sections = Sections { names, levels, ..self.sections };
         let y_axis = settings.y_axis;
         let header = Header {
             y_axis,
@@ -165,8 +205,14 @@ impl<'a> Writer<'a> {
             hash: [0; 32],
             sections: Default::default(),
         };
-        let mut partitions =
-            PartitionWriter::new(workspace, header, &names, &kinds, partition_size)?;
+        let mut partitions = PartitionWriter::new(
+            workspace,
+            header,
+            sections,
+            &kinds,
+            partition_size,
+            has_draw_records,
+        )?;
         partitions.reserve(bytes.div_ceil(objects.max(1)));
         if objects <= partition_size {
             assign_ids(by_id, &new_indices, |rank, row| partitions.push(rank, row))?;

@@ -5,7 +5,7 @@ use std::io;
 
 use assetc_runtime::world::Rect;
 use assetc_runtime::world::format::{
-    FAN_OUT, Header, KIND_SIZE, Kind, LeafEntry, NO_DETAILS, Node, quantize,
+    DrawRecord, FAN_OUT, Header, KIND_SIZE, Kind, LeafEntry, NO_DETAILS, Node, quantize,
 };
 use assetc_runtime::world::simd::prefetch;
 use rayon::prelude::*;
@@ -25,6 +25,7 @@ pub struct PartitionWriter<'a> {
     header: Header,
     shared_kinds: &'a [Kind],
     partition_size: usize,
+    has_draw_records: bool,
     /// The rows of the partition that is being filled, where each of them ends, and their ranks.
     arena: Vec<u8>,
     ends: Vec<usize>,
@@ -39,12 +40,11 @@ impl<'a> PartitionWriter<'a> {
     pub fn new(
         workspace: Workspace<'a>,
         header: Header,
-        names: &[u8],
+        mut sections: Sections<'a>,
         shared_kinds: &'a [Kind],
         partition_size: usize,
+        has_draw_records: bool,
     ) -> io::Result<Self> {
-        let mut sections = Sections::new(workspace);
-        sections.names.append(names)?;
         for kind in shared_kinds {
             sections.kinds.append(&kind.to_bytes())?;
         }
@@ -52,6 +52,7 @@ impl<'a> PartitionWriter<'a> {
             header,
             shared_kinds,
             partition_size,
+            has_draw_records,
             arena: Vec::new(),
             ends: vec![0],
             ranks: Vec::new(),
@@ -91,7 +92,7 @@ impl<'a> PartitionWriter<'a> {
         let mut items: Vec<Item> = self.ranks.par_iter().enumerate().map(item).collect();
         tree::arrange(&mut items);
 
-        let Sections { kinds: own_kinds, nodes, leaves, details, .. } = &mut self.sections;
+        let Sections { kinds: own_kinds, nodes, leaves, draw, details, .. } = &mut self.sections;
         for items in items.chunks(OBJECTS_PER_PASS) {
             // Rows lie at random in memory, so all of a leaf parent's are prefetched before any is read.
             let gather = |items: &[Item]| {
@@ -123,6 +124,9 @@ impl<'a> PartitionWriter<'a> {
                         entry.details = details.length as u64;
                         details.append(&(row.details.len() as u32).to_le_bytes())?;
                         details.append(row.details)?;
+                    }
+                    if self.has_draw_records {
+                        draw.append(&row.draw.unwrap_or(DrawRecord::NONE).to_bytes())?;
                     }
                     entry.write(index, columns, &mut leaf);
                 }

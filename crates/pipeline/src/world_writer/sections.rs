@@ -2,7 +2,7 @@
 
 use std::io;
 
-use assetc_runtime::world::format::{BLOCK_SIZE, Header};
+use assetc_runtime::world::format::{self, BLOCK_SIZE, HEADER_SIZE, Header};
 
 use super::Workspace;
 
@@ -50,51 +50,74 @@ impl<'a> Section<'a> {
 
 /// The sections that lie between the header and the checksums.
 pub struct Sections<'a> {
-    pub names: Section<'a>,
+    pub names: Vec<u8>,
+    pub levels: Vec<u8>,
     pub kinds: Section<'a>,
     pub nodes: Section<'a>,
     pub leaves: Section<'a>,
+    pub draw: Section<'a>,
     pub ids: Section<'a>,
     pub details: Section<'a>,
+    pub cells: Section<'a>,
 }
 
 impl<'a> Sections<'a> {
     pub fn new(workspace: Workspace<'a>) -> Self {
         let new = || Section::new(workspace);
-        Self { names: new(), kinds: new(), nodes: new(), leaves: new(), ids: new(), details: new() }
+        Self {
+            names: Vec::new(),
+            levels: Vec::new(),
+            kinds: new(),
+            nodes: new(),
+            leaves: new(),
+            draw: new(),
+            ids: new(),
+            details: new(),
+            cells: new(),
+        }
     }
 
     /// Completes a header that lacks its hash and its sections. Returns the file's parts, in order.
     pub fn finish(self, mut header: Header) -> io::Result<Vec<PartHash>> {
-        let put = self.names.workspace.put;
-        let mut in_file_order =
-            [self.names, self.kinds, self.nodes, self.leaves, self.ids, self.details];
-        let mut start = BLOCK_SIZE;
-        let mut body = Vec::new();
-        for (section, range) in in_file_order.iter_mut().zip(&mut header.sections) {
+        let Self { names, levels, kinds, nodes, leaves, draw, ids, details, cells } = self;
+        let mut head = Section::new(kinds.workspace);
+        let put = head.workspace.put;
+
+        // Every reader needs these, so they follow the header, where a first range request finds them.
+        let mut head_bytes = vec![0; HEADER_SIZE];
+        for (bytes, range) in [names, levels].into_iter().zip(&mut header.sections) {
+            *range = head_bytes.len()..head_bytes.len() + bytes.len();
+            head_bytes.extend(bytes);
+        }
+        let mut start = head_bytes.len().next_multiple_of(BLOCK_SIZE);
+        let mut body = [kinds, nodes, leaves, draw, ids, details, cells];
+        let ranges = &mut header.sections[format::Section::Kinds as usize..];
+        for (section, range) in body.iter_mut().zip(ranges) {
             section.send()?;
-            body.extend_from_slice(&section.parts);
             *range = start..start + section.length;
             start = range.end.next_multiple_of(BLOCK_SIZE);
         }
         // The last section has a checksum for each block before it.
-        header.sections[6] = start..start + 4 * (start / BLOCK_SIZE);
+        header.sections[format::Section::Checksums as usize] =
+            start..start + 4 * (start / BLOCK_SIZE);
 
-        let mut first_block = vec![0; BLOCK_SIZE];
-        header.write(&mut first_block);
-        header.hash = blake3::Hasher::new()
-            .update(&first_block)
-            .update(body.as_flattened())
-            .finalize()
-            .into();
-        header.write(&mut first_block);
-
-        let mut checksums = crc32fast::hash(&first_block).to_le_bytes().to_vec();
-        for section in &in_file_order {
-            checksums.extend(&section.checksums);
+        header.write(&mut head_bytes);
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&head_bytes);
+        for section in &body {
+            hasher.update(section.parts.as_flattened());
         }
-        let mut parts = vec![put(&first_block)?];
-        parts.extend(body);
+        header.hash = hasher.finalize().into();
+        header.write(&mut head_bytes);
+        head.append(&head_bytes)?;
+        head.send()?;
+
+        let mut parts = Vec::new();
+        let mut checksums = Vec::new();
+        for section in [head].into_iter().chain(body) {
+            parts.extend(section.parts);
+            checksums.extend(section.checksums);
+        }
         for part in checksums.chunks(PART_SIZE) {
             parts.push(put(part)?);
         }

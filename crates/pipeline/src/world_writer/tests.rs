@@ -12,7 +12,13 @@ use super::*;
 /// Returns the file, and how many scratch files it took.
 fn write(placements: &[Placement<'_>], run_size: usize, partition_size: usize) -> (Vec<u8>, usize) {
     let frames = [("box".to_owned(), Rect::new(-4.0, -8.0, 4.0, 0.0))].into();
-    let settings = Settings { project: "p".into(), name: "w".into(), y_axis: YAxis::Down, frames };
+    let settings = Settings {
+        project: "p".into(),
+        name: "w".into(),
+        y_axis: YAxis::Down,
+        frames,
+        layers: Vec::new(),
+    };
     let parts = Mutex::new(BTreeMap::new());
     let scratches = AtomicUsize::new(0);
     let put = |bytes: &[u8]| {

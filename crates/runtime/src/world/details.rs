@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Error, Result};
 
 /// The value of a property.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Value<'a> {
@@ -19,6 +19,18 @@ pub enum Value<'a> {
     Float(f64),
     /// Text.
     Text(Cow<'a, str>),
+}
+
+impl Value<'_> {
+    /// Returns the same value, with its text copied.
+    pub fn into_owned(self) -> Value<'static> {
+        match self {
+            Self::Bool(truth) => Value::Bool(truth),
+            Self::Int(int) => Value::Int(int),
+            Self::Float(float) => Value::Float(float),
+            Self::Text(text) => Value::Text(text.into_owned().into()),
+        }
+    }
 }
 
 macro_rules! value_from {

@@ -6,8 +6,14 @@ use super::geometry::{Pose, Rect, Shape, YAxis};
 use super::{Error, Result};
 
 pub const MAGIC: [u8; 8] = *b"\x89WORLD\r\n";
-pub const VERSION: u32 = 1;
-pub const HEADER_SIZE: usize = 208;
+pub const VERSION: u32 = 2;
+/// Where the directory of sections starts.
+const DIRECTORY: usize = 96;
+const DIRECTORY_ENTRY_SIZE: usize = 24;
+/// The flag of a section without which a world would be misread.
+const REQUIRED: u32 = 1;
+/// The size of the header that this version writes.
+pub const HEADER_SIZE: usize = DIRECTORY + DIRECTORY_ENTRY_SIZE * TAGS.len();
 pub const BLOCK_SIZE: usize = 4096;
 pub const FAN_OUT: usize = 16;
 pub const NODE_SIZE: usize = 512;
@@ -16,23 +22,35 @@ pub const LEAF_SIZE: usize = 512;
 /// The size of a leaf's grid and ids, which are all that a query itself reads.
 pub const LEAF_HEAD: usize = 192;
 pub const KIND_SIZE: usize = 48;
+pub const DRAW_SIZE: usize = 16;
 /// The most levels that a tree can have, leaves included, since slots are 32-bit.
 pub const MAX_LEVELS: usize = 8;
 /// These stand for a name or a details entry that an object does not have.
 pub const NO_NAME: u32 = u32::MAX;
 pub const NO_DETAILS: u64 = u64::MAX;
 
-/// The parts of a file, in the order of the header's table.
+/// The parts of a file, in the order in which they are written.
 #[derive(Clone, Copy)]
 pub enum Section {
     Names,
+    Levels,
     Kinds,
     Nodes,
     Leaves,
+    Draw,
     Ids,
     Details,
+    Cells,
     Checksums,
 }
+
+const TAGS: [[u8; 4]; 10] = [
+    *b"NAME", *b"LEVL", *b"KIND", *b"NODE", *b"LEAF", *b"DRAW", *b"IDS ", *b"DETL", *b"CELL",
+    *b"CRCS",
+];
+
+/// Where each [`Section`] is. One that the file lacks is empty.
+pub type Sections = [Range<usize>; TAGS.len()];
 
 /// Which optional columns the leaves have.
 #[derive(Clone, Copy, Default)]
@@ -71,7 +89,7 @@ pub struct Header {
     pub objects: usize,
     pub bounds: Rect,
     pub hash: [u8; 32],
-    pub sections: [Range<usize>; 7],
+    pub sections: Sections,
 }
 
 impl Header {
@@ -80,22 +98,21 @@ impl Header {
         if !file.starts_with(&MAGIC) {
             return Err(Error::NotAWorld);
         }
-        let bytes = file.get(..HEADER_SIZE).ok_or(Error::Malformed("it ends within its header"))?;
-        if u32_at(bytes, 8) > VERSION {
-            return Err(Error::Newer(u32_at(bytes, 8)));
-        }
+        let bytes = file.get(..BLOCK_SIZE).ok_or(Error::Malformed("it ends within its header"))?;
+        let sections = match u32_at(bytes, 8) {
+            1 => read_format_1_sections(bytes),
+            VERSION => read_directory(bytes)?,
+            0 => return Err(Error::Malformed("its version is 0")),
+            version => return Err(Error::Newer(version)),
+        };
         let flag = |bit: u32| u32_at(bytes, 12) >> bit & 1 == 1;
-        let size_at = |at| usize::try_from(u64_at(bytes, at)).unwrap_or(usize::MAX);
         let header = Self {
             y_axis: if flag(0) { YAxis::Up } else { YAxis::Down },
             columns: Columns { rotation: flag(1), scale: flag(2), details: flag(3) },
-            objects: size_at(16),
+            objects: size_at(bytes, 16),
             bounds: rect_at(bytes, 32, 8),
             hash: array_at(bytes, 64),
-            sections: std::array::from_fn(|section| {
-                let start = size_at(96 + 16 * section);
-                start..start.saturating_add(size_at(104 + 16 * section))
-            }),
+            sections,
         };
         if header.section(Section::Checksums).end != file.len() {
             return Err(Error::Malformed("it is not as long as its header says"));
@@ -115,9 +132,14 @@ impl Header {
         let has_records = |section, count: usize, size| {
             count.checked_mul(size) == Some(self.section(section).len())
         };
-        self.sections[0].start >= HEADER_SIZE
-            && self.sections.iter().all(|section| section.start.is_multiple_of(BLOCK_SIZE))
-            && self.sections.windows(2).all(|pair| pair[0].end <= pair[1].start)
+        let is_in_body = |section: &Range<usize>| section.end <= body;
+        let is_aligned = |section| self.section(section).start.is_multiple_of(BLOCK_SIZE);
+        let aligned = [Section::Nodes, Section::Draw, Section::Ids, Section::Checksums];
+        body >= BLOCK_SIZE
+            && self.sections[..Section::Checksums as usize].iter().all(is_in_body)
+            && aligned.into_iter().all(is_aligned)
+            && (has_records(Section::Draw, 0, 0)
+                || has_records(Section::Draw, self.objects, DRAW_SIZE))
             && self.section(Section::Kinds).len().is_multiple_of(KIND_SIZE)
             && has_records(Section::Nodes, tree.nodes(), NODE_SIZE)
             && has_records(Section::Leaves, tree.counts[0], self.columns.leaf_size())
@@ -138,14 +160,55 @@ impl Header {
         out.put(VERSION.to_le_bytes());
         out.put(flags.iter().rfold(0, |bits, &flag| bits << 1 | u32::from(flag)).to_le_bytes());
         out.put((self.objects as u64).to_le_bytes());
-        out.put([0; 8]);
+        out.put((TAGS.len() as u64).to_le_bytes());
         out.floats(self.bounds.edges());
         out.put(self.hash);
-        for section in &self.sections {
+        for (tag, section) in TAGS.into_iter().zip(&self.sections) {
+            out.put(tag);
+            out.put(REQUIRED.to_le_bytes());
             out.put((section.start as u64).to_le_bytes());
             out.put((section.len() as u64).to_le_bytes());
         }
     }
+}
+
+fn read_directory(header: &[u8]) -> Result<Sections> {
+    let entries = header[DIRECTORY..].as_chunks::<DIRECTORY_ENTRY_SIZE>().0;
+    let entries =
+        entries.get(..size_at(header, 24)).ok_or(Error::Malformed("it has too many sections"))?;
+    let mut sections = Sections::default();
+    for entry in entries {
+        let tag: [u8; 4] = array_at(entry, 0);
+        match TAGS.iter().position(|known| *known == tag) {
+            Some(number) => sections[number] = range_at(entry, 8),
+            None if u32_at(entry, 4) & REQUIRED != 0 => {
+                return Err(Error::UnknownSection(tag.escape_ascii().to_string()));
+            }
+            None => {}
+        }
+    }
+    Ok(sections)
+}
+
+/// Format 1 has seven sections, without tags.
+fn read_format_1_sections(header: &[u8]) -> Sections {
+    use Section::{Checksums, Details, Ids, Kinds, Leaves, Names, Nodes};
+    let mut sections = Sections::default();
+    let in_order = [Names, Kinds, Nodes, Leaves, Ids, Details, Checksums];
+    for (number, section) in in_order.into_iter().enumerate() {
+        sections[section as usize] = range_at(header, DIRECTORY + 16 * number);
+    }
+    sections
+}
+
+/// Reads an offset and a length.
+fn range_at(bytes: &[u8], at: usize) -> Range<usize> {
+    let start = size_at(bytes, at);
+    start..start.saturating_add(size_at(bytes, at + 8))
+}
+
+pub fn size_at(bytes: &[u8], at: usize) -> usize {
+    usize::try_from(u64_at(bytes, at)).unwrap_or(usize::MAX)
 }
 
 /// The shape of the tree, which follows from the number of objects. Level 0 holds the leaves.
@@ -318,6 +381,38 @@ impl LeafEntry {
             RecordWriter(&mut leaf[columns.details_offsets() + 8 * index..])
                 .put(self.details.to_le_bytes());
         }
+    }
+}
+
+/// How an object from a level editor is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DrawRecord {
+    /// The index of its style in the levels section.
+    pub style: u32,
+    /// Its position in its layer's list of objects.
+    pub order: u32,
+    /// The y by which the editor sorts it, with y down.
+    pub sort_y: f64,
+}
+
+impl DrawRecord {
+    /// The record of any other object.
+    pub const NONE: Self = Self { style: u32::MAX, order: 0, sort_y: 0.0 };
+
+    #[inline]
+    pub fn read(bytes: &[u8]) -> Option<Self> {
+        let record =
+            Self { style: u32_at(bytes, 0), order: u32_at(bytes, 4), sort_y: f64_at(bytes, 8) };
+        if record.style == Self::NONE.style { None } else { Some(record) }
+    }
+
+    pub fn to_bytes(self) -> [u8; DRAW_SIZE] {
+        let mut bytes = [0; DRAW_SIZE];
+        let mut out = RecordWriter(&mut bytes);
+        out.put(self.style.to_le_bytes());
+        out.put(self.order.to_le_bytes());
+        out.floats([self.sort_y]);
+        bytes
     }
 }
 

@@ -122,6 +122,23 @@ impl Rect {
     }
 
     #[doc(hidden)]
+    pub fn around_points(points: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        Self::around(points.into_iter().map(|[x, y]| Self::point(x, y)))
+    }
+
+    /// Returns the width and the height.
+    pub fn size(&self) -> [f64; 2] {
+        [self.max_x - self.min_x, self.max_y - self.min_y]
+    }
+
+    /// Returns the corners, clockwise from the top left if y is down.
+    #[doc(hidden)]
+    pub fn corners(&self) -> [[f64; 2]; 4] {
+        let Self { min_x, min_y, max_x, max_y } = *self;
+        [[min_x, min_y], [max_x, min_y], [max_x, max_y], [min_x, max_y]]
+    }
+
+    #[doc(hidden)]
     pub fn edges(&self) -> [f64; 4] {
         [self.min_x, self.min_y, self.max_x, self.max_y]
     }
@@ -142,6 +159,15 @@ pub enum YAxis {
     Down,
     /// Y grows toward the top, as in graphs.
     Up,
+}
+
+impl YAxis {
+    /// Returns the factor that converts a y between this axis and one that points down.
+    #[inline]
+    #[doc(hidden)]
+    pub fn sign(self) -> f64 {
+        if self == Self::Up { -1.0 } else { 1.0 }
+    }
 }
 
 /// The outline of an object.
@@ -240,7 +266,7 @@ impl Pose {
 
     /// Returns the bounding box of scaled and rotated points, relative to the position.
     pub fn around_points(&self, points: &[[f64; 2]], y_axis: YAxis) -> Rect {
-        Rect::around(points.iter().map(self.transform(y_axis)).map(|[x, y]| Rect::point(x, y)))
+        Rect::around_points(points.iter().map(self.transform(y_axis)))
     }
 
     /// Returns a function that scales a point and then rotates it.
@@ -254,6 +280,51 @@ impl Pose {
 
     fn sin_cos(&self, y_axis: YAxis) -> (f64, f64) {
         sin_cos_degrees(if y_axis == YAxis::Up { -self.rotation } else { self.rotation })
+    }
+}
+
+/// An affine map, as `[a, b, c, d, e, f]`. It takes (x, y) to (ax + cy + e, bx + dy + f).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transform(pub [f64; 6]);
+
+impl Transform {
+    /// The rectangle that a transform places.
+    pub const UNIT: Rect = Rect::new(0.0, 0.0, 1.0, 1.0);
+
+    /// Maps the unit square onto a rectangle, mirrored along the `flip` axes.
+    #[inline]
+    pub fn onto(rect: &Rect, flip: [bool; 2]) -> Self {
+        let [width, height] = rect.size();
+        let (a, e) = if flip[0] { (-width, rect.max_x) } else { (width, rect.min_x) };
+        let (d, f) = if flip[1] { (-height, rect.max_y) } else { (height, rect.min_y) };
+        Self([a, 0.0, 0.0, d, e, f])
+    }
+
+    /// Scales, rotates and then moves, with y down.
+    #[inline]
+    pub fn of_pose(Pose { position: [x, y], rotation, scale }: Pose) -> Self {
+        let (sin, cos) = if rotation == 0.0 { (0.0, 1.0) } else { sin_cos_degrees(rotation) };
+        Self([cos * scale[0], sin * scale[0], -sin * scale[1], cos * scale[1], x, y])
+    }
+
+    #[inline]
+    pub fn apply(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let [a, b, c, d, e, f] = self.0;
+        [a * x + c * y + e, b * x + d * y + f]
+    }
+
+    /// Returns the transform that applies this one and then `outer`.
+    #[inline]
+    pub fn then(&self, outer: &Self) -> Self {
+        let [a, b, c, d, e, f] = self.0;
+        let [p, q, r, s, ..] = outer.0;
+        let [e, f] = outer.apply([e, f]);
+        Self([p * a + r * b, q * a + s * b, p * c + r * d, q * c + s * d, e, f])
+    }
+
+    /// Returns the bounding box of the unit square's image.
+    pub fn bounds(&self) -> Rect {
+        Rect::around_points(Self::UNIT.corners().map(|corner| self.apply(corner)))
     }
 }
 

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::built::BuiltObject;
+use super::format::DrawRecord;
 #[cfg(feature = "saves")]
 use super::save::Entry;
-use super::{Details, Rect, Result, Shape};
+use super::{Details, Pose, Rect, Result, Shape, World};
 
 /// An object in a world or a save. Its fields are read on demand, and it is cheap to clone.
 #[derive(Clone)]
@@ -99,6 +100,35 @@ impl Object<'_> {
     /// They are stored in blocks that a search does not touch, so reading them can fail.
     pub fn details(&self) -> Result<Details<'_>> {
         delegate!(self.details)
+    }
+
+    #[inline]
+    pub(crate) fn pose(&self) -> Pose {
+        delegate!(self.pose)
+    }
+
+    /// Returns true unless a save has inserted or changed the object.
+    pub(crate) fn is_built(&self) -> bool {
+        matches!(self.0, Storage::Built(_))
+    }
+
+    /// Returns how the object is drawn, if a level editor placed it in `world`.
+    #[inline]
+    pub(crate) fn draw_record(&self, world: &World<'_>) -> Result<Option<DrawRecord>> {
+        match &self.0 {
+            Storage::Built(built) => world.draw_record(built.slot),
+            #[cfg(feature = "saves")]
+            Storage::Saved(entry) => {
+                if world.level_table()?.styles.is_empty() {
+                    return Ok(None);
+                }
+                let Some(built) = world.find(entry.id())? else { return Ok(None) };
+                let moved = entry.pose().position[1] - built.pose().position[1];
+                let moved = moved * world.y_axis().sign();
+                let record = world.draw_record(built.slot)?;
+                Ok(record.map(|record| DrawRecord { sort_y: record.sort_y + moved, ..record }))
+            }
+        }
     }
 }
 

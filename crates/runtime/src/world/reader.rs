@@ -12,9 +12,10 @@ use super::blocks::{Blocks, Bytes};
 use super::built::BuiltObject;
 use super::details::ByteReader;
 use super::format::{
-    FAN_OUT, HEADER_SIZE, Header, KIND_SIZE, Kind, Leaf, NO_DETAILS, NODE_SIZE, Node, Section,
-    TreeLayout, children, u32_at,
+    DRAW_SIZE, DrawRecord, FAN_OUT, HEADER_SIZE, Header, KIND_SIZE, Kind, Leaf, NO_DETAILS,
+    NODE_SIZE, Node, Section, TreeLayout, children, u32_at,
 };
+use super::levels::LevelTable;
 use super::{Error, Hits, Nearest, Object, Query, Rect, Result, YAxis, hits, simd};
 
 /// An open world file. Many threads may search one at once.
@@ -26,6 +27,7 @@ pub struct World<'a> {
     pub(super) tree: TreeLayout,
     leaf_size: usize,
     names: OnceLock<Vec<Box<str>>>,
+    pub(super) level_table: OnceLock<LevelTable>,
     /// The leaf parents whose leaves have been checked.
     checked_parents: OnceLock<AtomicBitSet>,
 }
@@ -33,11 +35,15 @@ pub struct World<'a> {
 impl World<'static> {
     /// Maps a world file into memory. This reads one block of it, however large it is.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        // Opening a named pipe would block forever.
-        if !fs::metadata(&path)?.is_file() {
-            return Err(Error::NotAWorld);
-        }
-        Self::from_file(&File::open(path)?)
+        let path = path.as_ref();
+        let open = || {
+            // Opening a named pipe would block forever.
+            if !fs::metadata(path)?.is_file() {
+                return Err(Error::NotAWorld);
+            }
+            Self::from_file(&File::open(path)?)
+        };
+        open().map_err(|error| error.with_path(path))
     }
 
     #[doc(hidden)]
@@ -64,6 +70,7 @@ impl<'a> World<'a> {
             leaf_size: header.columns.leaf_size(),
             header,
             names: OnceLock::new(),
+            level_table: OnceLock::new(),
             checked_parents: OnceLock::new(),
         })
     }
@@ -133,7 +140,6 @@ impl<'a> World<'a> {
     }
 
     /// Returns the frame of each sprite and animation that the world places, with y down.
-    #[cfg(feature = "saves")]
     #[doc(hidden)]
     pub fn frames(&self) -> Result<std::collections::BTreeMap<&str, Rect>> {
         self.names()?;
@@ -199,9 +205,7 @@ impl<'a> World<'a> {
     #[cold]
     fn check_new_leaf_parent(&self, index: usize) -> Result<()> {
         let checked = self.checked_parents.get_or_init(|| AtomicBitSet::new(self.tree.counts[1]));
-        if self.blocks.release_if_over_limit() {
-            checked.clear();
-        }
+        self.release_memory_if_over_limit();
         let leaves = children(index, self.tree.counts[0]);
         self.blocks.file.read_ahead(self.leaf_start(leaves.start)..self.leaf_start(leaves.end));
         self.names()?;
@@ -213,6 +217,14 @@ impl<'a> World<'a> {
         }
         checked.insert(index);
         Ok(())
+    }
+
+    pub(super) fn release_memory_if_over_limit(&self) {
+        if self.blocks.release_if_over_limit()
+            && let Some(checked) = self.checked_parents.get()
+        {
+            checked.clear();
+        }
     }
 
     /// Returns a leaf whose parent has already been checked.
@@ -301,6 +313,16 @@ impl<'a> World<'a> {
         let read = |at, length| self.blocks.read(self.header.section(Section::Details), at, length);
         let length = u32_at(read(offset, 4)?, 0);
         read(offset + 4, length as usize)
+    }
+
+    /// Returns how the object in a slot is drawn, if a level editor placed it.
+    #[inline]
+    pub(super) fn draw_record(&self, slot: u32) -> Result<Option<DrawRecord>> {
+        let section = self.header.section(Section::Draw);
+        if section.is_empty() {
+            return Ok(None);
+        }
+        Ok(DrawRecord::read(self.blocks.record::<DRAW_SIZE>(section, slot as usize)?))
     }
 
     /// Returns a name that a kind refers to. [`Self::names`] must have succeeded first.

@@ -1,14 +1,15 @@
 //! A check of every byte of a world file, and of everything that a search relies on.
 
 use super::format::{FAN_OUT, NO_NAME, children, quantize};
-use super::{DERIVED_IDS, Error, GIVEN_IDS, Rect, Result, World};
+use super::{DERIVED_IDS, Error, GIVEN_IDS, Layer, Rect, Result, World, chunk};
 
 impl World<'_> {
     /// Checks the whole file: every block against its checksum, every box of the tree against the
-    /// objects under it, and every id, name and property.
+    /// objects under it, and every id, name, property and cell.
     pub fn verify(&self) -> Result<()> {
         self.blocks.check_all()?;
         self.names()?;
+        self.verify_cells()?;
         if let Some(bounds) = self.bounds() {
             self.verify_node(self.tree.root_level, 0, &bounds)?;
         }
@@ -18,6 +19,17 @@ impl World<'_> {
             require(previous < Some(id), "its ids are out of order")?;
             require(GIVEN_IDS.contains(&id) || DERIVED_IDS.contains(&id), "an id is out of range")?;
             previous = Some(id);
+        }
+        Ok(())
+    }
+
+    fn verify_cells(&self) -> Result<()> {
+        let mut cells = Vec::new();
+        for layer in self.layers()?.iter().filter_map(Layer::tile_layer) {
+            self.visit_chunks(layer, layer.range.chunks(), |_, bytes| {
+                cells.clear();
+                chunk::decode(bytes, layer.tiles.len(), &mut cells).map(drop)
+            })?;
         }
         Ok(())
     }
@@ -41,6 +53,9 @@ impl World<'_> {
     fn verify_object(&self, slot: usize, leaf_bounds: &Rect) -> Result<Rect> {
         let object = self.built(slot)?;
         object.details()?;
+        if let Some(record) = self.draw_record(object.slot)? {
+            self.level_table()?.style(record.style)?;
+        }
         let kind = object.kind();
         let known = |name: u32| name == NO_NAME || self.name_at(name).is_some();
         require(
@@ -57,6 +72,6 @@ impl World<'_> {
     }
 }
 
-fn require(condition: bool, message: &'static str) -> Result<()> {
+pub(super) fn require(condition: bool, message: &'static str) -> Result<()> {
     if condition { Ok(()) } else { Err(Error::Malformed(message)) }
 }

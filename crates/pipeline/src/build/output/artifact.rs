@@ -29,6 +29,7 @@ pub enum Role<'a> {
     World {
         name: &'a str,
         objects: usize,
+        cells: u64,
     },
     Export {
         key: &'static str,

@@ -58,10 +58,11 @@ pub fn list(index: &mut Index, file: String, role: &Role<'_>) {
         Role::Shader { language } => {
             index.shaders.insert(language.to_owned(), file);
         }
-        Role::World { name, objects } => {
+        Role::World { name, objects, cells } => {
             let world = index.worlds.entry(name.to_owned()).or_default();
             world.file = file;
             world.objects = objects as u64;
+            world.cells = cells;
         }
         Role::Export { key } | Role::Sidecar { export: key } => {
             index.exports.entry(key.to_owned()).or_default().push(file);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::imports::Importer;
 use crate::build::engine::context::Stop;
 use crate::cache::Digest;
+use crate::import::has_extension;
 use crate::import::level::summary::Summary;
 use crate::import::level::{self, Contents, Files, Level};
 use crate::inputs::Recorder;
@@ -24,6 +25,8 @@ pub enum Dependency {
     Content(String, Digest),
     PictureSize(String, Option<[u32; 2]>),
     FilesBeside(String, Vec<String>),
+    /// The Tiled projects that are nearest to a folder.
+    TiledProjects(String, Vec<String>),
 }
 
 /// An editor's file as it was imported.
@@ -77,6 +80,8 @@ pub struct SharedFiles {
     contents: Mutex<FxHashMap<PathBuf, HashedBytes>>,
     /// By name, so that the maps of one tileset do not all search for its pictures.
     picture_sizes: RwLock<FxHashMap<String, Option<[u32; 2]>>>,
+    /// The nearest ones, by folder.
+    tiled_projects: Mutex<FxHashMap<String, Vec<String>>>,
 }
 
 /// A file's bytes, with their digest.
@@ -123,6 +128,7 @@ impl<'a> LiveFiles<'a> {
             }),
             Dependency::PictureSize(name, size) => self.size_of(name) == *size,
             Dependency::FilesBeside(name, names) => self.names_beside(name) == *names,
+            Dependency::TiledProjects(folder, names) => self.projects_near(folder) == *names,
         })
     }
 
@@ -153,8 +159,28 @@ impl<'a> LiveFiles<'a> {
     }
 
     fn names_beside(&self, name: &str) -> Vec<String> {
-        let files = lock(self.tree).walk(pattern::split(name).0, "", 1).unwrap_or_default();
+        self.names_in(pattern::split(name).0)
+    }
+
+    fn names_in(&self, folder: &str) -> Vec<String> {
+        let files = lock(self.tree).walk(folder, "", 1).unwrap_or_default();
         files.into_iter().map(|file| file.name).collect()
+    }
+
+    /// It looks only in the folders that the path goes through.
+    fn projects_near(&self, folder: &str) -> Vec<String> {
+        let known = &self.importer.shared.tiled_projects;
+        if let Some(names) = lock(known).get(folder) {
+            return names.clone();
+        }
+        let mut names = self.names_in(folder);
+        names.retain(|name| has_extension(name, &["tiled-project"]));
+        let (parent, last) = pattern::split(folder);
+        if names.is_empty() && !matches!(last, "" | "..") {
+            names = self.projects_near(parent);
+        }
+        lock(known).insert(folder.to_owned(), names.clone());
+        names
     }
 }
 
@@ -180,6 +206,13 @@ impl Files for LiveFiles<'_> {
     fn siblings(&mut self, name: &str) -> Vec<String> {
         let names = self.names_beside(name);
         self.dependencies.push(Dependency::FilesBeside(name.to_owned(), names.clone()));
+        names
+    }
+
+    fn tiled_projects(&mut self, name: &str) -> Vec<String> {
+        let (folder, _) = pattern::split(name);
+        let names = self.projects_near(folder);
+        self.dependencies.push(Dependency::TiledProjects(folder.to_owned(), names.clone()));
         names
     }
 }
@@ -227,6 +260,13 @@ impl Files for RecordedFiles<'_> {
     fn siblings(&mut self, _: &str) -> Vec<String> {
         match self.next() {
             Some(Dependency::FilesBeside(_, names)) => names.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn tiled_projects(&mut self, _: &str) -> Vec<String> {
+        match self.next() {
+            Some(Dependency::TiledProjects(_, names)) => names.clone(),
             _ => Vec::new(),
         }
     }

@@ -1,14 +1,17 @@
-//! The objects of one level file become batches, once it is known which sprites show its pictures.
+//! One level file becomes batches of objects, tables and cells, once it is known which sprites show its pictures.
 
-use assetc_runtime::world::YAxis;
+use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::world::levels::LevelTable;
+use assetc_runtime::world::{Layer, YAxis};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::level_files::SharedFiles;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::memo::Step;
-use crate::cache::{Digest, Store, encode};
-use crate::import::level::PictureRef;
+use crate::cache::{Digest, Store, StoreError, encode};
+use crate::import::level::{ClassSprites, Converter, PictureRef};
+use crate::project::World;
 use crate::project::levels::PlacedLevel;
 
 #[derive(Serialize, Deserialize)]
@@ -21,24 +24,36 @@ struct Inputs {
     y_axis: YAxis,
     /// The hash of the id and the pivot of the sprite for each of its pictures.
     sprites: Digest,
+    /// For the classes that it has objects of.
+    classes: ClassSprites,
 }
 
-/// One level's objects.
+/// One level, ready to be added to a world.
 #[derive(Serialize, Deserialize)]
 pub struct LevelBatch {
-    /// The file that holds them. An LDtk project may have one for each level.
+    /// The file that holds it. An LDtk project may have one for each level.
     pub file: String,
     pub batch: Digest,
     pub objects: usize,
+    /// Its own levels section, and the cells section that goes with that.
+    table: Digest,
+    pub cells: Digest,
+    pub cell_count: u64,
+}
+
+impl LevelBatch {
+    pub fn table(&self, store: &Store) -> Result<LevelTable, StoreError> {
+        LevelTable::parse(&store.get(self.table)?).map_err(|_| StoreError::Damaged)
+    }
 }
 
 impl Step for Inputs {
     const STAGE: &'static str = "objects";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     type Output = LevelObjects;
 
     fn blobs(output: &LevelObjects) -> Vec<Digest> {
-        output.batches.iter().map(|level| level.batch).collect()
+        output.batches.iter().flat_map(|level| [level.batch, level.table, level.cells]).collect()
     }
 
     fn validate(&self, output: &LevelObjects, store: &Store) -> bool {
@@ -52,17 +67,20 @@ impl Step for Inputs {
 #[derive(Serialize, Deserialize)]
 pub struct LevelObjects {
     pub batches: Vec<LevelBatch>,
-    /// Which of its pictures, by their places in its summary, objects show. Others are only named by properties.
+    /// Which of its pictures, by their places in its summary, objects show.
     pub shown: Vec<u32>,
 }
 
 pub(crate) fn build(
     context: &Context<'_>,
     placed: &PlacedLevel,
-    y_axis: YAxis,
+    world: &World,
     shared: &SharedFiles,
 ) -> Result<LevelObjects, Stop> {
     let source = &placed.source;
+    let y_axis = world.y_axis;
+    let mut classes = world.classes.clone();
+    classes.retain(|class, _| placed.summary().classes.contains(class));
     let inputs = Inputs {
         name: source.file.name.clone(),
         file: source.digest,
@@ -70,8 +88,9 @@ pub(crate) fn build(
         offset: placed.offset,
         y_axis,
         sprites: placed.sprites_digest,
+        classes,
     };
-    let done = context.memo(None, &inputs, || convert(context, placed, y_axis, shared))?;
+    let done = context.memo(None, &inputs, || convert(context, placed, &inputs, shared))?;
     context.journal.keep(&format!("{} {:?} {y_axis:?}", source.file.name, placed.offset), &inputs);
     Ok(done.output)
 }
@@ -79,7 +98,7 @@ pub(crate) fn build(
 fn convert(
     context: &Context<'_>,
     placed: &PlacedLevel,
-    y_axis: YAxis,
+    inputs: &Inputs,
     shared: &SharedFiles,
 ) -> Result<LevelObjects, Stop> {
     let sprite_at = |place: usize| Some(&context.project.catalogue.sprites[placed.sprites[place]?]);
@@ -97,13 +116,30 @@ fn convert(
     let mut errors = Vec::new();
     for mut level in placed.source.levels(context.inputs, shared)? {
         level.offset = placed.offset;
-        let (batch, refused) = level.batch(y_axis, &sprite_of);
-        errors.extend(refused);
+        let Inputs { y_axis, ref classes, .. } = *inputs;
+        let converter = Converter { level: &level, y_axis, sprites: &sprite_of, classes };
+        let (batch, styles) = converter.batch(&mut errors);
+        let (table, cells) = converter.table();
+        let table = LevelTable { styles, ..table };
+        let json = serde_json::to_vec(&table).expect("our own types can be serialised");
+        // JSON cannot hold the infinity that absurd sizes and offsets can add up to.
+        if LevelTable::parse(&json).is_err() {
+            let error = Diagnostic::error("bad-level", "a size or an offset here is out of range");
+            errors.push(error.in_file(&level.file).hint("keep them below 1e15"));
+        }
         names.extend(batch.sprites().into_iter().map(|(name, _)| name));
         batches.push(LevelBatch {
             file: level.file,
             batch: context.store.put(&encode(&batch))?,
             objects: batch.len(),
+            table: context.store.put(&json)?,
+            cells: context.store.put(&cells)?,
+            cell_count: table
+                .layers
+                .iter()
+                .filter_map(Layer::tile_layer)
+                .map(|tiles| tiles.count)
+                .sum(),
         });
     }
     if !errors.is_empty() {

@@ -58,7 +58,7 @@ impl BakedSprite {
 
 impl Step for Inputs {
     const STAGE: &'static str = "sprite";
-    const VERSION: u32 = 6;
+    const VERSION: u32 = 7;
     const IS_SHARED: bool = true;
     type Output = BakedSprite;
 

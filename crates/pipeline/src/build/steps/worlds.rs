@@ -1,4 +1,4 @@
-//! The world stage: parsed placements and the frames of their sprites become a world file.
+//! The world stage: parsed placements, levels and the frames of their sprites become a world file.
 
 use std::collections::BTreeMap;
 
@@ -28,6 +28,8 @@ use crate::world_writer::{Batch, DuplicateId, Origin, Settings, Workspace, Write
 struct Inputs {
     /// The hash of each placement file's or level's batches.
     files: BTreeMap<String, Digest>,
+    /// The hash of the levels' files, in the order in which they are drawn.
+    level_order: Digest,
     /// The manifest's name and batch, if it has objects.
     inline: Option<(String, Digest)>,
     settings: Settings,
@@ -37,11 +39,12 @@ struct Inputs {
 pub struct BuiltWorld {
     pub content: Content,
     pub objects: usize,
+    pub cells: u64,
 }
 
 impl Step for Inputs {
     const STAGE: &'static str = "world";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
     const IS_SHARED: bool = true;
     type Output = BuiltWorld;
 
@@ -58,7 +61,7 @@ impl BuiltWorld {
     pub fn artifact<'a>(&'a self, name: &'a str) -> Artifact<'a> {
         Artifact {
             name: format!("{}.world", file_stem(name)),
-            role: Role::World { name, objects: self.objects },
+            role: Role::World { name, objects: self.objects, cells: self.cells },
             data: Data::Cached(&self.content),
         }
     }
@@ -77,7 +80,7 @@ pub(crate) fn read<'a>(
     shared: &SharedFiles,
 ) -> Result<(WorldSources<'a>, Vec<Diagnostic>), Stop> {
     let parse = |file| placements::parse(context, file, world.encoding);
-    let convert = |level| level_objects::build(context, level, world.y_axis, shared);
+    let convert = |level| level_objects::build(context, level, world, shared);
     let files: Vec<_> = world.files.par_iter().with_max_len(1).map(parse).collect();
     let levels: Vec<_> = world.levels.par_iter().map(convert).collect();
 
@@ -108,6 +111,7 @@ pub fn build(
     let inline_sprites = world.inline.sprites();
     let named = files.iter().flat_map(|(_, parsed)| &parsed.sprites).chain(&inline_sprites);
     let mut names = FxHashSet::from_iter(named.map(|(name, _)| name));
+    names.extend(world.classes.values().map(|(name, _)| name));
     let mut shown = FxHashSet::default();
     let mut level_batches = BTreeMap::<&str, Vec<&LevelBatch>>::new();
     for (placed, objects) in levels {
@@ -128,9 +132,12 @@ pub fn build(
     for (&file, batches) in &level_batches {
         digests.insert(file.to_owned(), Digest::of(&encode(batches)));
     }
+    let in_order = Vec::from_iter(levels.iter().flat_map(|(_, objects)| &objects.batches));
+    let level_files = Vec::from_iter(in_order.iter().map(|level| &level.file));
     let inline = encode(&world.inline);
     let inputs = Inputs {
         files: digests,
+        level_order: Digest::of(&encode(&level_files)),
         inline: (world.inline.len() > 0)
             .then(|| (project.document.name.clone(), Digest::of(&inline))),
         settings: Settings {
@@ -138,26 +145,25 @@ pub fn build(
             name: world.name.clone(),
             y_axis: world.y_axis,
             frames,
+            layers: world.layers.clone(),
         },
     };
     let label = Label {
         name: &format!("world {}", world.name),
         describe: &|changes| changes.iter().filter_map(describe).collect(),
     };
-    context.memo(Some(label), &inputs, || {
-        write(context, world, files, &level_batches, &inputs.settings)
-    })
+    context.memo(Some(label), &inputs, || write(context, world, files, &in_order, &inputs.settings))
 }
 
 fn write(
     context: &Context<'_>,
     world: &World,
     files: &[(&SourceFile, Parsed)],
-    levels: &BTreeMap<&str, Vec<&LevelBatch>>,
+    levels: &[&LevelBatch],
     settings: &Settings,
 ) -> Result<BuiltWorld, Stop> {
     let objects = world.inline.len()
-        + levels.values().flatten().map(|level| level.objects).sum::<usize>()
+        + levels.iter().map(|level| level.objects).sum::<usize>()
         + files.iter().map(|(_, parsed)| parsed.objects).sum::<usize>();
     let stop = |error| match error {
         WriteError::DuplicateIds(repeats) => {
@@ -178,24 +184,28 @@ fn write(
     let scratch = || store.scratch();
     let put = |part: &[u8]| Ok(store.put(part)?.0);
     let mut writer = Writer::new(settings, Workspace::new(&scratch, &put));
-    let from_files = files.iter().map(|(file, parsed)| (&*file.name, parsed.batches.clone()));
-    let from_levels =
-        levels.iter().map(|(&name, all)| (name, all.iter().map(|level| level.batch).collect()));
-    let sources = Vec::from_iter(from_files.chain(from_levels));
-    let batches = sources.iter().flat_map(|(_, batches)| batches);
+    let batches = files.iter().flat_map(|(_, parsed)| &parsed.batches);
+    let batches = batches.chain(levels.iter().map(|level| &level.batch));
     let bytes: u64 = batches.filter_map(|&batch| store.size_of(batch)).sum();
     writer.reserve(objects, bytes as usize);
 
+    let read = |batch: Digest| -> Result<Batch, StoreError> {
+        postcard::from_bytes(&store.get(batch)?).map_err(|_| StoreError::Damaged)
+    };
     writer.add(0, &context.project.document.name, &world.inline).map_err(stop)?;
-    for ((name, batches), number) in sources.into_iter().zip(1..) {
-        for batch in batches {
-            let batch: Batch =
-                postcard::from_bytes(&store.get(batch)?).map_err(|_| StoreError::Damaged)?;
-            writer.add(number, name, &batch).map_err(stop)?;
+    for ((file, parsed), number) in files.iter().zip(1..) {
+        for &batch in &parsed.batches {
+            writer.add(number, &file.name, &read(batch)?).map_err(stop)?;
         }
     }
+    for (level, number) in levels.iter().zip(1 + files.len()..) {
+        let batch = read(level.batch)?;
+        let cells = store.get(level.cells)?;
+        writer.add_level(number, &level.file, &batch, level.table(store)?, &cells).map_err(stop)?;
+    }
     let parts = writer.finish().map_err(stop)?.into_iter().map(Digest).collect();
-    Ok(BuiltWorld { content: Content::from_parts(store, parts)?, objects })
+    let cells = levels.iter().map(|level| level.cell_count).sum();
+    Ok(BuiltWorld { content: Content::from_parts(store, parts)?, objects, cells })
 }
 
 /// The frame of a sprite relative to its pivot, or the box around those of an animation.
@@ -244,6 +254,8 @@ fn repeated_ids(
 fn describe(change: &Change) -> Option<String> {
     match change.path()[..] {
         ["files", file] => Some(format!("{file} {}", change.verb())),
+        ["level_order"] => Some("the levels or their order changed".to_owned()),
+        ["settings", "layers", ..] => Some("the layers in the manifest changed".to_owned()),
         ["inline", ..] => Some("the objects in the manifest changed".to_owned()),
         // A sprite is placed, or no longer placed, only because a file or the manifest changed.
         ["settings", "frames", _] => None,

@@ -1,49 +1,15 @@
 //! Entities and their fields.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
+use assetc_runtime::index::Borders;
+use assetc_runtime::world::levels::{Fit, FitMode};
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, Deserializer, Error};
+use serde::de::DeserializeOwned;
 
+use super::definitions::{Definitions, Integer};
+use crate::import::level::layers::Appearance;
 use crate::import::level::{
-    Files, Geometry, Node, Object, PictureRef, Properties, Property, Result, Scalar,
-    add_editor_properties,
+    Files, Geometry, Node, Object, PictureRef, Properties, Property, Result, add_editor_properties,
 };
-
-/// The definitions that instances refer to, by uid.
-pub struct Definitions<'a> {
-    entities: BTreeMap<i64, Node<'a>>,
-    tilesets: BTreeMap<i64, Node<'a>>,
-    /// Paths are relative to the project, even in a level that has a file of its own.
-    project: &'a str,
-}
-
-impl<'a> Definitions<'a> {
-    pub fn of(root: &Node<'a>) -> Result<Self> {
-        let definitions = root.child("defs")?.ok_or_else(|| root.missing_key_error("defs"))?;
-        let by_uid = |key| -> Result<_> {
-            let nodes = definitions.list(key, &[])?.into_iter();
-            nodes.map(|node| Ok((node.require("uid")?, node))).collect()
-        };
-        Ok(Self {
-            entities: by_uid("entities")?,
-            tilesets: by_uid("tilesets")?,
-            project: root.file(),
-        })
-    }
-}
-
-/// A whole number, which a script may have written with a point.
-#[derive(Clone, Copy)]
-struct Integer<T>(T);
-
-impl<'de, T: Scalar> Deserialize<'de> for Integer<T> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
-        let number = serde_json::Number::deserialize(input)?.to_string();
-        T::parse(&number).map(Self).ok_or_else(|| D::Error::custom(T::DESCRIPTION))
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -68,7 +34,8 @@ struct EntityRef {
 }
 
 pub struct EntityLayer<'a> {
-    pub name: String,
+    /// The layer's index in its level.
+    pub number: usize,
     pub origin: [f64; 2],
     pub grid: f64,
     pub definitions: &'a Definitions<'a>,
@@ -88,10 +55,7 @@ impl EntityLayer<'_> {
         let definition = self.definitions.entities.get(&node.require("defUid")?);
         let mode = |key| definition.map_or(Ok(String::new()), |entity| entity.or_default(key));
 
-        let mut properties = Properties::new();
-        for field in node.list("fieldInstances", &[])? {
-            properties.insert(field.require("__identifier")?, self.field(&field)?);
-        }
+        let mut properties = self.fields(node)?;
         let tags: Vec<String> = node.value("__tags", "a list of text")?.unwrap_or_default();
         let editor_properties = [
             ("id", Property::of(iid.clone())),
@@ -100,14 +64,23 @@ impl EntityLayer<'_> {
         ];
         add_editor_properties(&mut properties, editor_properties);
 
+        let mut appearance = Appearance::default();
         let mut geometry =
             if mode("renderMode")? == "Ellipse" { Geometry::Ellipse } else { Geometry::Rectangle };
         if let Some(tile) = node.value::<TilesetRect>("__tile", "a rectangle of a tileset")?
-            && let Some(picture) = self.picture(&tile, anchor, node)?
+            && let Some(mut picture) = self.picture(&tile, anchor, node)?
         {
             let fit: String = mode("tileRenderMode")?;
             let natural = [tile.w.0, tile.h.0].map(f64::from);
+            if let Some(definition) = definition {
+                appearance.opacity = definition.opacity("tileOpacity")?;
+                if fit == "NineSlice" {
+                    picture.borders = nine_slice_borders(definition, &tile)?;
+                }
+            }
             if size != natural {
+                let mode = fit_mode(&fit, picture.borders);
+                appearance.fit = mode.map(|mode| Fit { mode, size: Some(natural), align: anchor });
                 let [width, height] = size.map(Property::of);
                 let editor_properties =
                     [("width", width), ("height", height), ("fit", Property::of(fit.clone()))];
@@ -117,20 +90,31 @@ impl EntityLayer<'_> {
             if fit == "FullSizeUncropped" {
                 size = natural;
             }
-            geometry = Geometry::Picture { picture, flip: [false; 2] };
+            geometry = Geometry::Picture { picture: picture.into(), flip: [false; 2] };
         }
         Ok(Object {
             id: Some(iid),
             line: node.line(),
+            class: name.clone(),
             name,
-            layer: self.name.clone(),
+            layer: self.number,
             position: [self.origin[0] + x, self.origin[1] + y],
             rotation: 0.0,
             size,
             anchor,
             geometry,
+            appearance,
             properties,
         })
+    }
+
+    /// The fields of an entity or a level.
+    pub fn fields(&self, owner: &Node<'_>) -> Result<Properties> {
+        let mut properties = Properties::new();
+        for field in owner.list("fieldInstances", &[])? {
+            properties.insert(field.require("__identifier")?, self.field(&field)?);
+        }
+        Ok(properties)
     }
 
     /// Returns None for the icons that are built into LDtk, which have no file.
@@ -139,22 +123,10 @@ impl EntityLayer<'_> {
         tile: &TilesetRect,
         pivot: [f64; 2],
         owner: &Node<'_>,
-    ) -> Result<Option<Arc<PictureRef>>> {
-        let Integer(tileset_uid) = tile.tileset_uid;
-        let tileset = self.definitions.tilesets.get(&tileset_uid).ok_or_else(|| {
-            owner.error(format!("no tileset has the uid {tileset_uid}"), "choose the tile again")
-        })?;
-        if !tileset.has("relPath") {
-            return Ok(None);
-        }
-        Ok(Some(Arc::new(PictureRef {
-            file: tileset.path("relPath", self.files)?,
-            area: [tile.x, tile.y, tile.w, tile.h].map(|Integer(n)| n),
-            number: None,
-            color_key: None,
-            pivot,
-            place: tileset.file_line(),
-        })))
+    ) -> Result<Option<PictureRef>> {
+        let tileset = self.definitions.tileset(tile.tileset_uid.0, owner)?;
+        let area = [tile.x, tile.y, tile.w, tile.h].map(|Integer(n)| n);
+        Ok(tileset.picture(area, self.files)?.map(|picture| PictureRef { pivot, ..picture }))
     }
 
     fn field(&self, field: &Node<'_>) -> Result<Property> {
@@ -171,7 +143,8 @@ impl EntityLayer<'_> {
                 Ok(Property::Point([centre(0, cx), centre(1, cy)]))
             }),
             "Tile" => values.convert(|tile: TilesetRect| {
-                Ok(self.picture(&tile, [0.5; 2], field)?.map_or(Property::Unset, Property::Picture))
+                let picture = self.picture(&tile, [0.5; 2], field)?;
+                Ok(picture.map_or(Property::Unset, |picture| Property::Picture(picture.into())))
             }),
             "FilePath" => values.convert(|path: String| {
                 Ok(Property::of(self.files.name(self.definitions.project, &path).unwrap_or(path)))
@@ -180,6 +153,32 @@ impl EntityLayer<'_> {
             _ => values.convert(|text: String| Ok(Property::of(text))),
         }
     }
+}
+
+/// Returns None for a picture that is stretched to its object's box.
+fn fit_mode(name: &str, borders: Option<Borders>) -> Option<FitMode> {
+    match (name, borders) {
+        ("FitInside", _) => Some(FitMode::Contain),
+        ("Cover", _) => Some(FitMode::Cover),
+        ("FullSizeCropped", _) => Some(FitMode::Crop),
+        ("NineSlice", Some(Borders { left, top, right, bottom })) => {
+            Some(FitMode::Repeat([left, top, right, bottom].map(f64::from)))
+        }
+        ("Repeat" | "NineSlice", _) => Some(FitMode::Repeat([0.0; 4])),
+        _ => None,
+    }
+}
+
+/// Borders that overlap are narrowed to fit the tile.
+fn nine_slice_borders(definition: &Node<'_>, tile: &TilesetRect) -> Result<Option<Borders>> {
+    let widths: Vec<Integer<u32>> =
+        definition.value("nineSliceBorders", "a list of whole numbers")?.unwrap_or_default();
+    let [top, right, bottom, left] = widths[..] else { return Ok(None) };
+    let left = left.0.min(tile.w.0);
+    let top = top.0.min(tile.h.0);
+    let right = right.0.min(tile.w.0 - left);
+    let bottom = bottom.0.min(tile.h.0 - top);
+    Ok(Some(Borders { left, top, right, bottom }))
 }
 
 /// A field's value, or its list of values. Any may be null.

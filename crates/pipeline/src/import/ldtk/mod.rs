@@ -1,12 +1,16 @@
-//! LDtk projects. Only entity layers are read.
+//! LDtk projects.
 
+mod definitions;
 mod entities;
+mod layers;
+mod tiles;
 
-use self::entities::{Definitions, EntityLayer};
-use super::level::{
-    Files, IDENTITY, Level, Node, Object, Property, Result, add_editor_properties,
-    without_extension,
-};
+use assetc_runtime::world::Rect;
+
+use self::definitions::Definitions;
+use self::layers::LevelReader;
+use super::level::cells::CellBudget;
+use super::level::{Files, IDENTITY, Level, Node, Result, without_extension};
 
 pub fn read(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Level>> {
     let version: String = root.require("jsonVersion")?;
@@ -15,10 +19,11 @@ pub fn read(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Level>> {
         return Err(root.error(message, "open the project in LDtk 1.0 or later, and save it"));
     }
     let definitions = Definitions::of(root)?;
+    let mut budget = CellBudget::default();
     let mut levels = Vec::new();
     let mut pinned = None;
     // The root is itself a world, unless the project has several.
-    for world in [root].into_iter().chain(&root.list("worlds", &[])?) {
+    for (number, world) in [root].into_iter().chain(&root.list("worlds", &[])?).enumerate() {
         let layout: String = world.or_default("worldLayout")?;
         let mut linear_offset = [0.0; 2];
         for level in world.list("levels", &[])? {
@@ -26,19 +31,16 @@ pub fn read(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Level>> {
             let offset = match &*layout {
                 "LinearHorizontal" => [linear_offset[0], 0.0],
                 "LinearVertical" => [0.0, linear_offset[1]],
-                _ => [level.require("worldX")?, level.require("worldY")?],
+                _ => level.required_position(["worldX", "worldY"])?,
             };
-            let size: [f64; 2] = [level.require("pxWid")?, level.require("pxHei")?];
+            let size = level.required_position(["pxWid", "pxHei"])?;
             linear_offset = [linear_offset[0] + size[0], linear_offset[1] + size[1]];
+            let bounds = Rect::new(0.0, 0.0, size[0], size[1]).moved_by(offset);
             let mut read = |level: &Node<'_>, files: &mut dyn Files| {
                 pinned = pinned.take().or(pinned_identity(level)?);
-                let objects = objects(world, level, offset, &definitions, files)?;
-                Ok(Level {
-                    file: level.file().to_owned(),
-                    identity: String::new(),
-                    offset: [0.0; 2],
-                    objects,
-                })
+                let reader = LevelReader { definitions: &definitions, budget: &mut budget, files };
+                let depth: i64 = level.or_default("worldDepth")?;
+                Ok(((number, depth), reader.read(world, level, bounds)?))
             };
             if level.has("layerInstances") {
                 levels.push(read(&level, files)?);
@@ -47,12 +49,11 @@ pub fn read(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<Level>> {
             }
         }
     }
+    // Levels are drawn in this order.
+    levels.sort_by_key(|(world_and_depth, _)| *world_and_depth);
     // The project has one identity, since entities refer to each other and move across its levels.
     let identity = pinned.unwrap_or_else(|| without_extension(root.file()).to_owned());
-    for level in &mut levels {
-        level.identity.clone_from(&identity);
-    }
-    Ok(levels)
+    Ok(levels.into_iter().map(|(_, level)| Level { identity: identity.clone(), ..level }).collect())
 }
 
 fn pinned_identity(level: &Node<'_>) -> Result<Option<String>> {
@@ -62,40 +63,4 @@ fn pinned_identity(level: &Node<'_>) -> Result<Option<String>> {
         }
     }
     Ok(None)
-}
-
-fn objects(
-    world: &Node<'_>,
-    level: &Node<'_>,
-    [x, y]: [f64; 2],
-    definitions: &Definitions<'_>,
-    files: &dyn Files,
-) -> Result<Vec<Object>> {
-    if !level.has("layerInstances") {
-        return Err(level.missing_key_error("layerInstances"));
-    }
-    let depth: i64 = level.or_default("worldDepth")?;
-    let mut objects = Vec::new();
-    for node in level.list("layerInstances", &[])? {
-        let offset: [f64; 2] = node.pair(["__pxTotalOffsetX", "__pxTotalOffsetY"])?;
-        let layer = EntityLayer {
-            name: node.require("__identifier")?,
-            origin: [x + offset[0], y + offset[1]],
-            grid: node.require("__gridSize")?,
-            definitions,
-            files,
-        };
-        let editor_properties = [
-            ("world", world.get::<String>("identifier")?.map_or(Property::Unset, Property::of)),
-            ("level", Property::of(level.require::<String>("identifier")?)),
-            ("depth", Property::when(depth != 0, depth)),
-            ("hidden", Property::when(node.get("visible")? == Some(false), true)),
-        ];
-        for entity in node.list("entityInstances", &[])? {
-            let mut object = layer.entity(&entity)?;
-            add_editor_properties(&mut object.properties, editor_properties.clone());
-            objects.push(object);
-        }
-    }
-    Ok(objects)
 }

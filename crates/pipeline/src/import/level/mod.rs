@@ -1,21 +1,28 @@
-//! What Tiled's and LDtk's files have in common once they are read: objects, in pixels with y down.
+//! What Tiled's and LDtk's files have in common once they are read: layers and objects, in pixels
+//! with y down.
 
+pub mod cells;
+pub mod layers;
 mod node;
+mod pictures;
 mod source;
 pub mod summary;
 mod to_placements;
+mod to_table;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::world::Value;
+use assetc_runtime::world::{Rect, Value};
 use serde::{Deserialize, Serialize};
 
+use self::layers::{Appearance, Layer};
 pub use self::node::{Node, Scalar};
+pub use self::pictures::{PictureRef, Usage};
 pub use self::source::FileLine;
 use self::source::Source;
-pub use self::to_placements::rotated;
+pub use self::to_placements::{ClassSprites, Converter, rotated};
 use super::{has_extension, ldtk, tiled};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
@@ -32,6 +39,8 @@ pub trait Files {
     fn picture_size(&mut self, name: &str) -> Option<[u32; 2]>;
     /// The files in the same folder as this one.
     fn siblings(&mut self, name: &str) -> Vec<String>;
+    /// The Tiled projects in this file's folder, or else in the nearest folder above that has any.
+    fn tiled_projects(&mut self, name: &str) -> Vec<String>;
 }
 
 pub enum Contents {
@@ -52,18 +61,64 @@ pub struct WorldMap {
 
 pub struct Level {
     pub file: String,
+    pub name: String,
     /// With an object's `id`, it decides the id that the world gives that object.
     pub identity: String,
     pub offset: [f64; 2],
+    pub bounds: Rect,
+    pub background: Option<[u8; 4]>,
+    pub properties: Properties,
+    /// From back to front.
+    pub layers: Vec<Layer>,
     pub objects: Vec<Object>,
+    pub warnings: Vec<Warning>,
 }
 
+/// Something that the editor draws, and a draw list does not.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Warning {
+    place: FileLine,
+    message: String,
+    hint: String,
+}
+
+impl Warning {
+    pub fn diagnostic(&self) -> Diagnostic {
+        self.place.locate(Diagnostic::warning("not-drawn", &self.message).hint(&self.hint))
+    }
+}
+
+impl Level {
+    pub fn new(file: &str, name: &str) -> Self {
+        Self {
+            file: file.to_owned(),
+            name: name.to_owned(),
+            identity: String::new(),
+            offset: [0.0; 2],
+            bounds: Rect::point(0.0, 0.0),
+            background: None,
+            properties: Properties::new(),
+            layers: Vec::new(),
+            objects: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn warn(&mut self, node: &Node<'_>, message: impl Into<String>, hint: &str) {
+        let place = node.file_line();
+        self.warnings.push(Warning { place, message: message.into(), hint: hint.to_owned() });
+    }
+}
+
+#[derive(Clone)]
 pub struct Object {
     /// The id that the editor gave it. Maps from before Tiled 0.11 have none.
     pub id: Option<String>,
     pub line: u32,
     pub name: String,
-    pub layer: String,
+    pub class: String,
+    /// The index of its layer in the level.
+    pub layer: usize,
     pub position: [f64; 2],
     /// Degrees clockwise about `position`.
     pub rotation: f64,
@@ -71,6 +126,7 @@ pub struct Object {
     /// Where `position` is, as a fraction of `size` from the top left.
     pub anchor: [f64; 2],
     pub geometry: Geometry,
+    pub appearance: Appearance,
     pub properties: Properties,
 }
 
@@ -84,22 +140,9 @@ pub enum Geometry {
     Picture { picture: Arc<PictureRef>, flip: [bool; 2] },
 }
 
-/// A picture, or a part of one, that must become a sprite.
-pub struct PictureRef {
-    pub file: String,
-    /// x, y, width and height.
-    pub area: [u32; 4],
-    /// The number of the tile, in a sheet that numbers them.
-    pub number: Option<u32>,
-    pub color_key: Option<[u8; 3]>,
-    pub pivot: [f64; 2],
-    /// Where the file is named.
-    pub place: FileLine,
-}
-
 pub type Properties = BTreeMap<String, Property>;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Property {
     Value(Value<'static>),
     /// The editor's id for another object.
@@ -108,6 +151,8 @@ pub enum Property {
     Point([f64; 2]),
     Picture(Arc<PictureRef>),
     Group(Properties),
+    /// Like a group, but it replaces an inherited one whole.
+    List(Properties),
     /// No value, which still hides an inherited one.
     Unset,
 }
@@ -124,7 +169,14 @@ impl Property {
     pub fn list(items: Vec<Self>) -> Self {
         let count = ("count".to_owned(), Self::of(items.len() as i64));
         let items = items.into_iter().enumerate().map(|(at, item)| (at.to_string(), item));
-        Self::Group(items.chain([count]).collect())
+        Self::List(items.chain([count]).collect())
+    }
+
+    /// Turns a whole number into a float, if that is what it overrides.
+    pub fn take_type_of(&mut self, default: &Self) {
+        if let (Self::Value(Value::Int(int)), Self::Value(Value::Float(_))) = (&*self, default) {
+            *self = Self::of(*int as f64);
+        }
     }
 
     /// This value, if `is_set`.
@@ -187,6 +239,16 @@ pub fn read(name: &str, bytes: &[u8], files: &mut dyn Files) -> Result<Option<Co
         return Ok(None);
     }
     contents
+}
+
+/// Reads a file that no level names.
+pub fn read_file<T>(
+    name: &str,
+    files: &mut dyn Files,
+    visit: impl FnOnce(&Node<'_>, &mut dyn Files) -> Result<T>,
+) -> Result<T> {
+    let bytes = files.read(name)?;
+    Node::read(&Source::decode(name, &bytes)?, |root| visit(root, files))
 }
 
 /// Whether the first line is a whole JSON value, and yet another line follows it.

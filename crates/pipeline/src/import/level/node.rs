@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::world::MAX_COORDINATE;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -82,12 +83,13 @@ impl<'a> Node<'a> {
         source: &Source<'_>,
         visit: impl FnOnce(&Node<'_>) -> Result<T>,
     ) -> Result<T> {
-        if source.text.trim_start().starts_with('<') {
-            let document = source.xml()?;
-            visit(&Node::xml(source, document.root_element()))
-        } else {
-            visit(&Node { source, start: 0, content: Content::Json(source.json()?) })
-        }
+        let members = match source.text.trim_start().as_bytes() {
+            [b'<', ..] => return visit(&Node::xml(source, source.xml()?.root_element())),
+            // A list at the root is read as that of the empty key.
+            [b'[', ..] => [(String::new(), source.json()?)].into(),
+            _ => source.json()?,
+        };
+        visit(&Node { source, start: 0, content: Content::Json(members) })
     }
 
     /// Reads the file that `key` names.
@@ -183,6 +185,42 @@ impl<'a> Node<'a> {
         Ok([self.or_default(x)?, self.or_default(y)?])
     }
 
+    /// Two numbers within the range of a world's coordinates, each 0 if it is absent.
+    pub fn position(&self, keys: [&str; 2]) -> Result<[f64; 2]> {
+        let position: [f64; 2] = self.pair(keys)?;
+        for (key, number) in keys.into_iter().zip(position) {
+            if number.abs() > MAX_COORDINATE {
+                let message = format!("`{key}` is {number:?}, which is out of range");
+                return Err(self.error(message, "give a number from -1e15 to 1e15"));
+            }
+        }
+        Ok(position)
+    }
+
+    pub fn required_position(&self, keys: [&str; 2]) -> Result<[f64; 2]> {
+        for key in keys {
+            self.require::<f64>(key)?;
+        }
+        self.position(keys)
+    }
+
+    /// A number from 0 to 1, which is 1 if it is absent.
+    pub fn opacity(&self, key: &str) -> Result<f64> {
+        Ok(self.get::<f64>(key)?.map_or(1.0, |opacity| opacity.clamp(0.0, 1.0)))
+    }
+
+    /// Reads `#rrggbb` or `#aarrggbb`, with or without the `#`, as RGBA.
+    pub fn color(&self, key: &str) -> Result<Option<[u8; 4]>> {
+        let text: String = self.or_default(key)?;
+        let digits = text.trim().trim_start_matches('#');
+        match (digits.len(), u32::from_str_radix(digits, 16).map(u32::to_be_bytes)) {
+            (0, _) => Ok(None),
+            (6, Ok([_, red, green, blue])) => Ok(Some([red, green, blue, 255])),
+            (8, Ok([alpha, red, green, blue])) => Ok(Some([red, green, blue, alpha])),
+            _ => Err(self.error(format!("`{text:.40}` is not a colour"), "write it as ff00ff")),
+        }
+    }
+
     /// The name of the file that `key` refers to.
     pub fn path(&self, key: &str, files: &dyn Files) -> Result<String> {
         files.name(self.file(), &self.require::<String>(key)?).map_err(|error| self.locate(error))
@@ -194,9 +232,20 @@ impl<'a> Node<'a> {
     }
 
     /// The text inside an element.
-    pub fn inner_text(&self) -> String {
-        let Content::Xml(element) = self.content else { return String::new() };
-        element.children().filter(|node| node.is_text()).filter_map(|node| node.text()).collect()
+    pub fn inner_text(&self) -> Cow<'a, str> {
+        let Content::Xml(element) = self.content else { return "".into() };
+        let parts = element.children().filter(|node| node.is_text()).filter_map(|node| node.text());
+        parts.fold("".into(), |text, part| text + part)
+    }
+
+    /// The text inside an element, or else inside the JSON string or list `key`. It may be very long.
+    pub fn text(&self, key: &str) -> Result<Cow<'a, str>> {
+        let Some(value) = self.raw(key) else { return Ok(self.inner_text()) };
+        let json = value.get();
+        if json.starts_with('[') || (json.starts_with('"') && !json.contains('\\')) {
+            return Ok(json[1..json.len() - 1].into());
+        }
+        self.parse::<String>(key, value, "text or a list").map(Cow::from)
     }
 
     pub fn child(&self, key: &str) -> Result<Option<Self>> {
@@ -236,7 +285,7 @@ impl<'a> Node<'a> {
         self.error(format!("`{key}` is missing here"), SAVE_AGAIN)
     }
 
-    fn locate(&self, error: Diagnostic) -> Diagnostic {
+    pub fn locate(&self, error: Diagnostic) -> Diagnostic {
         self.source.locate(error, self.start)
     }
 }

@@ -1,5 +1,7 @@
 //! The text of an editor's file, and places in it.
 
+use std::borrow::Cow;
+
 use assetc_runtime::diagnostic::Diagnostic;
 use serde::{Deserialize, Serialize};
 
@@ -7,8 +9,13 @@ use super::Result;
 use crate::import::text::UTF_8;
 use crate::import::{refuse_lfs_pointer, text};
 
+/// Lines are counted in blocks of this many bytes, since a map may have a line for each cell.
+const BLOCK_SIZE: usize = 512;
+/// A parsed element takes about 100 bytes.
+const MAX_XML_NODES: u32 = 1 << 24;
+
 /// A position to report an error at, after the file's text has been dropped.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct FileLine {
     pub file: String,
     pub line: u32,
@@ -26,12 +33,13 @@ impl FileLine {
 
 pub struct Source<'a> {
     pub name: &'a str,
-    pub text: String,
-    line_starts: Vec<usize>,
+    pub text: Cow<'a, str>,
+    /// The line that each block starts in.
+    block_lines: Vec<u32>,
 }
 
 impl<'a> Source<'a> {
-    pub fn decode(name: &'a str, bytes: &[u8]) -> Result<Self> {
+    pub fn decode(name: &'a str, bytes: &'a [u8]) -> Result<Self> {
         refuse_lfs_pointer(bytes).map_err(|error| error.in_file(name))?;
         if bytes.trim_ascii().is_empty() {
             let error = Diagnostic::error("bad-level", "this file is empty");
@@ -55,8 +63,13 @@ impl<'a> Source<'a> {
         };
         let text = text::decode(bytes, encoding)
             .map_err(|invalid| error(invalid.line, invalid.to_string()))?;
-        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
-        let source = Self { name, line_starts: [0].into_iter().chain(ends).collect(), text };
+        let mut block_lines = vec![1];
+        let mut line = 1u32;
+        for block in text.as_bytes().chunks(BLOCK_SIZE) {
+            line = line.saturating_add(count_line_feeds(block));
+            block_lines.push(line);
+        }
+        let source = Self { name, block_lines, text };
         if let Some(offset) = source.text.find('\0') {
             let message = "this is not text: it has zero bytes in it".to_owned();
             return Err(error(source.line_of(offset), message));
@@ -66,12 +79,23 @@ impl<'a> Source<'a> {
 
     pub fn xml(&self) -> Result<roxmltree::Document<'_>> {
         // Early versions of Tiled wrote a DOCTYPE. Nothing that one names is fetched.
-        let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+        let options = roxmltree::ParsingOptions {
+            allow_dtd: true,
+            nodes_limit: MAX_XML_NODES,
+            ..Default::default()
+        };
         roxmltree::Document::parse_with_options(&self.text, options).map_err(|error| {
-            use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
-            let is_at_end = matches!(error, UnclosedRootNode | UnexpectedEndOfStream);
-            let line = if is_at_end { self.line_starts.len() } else { error.pos().row as usize };
-            self.syntax_error("XML", &error, line, error.pos().col as usize)
+            use roxmltree::Error::{NodesLimitReached, UnclosedRootNode, UnexpectedEndOfStream};
+            let line = match error {
+                NodesLimitReached => {
+                    let message = "this file has more than the limit of about 8 million elements";
+                    let hint = "choose CSV or Base64 as the map's layer format, or split the map";
+                    return FileLine { file: self.name.to_owned(), line: 1 }.error(message, hint);
+                }
+                UnclosedRootNode | UnexpectedEndOfStream => self.line_of(self.text.len()),
+                _ => error.pos().row,
+            };
+            self.syntax_error("XML", &error, line as usize, error.pos().col as usize)
         })
     }
 
@@ -94,7 +118,8 @@ impl<'a> Source<'a> {
         };
         let error =
             Diagnostic::error("bad-level", format!("this is not a level's {format}: {cause}"));
-        let start = self.line_starts.get(line.saturating_sub(1)).unwrap_or(&0);
+        let start: usize =
+            self.text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
         self.locate(error.hint(hint), start + column.saturating_sub(1))
     }
 
@@ -104,7 +129,9 @@ impl<'a> Source<'a> {
     }
 
     pub fn line_of(&self, offset: usize) -> u32 {
-        self.line_starts.partition_point(|&start| start <= offset) as u32
+        let block = offset / BLOCK_SIZE;
+        let before = &self.text.as_bytes()[block * BLOCK_SIZE..offset];
+        self.block_lines[block].saturating_add(count_line_feeds(before))
     }
 
     /// Quotes only what is near, since a minified file is one long line.
@@ -113,12 +140,16 @@ impl<'a> Source<'a> {
         let text = &*self.text;
         let offset = text.floor_char_boundary(offset);
         let line = self.line_of(offset);
-        let start = self.line_starts[line as usize - 1].max(offset.saturating_sub(CONTEXT_BYTES));
-        let start = text.floor_char_boundary(start);
+        let mut start = text.floor_char_boundary(offset.saturating_sub(CONTEXT_BYTES));
+        start += text[start..offset].rfind('\n').map_or(0, |end| end + 1);
         let near = &text[start..text.floor_char_boundary(offset + CONTEXT_BYTES)];
         let quoted = near.lines().next().unwrap_or_default();
         error.in_file(self.name).on_line(line, quoted, offset - start..quoted.len())
     }
+}
+
+fn count_line_feeds(bytes: &[u8]) -> u32 {
+    memchr::memchr_iter(b'\n', bytes).count() as u32
 }
 
 /// The encoding that an XML declaration names.

@@ -1,11 +1,12 @@
-//! What loading a project needs to know of a level file: all but its objects.
+//! What loading a project needs to know of a level file: all but its objects and layers.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Contents, FileLine, Level, PictureRef, WorldMap};
+use super::layers::Content;
+use super::{Contents, FileLine, Level, PictureRef, Usage, Warning, WorldMap};
 
 #[derive(Serialize, Deserialize)]
 pub enum Summary {
@@ -21,12 +22,16 @@ pub enum Summary {
 #[derive(Default, Serialize, Deserialize)]
 pub struct LevelsSummary {
     pub identities: BTreeSet<String>,
-    pub has_objects: bool,
+    /// Whether it has any object, cell or image layer.
+    pub has_content: bool,
     pub has_repeated_ids: bool,
     pub pictures: Vec<PictureFile>,
+    /// The classes of its objects.
+    pub classes: BTreeSet<String>,
+    pub warnings: Vec<Warning>,
 }
 
-/// A file that objects show parts of.
+/// A file that levels show parts of.
 #[derive(Serialize, Deserialize)]
 pub struct PictureFile {
     pub name: String,
@@ -42,7 +47,7 @@ pub struct PicturePart {
     pub area: [u32; 4],
     pub color_key: Option<[u8; 3]>,
     pub number: Option<u32>,
-    pub pivot: [f64; 2],
+    pub usage: Usage,
 }
 
 impl Summary {
@@ -61,16 +66,26 @@ impl LevelsSummary {
         let mut summary = Self::default();
         let mut ids = FxHashSet::default();
         let mut files = FxHashMap::default();
-        let mut parts = FxHashSet::default();
+        let mut parts = FxHashMap::default();
         for level in levels {
             summary.identities.insert(level.identity.clone());
-            summary.has_objects |= !level.objects.is_empty();
-            for id in level.objects.iter().filter_map(|object| object.id.as_ref()) {
-                summary.has_repeated_ids |= !ids.insert(id);
+            summary.warnings.extend_from_slice(&level.warnings);
+            for object in &level.objects {
+                summary.has_content = true;
+                summary.has_repeated_ids |= object.id.as_ref().is_some_and(|id| !ids.insert(id));
+                if !summary.classes.contains(&object.class) {
+                    summary.classes.insert(object.class.clone());
+                }
             }
-            for &PictureRef { ref file, area, number, color_key, pivot, ref place } in
-                level.pictures()
-            {
+            for layer in &level.layers {
+                summary.has_content |= match &layer.content {
+                    Content::Tiles { cells, .. } => cells.count > 0,
+                    Content::Image { .. } => true,
+                    Content::Group | Content::Objects(_) => false,
+                };
+            }
+            for (picture, usage) in level.pictures() {
+                let &PictureRef { ref file, area, number, color_key, ref place, .. } = picture;
                 let index = *files.entry(file).or_insert(summary.pictures.len());
                 if index == summary.pictures.len() {
                     summary.pictures.push(PictureFile {
@@ -79,13 +94,11 @@ impl LevelsSummary {
                         parts: Vec::new(),
                     });
                 }
-                if parts.insert((index, area, color_key)) {
-                    summary.pictures[index].parts.push(PicturePart {
-                        area,
-                        color_key,
-                        number,
-                        pivot,
-                    });
+                let known = &mut summary.pictures[index].parts;
+                let part = *parts.entry((index, area, color_key)).or_insert(known.len());
+                match known.get_mut(part) {
+                    Some(part) => part.usage.merge(&usage),
+                    None => known.push(PicturePart { area, color_key, number, usage }),
                 }
             }
         }

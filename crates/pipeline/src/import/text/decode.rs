@@ -1,6 +1,7 @@
 //! The one place where bytes become text: in the encoding that a byte order mark says, or else in
 //! the one that the caller gives. Nothing is guessed, and nothing invalid is replaced.
 
+use std::borrow::Cow;
 use std::io;
 use std::io::{BufRead, Read};
 
@@ -21,13 +22,17 @@ pub fn encoding_named(label: &str) -> Option<&'static Encoding> {
     Encoding::for_label_no_replacement(label.as_bytes())
 }
 
-/// Decodes a whole file.
-pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, InvalidText> {
-    let mut text = String::with_capacity(bytes.len());
-    match Decoded::new(bytes, encoding).read_to_string(&mut text) {
-        Ok(_) => Ok(text),
-        Err(error) => Err(error.downcast().expect("memory can always be read")),
+/// Decodes a whole file. UTF-8 is not copied.
+pub fn decode<'a>(
+    bytes: &'a [u8],
+    encoding: &'static Encoding,
+) -> Result<Cow<'a, str>, InvalidText> {
+    let (text, _, has_errors) = encoding.decode(bytes);
+    if has_errors && let Err(error) = io::copy(&mut Decoded::new(bytes, encoding), &mut io::sink())
+    {
+        return Err(error.downcast().expect("memory can always be read"));
     }
+    Ok(text)
 }
 
 /// Reads text as valid UTF-8. An [`InvalidText`] comes as the cause of an I/O error.

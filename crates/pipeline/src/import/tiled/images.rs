@@ -35,7 +35,7 @@ impl TileGrid {
 }
 
 impl Image {
-    /// The image of a tileset or of a tile: an element in XML, and some keys in JSON.
+    /// The image of a tileset, a tile or a layer: an element in XML, and some keys in JSON.
     pub fn of(owner: &Node<'_>, files: &dyn Files) -> Result<Option<Self>> {
         let element = if owner.is_xml() { owner.child("image")? } else { None };
         let (node, [source, width, height, key]) = match &element {
@@ -43,16 +43,15 @@ impl Image {
             None if owner.or_default::<String>("image")?.is_empty() => return Ok(None),
             None => (owner, ["image", "imagewidth", "imageheight", "transparentcolor"]),
         };
-        if !node.has(source) {
-            let hint = "save the picture as a file, and make the tileset use that";
-            return Err(node.error("this picture is stored inside the tileset", hint));
+        if node.has("data") {
+            let hint = "save the picture as a file, and choose that in the editor";
+            return Err(node.error("this picture is stored inside the tileset or the map", hint));
+        } else if node.or_default::<String>(source)?.is_empty() {
+            return Ok(None);
         }
         let file = node.path(source, files)?;
         let recorded_size = node.pair([width, height])?;
-        let color_key = match node.get::<String>(key)? {
-            Some(text) => Some(parse_color(&text, node)?),
-            None => None,
-        };
+        let color_key = node.color(key)?.map(|[rgb @ .., _]| rgb);
         Ok(Some(Self { file, recorded_size, color_key, place: node.file_line() }))
     }
 
@@ -64,14 +63,5 @@ impl Image {
             return Err(self.place.error(message, "check the picture's path"));
         }
         Ok(size)
-    }
-}
-
-/// Reads `#rrggbb` or `#aarrggbb`, with or without the `#`.
-fn parse_color(text: &str, node: &Node<'_>) -> Result<[u8; 3]> {
-    let digits = text.trim_start_matches('#');
-    match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
-        Ok([_, rgb @ ..]) if digits.len() >= 6 => Ok(rgb),
-        _ => Err(node.error(format!("`{text:.40}` is not a colour"), "write it as ff00ff")),
     }
 }

@@ -1,20 +1,18 @@
 //! An isometric map stores positions and shapes on the ground. A world holds them as they are seen.
 
-use crate::import::level::{Geometry, Node, Object, Result, rotated};
+use crate::import::level::{Geometry, Object, rotated};
 
 pub struct Isometric {
     /// How far right a step along the ground's x axis is seen.
     slant: f64,
     /// Where the top corner of the map is seen.
-    origin_x: f64,
+    pub origin_x: f64,
 }
 
 impl Isometric {
-    pub fn of(map: &Node<'_>) -> Result<Self> {
-        let [rows, width, height]: [u32; 3] =
-            [map.require("height")?, map.require("tilewidth")?, map.require("tileheight")?];
+    pub fn new(rows: u32, [width, height]: [u32; 2]) -> Self {
         let [rows, width, height] = [rows, width, height.max(1)].map(f64::from);
-        Ok(Self { slant: width / height / 2.0, origin_x: (rows * width / 2.0).floor() })
+        Self { slant: width / height / 2.0, origin_x: (rows * width / 2.0).floor() }
     }
 
     fn to_screen(&self, [x, y]: [f64; 2]) -> [f64; 2] {

@@ -1,56 +1,17 @@
 //! An object, with what it inherits from its template and its tile.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use assetc_runtime::world::levels::{Fit, FitMode};
+
+use super::classes::Classes;
 use super::properties;
-use super::tilesets::{Tile, Tilesets};
+use super::resources::Resources;
+use super::tilesets::{FLIPPED_DIAGONALLY, FLIPPED_X, FLIPPED_Y, TILE_ID_MASK, Tile, Tilesets};
+use crate::import::level::layers::{Appearance, Frame};
 use crate::import::level::{
-    Files, Geometry, Node, Object, Properties, Property, Result, Scalar, add_editor_properties,
+    Geometry, Node, Object, Properties, Property, Result, Scalar, add_editor_properties,
 };
-
-const FLIPPED_X: u32 = 1 << 31;
-const FLIPPED_Y: u32 = 1 << 30;
-const FLIPPED_DIAGONALLY: u32 = 1 << 29;
-/// The bits of a gid that number its tile.
-const TILE_ID_MASK: u32 = (1 << 28) - 1;
-
-/// The other files that a map uses.
-pub struct Resources<'f> {
-    pub files: &'f mut dyn Files,
-    pub is_isometric: bool,
-    templates: BTreeMap<String, ObjectData>,
-}
-
-impl<'f> Resources<'f> {
-    pub fn new(files: &'f mut dyn Files, is_isometric: bool) -> Self {
-        Self { files, is_isometric, templates: BTreeMap::new() }
-    }
-
-    fn template(&mut self, instance: &Node<'_>) -> Result<ObjectData> {
-        let name = instance.path("template", self.files)?;
-        let is_isometric = self.is_isometric;
-        if let Some(template) = self.templates.get(&name) {
-            return Ok(template.clone());
-        }
-        let template = instance.follow("template", self.files, |root, files| {
-            let object = root.child("object")?.ok_or_else(|| root.missing_key_error("object"))?;
-            if object.has("template") {
-                let hint = "detach the object from that template, and save it as a template again";
-                return Err(object.error("a template cannot use another", hint));
-            }
-            // Its gid counts from its own tileset, not from the map's.
-            let mut tilesets = Tilesets::new(root.child("tileset")?)?;
-            ObjectData::default().overridden_by(
-                &object,
-                &mut tilesets,
-                &mut Resources::new(files, is_isometric),
-            )
-        })?;
-        self.templates.insert(name, template.clone());
-        Ok(template)
-    }
-}
 
 /// All of an object that a template can give.
 #[derive(Clone, Default)]
@@ -60,6 +21,7 @@ pub struct ObjectData {
     size: Option<[f64; 2]>,
     rotation: f64,
     is_hidden: bool,
+    opacity: Option<f64>,
     tile: Option<(Arc<Tile>, [bool; 2])>,
     geometry: Option<Geometry>,
     text: Option<String>,
@@ -79,7 +41,7 @@ impl ObjectData {
     }
 
     /// Overrides whatever the node states. As in Tiled, an empty name or size overrides nothing.
-    fn overridden_by(
+    pub fn overridden_by(
         mut self,
         node: &Node<'_>,
         tilesets: &mut Tilesets<'_>,
@@ -101,10 +63,13 @@ impl ObjectData {
         if let Some(visible) = node.get::<bool>("visible")? {
             self.is_hidden = !visible;
         }
+        if node.has("opacity") {
+            self.opacity = Some(node.opacity("opacity")?);
+        }
         self.geometry = geometry(node)?.or(self.geometry);
         self.is_capsule |= node.has("capsule");
         if let Some(text) = node.child("text")? {
-            self.text = Some(text.get("text")?.unwrap_or_else(|| text.inner_text()));
+            self.text = Some(text.get("text")?.unwrap_or_else(|| text.inner_text().into_owned()));
         }
         let gid: u32 = node.or_default("gid")?;
         if gid & FLIPPED_DIAGONALLY != 0 {
@@ -112,9 +77,14 @@ impl ObjectData {
             return Err(node.error("this object's tile is flipped diagonally", hint));
         } else if gid & TILE_ID_MASK != 0 {
             let flip = [FLIPPED_X, FLIPPED_Y].map(|flag| gid & flag != 0);
-            self.tile = Some((tilesets.tile(gid & TILE_ID_MASK, node, resources)?, flip));
+            let gid = gid & TILE_ID_MASK;
+            let Some(tile) = tilesets.tile(gid, resources)? else {
+                let hint = "give the object another tile, or put back the one that was removed";
+                return Err(node.error(format!("no tileset has a tile for the gid {gid}"), hint));
+            };
+            self.tile = Some((tile, flip));
         }
-        self.properties.extend(properties::read(node, resources.files)?);
+        self.properties.extend(properties::read(node, resources)?);
         Ok(self)
     }
 
@@ -122,13 +92,30 @@ impl ObjectData {
         self.text.is_some()
     }
 
-    pub fn into_object(self, node: &Node<'_>, layer: &str, is_hidden: bool) -> Result<Object> {
+    /// `is_hidden` says whether its layer is.
+    pub fn into_object(
+        self,
+        node: &Node<'_>,
+        layer: usize,
+        is_hidden: bool,
+        classes: &Classes,
+    ) -> Result<Object> {
         let Self { name, mut class, rotation, mut properties, .. } = self;
         let mut size = self.size.unwrap_or_default();
         let mut anchor = [0.0; 2];
         let mut geometry = self.geometry.unwrap_or(Geometry::Rectangle);
+        let opacity = self.opacity.unwrap_or(1.0);
+        let mut appearance =
+            Appearance { is_hidden: self.is_hidden, opacity, ..Default::default() };
+        let mut frames = Property::Unset;
         if let Some((tile, flip)) = self.tile {
-            size = [0, 1].map(|axis| if size[axis] == 0.0 { tile.size[axis] } else { size[axis] });
+            let natural = tile.picture.size();
+            size = [0, 1].map(|axis| if size[axis] == 0.0 { natural[axis] } else { size[axis] });
+            appearance.fit = fit(&tile, flip);
+            if !tile.frames.is_empty() {
+                appearance.frames.clone_from(&tile.frames);
+                frames = Property::list(tile.frames.iter().map(frame_property).collect());
+            }
             anchor = tile.picture.pivot;
             geometry = Geometry::Picture { picture: tile.picture.clone(), flip };
             if class.is_empty() {
@@ -136,10 +123,12 @@ impl ObjectData {
             }
             properties = tile.properties.clone().into_iter().chain(properties).collect();
         }
+        classes.add_defaults(&class, &mut properties);
         let id: u32 = node.or_default("id")?;
         let editor_properties = [
             ("id", Property::when(id != 0, id)),
-            ("class", Property::when(!class.is_empty(), class)),
+            ("class", Property::when(!class.is_empty(), class.clone())),
+            ("frames", frames),
             ("hidden", Property::when(is_hidden || self.is_hidden, true)),
             ("text", self.text.map_or(Property::Unset, Property::of)),
             ("capsule", Property::when(self.is_capsule, true)),
@@ -149,15 +138,37 @@ impl ObjectData {
             id: (id != 0).then(|| id.to_string()),
             line: node.line(),
             name,
-            layer: layer.to_owned(),
+            class,
+            layer,
             position: node.pair(["x", "y"])?,
             rotation,
             size,
             anchor,
             geometry,
+            appearance,
             properties,
         })
     }
+}
+
+fn fit(tile: &Tile, flip: [bool; 2]) -> Option<Fit> {
+    if !tile.keeps_aspect {
+        return None;
+    }
+    // The picture is centred. Its offset shrinks with it, and is not mirrored with it.
+    let size = tile.picture.size();
+    let align = [0, 1].map(|axis| {
+        let shift = tile.offset[axis] / size[axis];
+        if flip[axis] { 0.5 + shift } else { 0.5 - shift }
+    });
+    Some(Fit { mode: FitMode::Contain, size: Some(size), align })
+}
+
+fn frame_property(frame: &Frame) -> Property {
+    Property::group([
+        ("sprite", Property::Picture(frame.picture.clone())),
+        ("ms", Property::of(frame.ms)),
+    ])
 }
 
 fn geometry(node: &Node<'_>) -> Result<Option<Geometry>> {

@@ -3,7 +3,9 @@
 use serde_json::Value as Json;
 
 use super::MAX_DEPTH;
-use crate::import::level::{Files, Node, Properties, Property, Result};
+use super::classes::Classes;
+use super::resources::Resources;
+use crate::import::level::{Files, Node, Properties, Property, Result, add_editor_properties};
 
 /// Tiled 1.9 alone calls it `class`.
 pub fn class(node: &Node<'_>) -> Result<String> {
@@ -11,11 +13,31 @@ pub fn class(node: &Node<'_>) -> Result<String> {
     if class.is_empty() { node.or_default("type") } else { Ok(class) }
 }
 
-pub fn read(owner: &Node<'_>, files: &dyn Files) -> Result<Properties> {
-    members(owner, files, 0)
+/// The name of a property's custom class or enum.
+pub fn property_type(node: &Node<'_>) -> Result<String> {
+    node.or_default(if node.has("propertyType") { "propertyType" } else { "propertytype" })
 }
 
-fn members(owner: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Properties> {
+/// The properties that a node sets itself.
+pub fn read(owner: &Node<'_>, resources: &Resources<'_>) -> Result<Properties> {
+    members(owner, resources.files, resources.classes, 0)
+}
+
+/// The properties of a map or a layer, with its class and the defaults of that.
+pub fn read_with_class(owner: &Node<'_>, resources: &Resources<'_>) -> Result<Properties> {
+    let mut properties = read(owner, resources)?;
+    let class: String = owner.or_default("class")?;
+    resources.classes.add_defaults(&class, &mut properties);
+    add_editor_properties(&mut properties, [("class", Property::when(!class.is_empty(), class))]);
+    Ok(properties)
+}
+
+fn members(
+    owner: &Node<'_>,
+    files: &dyn Files,
+    classes: &Classes,
+    depth: usize,
+) -> Result<Properties> {
     let nodes = if owner.is_xml() {
         match owner.child("properties")? {
             Some(list) => list.list("", &["property"])?,
@@ -29,36 +51,50 @@ fn members(owner: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Properti
     };
     let mut properties = Properties::new();
     for node in nodes {
-        properties.insert(node.require("name")?, property(&node, files, depth)?);
+        properties.insert(node.require("name")?, property(&node, files, classes, depth)?);
     }
     Ok(properties)
 }
 
-fn property(node: &Node<'_>, files: &dyn Files, depth: usize) -> Result<Property> {
+pub fn property(
+    node: &Node<'_>,
+    files: &dyn Files,
+    classes: &Classes,
+    depth: usize,
+) -> Result<Property> {
     if depth > MAX_DEPTH {
         let message = format!("properties are nested more than {MAX_DEPTH} deep");
         return Err(node.error(message, "give the class fewer levels"));
     }
-    Ok(match &*node.or_default::<String>("type")? {
-        "bool" => Property::of(node.or_default::<bool>("value")?),
-        "int" => Property::of(node.or_default::<i64>("value")?),
-        "float" => Property::of(node.or_default::<f64>("value")?),
-        "object" => reference(node.or_default::<u32>("value")?.into()),
-        "file" => path(node.or_default("value")?, node, files),
-        "class" if node.is_xml() => Property::Group(members(node, files, depth + 1)?),
+    // A file of object types calls it a default.
+    let key = if node.has("default") { "default" } else { "value" };
+    let mut value = match &*node.or_default::<String>("type")? {
+        "bool" => Property::of(node.or_default::<bool>(key)?),
+        "int" => Property::of(node.or_default::<i64>(key)?),
+        "float" => Property::of(node.or_default::<f64>(key)?),
+        "object" => reference(node.or_default::<u32>(key)?.into()),
+        "file" => path(node.or_default(key)?, node, files),
+        "class" if node.is_xml() => Property::Group(members(node, files, classes, depth + 1)?),
         "list" => {
-            let item = |item: &Node<'_>| property(item, files, depth + 1);
-            Property::list(node.list("value", &["item"])?.iter().map(item).collect::<Result<_>>()?)
+            let item = |item: &Node<'_>| property(item, files, classes, depth + 1);
+            Property::list(node.list(key, &["item"])?.iter().map(item).collect::<Result<_>>()?)
         }
-        "" | "class" if !node.is_xml() => Untyped { owner: node, files }
-            .property(node.value("value", "a value")?.unwrap_or_default()),
+        "" | "class" if !node.is_xml() => {
+            Untyped { owner: node, files }.property(node.value(key, "a value")?.unwrap_or_default())
+        }
         // XML holds text of several lines inside the element.
-        "" | "string" | "color" => Property::of(node.get("value")?.unwrap_or(node.inner_text())),
+        "" | "string" | "color" => {
+            Property::of(node.get(key)?.unwrap_or_else(|| node.inner_text().into_owned()))
+        }
         other => {
             let hint = "give string, int, float, bool, color, file, object, class or list";
             return Err(node.error(format!("a property's `type` cannot be `{other}`"), hint));
         }
-    })
+    };
+    if let Property::Group(members) = &mut value {
+        classes.add_defaults(&property_type(node)?, members);
+    }
+    Ok(value)
 }
 
 fn reference(id: u64) -> Property {

@@ -1,15 +1,24 @@
-//! Tilesets. One is read only when an object shows one of its tiles.
+//! Tilesets. One is read only when a cell or an object shows one of its tiles.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::images::{Image, TileGrid};
-use super::objects::Resources;
+use super::isometric::Isometric;
+use super::objects::ObjectData;
 use super::properties;
+use super::resources::Resources;
 use crate::hints::counted;
-use crate::import::level::{
-    Files, Node, PictureRef, Properties, Property, Result, add_editor_properties,
-};
+use crate::import::level::layers::Frame;
+use crate::import::level::{Files, Node, Object, PictureRef, Properties, Result};
+
+pub const FLIPPED_X: u32 = 1 << 31;
+pub const FLIPPED_Y: u32 = 1 << 30;
+/// On a hexagonal map, this turns a tile by 60°.
+pub const FLIPPED_DIAGONALLY: u32 = 1 << 29;
+pub const TURNED_120: u32 = 1 << 28;
+/// The bits of a gid that number its tile.
+pub const TILE_ID_MASK: u32 = (1 << 28) - 1;
 
 /// The tilesets of a map or a template, by their first gids.
 pub struct Tilesets<'a> {
@@ -20,9 +29,17 @@ pub struct Tilesets<'a> {
 pub struct Tile {
     /// Its pivot is the point that Tiled puts at an object's position.
     pub picture: Arc<PictureRef>,
-    pub size: [f64; 2],
     pub class: String,
+    /// Without the defaults of its class, since an object may have another.
     pub properties: Properties,
+    pub frames: Vec<Frame>,
+    /// Its collision shapes, in the pixels of its picture.
+    pub shapes: Vec<Object>,
+    pub offset: [f64; 2],
+    /// Whether it is drawn at the size of the map's cells.
+    pub fills_cell: bool,
+    /// Whether it keeps its proportions when it is drawn at another size.
+    pub keeps_aspect: bool,
 }
 
 impl<'a> Tilesets<'a> {
@@ -36,31 +53,25 @@ impl<'a> Tilesets<'a> {
         Ok(Self { by_first_gid: by_first_gid.collect::<Result<_>>()?, tiles: BTreeMap::new() })
     }
 
-    pub fn tile(
-        &mut self,
-        gid: u32,
-        owner: &Node<'_>,
-        resources: &mut Resources<'_>,
-    ) -> Result<Arc<Tile>> {
+    /// Returns None if no tileset has the tile.
+    pub fn tile(&mut self, gid: u32, resources: &mut Resources<'_>) -> Result<Option<Arc<Tile>>> {
         if let Some(tile) = self.tiles.get(&gid) {
-            return Ok(tile.clone());
+            return Ok(Some(tile.clone()));
         }
-        let hint = "give the object another tile, or put back the one that was removed";
-        let unknown = || owner.error(format!("no tileset has a tile for the gid {gid}"), hint);
-        let (first, (node, tileset)) =
-            self.by_first_gid.range_mut(..=gid).next_back().ok_or_else(unknown)?;
-        let is_isometric = resources.is_isometric;
-        let read =
-            |root: &Node<'_>, files: &mut dyn Files| Tileset::read(root, files, is_isometric);
+        let Some((first, (node, tileset))) = self.by_first_gid.range_mut(..=gid).next_back() else {
+            return Ok(None);
+        };
         let tileset = match tileset {
             Some(tileset) => tileset,
             None if node.has("source") => {
-                tileset.insert(node.follow("source", resources.files, read)?)
+                tileset.insert(resources.follow(node, "source", Tileset::read)?)
             }
-            None => tileset.insert(read(node, resources.files)?),
+            None => tileset.insert(Tileset::read(node, resources)?),
         };
-        let tile = Arc::new(tileset.tile(gid - first, resources.files)?.ok_or_else(unknown)?);
-        self.tiles.insert(gid, tile.clone());
+        let tile = tileset.tile(gid - first, resources.files)?.map(Arc::new);
+        if let Some(tile) = &tile {
+            self.tiles.insert(gid, tile.clone());
+        }
         Ok(tile)
     }
 }
@@ -72,6 +83,10 @@ struct Tileset {
     entries: BTreeMap<u32, TileEntry>,
     alignment: [f64; 2],
     offset: [f64; 2],
+    fills_cell: bool,
+    keeps_aspect: bool,
+    /// The size of the diamond that collision shapes lie on, if the tileset is isometric.
+    isometric_grid: Option<[u32; 2]>,
 }
 
 struct TileEntry {
@@ -84,25 +99,26 @@ struct TileEntry {
     properties: Properties,
     /// Each frame's tile and milliseconds.
     frames: Vec<(u32, u32)>,
+    shapes: Vec<Object>,
 }
 
 impl Tileset {
-    fn read(node: &Node<'_>, files: &mut dyn Files, is_isometric: bool) -> Result<Self> {
+    fn read(node: &Node<'_>, resources: &mut Resources<'_>) -> Result<Self> {
         let tile = [node.require("tilewidth")?, node.require("tileheight")?];
         let [margin, spacing] = node.pair(["margin", "spacing"])?;
         let grid = TileGrid { tile, margin, spacing };
         let mut sheet = None;
-        if let Some(image) = Image::of(node, files)? {
-            let size = image.size(files)?;
+        if let Some(image) = Image::of(node, resources.files)? {
+            let size = image.size(resources.files)?;
             check_columns(node, &image, &grid, size)?;
             sheet = Some((image, grid, size));
         }
         let mut entries = BTreeMap::new();
         for tile in node.list("tiles", &["tile"])? {
-            entries.insert(tile.require("id")?, TileEntry::read(&tile, files)?);
+            entries.insert(tile.require("id")?, TileEntry::read(&tile, resources)?);
         }
         let alignment = match &*node.or_default::<String>("objectalignment")? {
-            "" | "unspecified" if is_isometric => [0.5, 1.0],
+            "" | "unspecified" if resources.is_isometric => [0.5, 1.0],
             "" | "unspecified" | "bottomleft" => [0.0, 1.0],
             "bottom" => [0.5, 1.0],
             "bottomright" => [1.0, 1.0],
@@ -117,28 +133,54 @@ impl Tileset {
                 return Err(node.error(format!("`{other}` is not an object alignment"), hint));
             }
         };
-        let offset = node.child("tileoffset")?.map(|offset| offset.pair(["x", "y"])).transpose()?;
-        Ok(Self { sheet, entries, alignment, offset: offset.unwrap_or_default() })
+        let offset = match node.child("tileoffset")? {
+            Some(offset) => offset.position(["x", "y"])?,
+            None => [0.0; 2],
+        };
+        let mut isometric_grid = None;
+        if let Some(grid) = node.child("grid")?
+            && grid.or_default::<String>("orientation")? == "isometric"
+        {
+            isometric_grid = Some(grid.pair(["width", "height"])?);
+        }
+        Ok(Self {
+            sheet,
+            entries,
+            alignment,
+            offset,
+            fills_cell: node.or_default::<String>("tilerendersize")? == "grid",
+            keeps_aspect: node.or_default::<String>("fillmode")? == "preserve-aspect-fit",
+            isometric_grid,
+        })
     }
 
     fn tile(&self, id: u32, files: &mut dyn Files) -> Result<Option<Tile>> {
         let Some(picture) = self.picture(id, files)? else { return Ok(None) };
-        let size = size_of(picture.area);
-        let mut tile = Tile { picture, size, class: String::new(), properties: Properties::new() };
+        let mut tile = Tile {
+            picture,
+            class: String::new(),
+            properties: Properties::new(),
+            frames: Vec::new(),
+            shapes: Vec::new(),
+            offset: self.offset,
+            fills_cell: self.fills_cell,
+            keeps_aspect: self.keeps_aspect,
+        };
         let Some(entry) = self.entries.get(&id) else { return Ok(Some(tile)) };
         tile.class.clone_from(&entry.class);
         tile.properties.clone_from(&entry.properties);
-        let mut frames = Vec::new();
         for &(id, ms) in &entry.frames {
             if let Some(picture) = self.picture(id, files)? {
-                frames.push(Property::group([
-                    ("sprite", Property::Picture(picture)),
-                    ("ms", Property::of(ms)),
-                ]));
+                tile.frames.push(Frame { picture, ms, transform: None });
             }
         }
-        if !frames.is_empty() {
-            add_editor_properties(&mut tile.properties, [("frames", Property::list(frames))]);
+        tile.shapes.clone_from(&entry.shapes);
+        if let Some(grid) = self.isometric_grid {
+            for shape in &mut tile.shapes {
+                Isometric::new(1, grid).project(shape, false);
+                // The diamond is at the foot of the picture.
+                shape.position[1] += tile.picture.size()[1] - f64::from(grid[1]);
+            }
         }
         Ok(Some(tile))
     }
@@ -155,20 +197,13 @@ impl Tileset {
             },
             _ => return Ok(None),
         };
-        let size = size_of(area);
-        Ok(Some(Arc::new(PictureRef {
-            file: image.file.clone(),
-            area,
-            number,
-            color_key: image.color_key,
-            pivot: [0, 1].map(|axis| self.alignment[axis] - self.offset[axis] / size[axis]),
-            place: image.place.clone(),
-        })))
+        let mut picture = PictureRef::new(image.file.clone(), area, image.place.clone());
+        let size = picture.size();
+        picture.number = number;
+        picture.color_key = image.color_key;
+        picture.pivot = [0, 1].map(|axis| self.alignment[axis] - self.offset[axis] / size[axis]);
+        Ok(Some(picture.into()))
     }
-}
-
-fn size_of([_, _, width, height]: [u32; 4]) -> [f64; 2] {
-    [width, height].map(|side| f64::from(side.max(1)))
 }
 
 /// Tiles are numbered row by row, so in a picture of another width a number has two meanings.
@@ -189,16 +224,28 @@ fn check_columns(tileset: &Node<'_>, image: &Image, grid: &TileGrid, size: [u32;
 }
 
 impl TileEntry {
-    fn read(tile: &Node<'_>, files: &mut dyn Files) -> Result<Self> {
+    fn read(tile: &Node<'_>, resources: &mut Resources<'_>) -> Result<Self> {
         let animation = if tile.is_xml() { tile.child("animation")? } else { None };
         let frames = animation.as_ref().unwrap_or(tile).list("animation", &["frame"])?;
         let frame = |frame: &Node<'_>| Ok((frame.require("tileid")?, frame.require("duration")?));
+        let mut shapes = Vec::new();
+        if let Some(group) = tile.child("objectgroup")? {
+            for node in group.list("objects", &["object"])? {
+                let data = ObjectData::instance(&node, &mut Tilesets::new([])?, resources)?;
+                let mut shape = data.into_object(&node, 0, false, resources.classes)?;
+                // Cells merge only if their shapes have the same properties.
+                shape.properties.remove("editor.id");
+                shape.position = node.position(["x", "y"])?;
+                shapes.push(shape);
+            }
+        }
         Ok(Self {
-            image: Image::of(tile, files)?,
+            shapes,
+            image: Image::of(tile, resources.files)?,
             corner: tile.pair(["x", "y"])?,
             size: [tile.get("width")?, tile.get("height")?],
             class: properties::class(tile)?,
-            properties: properties::read(tile, files)?,
+            properties: properties::read(tile, resources)?,
             frames: frames.iter().map(frame).collect::<Result<_>>()?,
         })
     }

@@ -89,13 +89,17 @@ impl<'a> Save<'a> {
         world: impl Into<Arc<World<'a>>>,
         index: impl Into<Option<&'i Index>>,
     ) -> Result<Self> {
-        let path = database::locate(path.as_ref())?;
-        let world = world.into();
+        let path = path.as_ref();
+        Self::open_to_write(path, world.into(), index.into()).map_err(|error| error.with_path(path))
+    }
+
+    fn open_to_write(path: &Path, world: Arc<World<'a>>, index: Option<&Index>) -> Result<Self> {
+        let path = database::locate(path)?;
         database::check_writable(&path).map_err(Error::Io)?;
         let lock = Lock::take(&path)?;
         let mut database = database::connect(&path, true)?;
         let metadata = database::prepare(&mut database, &world)?;
-        let mut frames = Frames::new(index.into());
+        let mut frames = Frames::new(index);
         let FrameChanges { resized, missing } = FrameChanges::find(&database, &mut frames, &world)?;
         let mut writer = Writer { database, revision: metadata.revision };
         if metadata.base != world.hash() || !resized.is_empty() {
@@ -117,9 +121,12 @@ impl<'a> Save<'a> {
         world: impl Into<Arc<World<'a>>>,
         index: impl Into<Option<&'i Index>>,
     ) -> Result<Self> {
-        let path = database::locate(path.as_ref())?;
-        let world = world.into();
-        let index = index.into();
+        let path = path.as_ref();
+        Self::open_to_read(path, world.into(), index.into()).map_err(|error| error.with_path(path))
+    }
+
+    fn open_to_read(path: &Path, world: Arc<World<'a>>, index: Option<&Index>) -> Result<Self> {
+        let path = database::locate(path)?;
         if database::check_writable(&path).is_err() {
             return Self::open_copy(world, index, |copy| {
                 Ok(database::copy(&path, copy).map_err(Error::Io)?)
@@ -150,7 +157,7 @@ impl<'a> Save<'a> {
         copy_to(&copy)?;
         // `open` would turn an empty file into a new save.
         database::read_metadata(&database::connect(&copy, false)?, &world)?;
-        let mut save = Self::open(copy, world, index)?;
+        let mut save = Self::open_to_write(&copy, world, index)?;
         save.writer = None;
         save._copy = Some(folder);
         Ok(save)
