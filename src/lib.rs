@@ -14,6 +14,7 @@
 //!
 //! - [`index::Index`] says where each sprite is on its atlas page, and names every other output file.
 //! - [`world::World`] finds the objects in a rectangle, or nearest to a point.
+//! - [`draw::DrawList`] turns all that a camera sees, tiles and objects, into quads.
 //! - [`world::View`] reports which objects entered and left the camera's view.
 //! - [`material::Material`] decodes the normals and other fields of a material page.
 //!
@@ -22,10 +23,10 @@
 //! ```
 //! # std::env::set_current_dir("tests/data/format-1").unwrap();
 //! use assetc::index::Index;
-//! use assetc::world::{Rect, World};
+//! use assetc::world::Rect;
 //!
 //! let index = Index::open("output")?;
-//! let world = World::open(format!("output/{}", index.worlds["yard"].file))?;
+//! let world = index.open_world("yard")?;
 //! for object in world.query(Rect::new(0.0, 0.0, 1920.0, 1080.0)) {
 //!     let object = object?;
 //!     if let Some(sprite) = object.sprite().and_then(|id| index.sprites.get(id)) {
@@ -39,14 +40,14 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | none | The runtime: [`index`], [`material`], [`world`] and [`diagnostic`] |
+//! | none | The runtime: [`index`], [`material`], [`world`], [`draw`] and [`diagnostic`] |
 //! | `saves` | `world::Save`: a player's changes to a world, in an SQLite file. Needs a C compiler |
 //! | `build` | The modules `build` and `cache`: the pipeline, for a `build.rs` or a tool |
 //! | `cli`, the default | Both of those, and the `assetc` program |
 #![warn(missing_docs)]
 
 #[doc(inline)]
-pub use assetc_runtime::{diagnostic, index, material, world};
+pub use assetc_runtime::{diagnostic, draw, index, material, world};
 
 /// Building a project, as `assetc build` and `assetc check` do.
 ///

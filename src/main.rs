@@ -6,6 +6,7 @@ mod init;
 mod inspect;
 mod preview;
 mod watch;
+mod world_picture;
 
 // A build makes many small allocations on one thread and frees them on another.
 #[global_allocator]

@@ -338,22 +338,22 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
         .ok_or(format!("expected {N} numbers with commas between"))
 }
 
-fn hour(text: &str) -> Result<f32, &'static str> {
+pub fn hour(text: &str) -> Result<f32, &'static str> {
     match text.parse() {
         Ok(hour) if (0.0..=24.0).contains(&hour) => Ok(hour),
         _ => Err("expected a number from 0 to 24"),
     }
 }
 
-fn lamp(text: &str) -> Result<[f32; 3], String> {
+pub fn lamp(text: &str) -> Result<[f32; 3], String> {
     let lamp @ [.., height] = numbers::<3>(text)?.map(|number| number as f32);
     if height > 0.0 && lamp.iter().all(|number| number.abs() < 1e9) {
         return Ok(lamp);
     }
-    Err("expected a position near the sprite, and a height above 0".to_owned())
+    Err("expected a position within 1e9, and a height above 0".to_owned())
 }
 
-fn color(text: &str) -> Result<[u8; 3], &'static str> {
+pub fn color(text: &str) -> Result<[u8; 3], &'static str> {
     let digits = text.trim_start_matches('#');
     if digits.len() == 6
         && let Ok(number) = u32::from_str_radix(digits, 16)

@@ -12,8 +12,9 @@ use assetc_runtime::diagnostic::Diagnostic;
 use super::args::DiffArgs;
 use super::destination::Destination;
 use super::{CommandResult, print};
-use crate::inspect::diff::{Changes, Diff, ObjectCounts, diff};
+use crate::inspect::diff::{Changes, Diff, diff};
 use crate::inspect::output::BuildOutput;
+use crate::inspect::world_diff::Counts;
 
 const MAX_LINES: usize = 40;
 
@@ -69,9 +70,18 @@ fn print_text(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
         lines.extend(changed.iter().map(|(name, ways)| format!("~ {name}: {}", ways.join(", "))));
         lines.into_iter()
     };
-    let world = |(name, ObjectCounts { added, removed, changed }): (&String, &ObjectCounts)| {
-        format!("{name}: {} added, {removed} removed, {changed} changed", counted(*added, "object"))
+    let counts = |&Counts { added, removed, changed }: &Counts, noun| {
+        format!("{} added, {removed} removed, {changed} changed", counted(added, noun))
     };
+    let mut worlds = Vec::new();
+    for (name, world) in &diff.worlds {
+        worlds.push(format!("{name}: {}", counts(&world.objects, "object")));
+        if !world.cells.is_zero() {
+            worlds.push(format!("  {}", counts(&world.cells, "cell")));
+        }
+        worlds.extend(lines(&world.levels).map(|line| format!("  level {line}")));
+        worlds.extend(lines(&world.layers).map(|line| format!("  layer {line}")));
+    }
     print::section(
         out,
         "Settings",
@@ -81,7 +91,7 @@ fn print_text(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
     print::section(out, "Sprites", lines(&diff.sprites), MAX_LINES)?;
     print::section(out, "Animations", lines(&diff.animations), MAX_LINES)?;
     print::section(out, "Pages", lines(&diff.pages), MAX_LINES)?;
-    print::section(out, "Worlds", diff.worlds.iter().map(world), MAX_LINES)?;
+    print::section(out, "Worlds", worlds.into_iter(), MAX_LINES)?;
     match diff.moved.len() {
         0 => Ok(()),
         moved => writeln!(out, "\n{} only moved", counted(moved, "other sprite")),

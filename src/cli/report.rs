@@ -60,12 +60,11 @@ fn print_text(usage: &Usage, out: &mut impl Write) -> io::Result<()> {
         )?;
     }
     let worlds = usage.worlds.iter().map(|world| {
-        format!(
-            "{}: {}, {}",
-            world.name,
-            counted(world.objects as usize, "object"),
-            print::bytes(world.bytes)
-        )
+        let mut contents = counted(world.objects as usize, "object");
+        if world.cells > 0 {
+            contents += &format!(", {}", counted(world.cells as usize, "cell"));
+        }
+        format!("{}: {contents}, {}", world.name, print::bytes(world.bytes))
     });
     let largest = usage.sprites.iter().take(MAX_LINES).map(|sprite| {
         format!("{:>11}  {}", format!("{}×{}", sprite.width, sprite.height), sprite.id)

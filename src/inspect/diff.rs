@@ -1,16 +1,15 @@
 //! What differs between two builds.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index;
 use assetc_runtime::index::{Index, Sprite};
-use assetc_runtime::world::{Object, World};
-use assetc_runtime::{index, world};
 use serde::Serialize;
 
 use super::output::BuildOutput;
 use super::pictures::{DecodedPage, Planes, before_and_after};
+use super::world_diff::WorldDiff;
 
 #[derive(Serialize)]
 pub struct Diff {
@@ -23,8 +22,8 @@ pub struct Diff {
     pub animations: Changes,
     /// Pages are named `atlas/number`.
     pub pages: Changes,
-    /// The objects of each world that differs.
-    pub worlds: BTreeMap<String, ObjectCounts>,
+    /// Each world that differs.
+    pub worlds: BTreeMap<String, WorldDiff>,
     /// The number and stored size of the files with new content, which a patch must carry.
     pub patch_files: usize,
     pub patch_bytes: u64,
@@ -38,18 +37,15 @@ pub struct Changes {
     pub changed: BTreeMap<String, Vec<String>>,
 }
 
-#[derive(Default, Serialize)]
-pub struct ObjectCounts {
-    pub added: usize,
-    pub removed: usize,
-    pub changed: usize,
-}
-
 /// A callback that gets a sprite's id and a PNG of it before and after.
 pub type OnPicture<'a> = &'a mut dyn FnMut(&str, Vec<u8>) -> Result<(), Diagnostic>;
 
 impl Changes {
-    fn between<T>(
+    pub fn is_empty(&self) -> bool {
+        self.added.is_empty() && self.removed.is_empty() && self.changed.is_empty()
+    }
+
+    pub(super) fn between<T>(
         old: &BTreeMap<String, T>,
         new: &BTreeMap<String, T>,
         ways: impl Fn(&T, &T) -> Vec<String>,
@@ -68,7 +64,9 @@ impl Changes {
 }
 
 /// Returns the names whose flags are true.
-fn differing<T: From<&'static str>, const N: usize>(flags: [(&'static str, bool); N]) -> Vec<T> {
+pub(super) fn differing<T: From<&'static str>, const N: usize>(
+    flags: [(&'static str, bool); N],
+) -> Vec<T> {
     flags.into_iter().filter(|(_, differs)| *differs).map(|(name, _)| name.into()).collect()
 }
 
@@ -264,7 +262,7 @@ fn repainted_textures(
 fn compare_worlds(
     sides: [&BuildOutput; 2],
     hashes: &[FileHashes<'_>; 2],
-) -> Result<BTreeMap<String, ObjectCounts>, Diagnostic> {
+) -> Result<BTreeMap<String, WorldDiff>, Diagnostic> {
     let mut differences = BTreeMap::new();
     for name in BTreeSet::from_iter(sides.iter().flat_map(|side| side.index.worlds.keys())) {
         let files = sides.map(|side| side.index.worlds.get(name).map(|world| &*world.file));
@@ -273,45 +271,9 @@ fn compare_worlds(
         }
         let old = files[0].map(|file| sides[0].world(file)).transpose()?;
         let new = files[1].map(|file| sides[1].world(file)).transpose()?;
-        let counts = compare_objects([old.as_ref(), new.as_ref()])
+        let counts = WorldDiff::between([old.as_ref(), new.as_ref()])
             .map_err(|(side, error)| sides[side].error(name, &error))?;
         differences.insert(name.clone(), counts);
     }
     Ok(differences)
-}
-
-/// Merges two worlds' objects by id. An error comes with the index of the side that caused it.
-fn compare_objects(worlds: [Option<&World<'_>>; 2]) -> Result<ObjectCounts, (usize, world::Error)> {
-    let mut counts = ObjectCounts::default();
-    let mut lists = worlds.map(|world| world.into_iter().flat_map(World::by_id));
-    let mut next = |side: usize| lists[side].next().transpose().map_err(|error| (side, error));
-    let [mut old, mut new] = [next(0)?, next(1)?];
-    while old.is_some() || new.is_some() {
-        let order = Ord::cmp(
-            &old.as_ref().map_or(u64::MAX, Object::id),
-            &new.as_ref().map_or(u64::MAX, Object::id),
-        );
-        match (order, &old, &new) {
-            (Ordering::Equal, Some(a), Some(b)) => {
-                let geometry = |o: &Object<'_>| {
-                    (o.position(), o.bounds(), o.rotation(), o.scale(), o.flip(), o.shape())
-                };
-                let is_same = geometry(a) == geometry(b)
-                    && (a.sprite(), a.layer()) == (b.sprite(), b.layer())
-                    && a.details().map_err(|error| (0, error))?
-                        == b.details().map_err(|error| (1, error))?;
-                counts.changed += usize::from(!is_same);
-                [old, new] = [next(0)?, next(1)?];
-            }
-            (Ordering::Less, ..) | (_, _, None) => {
-                counts.removed += 1;
-                old = next(0)?;
-            }
-            _ => {
-                counts.added += 1;
-                new = next(1)?;
-            }
-        }
-    }
-    Ok(counts)
 }

@@ -6,3 +6,4 @@ pub mod package;
 mod pictures;
 pub mod usage;
 pub mod verify;
+pub mod world_diff;

@@ -32,6 +32,17 @@ pub struct Texture {
     pub texels: Vec<Texel>,
 }
 
+impl Texture {
+    /// Decodes a page's file, in any format that a build writes. The error is a message.
+    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+        if let Some(([width, _], texels)) = texture::decode::first_level(bytes) {
+            return Ok(Self { width: width as usize, texels });
+        }
+        let picture = import::picture::decode(bytes).map_err(|error| error.message)?;
+        Ok(Self { width: picture.width, texels: picture.bytes().ok_or("it has 16 bits")?.to_vec() })
+    }
+}
+
 impl BuildOutput {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let path = if path.ends_with(index::FILE_NAME) { disk::parent(path) } else { path };
@@ -106,13 +117,7 @@ impl BuildOutput {
     pub fn texture(&self, name: &str) -> Result<Texture, Diagnostic> {
         let mut bytes = Vec::new();
         self.with_file(name, |file| file.take(2 << 30).read_to_end(&mut bytes))?;
-        if let Some(([width, _], texels)) = texture::decode::first_level(&bytes) {
-            return Ok(Texture { width: width as usize, texels });
-        }
-        let picture =
-            import::picture::decode(&bytes).map_err(|error| self.error(name, &error.message))?;
-        let texels = picture.bytes().ok_or_else(|| self.error(name, &"it has 16 bits"))?.to_vec();
-        Ok(Texture { width: picture.width, texels })
+        Texture::decode(&bytes).map_err(|cause| self.error(name, &cause))
     }
 
     /// A world in a package is first copied to a temporary file, since it may not fit in memory.

@@ -24,7 +24,7 @@ pub struct Usage {
     /// Sorted by the area that they save, most first.
     pub meshes: Vec<MeshUsage>,
     pub duplicates: Vec<Duplicates>,
-    /// Sprites that no world places, directly or as frames. Empty if there are no worlds.
+    /// Sprites that no world places, as objects, frames or tiles. Empty if there are no worlds.
     pub unplaced: Vec<String>,
 }
 
@@ -46,6 +46,7 @@ pub struct AtlasUsage {
 pub struct WorldUsage {
     pub name: String,
     pub objects: u64,
+    pub cells: u64,
     pub bytes: u64,
 }
 
@@ -105,7 +106,8 @@ pub fn usage(report: &Report, output: &BuildOutput) -> Result<Usage, Diagnostic>
     for (name, entry) in &index.worlds {
         let world = output.world(&entry.file)?;
         let frames = world.frames().map_err(|error| output.error(&entry.file, &error))?;
-        for placed in frames.into_keys() {
+        let table = world.level_table().map_err(|error| output.error(&entry.file, &error))?;
+        for placed in frames.into_keys().chain(table.sprites()) {
             if index.sprites.contains_key(placed) {
                 unplaced.remove(placed);
             } else if let Some(animation) = index.animations.get(placed) {
@@ -117,6 +119,7 @@ pub fn usage(report: &Report, output: &BuildOutput) -> Result<Usage, Diagnostic>
         worlds.push(WorldUsage {
             name: name.clone(),
             objects: entry.objects,
+            cells: entry.cells,
             bytes: world.file_size(),
         });
     }

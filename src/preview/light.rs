@@ -1,9 +1,13 @@
 //! The preview's lighting. `page/sprite.frag` has the same formulas, and a test compares the two.
 
+use assetc_image::sprite::Texel;
+use assetc_runtime::material::Material;
 use serde::Serialize;
 
 pub type Vector = [f32; 3];
 
+/// The material fields that lighting uses, besides the normal.
+pub const FINISH: [&str; 3] = ["shininess", "translucency", "reflectivity"];
 pub const DEFAULT_HOUR: f32 = 16.5;
 pub const DEFAULT_LAMP: &str = "ffd9a0";
 
@@ -66,6 +70,12 @@ pub struct Surface {
 }
 
 impl Surface {
+    pub fn new(albedo: Vector, packed: Texel, material: &Material) -> Self {
+        let [shininess, translucency, reflectivity] =
+            FINISH.map(|name| material.field(name).map_or(0.0, |field| field.value(packed)));
+        Self { albedo, normal: material.normal(packed), shininess, translucency, reflectivity }
+    }
+
     /// Returns the linear colour under daylight and a lamp. A higher lamp reaches further.
     pub fn shade(&self, day: &Daylight, to_lamp: Vector, lamp: Vector) -> Vector {
         let falloff = 1.6 / (1.0 + dot(to_lamp, to_lamp) / (4.0 * to_lamp[2] * to_lamp[2]));

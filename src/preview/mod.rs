@@ -2,6 +2,7 @@
 
 mod http;
 pub mod light;
+mod quads;
 pub mod render;
 mod routes;
 mod worlds;
@@ -16,6 +17,7 @@ use assetc_pipeline::build::Report;
 use assetc_pipeline::build::engine::history::{MAX_REPAINTS, OnRepaint, Repaint, Texels};
 use assetc_pipeline::build::output::names::is_output_name;
 use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::draw::DrawList;
 use assetc_runtime::index::Index;
 use serde_json::json;
 
@@ -49,6 +51,7 @@ struct Output {
     json: Vec<u8>,
     /// Parsed lazily, so that announcing a build does not wait for it.
     index: OnceLock<Option<Index>>,
+    draw_list: OnceLock<Mutex<DrawList>>,
 }
 
 impl Preview {
@@ -154,7 +157,12 @@ impl Output {
     fn open(folder: &Path) -> Option<Self> {
         let json =
             assetc_pipeline::disk::read(&folder.join(assetc_runtime::index::FILE_NAME)).ok()?;
-        Some(Self { folder: folder.to_owned(), json, index: OnceLock::new() })
+        Some(Self {
+            folder: folder.to_owned(),
+            json,
+            index: OnceLock::new(),
+            draw_list: OnceLock::new(),
+        })
     }
 
     fn index(&self) -> Option<&Index> {

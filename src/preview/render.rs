@@ -138,16 +138,7 @@ impl Scene<'_> {
             let [r, g, b, alpha] = texel(&page.color, at);
             let packed =
                 page.material.as_ref().map_or(empty_material(material), |file| texel(file, at));
-            let [shininess, translucency, reflectivity] =
-                ["shininess", "translucency", "reflectivity"]
-                    .map(|name| material.field(name).map_or(0.0, |field| field.value(packed)));
-            let surface = Surface {
-                albedo: linear([r, g, b]),
-                normal: material.normal(packed),
-                shininess,
-                translucency,
-                reflectivity,
-            };
+            let surface = Surface::new(linear([r, g, b]), packed, material);
             let to_lamp = [lamp[0] - (column as f32 + 0.5), row as f32 + 0.5 - lamp[1], lamp[2]];
             let [r, g, b] = surface
                 .shade(&day, to_lamp, linear(*light_color))

@@ -29,6 +29,7 @@ const PAGE: &[(&str, &[u8])] = page![
     "stage.js",
     "sprites.js",
     "atlases.js",
+    "quads.js",
     "worlds.js",
 ];
 

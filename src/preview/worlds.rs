@@ -1,13 +1,14 @@
-//! A world for the page: the objects in a view, or how dense they are when there are too many.
+//! A world for the page: the quads and the objects in a view, or how dense they are when there are too many.
 
 use std::collections::BTreeMap;
 
+use assetc_runtime::draw::DrawList;
 use assetc_runtime::world::{Error, Object, Rect, World};
 use serde_json::{Value, json};
 
-use super::Output;
 use super::http::Response;
 use super::routes::json;
+use super::{Output, quads};
 
 /// More objects than this in a view are sent as density.
 const MAX_OBJECTS: usize = 12_000;
@@ -16,14 +17,19 @@ const BINS: f64 = 320.0;
 
 pub fn route(output: &Output, endpoint: &str, query: &str) -> Option<Response> {
     let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes()).collect();
-    let path = output.path_of(&output.index()?.worlds.get(&**query.get("name")?)?.file)?;
+    let index = output.index()?;
+    let path = output.path_of(&index.worlds.get(&**query.get("name")?)?.file)?;
     // Opening reads one block, so there is nothing to gain by keeping a world open.
     let world = World::open(path).ok()?;
     let response = match endpoint {
-        "about" => Ok(json(&json!({
-            "bounds": world.bounds(), "y_axis": world.y_axis(),
-            "objects": world.len(), "bytes": world.file_size(),
-        }))),
+        "about" => about(&world),
+        "quads" => {
+            let area = parse_area(query.get("box")?)?;
+            let seconds = query.get("seconds")?.parse().ok()?;
+            let list = output.draw_list.get_or_init(|| DrawList::new(index).into());
+            let bytes = quads::encode(&mut *list.lock().ok()?, index, &world, area, seconds);
+            bytes.map(|bytes| Response::Bytes("application/octet-stream", bytes.into()))
+        }
         "view" => view(&world, parse_area(query.get("box")?)?),
         "object" => {
             let object = world.get(query.get("id")?.parse().ok()?).transpose()?;
@@ -35,6 +41,15 @@ pub fn route(output: &Output, endpoint: &str, query: &str) -> Option<Response> {
         Ok(response) => Some(response),
         Err(error) => Some(Response::Error("500 Internal Server Error", error.to_string())),
     }
+}
+
+fn about(world: &World<'_>) -> Result<Response, Error> {
+    let levels = world.levels()?.iter();
+    let levels = levels.map(|level| json!({"name": level.name, "box": level.bounds.edges()}));
+    Ok(json(&json!({
+        "bounds": world.bounds(), "extent": world.extent()?, "levels": levels.collect::<Value>(),
+        "y_axis": world.y_axis(), "objects": world.len(), "bytes": world.file_size(),
+    })))
 }
 
 /// Parses four edges. Returns `None` for an area that is empty or absurdly far away.

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use assetc_runtime::world::Rect;
 use clap::{ArgGroup, Args, Subcommand, ValueEnum, ValueHint};
 
-use crate::cli::args::{ManifestArg, OutArg, ProfileArg, numbers};
+use crate::cli::args::{ManifestArg, OutArg, ProfileArg, color, hour, lamp, numbers};
+use crate::preview::light;
+use crate::world_picture;
 
 const EDITS: &str = r#"Each line of the input is one edit:
   {"op":"insert","sprite":"crate","x":1,"y":2}     takes the keys of an object in a manifest
@@ -60,6 +62,12 @@ pub enum WorldCommand {
         /// The object's id
         id: u64,
     },
+    /// Print the cells of tile layers that overlap or touch a box
+    Tiles(CellArgs),
+    /// Print the collision shapes of tile layers, with solid cells merged into rectangles
+    Colliders(CellArgs),
+    /// Draw a world, or a part of it, as a PNG
+    Render(RenderArgs),
     /// Print a summary of a world
     Stats(SearchArgs),
     /// Check every byte of a world file
@@ -141,6 +149,74 @@ pub struct ExportArgs {
     pub bom: bool,
 }
 
+#[derive(Args)]
+pub struct CellArgs {
+    #[command(flatten)]
+    pub search: SearchArgs,
+    /// The box to search [default: everywhere]
+    #[arg(long = "box", value_name = "MINX,MINY,MAXX,MAXY", allow_hyphen_values = true, value_parser = rect)]
+    pub area: Option<Rect>,
+    #[command(flatten)]
+    pub layers: LayerArgs,
+    /// Print only how many there are
+    #[arg(long)]
+    pub count: bool,
+}
+
+#[derive(Args)]
+pub struct LayerArgs {
+    /// Only this layer or group, even if it is hidden. Repeat it for several
+    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+    pub layer: Vec<String>,
+    /// Only this Tiled map or LDtk level
+    #[arg(long, value_name = "NAME")]
+    pub level: Option<String>,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// The PNG to write
+    #[arg(long, value_name = "FILE")]
+    pub to: PathBuf,
+    /// The part to draw [default: all the levels, and any other objects]
+    #[arg(long = "box", value_name = "MINX,MINY,MAXX,MAXY", allow_hyphen_values = true, value_parser = rect)]
+    pub area: Option<Rect>,
+    #[command(flatten)]
+    pub layers: LayerArgs,
+    /// Apply this save's changes to the world
+    #[arg(long, value_name = "PATH")]
+    pub save: Option<PathBuf>,
+    /// Pixels for each world unit, such as 2 or 0.25
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = zoom)]
+    pub zoom: f64,
+    /// Apply parallax, as seen by a camera whose centre is here
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
+    pub camera: Option<[f64; 2]>,
+    /// How far into every animation to draw
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = distance)]
+    pub seconds: f64,
+    /// How textures are sampled [default: nearest where a texel is whole pixels, or else linear]
+    #[arg(long)]
+    pub filter: Option<world_picture::Filter>,
+    /// A colour to draw over [default: transparent]
+    #[arg(long, value_name = "RRGGBB", value_parser = color)]
+    pub background: Option<[u8; 3]>,
+    /// Light it by its normals and material, as the preview does
+    #[arg(long)]
+    pub lit: bool,
+    /// The hour of the day, from 0 to 24
+    #[arg(long, value_name = "HOUR", requires = "lit", default_value_t = light::DEFAULT_HOUR, value_parser = hour)]
+    pub time: f32,
+    /// Add a lamp, at this position in the world and this height above it
+    #[arg(long, value_name = "X,Y,HEIGHT", requires = "lit", allow_hyphen_values = true, value_parser = lamp)]
+    pub light: Option<[f32; 3]>,
+    /// The lamp's colour
+    #[arg(long, value_name = "RRGGBB", requires = "light", default_value = light::DEFAULT_LAMP, value_parser = color)]
+    pub light_color: [u8; 3],
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     /// A column for each property. Text that looks like a formula is escaped
@@ -162,6 +238,11 @@ fn rect(text: &str) -> Result<Rect, String> {
 
 fn distance(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|distance| *distance >= 0.0).ok_or("expected a number, 0 or more")
+}
+
+fn zoom(text: &str) -> Result<f64, &'static str> {
+    let zoom = text.parse().ok().filter(|zoom| (1e-12..=1024.0).contains(zoom));
+    zoom.ok_or("expected a number above 0, up to 1024")
 }
 
 fn point(text: &str) -> Result<[f64; 2], String> {

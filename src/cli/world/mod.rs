@@ -1,13 +1,16 @@
 //! `assetc world`.
 
 mod args;
+mod cells;
 mod edit;
 mod errors;
 mod export;
 mod filter;
 mod geojson;
+mod layers;
 mod open_world;
 mod operation;
+mod render;
 mod row;
 mod stats;
 
@@ -65,6 +68,9 @@ pub fn run(command: &WorldCommand, out: &mut impl Write) -> CommandResult {
             };
             list(&opened, [Ok((object, None))].into_iter(), search.json, false, out)
         }
+        WorldCommand::Tiles(ref args) => cells::tiles(&open(&args.search)?, args, out),
+        WorldCommand::Colliders(ref args) => cells::colliders(&open(&args.search)?, args, out),
+        WorldCommand::Render(ref args) => render::run(args, out),
         WorldCommand::Stats(ref search) => stats::run(&open(search)?, search.json, out),
         WorldCommand::Verify { ref world, json } => {
             verify(OpenWorld::open(world, None)?, json, out)

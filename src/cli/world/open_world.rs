@@ -93,6 +93,15 @@ impl OpenWorld {
         Ok(save)
     }
 
+    /// Takes the index of the world's build, for a command that cannot do without it.
+    pub fn take_index(&mut self) -> Result<Index, Diagnostic> {
+        self.index.take().or_else(|| index_beside(&self.path)).ok_or_else(|| {
+            Diagnostic::error("not-built", "no index.json beside this world lists it")
+                .in_file(print::path(&self.path))
+                .hint("give a world that is in a build's output, with its pages")
+        })
+    }
+
     /// Removes the limit, for a command that revisits blocks. Call it before opening a save.
     pub fn lift_memory_limit(&mut self) {
         if let Some(world) = Arc::get_mut(&mut self.world) {

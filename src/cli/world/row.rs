@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::io::Write;
 
-use assetc_runtime::world::{Details, Object, Rect, Value};
+use assetc_runtime::world::{Details, Object, Properties, Rect, Value};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -39,10 +39,33 @@ pub const COLUMNS: [(&str, Getter); 18] = [
 pub enum Field<'a> {
     /// An id is a string, because JavaScript's numbers have only 53 bits.
     Id(String),
+    Integer(i64),
     Number(f64),
     Bool(bool),
     Text(Option<&'a str>),
     Points(&'a [[f64; 2]]),
+    Properties(&'a Properties),
+}
+
+impl Field<'_> {
+    /// Writes fields as CSV, and does not end the line.
+    pub fn write_all(fields: &[Self], out: &mut impl Write) -> io::Result<()> {
+        for (number, field) in fields.iter().enumerate() {
+            if number > 0 {
+                out.write_all(b",")?;
+            }
+            match field {
+                Self::Id(id) => write!(out, "{id}")?,
+                Self::Integer(number) => write!(out, "{number}")?,
+                Self::Number(number) => write!(out, "{number}")?,
+                Self::Bool(truth) => write!(out, "{truth}")?,
+                Self::Text(text) => write_text(out, text.unwrap_or_default())?,
+                Self::Points(points) => write_text(out, &json_unless(points.is_empty(), points)?)?,
+                Self::Properties(map) => write_text(out, &json_unless(map.is_empty(), map)?)?,
+            }
+        }
+        Ok(())
+    }
 }
 
 pub struct Row<'a> {
@@ -75,19 +98,7 @@ impl<'a> Row<'a> {
 
     /// Writes the CSV fields of [`COLUMNS`], and does not end the line.
     pub fn write_columns(&self, out: &mut impl Write) -> io::Result<()> {
-        for (_, get) in COLUMNS {
-            match get(self) {
-                // The id is the first column, so it has no comma before it.
-                Field::Id(id) => write!(out, "{id}")?,
-                Field::Number(number) => write!(out, ",{number}")?,
-                Field::Bool(truth) => write!(out, ",{truth}")?,
-                Field::Text(text) => write_field(out, text.unwrap_or_default())?,
-                Field::Points(points) => {
-                    write_field(out, &json_unless(points.is_empty(), &points)?)?
-                }
-            }
-        }
-        Ok(())
+        Field::write_all(&COLUMNS.map(|(_, get)| get(self)), out)
     }
 
     /// Prints a line of JSON, or a CSV row under [`print_header`].
@@ -126,8 +137,14 @@ pub fn property_column(property: &str) -> String {
     format!("{prefix}{property}")
 }
 
-/// Writes a comma and a CSV field. Text that a spreadsheet would run as a formula gets an apostrophe.
+/// Writes a comma and a CSV field.
 pub fn write_field(out: &mut impl Write, text: &str) -> io::Result<()> {
+    out.write_all(b",")?;
+    write_text(out, text)
+}
+
+/// Text that a spreadsheet would run as a formula gets an apostrophe.
+fn write_text(out: &mut impl Write, text: &str) -> io::Result<()> {
     let is_number = text.strip_prefix('-').is_some_and(|digits| {
         !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
     });
@@ -135,8 +152,8 @@ pub fn write_field(out: &mut impl Write, text: &str) -> io::Result<()> {
         || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     let guard = if could_run && !is_number { "'" } else { "" };
     if !guard.is_empty() || text.contains([',', ';', '"', '\t', '\r', '\n']) {
-        write!(out, ",\"{guard}{}\"", text.replace('"', "\"\""))
+        write!(out, "\"{guard}{}\"", text.replace('"', "\"\""))
     } else {
-        write!(out, ",{text}")
+        write!(out, "{text}")
     }
 }

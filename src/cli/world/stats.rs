@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use assetc_pipeline::hints::counted;
-use assetc_runtime::world::{Rect, YAxis};
-use serde_json::json;
+use assetc_runtime::world::{Layer, LayerContent, Rect, YAxis};
+use serde_json::{Value, json};
 
 use super::open_world::OpenWorld;
 use crate::cli::{CommandResult, print};
 
-const MAX_SPRITES: usize = 12;
+const MAX_LINES: usize = 12;
 
 pub fn run(opened: &OpenWorld, json: bool, out: &mut impl Write) -> CommandResult {
     let world = &opened.world;
@@ -35,11 +35,15 @@ pub fn run(opened: &OpenWorld, json: bool, out: &mut impl Write) -> CommandResul
         Some((_, save)) => Some(save.orphans().map_err(to_diagnostic)?),
         None => None,
     };
+    let levels = world.levels().map_err(to_diagnostic)?;
+    let layers = world.layers().map_err(to_diagnostic)?;
+    let cells: u64 = layers.iter().filter_map(Layer::tile_layer).map(|tiles| tiles.count).sum();
     if json {
         let mut stats = json!({
             "name": name, "project": project, "objects": objects, "bounds": bounds,
             "y_axis": world.y_axis(), "levels": world.height(), "bytes": world.file_size(),
-            "sprites": sprites, "shapes": shapes,
+            "sprites": sprites, "shapes": shapes, "cells": cells, "editor_levels": levels,
+            "layers": layers.iter().map(describe_layer).collect::<Value>(),
         });
         if let Some(orphans) = orphans {
             stats["orphans"] = orphans.iter().map(u64::to_string).collect();
@@ -49,6 +53,12 @@ pub fn run(opened: &OpenWorld, json: bool, out: &mut impl Write) -> CommandResul
     writeln!(out, "world    {}", print::escape(name))?;
     writeln!(out, "project  {}", print::escape(project))?;
     writeln!(out, "objects  {objects}")?;
+    if !layers.is_empty() {
+        let names = Vec::from_iter(levels.iter().map(|level| print::escape(&level.name)));
+        writeln!(out, "cells    {cells}\nlevels   {} {}", levels.len(), print::first_few(&names))?;
+        let names = Vec::from_iter(layers.iter().map(|layer| print::escape(&layer.name)));
+        writeln!(out, "layers   {} {}", layers.len(), print::first_few(&names))?;
+    }
     if let Some(orphans) = orphans {
         writeln!(out, "orphans  {}", orphans.len())?;
     }
@@ -61,11 +71,39 @@ pub fn run(opened: &OpenWorld, json: bool, out: &mut impl Write) -> CommandResul
     writeln!(out, "shapes   {shapes}\nsprites  {}", sprites.len())?;
     let mut sprites: Vec<_> = sprites.into_iter().collect();
     sprites.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    for (sprite, count) in sprites.iter().take(MAX_SPRITES) {
+    for (sprite, count) in sprites.iter().take(MAX_LINES) {
         writeln!(out, "  {count:>10}  {}", print::escape(sprite))?;
     }
-    if sprites.len() > MAX_SPRITES {
+    if sprites.len() > MAX_LINES {
         writeln!(out, "  {:>10}  `--json` lists all", "...")?;
     }
     Ok(())
+}
+
+fn describe_layer(layer: &Layer) -> Value {
+    let Layer { name, level, group, visible, opacity, tint, offset, parallax, properties, .. } =
+        layer;
+    let mut described = json!({
+        "name": name, "level": level, "group": group, "visible": visible, "opacity": opacity,
+        "tint": tint, "offset": offset, "parallax": parallax, "properties": properties,
+    });
+    described["type"] = json!(match &layer.content {
+        LayerContent::Tiles(tiles) => {
+            described["cells"] = json!(tiles.count);
+            described["cell_size"] = json!(tiles.grid.cell_size);
+            described["orientation"] = json!(tiles.grid.orientation);
+            "tiles"
+        }
+        LayerContent::Objects(sort) => {
+            described["sort"] = json!(sort);
+            "objects"
+        }
+        LayerContent::Image(image) => {
+            described["sprite"] = json!(image.sprite);
+            described["repeat"] = json!(image.repeat);
+            "image"
+        }
+        _ => "group",
+    });
+    described
 }

@@ -126,7 +126,8 @@ export class App {
       hour: this.hour,
       tint: this.tint,
     });
-    const hasGround = state.background === "earth" || (state.background === "auto" && view.key === "world");
+    const lacksTiles = view.key === "world" && !this.output.worlds.get(this.chosen)?.cells;
+    const hasGround = state.background === "earth" || (state.background === "auto" && lacksTiles);
     if (this.chosen && hasGround && state.layer === "lit") this.renderer.ground(stage.view);
     const drawn = this.chosen ? view.draw() : undefined;
     Object.assign(byId("empty"), { hidden: Boolean(drawn) || !this.output.report?.ok, textContent: view.emptyMessage });

@@ -35,7 +35,7 @@ export class Output {
   /** @type {Map<string, { pages: Page[] }>} */ atlases = new Map();
   /** @type {Map<string, Sprite>} */ sprites = new Map();
   /** @type {Map<string, Animation>} */ animations = new Map();
-  /** @type {Map<string, { file: string, objects: number }>} */ worlds = new Map();
+  /** @type {Map<string, { file: string, objects: number, cells?: number }>} */ worlds = new Map();
   /** @type {Report | undefined} */ report;
   /** @type {Report["layout"]} */ layout = [];
   /** Sprites that are ready, but not yet on a published page. @type {Map<string, Picture>} */ unpublished = new Map();

@@ -8,7 +8,9 @@
  * @typedef {{ x: number, y: number, zoom: number, layer: string, hour: number, lamp: number[], tint: string }} FrameOptions
  */
 
-const FLOATS = 11;
+const FLOATS = 15;
+const WHITE = [1, 1, 1, 1];
+const WHOLE = [0, 0, Infinity, Infinity];
 const FINISH = ["shininess", "translucency", "reflectivity"];
 const PICTURE_LAYERS = ["lit", "color", "alpha", "normal"];
 
@@ -36,6 +38,7 @@ export class Renderer {
       [4, 2],
       [4, 6],
       [1, 10],
+      [4, 11],
     ].forEach(([size, offset], location) => {
       gl.enableVertexAttribArray(location);
       gl.vertexAttribPointer(location, size, gl.FLOAT, false, 4 * FLOATS, 4 * offset);
@@ -180,16 +183,24 @@ export class Renderer {
    * @param {number} x
    * @param {number} y
    * @param {number[]} basis Where one texel to the right, and then one texel down, lead.
+   * @param {number[]} part The box of the frame's texels to draw.
+   * @param {number[]} color RGBA to multiply by.
    */
-  add({ sprite, textures }, x, y, [rightX, rightY, downX, downY] = [1, 0, 0, 1]) {
+  add({ sprite, textures }, x, y, [rightX, rightY, downX, downY] = [1, 0, 0, 1], part = WHOLE, color = WHITE) {
+    const fromX = Math.max(sprite.trim_x, part[0]);
+    const fromY = Math.max(sprite.trim_y, part[1]);
+    const width = Math.min(sprite.trim_x + sprite.width, part[2]) - fromX;
+    const height = Math.min(sprite.trim_y + sprite.height, part[3]) - fromY;
+    if (width <= 0 || height <= 0) return;
     if (textures !== this.#textures || FLOATS * this.#count === this.#quads.length) this.flush();
     this.#textures = textures;
-    const { trim_x, trim_y, width, height } = sprite;
-    const left = x - this.#centre[0] + trim_x * rightX + trim_y * downX;
-    const top = y - this.#centre[1] + trim_x * rightY + trim_y * downY;
+    const left = x - this.#centre[0] + fromX * rightX + fromY * downX;
+    const top = y - this.#centre[1] + fromX * rightY + fromY * downY;
     const sides = [width * rightX, width * rightY, height * downX, height * downY];
+    const [cutX, cutY] = [fromX - sprite.trim_x, fromY - sprite.trim_y];
+    const [across, down] = sprite.rotated ? [sprite.height - cutY - height, cutX] : [cutX, cutY];
     this.#quads.set(
-      [left, top, ...sides, sprite.x, sprite.y, width, height, Number(sprite.rotated)],
+      [left, top, ...sides, sprite.x + across, sprite.y + down, width, height, Number(sprite.rotated), ...color],
       FLOATS * this.#count++,
     );
   }

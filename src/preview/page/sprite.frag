@@ -5,6 +5,7 @@ in vec2 within;
 flat in vec4 vRegion;
 flat in vec4 vSides;
 flat in float vRotated;
+flat in vec4 vTint;
 
 uniform sampler2D colors;
 uniform int layer; // 0 lit, 1 colour, 2 alpha, 3 normal, and then each field
@@ -42,7 +43,7 @@ vec3 shade(vec3 albedo, vec3 normal, vec3 finish, vec3 toLamp) {
 
 void main() {
     // Enlarged, a texel is lit once, at its centre, as a game at scale 1 would light it.
-    vec2 at = clamp(filtered ? within : floor(within) + 0.5, vec2(0.5), vRegion.zw - 0.5);
+    vec2 at = max(min(filtered ? within : floor(within) + 0.5, ceil(vRegion.zw) - 0.5), 0.5);
     vec2 shift = (at - within) / vRegion.zw;
     vec2 centre = place + shift.x * vSides.xy + shift.y * vSides.zw;
     vec2 stored = vRegion.xy + (vRotated > 0.5 ? vec2(vRegion.w - at.y, at.x) : at);
@@ -66,7 +67,8 @@ void main() {
     } else if (layer > 3) {
         shown = vec3(readField(layer - 4, uv));
     }
+    if (layer < 2) shown *= vTint.rgb;
     // Data is shown at full strength wherever it counts, so that a bad edge texel stands out.
-    float alpha = layer == 2 ? 1.0 : layer > 2 ? step(0.5 / 255.0, color.a) : color.a;
+    float alpha = layer == 2 ? 1.0 : layer > 2 ? step(0.5 / 255.0, color.a) : color.a * vTint.a;
     result = vec4(shown * alpha, alpha);
 }

@@ -1,21 +1,27 @@
-// The view of a world. The server searches the world file for what is in view.
+// The view of a world. The server sends the draw list and the objects for what is in view.
 
 import { state } from "./address.js";
 import { bytes, capitalised, counted, link, tuple } from "./dom.js";
-import { frameAt, get } from "./output.js";
+import { get } from "./output.js";
+import { parseDrawList, texelAt } from "./quads.js";
 import { contains, outline } from "./stage.js";
 
 /**
- * @typedef {{ id: string, sprite: string | null, x: number, y: number, basis: number[], flip: boolean[], box: number[],
+ * @typedef {{ id: string, sprite: string | null, x: number, y: number, basis: number[], box: number[],
  *   shape: string, points: number[][] }} Placed An object as the screen has it, with y down.
- * @typedef {{ area: number[], zoom: number, count: number, objects: Placed[], density?: HTMLCanvasElement, reach?: number[] }} Found
+ * @typedef {{ area: number[], zoom: number, count: number, objects: Placed[], density?: HTMLCanvasElement,
+ *   reach?: number[], list?: import("./quads.js").DrawList, seconds: number }} Found
  * @typedef {import("./dom.js").Facts} Facts
  */
+
+/** How often an animated view asks for its next frame. */
+const FRAME_SECONDS = 1 / 30;
 
 /** @param {import("./main.js").App} app @returns {import("./main.js").View} */
 export function worldsView(app) {
   const { output, renderer, stage } = app;
-  /** @type {{ name: string, bounds: Record<string, number> | null, y_axis: string, bytes: number } | undefined} */
+  /** @type {{ name: string, extent: Record<string, number> | null, levels: { box: number[] }[], y_axis: string,
+   *   bytes: number } | undefined} */
   let about;
   /** @type {Found | undefined} */
   let found;
@@ -30,6 +36,14 @@ export function worldsView(app) {
   const upright = ([left, top, right, bottom]) =>
     about?.y_axis === "up" ? [left, -bottom, right, -top] : [left, top, right, bottom];
 
+  const animationTime = () => (state.play ? app.seconds : 0);
+
+  /** @param {string} name @param {number[]} area @param {number} seconds */
+  async function requestDrawList(name, area, seconds) {
+    const query = new URLSearchParams({ name, box: upright(area).join(), seconds: String(seconds) });
+    return parseDrawList(await (await get(`world/quads?${query}`)).arrayBuffer(), area);
+  }
+
   /** Asks for whatever is missing, one thing at a time, so that a drag never builds up a queue. */
   async function refresh() {
     const name = app.chosen;
@@ -43,15 +57,13 @@ export function worldsView(app) {
       found = about?.name === name && found ? { ...found, area: [NaN, NaN, NaN, NaN] } : undefined;
       about = next;
       selected = undefined;
-    } else if (!covers || (found?.density && found.zoom !== stage.zoom)) {
+    } else if (!covers || ((found?.density || found?.list?.isTooLarge) && found.zoom !== stage.zoom)) {
       const margin = [view[2] - view[0], view[3] - view[1]].map((side) => side * 0.2 + 1);
       const zoom = stage.zoom;
       const area = view.map((edge, side) => edge + (side < 2 ? -1 : 1) * margin[side % 2]);
       const { count, objects = [], density } = await request("view", { name, box: upright(area).join() });
-      // What stands further down the screen is nearer, and so is drawn later.
-      const placed = objects
-        .map(place)
-        .sort((/** @type {Placed} */ a, /** @type {Placed} */ b) => a.y - b.y || (a.id < b.id ? -1 : 1));
+      const seconds = animationTime();
+      const list = density ? undefined : await requestDrawList(name, area, seconds);
       const [left, top] = upright(area);
       const reach =
         density && upright([left, top, left + density.columns * density.cell, top + density.rows * density.cell]);
@@ -59,9 +71,11 @@ export function worldsView(app) {
         area,
         zoom,
         count,
-        objects: placed,
+        objects: objects.map(place),
         density: density && heatMap(density, about?.y_axis === "up"),
         reach,
+        list,
+        seconds,
       };
     } else if (state.object && selected?.id !== state.object) {
       const id = state.object;
@@ -69,28 +83,25 @@ export function worldsView(app) {
       selected = object
         ? { id, facts: describe(object), box: upright(object.bounds) }
         : { id, facts: [["Id", `${id} is not in this world`]] };
+    } else if (found?.list?.isAnimated && isTimeForFrame(found.seconds)) {
+      const seconds = animationTime();
+      found = { ...found, seconds, list: await requestDrawList(name, found.area, seconds) };
     } else return;
     app.update({});
   }
 
+  /** Far out, animations would be too small to see, and their lists long. @param {number} shown */
+  function isTimeForFrame(shown) {
+    return state.play ? stage.zoom > 0.25 && app.seconds - shown >= FRAME_SECONDS : shown !== 0;
+  }
+
   /** @param {any[]} row @returns {Placed} */
-  function place([id, sprite, [x, y], rotation, [scaleX, scaleY], flip, box, shape, points]) {
+  function place([id, sprite, [x, y], rotation, [across, scaleY], , box, shape, points]) {
     const sign = about?.y_axis === "up" ? -1 : 1;
     const [sin, cos] = [Math.sin((rotation * Math.PI) / 180), Math.cos((rotation * Math.PI) / 180)];
-    // A picture is upright whichever way y grows, but a shape is measured along y.
-    const texel = sprite === null ? 1 : 1 / output.scale;
-    const [across, down] = [scaleX * texel, sprite === null ? scaleY * sign : scaleY * texel];
-    return {
-      id,
-      sprite,
-      x,
-      y: y * sign,
-      basis: [cos * across, sin * across, -sin * down, cos * down],
-      flip,
-      box: upright(box),
-      shape,
-      points,
-    };
+    const down = scaleY * sign;
+    const basis = [cos * across, sin * across, -sin * down, cos * down];
+    return { id, sprite, x, y: y * sign, basis, box: upright(box), shape, points };
   }
 
   /** @param {any} object @returns {Facts} */
@@ -109,42 +120,12 @@ export function worldsView(app) {
     return /** @type {Facts} */ ([...facts.filter(([, value]) => value), ...properties]);
   }
 
-  /** An object's current picture, where its frame's top left is, and the basis with its flips. @param {Placed} object */
-  function pose({ sprite: name, x, y, basis: [a, b, c, d], flip }) {
-    const animation = output.animation(name ?? "") ?? { frames: [], fps: 0 };
-    const { frames, fps } = animation;
-    const picture = output.picture(frames[state.play ? frameAt(animation, app.seconds) : 0]);
-    if (!picture) return undefined;
-    const { pivot, frame_width, frame_height } = picture.sprite;
-    const [u, v] = [(Number(flip[0]) - pivot[0]) * frame_width, (Number(flip[1]) - pivot[1]) * frame_height];
-    const [across, down] = flip.map((isFlipped) => (isFlipped ? -1 : 1));
-    return {
-      picture,
-      fps,
-      x: x + u * a + v * c,
-      y: y + u * b + v * d,
-      basis: [a * across, b * across, c * down, d * down],
-    };
-  }
-
-  /** Whether an object's own picture, and not just its box, is at a place. @param {Placed} object @param {number} x @param {number} y */
-  function isOpaqueAt(object, x, y) {
-    const posed = pose(object);
-    if (!posed) return false;
-    const {
-      picture: { sprite, textures },
-      basis: [a, b, c, d],
-    } = posed;
-    const [dx, dy, area] = [x - posed.x, y - posed.y, a * d - b * c];
-    const [u, v] = [
-      Math.floor((dx * d - dy * c) / area) - sprite.trim_x,
-      Math.floor((dy * a - dx * b) / area) - sprite.trim_y,
-    ];
-    const [across, down] = sprite.rotated ? [sprite.height - 1 - v, u] : [u, v];
-    return (
-      contains([0, 0, sprite.width, sprite.height], u, v) &&
-      renderer.texel(textures, sprite.x + across, sprite.y + down)[0][3] > 0
-    );
+  /** Whether a quad's own picture, and not just its box, is at a place.
+   * @param {import("./quads.js").Quad} quad @param {number} x @param {number} y */
+  function isOpaqueAt(quad, x, y) {
+    const picture = output.picture(quad.sprite);
+    const texel = picture && texelAt(quad, picture.sprite, x, y);
+    return Boolean(picture && texel && renderer.texel(picture.textures, texel[0], texel[1])[0][3] > 0);
   }
 
   /** The lines of an object that has no sprite. @param {Placed} object */
@@ -174,14 +155,14 @@ export function worldsView(app) {
     emptyMessage: "There are no worlds yet. Add a [world.NAME] table to assets.toml.",
     items() {
       isStale = true;
-      return [...output.worlds].map(([name, { objects }]) => ({
+      return [...output.worlds].map(([name, { objects, cells }]) => ({
         key: name,
         label: name,
-        note: counted(objects, "object"),
+        note: cells && !objects ? counted(cells, "cell") : counted(objects, "object"),
       }));
     },
     bounds() {
-      const { min_x = -100, min_y = -100, max_x = 100, max_y = 100 } = about?.bounds ?? {};
+      const { min_x = -100, min_y = -100, max_x = 100, max_y = 100 } = about?.extent ?? {};
       return upright([min_x, min_y, max_x, max_y]);
     },
     draw() {
@@ -195,12 +176,11 @@ export function worldsView(app) {
       const visible = (found?.objects ?? []).filter(
         ({ box }) => box[2] >= left && box[0] <= right && box[3] >= top && box[1] <= bottom,
       );
-      let moves = false;
-      for (const object of visible) {
-        const posed = object.sprite === null ? undefined : pose(object);
-        if (posed) renderer.add(posed.picture, posed.x, posed.y, posed.basis);
-        moves ||= state.play && stage.zoom > 0.25 && Boolean(posed?.fps);
+      for (const { sprite, x, y, basis, part, color } of found?.list?.quads ?? []) {
+        const picture = output.picture(sprite);
+        if (picture) renderer.add(picture, x, y, basis, part, color);
       }
+      const moves = state.play && stage.zoom > 0.25 && Boolean(found?.list?.isAnimated);
       renderer.flush();
       if (found?.density && found.reach) {
         const [[x, y], [endX, endY]] = [
@@ -212,15 +192,23 @@ export function worldsView(app) {
         stage.context.drawImage(found.density, x, y, endX - x, endY - y);
       }
       if (state.guides) stage.stroke(visible.filter((object) => object.sprite === null).map(trace), "#62c4ffaa");
+      const isOmitted = found?.density || found?.list?.isTooLarge;
+      if (state.guides || isOmitted)
+        stage.stroke(about?.levels.map(({ box }) => outline(upright(box))) ?? [], "#ffffff66", 4);
       const chosen = selected?.id === state.object ? selected : undefined;
       if (chosen?.box) stage.stroke([outline(chosen.box)], "#f5b342");
 
       const [x, y] = stage.probe ?? [];
+      const { objects = 0, cells = 0 } = output.worlds.get(app.chosen) ?? {};
+      let inView = visible.length.toLocaleString("en");
+      if (found?.density) inView = "too many: showing density";
+      else if (found?.list?.isTooLarge) inView = "too many tiles: zoom in";
       /** @type {Facts} */
       const facts = [
-        ["Objects", (output.worlds.get(app.chosen)?.objects ?? 0).toLocaleString("en")],
+        ["Objects", objects.toLocaleString("en")],
+        ["Cells", cells.toLocaleString("en")],
         ["File", about ? bytes(about.bytes) : ""],
-        ["In view", found?.density ? "too many: showing density" : visible.length.toLocaleString("en")],
+        ["In view", inView],
         ["Pointer", x === undefined ? "" : tuple([x, upright([0, y, 0, y])[1]].map(Math.round))],
       ];
       return {
@@ -237,9 +225,9 @@ export function worldsView(app) {
         contains([box[0] - slack, box[1] - slack, box[2] + slack, box[3] + slack], x, y),
       );
       const area = (/** @type {Placed} */ { box }) => (box[2] - box[0]) * (box[3] - box[1]);
-      const object =
-        under.slice(-32).findLast((object) => isOpaqueAt(object, x, y)) ?? under.sort((a, b) => area(a) - area(b))[0];
-      app.update({ object: object?.id ?? "" });
+      const ids = new Set(under.map(({ id }) => id));
+      const quad = found?.list?.quads.findLast((quad) => ids.has(quad.object ?? "") && isOpaqueAt(quad, x, y));
+      app.update({ object: quad?.object ?? under.sort((a, b) => area(a) - area(b))[0]?.id ?? "" });
     },
   };
 }
