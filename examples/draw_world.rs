@@ -1,28 +1,22 @@
-//! Draws part of the example world as a game would: query the view, sort, and light each sprite.
+//! Draws part of the example world as a game would: update a draw list, and draw and light each quad.
 //!
 //!     cargo run --release -- build
 //!     cargo run --release --example draw_world -- view.png [MINX MINY MAXX MAXY]
 
 mod support;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
+use assetc::draw::{Camera, DrawList, Quad};
 use assetc::index::Index;
-use assetc::world::{Object, Rect, World};
-use support::{Frame, Result, Vector, to_pixel};
+use assetc::world::Rect;
+use support::{Result, Textures, Vector, to_pixel};
 
-const WIDTH: u32 = 1400;
 const SUN: Vector = [-0.5, 0.6, 0.6];
-const SAND: Vector = [0.20, 0.12, 0.07];
-const ROAD: Vector = [0.10, 0.07, 0.05];
-const ROAD_HALF_WIDTH: f64 = 34.0;
 
-/// Pixels in linear light, over a part of the world.
+/// Pixels in linear light, one for each world unit.
 struct Canvas {
-    view: Rect,
-    units_per_pixel: f64,
-    height: u32,
+    size: [u32; 2],
     pixels: Vec<Vector>,
 }
 
@@ -33,110 +27,71 @@ fn main() -> Result<()> {
         arguments.map(|number| number.parse()).collect::<std::result::Result<_, _>>()?;
     let view = match numbers[..] {
         [min_x, min_y, max_x, max_y] => Rect::new(min_x, min_y, max_x, max_y),
-        _ => Rect::new(-900.0, -480.0, 900.0, 420.0),
+        _ => Rect::new(-900.0, -700.0, 900.0, 420.0),
     };
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("build");
-    let index = Index::open(&folder)?;
-    let world = World::open(folder.join(&index.worlds["overworld"].file))?;
 
-    let mut objects = world.query(view).collect::<std::result::Result<Vec<_>, _>>()?;
-    // Roads first, and then what stands further south covers what stands further north.
-    objects.sort_by(|a, b| {
-        let shapes_first = a.sprite().is_some().cmp(&b.sprite().is_some());
-        shapes_first.then(a.position()[1].total_cmp(&b.position()[1]))
-    });
+    // A game does this once.
+    let index = Index::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("build"))?;
+    let world = index.open_world("overworld")?;
+    let pages =
+        index.pages().map(|page| Textures::load(&index, page)).collect::<Result<Vec<_>>>()?;
+    let mut list = DrawList::new(&index);
 
-    let mut canvas = Canvas::new(view);
-    let mut frames = BTreeMap::new();
-    for object in &objects {
-        if let Some(name) = object.sprite() {
-            let id = index.animations.get(name).map_or(name, |animation| &animation.frames[0]);
-            if !frames.contains_key(id) {
-                frames.insert(id, Frame::load(&folder, &index, id)?);
-            }
-            canvas.draw_sprite(object, &frames[id], index.sprites[id].pivot);
-        } else if object.layer() == Some("roads") {
-            for ends in object.details()?.points.windows(2) {
-                canvas.draw_road(ends[0], ends[1]);
-            }
-        }
+    // It does this every frame.
+    let size = view.size().map(|side| side as u32);
+    let mut canvas = Canvas { size, pixels: vec![[0.0; 3]; (size[0] * size[1]) as usize] };
+    for quad in list.update(&world, Camera::new(view), 0.0)? {
+        canvas.draw(quad, &pages[quad.page as usize]);
     }
-    let image = image::RgbImage::from_fn(WIDTH, canvas.height, |x, y| {
-        to_pixel(canvas.pixels[(y * WIDTH + x) as usize])
-    });
-    image.save(&file)?;
+
+    let pixel = |x, y| to_pixel(canvas.pixels[(y * size[0] + x) as usize]);
+    image::RgbImage::from_fn(size[0], size[1], pixel).save(&file)?;
     println!(
-        "drew {} of {} objects, from {} blocks of the file",
-        objects.len(),
-        world.len(),
+        "drew {} quads, from {} blocks of the file",
+        list.quads().len(),
         world.blocks_touched()
     );
     Ok(())
 }
 
 impl Canvas {
-    fn new(view: Rect) -> Self {
-        let units_per_pixel = (view.max_x - view.min_x) / f64::from(WIDTH);
-        let height = ((view.max_y - view.min_y) / units_per_pixel) as u32;
-        Self { view, units_per_pixel, height, pixels: vec![SAND; (WIDTH * height) as usize] }
-    }
-
-    /// Repaints each pixel of an area. `shade` gets the pixel's world position and current colour.
-    fn paint(&mut self, area: Rect, shade: impl Fn(f64, f64, Vector) -> Vector) {
-        let view = self.view;
-        let step = self.units_per_pixel;
-        let span = |from: f64, to: f64, pixels: u32| {
-            (from / step) as u32..((to / step) as u32 + 1).min(pixels)
+    /// Does what a GPU would.
+    fn draw(&mut self, quad: &Quad, textures: &Textures<'_>) {
+        let sides = |[start, right, _, below]: [[f32; 2]; 4]| {
+            [right, below].map(|end| [end[0] - start[0], end[1] - start[1]])
         };
-        for y in span(area.min_y - view.min_y, area.max_y - view.min_y, self.height) {
-            for x in span(area.min_x - view.min_x, area.max_x - view.min_x, WIDTH) {
-                let pixel = &mut self.pixels[(y * WIDTH + x) as usize];
-                *pixel = shade(
-                    view.min_x + (f64::from(x) + 0.5) * step,
-                    view.min_y + (f64::from(y) + 0.5) * step,
-                    *pixel,
-                );
+        let [across, down] = sides(quad.corners);
+        let [uv_across, uv_down] = sides(quad.uv);
+        let area = across[0] * down[1] - across[1] * down[0];
+        let span = |axis: usize| {
+            let ends = quad.corners.map(|corner| corner[axis]);
+            let last = ends.into_iter().fold(0.0, f32::max).ceil() as u32;
+            ends.into_iter().fold(f32::MAX, f32::min) as u32..last.min(self.size[axis])
+        };
+        for y in span(1) {
+            for x in span(0) {
+                let dx = x as f32 + 0.5 - quad.corners[0][0];
+                let dy = y as f32 + 0.5 - quad.corners[0][1];
+                let s = (dx * down[1] - dy * down[0]) / area;
+                let t = (dy * across[0] - dx * across[1]) / area;
+                if !(0.0..1.0).contains(&s) || !(0.0..1.0).contains(&t) {
+                    continue;
+                }
+                let uv =
+                    [0, 1].map(|axis| quad.uv[0][axis] + s * uv_across[axis] + t * uv_down[axis]);
+                let mut surface = textures.sample(uv);
+                surface.alpha *= f32::from(quad.color[3]) / 255.0;
+
+                // A normal is mirrored and turned with its quad. Its y points up.
+                let [right, up, toward] = surface.normal;
+                let unit =
+                    |side: [f32; 2], axis: usize| side[axis] / libm::hypotf(side[0], side[1]);
+                let turned = [0, 1].map(|axis| right * unit(across, axis) - up * unit(down, axis));
+                surface.normal = [turned[0], -turned[1], toward];
+
+                let pixel = &mut self.pixels[(y * self.size[0] + x) as usize];
+                *pixel = surface.lit(SUN, 0.2, *pixel);
             }
         }
-    }
-
-    fn draw_sprite(&mut self, object: &Object<'_>, frame: &Frame, pivot: [f64; 2]) {
-        let [origin_x, origin_y] = object.position();
-        let scale = object.scale();
-        let flip = object.flip();
-        let size = [frame.width, frame.height].map(f64::from);
-        let (sin, cos) = libm::sincos(object.rotation().to_radians());
-        self.paint(object.bounds(), |x, y, behind| {
-            let (dx, dy) = (x - origin_x, y - origin_y);
-            let local = [dx * cos + dy * sin, dy * cos - dx * sin];
-            let [u, v] = [0, 1].map(|axis| {
-                let texel = local[axis] / scale[axis] + pivot[axis] * size[axis];
-                if flip[axis] { size[axis] - texel } else { texel }
-            });
-            if !(0.0..size[0]).contains(&u) || !(0.0..size[1]).contains(&v) {
-                return behind;
-            }
-            // A normal is mirrored and rotated with its sprite. Its y points up.
-            let mut surface = frame.at(u as u32, v as u32);
-            let [nx, ny] = [0, 1]
-                .map(|axis| f64::from(surface.normal[axis]) * if flip[axis] { -1.0 } else { 1.0 });
-            surface.normal =
-                [(nx * cos + ny * sin) as f32, (ny * cos - nx * sin) as f32, surface.normal[2]];
-            surface.lit(SUN, 0.2, behind)
-        });
-    }
-
-    fn draw_road(&mut self, from: [f64; 2], to: [f64; 2]) {
-        let around = |[x, y]: [f64; 2]| Rect::point(x, y).grown(ROAD_HALF_WIDTH);
-        let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
-        self.paint(around(from).union(around(to)), |x, y, behind| {
-            let (x, y) = (x - from[0], y - from[1]);
-            let along = ((x * dx + y * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
-            if libm::hypot(x - along * dx, y - along * dy) < ROAD_HALF_WIDTH {
-                ROAD
-            } else {
-                behind
-            }
-        });
     }
 }

@@ -1,6 +1,7 @@
 """A world reader that follows docs/world-format.md, as a start for a reader in any language.
 
-Usage: python3 examples/read_world.py FILE.world MINX,MINY,MAXX,MAXY
+Usage: python3 examples/read_world.py FILE.world MINX,MINY,MAXX,MAXY    prints the objects in a box
+       python3 examples/read_world.py FILE.world                        prints every cell
 """
 
 import json
@@ -13,7 +14,8 @@ from collections.abc import Iterator
 from typing import Any
 
 Box = tuple[float, float, float, float]
-NAMES, KINDS, NODES, LEAVES, IDS, DETAILS, CHECKSUMS = range(7)
+TAGS = b"NAME", b"LEVL", b"KIND", b"NODE", b"LEAF", b"DRAW", b"IDS ", b"DETL", b"CELL", b"CRCS"
+NAMES, LEVELS, KINDS, NODES, LEAVES, DRAW, IDS, DETAILS, CELLS, CHECKSUMS = TAGS
 SHAPES = ["rectangle", "point", "ellipse", "polygon", "polyline"]
 
 
@@ -27,6 +29,10 @@ class Cursor:
         values = struct.unpack_from("<" + layout, self.data, self.at)
         self.at += struct.calcsize("<" + layout)
         return values[0] if len(values) == 1 else values
+
+    def varint(self) -> int:
+        byte: int = self.take("B")
+        return byte if byte < 128 else byte - 128 + 128 * self.varint()
 
     def text(self) -> str:
         return str(self.take(f"{self.take('I')}s"), "utf-8")
@@ -42,12 +48,16 @@ class World:
     def __init__(self, path: str) -> None:
         with open(path, "rb") as file:
             self.file = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        header = Cursor(self.file[:208])
-        magic, version, flags, self.count = header.take("8sIIQ72x")
-        if magic != b"\x89WORLD\r\n" or version != 1:
-            raise ValueError("not a world file of version 1")
+        header = Cursor(self.file[:4096])
+        magic, version, flags, self.count, section_count = header.take("8sIIQQ64x")
+        if magic != b"\x89WORLD\r\n" or version != 2:
+            raise ValueError("not a world file of version 2")
         self.y_up, self.has_rotation, self.has_scale, self.has_details = (flags >> bit & 1 for bit in range(4))
-        self.sections: list[tuple[int, int]] = [header.take("QQ") for _ in range(7)]
+        self.sections = dict.fromkeys(TAGS, (0, 0))
+        for tag, section_flags, start, length in [header.take("4sIQQ") for _ in range(section_count)]:
+            if tag not in TAGS and section_flags & 1:
+                raise ValueError(f"this reader does not know the section {tag}")
+            self.sections[tag] = start, length
         self.leaf_size = 512 + 128 * self.has_rotation + 256 * self.has_scale + 128 * self.has_details
         self.levels = [-(-self.count // 16)]
         while self.count and (len(self.levels) == 1 or self.levels[-1] > 1):
@@ -57,7 +67,7 @@ class World:
         while names.at < len(names.data):
             self.names[len(self.names)] = names.text()
 
-    def read(self, section: int, offset: int, length: int) -> Cursor:
+    def read(self, section: bytes, offset: int, length: int) -> Cursor:
         start, body = self.sections[section][0] + offset, self.sections[CHECKSUMS][0]
         for block in range(start // 4096, (start + length + 4095) // 4096):
             (expected,) = struct.unpack_from("<I", self.file, body + 4 * block)
@@ -127,6 +137,41 @@ class World:
             "properties": {entry.text(): entry.value() for _ in range(entry.take("I"))},
         }
 
+    def cells(self) -> Iterator[dict[str, Any]]:
+        table = json.loads(self.read(LEVELS, 0, self.sections[LEVELS][1]).data or "{}")
+        for layer in table.get("layers", []):
+            if "tiles" in layer["content"]:
+                cells = layer["content"]["tiles"]
+                for left, top, chunk in self.chunks(cells["start"]):
+                    for plane in [read_plane(chunk) for _ in range(chunk.varint())]:
+                        for at in (at for at in range(1024) if plane[at]):
+                            sprite = table["tiles"][cells["tiles"][plane[at] - 1]].get("sprite")
+                            place = {"layer": layer["name"], "column": left + at % 32, "row": top + at // 32}
+                            yield place | {"sprite": sprite}
+
+    def chunks(self, layer_start: int) -> Iterator[tuple[int, int, Cursor]]:
+        """Yields each chunk of a layer, with the column and the row of its first cell."""
+        for region in range(self.read(CELLS, layer_start, 4).take("I")):
+            row, column, offset = self.read(CELLS, layer_start + 4 + 16 * region, 16).take("iiQ")
+            count = self.read(CELLS, layer_start + offset, 4).take("I")
+            entries, start = self.read(CELLS, layer_start + offset + 4, 8 * count), 0
+            for place, end in [entries.take("II") for _ in range(count)]:
+                chunk = self.read(CELLS, layer_start + offset + 4 + 8 * count + start, end - start)
+                yield 32 * (16 * column + place % 16), 32 * (16 * row + place // 16), chunk
+                start = end
+
+
+def read_plane(chunk: Cursor) -> list[int]:
+    palette = [chunk.varint() for _ in range(chunk.varint())]
+    if chunk.varint() == 0:
+        width = (len(palette) - 1).bit_length()
+        bits = int.from_bytes(chunk.take(f"{128 * width}s"), "little")
+        return [palette[bits >> width * at & (1 << width) - 1] for at in range(1024)]
+    plane: list[int] = []
+    while len(plane) < 1024:
+        plane += [palette[chunk.varint()]] * chunk.varint()
+    return plane
+
 
 def meets(a: Box, b: Box) -> bool:
     return a[0] <= b[2] and a[1] <= b[3] and a[2] >= b[0] and a[3] >= b[1]
@@ -168,6 +213,10 @@ def sin_cos(degrees: float) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    min_x, min_y, max_x, max_y = map(float, sys.argv[2].split(","))
-    for hit in World(sys.argv[1]).query((min_x, min_y, max_x, max_y)):
-        print(json.dumps(hit))
+    world = World(sys.argv[1])
+    results = world.cells()
+    if len(sys.argv) > 2:
+        min_x, min_y, max_x, max_y = map(float, sys.argv[2].split(","))
+        results = world.query((min_x, min_y, max_x, max_y))
+    for result in results:
+        print(json.dumps(result))

@@ -1,9 +1,9 @@
 //! What a game does with a build: read a sprite's texels from the pages, and light them.
 
 use std::error::Error;
-use std::path::Path;
 
-use assetc::index::Index;
+use assetc::index::{Index, Page};
+use assetc::material::Material;
 use image::{Rgb, RgbaImage};
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -18,40 +18,30 @@ pub struct Surface {
     pub shininess: f32,
 }
 
-/// A sprite's whole frame.
-pub struct Frame {
-    pub width: u32,
-    pub height: u32,
-    pub surfaces: Vec<Surface>,
+/// A page's colour and material.
+pub struct Textures<'a> {
+    colors: RgbaImage,
+    materials: RgbaImage,
+    layout: &'a Material,
 }
 
-impl Frame {
-    pub fn load(folder: &Path, index: &Index, id: &str) -> Result<Self> {
-        let sprite = &index.sprites[id];
-        let page = &index.atlases[&sprite.atlas].pages[sprite.page as usize];
-        let open =
-            |file: &str| -> Result<RgbaImage> { Ok(image::open(folder.join(file))?.into_rgba8()) };
-        let colors = open(&page.color)?;
+impl<'a> Textures<'a> {
+    pub fn load(index: &'a Index, page: &Page) -> Result<Self> {
+        let open = |file| -> Result<RgbaImage> { Ok(image::open(index.path(file))?.into_rgba8()) };
         let materials = open(page.material.as_ref().ok_or("no material")?)?;
-        let shininess = index.material.field("shininess").ok_or("no shininess")?;
-
-        let (width, height) = (sprite.frame_width, sprite.frame_height);
-        let mut surfaces = vec![Surface::default(); (width * height) as usize];
-        for y in 0..sprite.height {
-            for x in 0..sprite.width {
-                let (across, down) =
-                    if sprite.rotated { (sprite.height - 1 - y, x) } else { (x, y) };
-                let [color, material] =
-                    [&colors, &materials].map(|page| page[(sprite.x + across, sprite.y + down)].0);
-                surfaces[((sprite.trim_y + y) * width + sprite.trim_x + x) as usize] =
-                    Surface::new(color, index.material.normal(material), shininess.value(material));
-            }
-        }
-        Ok(Self { width, height, surfaces })
+        Ok(Self { colors: open(&page.color)?, materials, layout: &index.material })
     }
 
-    pub fn at(&self, x: u32, y: u32) -> Surface {
-        self.surfaces[(y * self.width + x) as usize]
+    /// The texel at some texture coordinates.
+    pub fn sample(&self, [u, v]: [f32; 2]) -> Surface {
+        let (width, height) = self.colors.dimensions();
+        let at = (
+            ((u * width as f32) as u32).min(width - 1),
+            ((v * height as f32) as u32).min(height - 1),
+        );
+        let material = self.materials[at].0;
+        let shininess = self.layout.field("shininess").map_or(0.0, |field| field.value(material));
+        Surface::new(self.colors[at].0, self.layout.normal(material), shininess)
     }
 }
 

@@ -1,6 +1,9 @@
-//! Writes the example's placement files: mining camps in a rocky basin, joined by lit roads.
+//! Writes the example's world: mining camps in a rocky basin, joined by lit roads, on painted ground.
 //!
 //!     cargo run --example lay_out_outpost
+
+mod map;
+mod tileset;
 
 use std::f64::consts::TAU;
 use std::fmt::Write;
@@ -22,22 +25,45 @@ const ROADS: [[usize; 2]; 7] = [[0, 1], [0, 2], [0, 3], [0, 4], [1, 5], [5, 2], 
 /// Half the width and half the height of a camp, and of the basin.
 const CAMP: Point = [560.0, 340.0];
 const BASIN: Point = [3000.0, 2150.0];
+/// The centre and the radii of each lake.
+const LAKES: [[Point; 2]; 3] = [
+    [[120.0, -690.0], [540.0, 210.0]],
+    [[130.0, 740.0], [470.0, 230.0]],
+    [[2330.0, 20.0], [330.0, 270.0]],
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut rng = Rng::with_seed(7);
     let roads: Vec<_> = ROADS.iter().map(|&[from, to]| road(CAMPS[from].1, CAMPS[to].1)).collect();
     let files = [
-        ("camps", camps(&mut rng)?),
-        ("roads", lit_roads(&roads)?),
-        ("rocks", rocks(&roads, &mut rng)?),
+        ("world/camps.csv", camps(&mut rng)?),
+        ("world/roads.csv", lit_roads(&roads)?),
+        ("world/rocks.csv", rocks(&roads, &mut rng)?),
+        ("world/ground.tmx", map::write(&roads, &mut rng)?),
+        ("tiles/terrain.tsx", tileset::write()?),
     ];
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/outpost");
     for (name, text) in files {
-        std::fs::write(
-            format!("{}/examples/outpost/world/{name}.csv", env!("CARGO_MANIFEST_DIR")),
-            text,
-        )?;
+        std::fs::write(folder.join(name), text)?;
+    }
+    for (suffix, picture) in tileset::paint() {
+        let mut png = std::io::Cursor::new(Vec::new());
+        picture.write_to(&mut png, image::ImageFormat::Png)?;
+        let png = oxipng::optimize_from_memory(png.get_ref(), &oxipng::Options::default())?;
+        std::fs::write(folder.join(format!("tiles/terrain{suffix}.png")), png)?;
     }
     Ok(())
+}
+
+/// Whether a point is in a lake, or within this margin of one.
+fn is_in_lake([x, y]: Point, margin: f64) -> bool {
+    LAKES.iter().any(|[centre, radii]| {
+        let across = (x - centre[0]) / (radii[0] + margin);
+        let down = (y - centre[1]) / (radii[1] + margin);
+        let angle = libm::atan2(down, across) + centre[1];
+        libm::hypot(across, down)
+            < 1.0 + 0.13 * libm::sin(3.0 * angle) + 0.08 * libm::sin(5.0 * angle)
+    })
 }
 
 fn camps(rng: &mut Rng) -> Result<String, std::fmt::Error> {
@@ -129,7 +155,7 @@ fn rocks(roads: &[Vec<Point>], rng: &mut Rng) -> Result<String, std::fmt::Error>
     };
     let outcrops: Vec<_> =
         (0..34).map(|_| on_rim(rng.f64() * TAU, 0.25 + rng.f64() * 0.6)).collect();
-    for number in 0..3000 {
+    for number in 0..3300 {
         let angle = rng.f64() * TAU;
         let spread = rng.f64() - rng.f64();
         let ([x, y], size) = match number % 10 {
@@ -146,7 +172,11 @@ fn rocks(roads: &[Vec<Point>], rng: &mut Rng) -> Result<String, std::fmt::Error>
         let in_camp = CAMPS.iter().any(|(_, [cx, cy])| {
             (x - cx).abs() < CAMP[0] + 60.0 && (y - cy).abs() < CAMP[1] + 70.0
         });
-        if !in_camp && roads.iter().flatten().all(|&point| distance(point, [x, y]) > 130.0) {
+        let is_dry = !is_in_lake([x, y], 40.0);
+        if !in_camp
+            && is_dry
+            && roads.iter().flatten().all(|&point| distance(point, [x, y]) > 130.0)
+        {
             let scale = size * (0.8 + 0.4 * rng.f64());
             let tilt = rng.i32(-6..=6);
             writeln!(
