@@ -24,7 +24,9 @@ public final class AssetException extends RuntimeException {
         /** Another program has written to the save since it was opened. */
         CHANGED_ELSEWHERE,
         /** The SQLite JDBC driver is missing, or cannot load its native library. */
-        NO_DRIVER
+        NO_DRIVER,
+        /** A view would take more quads than a draw list's limit. */
+        VIEW_TOO_LARGE
     }
 
     private final Reason reason;

@@ -71,6 +71,32 @@ final class Blocks {
         return window(start + 4, length).slice(offsetInWindow(start + 4), length);
     }
 
+    /** Verifies a range within a section, and returns its offset in the file. */
+    long offsetOf(Header.Section section, long offset, long length) {
+        if (offset < 0 || length < 0 || length > OVERLAP || offset > section.length() - length) {
+            throw errors.damaged("a record lies outside its section");
+        }
+        window(section.start() + offset, (int) length);
+        return section.start() + offset;
+    }
+
+    long longAt(long offset) {
+        return window(offset, 8).getLong(offsetInWindow(offset));
+    }
+
+    /** Returns the bytes of a whole section. */
+    ByteBuffer copyOf(Header.Section section) {
+        if (section.length() > 1 << WINDOW_BITS) {
+            throw errors.damaged("a section is too large");
+        }
+        byte[] bytes = new byte[(int) section.length()];
+        for (int at = 0; at < bytes.length; at += OVERLAP) {
+            int length = Math.min(OVERLAP, bytes.length - at);
+            window(section.start() + at, length).get(offsetInWindow(section.start() + at), bytes, at, length);
+        }
+        return ByteBuffer.wrap(bytes);
+    }
+
     void checkAll() {
         for (long block = 0; block < header.checksums.start() / BLOCK_SIZE; block++) {
             check(block);

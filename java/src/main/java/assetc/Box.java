@@ -13,8 +13,8 @@ final class Box {
     double minY;
     double maxX;
     double maxY;
-    private double sin;
-    private double cos;
+    double sin;
+    double cos;
 
     Box set(double left, double top, double right, double bottom) {
         minX = left;
@@ -26,6 +26,10 @@ final class Box {
 
     Box set(Rect rect) {
         return set(rect.minX(), rect.minY(), rect.maxX(), rect.maxY());
+    }
+
+    Box set(Box box) {
+        return set(box.minX, box.minY, box.maxX, box.maxY);
     }
 
     Box read(ByteBuffer bytes, int at, int stride) {
@@ -41,8 +45,25 @@ final class Box {
         return minX <= area.maxX() && minY <= area.maxY() && maxX >= area.minX() && maxY >= area.minY();
     }
 
-    boolean isInside(Rect area) {
-        return minX >= area.minX() && minY >= area.minY() && maxX <= area.maxX() && maxY <= area.maxY();
+    boolean meets(Box area) {
+        return minX <= area.maxX && minY <= area.maxY && maxX >= area.minX && maxY >= area.minY;
+    }
+
+    boolean isInside(Box area) {
+        return minX >= area.minX && minY >= area.minY && maxX <= area.maxX && maxY <= area.maxY;
+    }
+
+    double width() {
+        return maxX - minX;
+    }
+
+    double height() {
+        return maxY - minY;
+    }
+
+    /** Converts between y-down and this axis. */
+    Box orient(YAxis yAxis) {
+        return yAxis == YAxis.UP ? set(minX, -maxY, maxX, -minY) : this;
     }
 
     double distanceTo(double x, double y) {
@@ -97,7 +118,7 @@ final class Box {
     }
 
     /** Uses a Taylor series after an exact range reduction, because sines differ between maths libraries. */
-    private void setAngle(double angle) {
+    void setAngle(double angle) {
         double degrees = Math.abs(angle) < 360 ? angle : angle % 360;
         double quarters = Math.floor(degrees / 90 + 0.5);
         double radians = (degrees - quarters * 90) * (Math.PI / 180);

@@ -37,6 +37,11 @@ record FileErrors(String fileName, String kind, String fixForDamage) {
                 "it has format " + format + ", and this library reads only " + known + "; update the library");
     }
 
+    AssetException unknownSection(String tag) {
+        return error(AssetException.Reason.NEWER,
+                "it has a section `" + tag + "`, which this library does not know; update the library");
+    }
+
     AssetException busy() {
         return error(AssetException.Reason.BUSY, "it is already open for writing; close it there first");
     }

@@ -73,13 +73,18 @@ public final class Index {
      * stops on its last frame. One without loops forever.
      */
     public record Animation(List<String> frames, double fps, List<Integer> durations, Optional<Long> repeat) {
+        /** Returns the index in {@code frames} of the frame that is shown some seconds after the start. */
+        public int frameAt(double seconds) {
+            return Animations.frameAt(this, seconds);
+        }
     }
 
-    /** A built world's file, and how many objects it holds. */
-    public record WorldFile(String file, long objects) {
+    /** A built world's file, and how many objects and cells it holds. */
+    public record WorldFile(String file, long objects, long cells) {
     }
 
     private final FileErrors errors;
+    private final Path folder;
     private final double scale;
     private final boolean premultiplied;
     private final Optional<String> codec;
@@ -93,7 +98,7 @@ public final class Index {
     private final Map<String, List<String>> exports;
     private final Map<String, Rect> frames;
 
-    private Index(byte[] bytes, FileErrors errors) {
+    private Index(byte[] bytes, Path folder, FileErrors errors) {
         JsonValue json = Json.parse(Text.decode(ByteBuffer.wrap(bytes), errors), errors);
         if (!(json.value() instanceof Map) || json.get("format").value() == null) {
             throw errors.wrongFile();
@@ -103,6 +108,7 @@ public final class Index {
             throw errors.newer(format, FORMAT);
         }
         this.errors = errors;
+        this.folder = folder;
         scale = json.get("scale").number();
         premultiplied = json.get("premultiplied").bool();
         codec = json.get("codec").optional(JsonValue::text);
@@ -111,8 +117,7 @@ public final class Index {
         atlases = json.get("atlases").map(atlas -> new Atlas(atlas.get("pages").list(IndexEntries::page)));
         sprites = json.get("sprites").map(IndexEntries::sprite);
         animations = json.get("animations").map(IndexEntries::animation);
-        worlds = json.get("worlds").map(
-                world -> new WorldFile(world.get("file").text(), world.get("objects").integer(0, Long.MAX_VALUE)));
+        worlds = json.get("worlds").map(IndexEntries::world);
         shaders = IndexEntries.files(json.get("shaders"));
         exports = json.get("exports").optional(all -> all.map(files -> files.list(JsonValue::text))).orElse(Map.of());
         frames = json.get("sprites").map(IndexEntries::frame);
@@ -126,7 +131,7 @@ public final class Index {
             if (errors.regularFileSize(path) > 1 << 30) {
                 throw errors.wrongFile();
             }
-            return new Index(Files.readAllBytes(path), errors);
+            return new Index(Files.readAllBytes(path), folder, errors);
         } catch (IOException e) {
             throw errors.io(e);
         }
@@ -134,7 +139,7 @@ public final class Index {
 
     /** Reads an index from memory, for example from an archive. */
     public static Index of(byte[] json) {
-        return new Index(json, FileErrors.built("the index in memory", "an assetc index"));
+        return new Index(json, Path.of(""), FileErrors.built("the index in memory", "an assetc index"));
     }
 
     /** Returns the number of texels per world unit. */
@@ -192,6 +197,16 @@ public final class Index {
                 errors.fileName() + ": there is no world `" + name + "`; choose from " + worlds.keySet()));
     }
 
+    /** Opens one of the build's worlds by its name, from the folder that the index was opened from. */
+    public World openWorld(String name) {
+        return World.open(folder.resolve(world(name).file()));
+    }
+
+    /** Returns the pages of all the atlases. A page's position in this list is its number in a draw list. */
+    public List<Page> pages() {
+        return atlases.values().stream().flatMap(atlas -> atlas.pages().stream()).toList();
+    }
+
     /** Returns the shader files that decode the material, by language: glsl, wgsl, hlsl and godot. */
     public Map<String, String> shaders() {
         return shaders;
@@ -215,17 +230,10 @@ public final class Index {
     /** Returns every file that the index lists. */
     public List<String> files() {
         List<String> files = new ArrayList<>();
-        atlases.values().forEach(atlas -> atlas.pages().forEach(page -> addFiles(page, files)));
+        pages().forEach(page -> IndexEntries.addFiles(page, files));
         worlds.values().forEach(world -> files.add(world.file()));
         files.addAll(shaders.values());
         exports.values().forEach(files::addAll);
         return List.copyOf(files);
-    }
-
-    private static void addFiles(Page page, List<String> files) {
-        files.add(page.color());
-        List.of(page.material(), page.normal(), page.normalYDown()).forEach(file -> file.ifPresent(files::add));
-        files.addAll(page.fields().values());
-        page.mipmaps().forEach(level -> addFiles(level, files));
     }
 }

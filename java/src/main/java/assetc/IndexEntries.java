@@ -56,6 +56,18 @@ final class IndexEntries {
                 json.get("repeat").optional(count -> count.integer(1, Long.MAX_VALUE)));
     }
 
+    static Index.WorldFile world(JsonValue json) {
+        return new Index.WorldFile(json.get("file").text(), json.get("objects").integer(0, Long.MAX_VALUE),
+                json.get("cells").optional(cells -> cells.integer(0, Long.MAX_VALUE)).orElse(0L));
+    }
+
+    static void addFiles(Page page, List<String> files) {
+        files.add(page.color());
+        List.of(page.material(), page.normal(), page.normalYDown()).forEach(file -> file.ifPresent(files::add));
+        files.addAll(page.fields().values());
+        page.mipmaps().forEach(level -> addFiles(level, files));
+    }
+
     private static FrameBox box(JsonValue json) {
         return new FrameBox(json.get("x").number(), json.get("y").number(), json.get("width").number(),
                 json.get("height").number());

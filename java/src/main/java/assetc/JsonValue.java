@@ -48,6 +48,49 @@ record JsonValue(Object value, String path, FileErrors errors) {
         return number;
     }
 
+    boolean bool(boolean absent) {
+        return value == null ? absent : bool();
+    }
+
+    double number(double absent) {
+        return value == null ? absent : number();
+    }
+
+    /** Reads an array of as many numbers as there are defaults. */
+    double[] numbers(double... absent) {
+        if (value == null) {
+            return absent;
+        }
+        double[] numbers = list(JsonValue::number).stream().mapToDouble(Double::doubleValue).toArray();
+        require(numbers.length == absent.length, absent.length + " numbers");
+        return numbers;
+    }
+
+    /** Reads one of a pair of booleans, which are false if the pair is absent. */
+    boolean flag(int axis) {
+        List<Boolean> pair = value == null ? List.of(false, false) : list(JsonValue::bool);
+        require(pair.size() == 2, "two booleans");
+        return pair.get(axis);
+    }
+
+    /** Reads an array that may be absent. */
+    <T> List<T> items(Function<JsonValue, T> read) {
+        return value == null ? List.of() : list(read);
+    }
+
+    /** Reads a string that is empty if it is absent. */
+    String label() {
+        return value == null ? "" : text();
+    }
+
+    Rect rect() {
+        return new Rect(get("min_x").number(), get("min_y").number(), get("max_x").number(), get("max_y").number());
+    }
+
+    Map<String, Object> properties() {
+        return value == null ? Map.of() : map(JsonValue::value);
+    }
+
     long integer(long min, long max) {
         long integer = as(Long.class, "an integer");
         require(min <= integer && integer <= max, "from " + min + " to " + max);

@@ -70,6 +70,11 @@ public final class Save extends Searchable implements AutoCloseable {
     }
 
     @Override
+    World builtWorld() {
+        return store.world;
+    }
+
+    @Override
     public Optional<WorldObject> get(long id) {
         return editor.get(id);
     }

@@ -31,6 +31,9 @@ public abstract class Searchable {
     /** Returns the object with this id, if there is one. */
     public abstract Optional<WorldObject> get(long id);
 
+    /** Returns the world file, without any changes. */
+    abstract World builtWorld();
+
     /** Visits the objects that intersect a valid area, until the visitor returns false. */
     abstract void search(Rect area, Predicate<Cursor> visitor);
 

@@ -3,16 +3,21 @@ package assetc;
 import java.nio.ByteBuffer;
 import java.util.function.Predicate;
 
-/** One search of a world file by area. */
+/** Searches a world file by area. It may be used again, by one thread. */
 final class TreeSearch {
     private final Blocks blocks;
     private final Header header;
-    private final Rect area;
+    private final Box area;
     private final Predicate<? super BuiltCursor> visitor;
     private final BuiltCursor cursor;
     private final Box child = new Box();
 
     TreeSearch(World world, Rect area, Predicate<? super BuiltCursor> visitor) {
+        this(world, new Box().set(area), visitor);
+    }
+
+    /** Each run searches the area as it is then. */
+    TreeSearch(World world, Box area, Predicate<? super BuiltCursor> visitor) {
         blocks = world.blocks;
         header = blocks.header;
         cursor = new BuiltCursor(world);
@@ -59,10 +64,10 @@ final class TreeSearch {
     private int hitsOnGrid(int count, Box bounds) {
         double stepsX = 255 / (bounds.maxX - bounds.minX);
         double stepsY = 255 / (bounds.maxY - bounds.minY);
-        int minX = cell((area.minX() - bounds.minX) * stepsX);
-        int minY = cell((area.minY() - bounds.minY) * stepsY);
-        int maxX = cell((area.maxX() - bounds.minX) * stepsX);
-        int maxY = cell((area.maxY() - bounds.minY) * stepsY);
+        int minX = cell((area.minX - bounds.minX) * stepsX);
+        int minY = cell((area.minY - bounds.minY) * stepsY);
+        int maxX = cell((area.maxX - bounds.minX) * stepsX);
+        int maxY = cell((area.maxY - bounds.minY) * stepsY);
         int hits = 0;
         for (int lane = 0; lane < count; lane++) {
             cursor.toLane(lane);

@@ -37,6 +37,17 @@ class DamageTest {
         return (int) checksum.getValue();
     }
 
+    /** Overwrites a word of a world's header or of one of its sections, and puts the checksum right. */
+    static void mutate(ByteBuffer bytes, Random random) {
+        int body = (int) bytes.getLong(104 + 24 * 9);
+        int section = random.nextInt(10);
+        long length = bytes.getLong(112 + 24 * section);
+        int at = section == 9 || length == 0 ? random.nextInt(336)
+                : (int) (bytes.getLong(104 + 24 * section) + random.nextLong(length));
+        bytes.putInt(at & -4, Spec.pick(random, List.of(-1, 0, 5, 1 << 31, -1 >>> 1, random.nextInt())));
+        bytes.putInt(body + at / 4096 * 4, checksum(bytes.array(), at & -4096));
+    }
+
     private static List<Object> answers(Searchable searchable) {
         return List.of(Answers.all(searchable), searchable.nearest(0, 0).first(20),
                 searchable.within(9, 9, 300).count(),
@@ -49,7 +60,7 @@ class DamageTest {
         byte[] intact = Files.readAllBytes(project.file);
         for (int round = 0; round < 600; round++) {
             byte[] bytes = intact.clone();
-            bytes[random.nextInt(round % 3 == 0 ? 208 : bytes.length)] ^= (byte) random.nextInt(1, 256);
+            bytes[random.nextInt(round % 3 == 0 ? 336 : bytes.length)] ^= (byte) random.nextInt(1, 256);
             assertThrows(AssetException.class, () -> World.of(ByteBuffer.wrap(bytes)).verify());
             try {
                 assertEquals(right, answers(World.of(ByteBuffer.wrap(bytes))));
@@ -67,12 +78,7 @@ class DamageTest {
         int refused = 0;
         for (int round = 0; round < 3000 * EFFORT; round++) {
             ByteBuffer bytes = ByteBuffer.wrap(intact.clone()).order(ByteOrder.LITTLE_ENDIAN);
-            int body = (int) bytes.getLong(192);
-            int section = random.nextInt(7);
-            int at = section == 6 ? random.nextInt(208)
-                    : (int) (bytes.getLong(96 + 16 * section) + random.nextLong(bytes.getLong(104 + 16 * section)));
-            bytes.putInt(at & -4, Spec.pick(random, List.of(-1, 0, 5, 1 << 31, -1 >>> 1, random.nextInt())));
-            bytes.putInt(body + at / 4096 * 4, checksum(bytes.array(), at & -4096));
+            mutate(bytes, random);
             try {
                 answers(World.of(bytes));
             } catch (AssetException e) {
@@ -85,7 +91,7 @@ class DamageTest {
     @Test
     void whatIsNotAWorldIsRefused() throws IOException {
         byte[] newer = Files.readAllBytes(project.file);
-        newer[8] = 2;
+        newer[8] = 3;
         Path path = folder.resolve("other");
         Answers.refused(AssetException.Reason.IO, path, () -> World.open(path));
         Answers.refused(AssetException.Reason.WRONG_FILE, folder, () -> World.open(folder));

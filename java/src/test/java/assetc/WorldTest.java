@@ -132,18 +132,21 @@ class WorldTest {
         }
         Path path = folder.resolve("large.world");
         try (RandomAccessFile large = new RandomAccessFile(path.toFile(), "rw")) {
-            small.putLong(192, body).putLong(200, checksums.capacity());
-            for (int section = 5; section >= -1; section--) {
-                int from = section < 0 ? 0 : (int) small.getLong(96 + 16 * section);
-                long length = section < 0 ? 1 : small.getLong(104 + 16 * section);
-                long to = section <= 0 ? from : ((long) section << 30) - 4096;
+            small.putLong(104 + 24 * 9, body).putLong(112 + 24 * 9, checksums.capacity());
+            // These are the numbers of the header's block, and of the sections that a world of objects has.
+            int[] sections = {0, 2, 3, 4, 6, 7};
+            for (int window = 5; window >= 0; window--) {
+                int entry = 104 + 24 * sections[window];
+                int from = window == 0 ? 0 : (int) small.getLong(entry);
+                long length = window == 0 ? 1 : small.getLong(entry + 8);
+                long to = window == 0 ? 0 : ((long) window << 30) - 4096;
                 for (int at = 0; at < length; at += 4096) {
                     large.seek(to + at);
                     large.write(small.array(), from + at, 4096);
                     checksums.putInt((int) ((to + at) / 1024), DamageTest.checksum(small.array(), from + at));
                 }
-                if (section >= 0) {
-                    small.putLong(96 + 16 * section, to);
+                if (window > 0) {
+                    small.putLong(entry, to);
                 }
             }
             large.seek(body);
