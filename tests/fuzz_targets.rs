@@ -8,7 +8,7 @@ use self::targets::{data, run};
 #[test]
 fn every_target_survives_some_random_inputs() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for target in ["world", "save", "cache"] {
+    for target in ["world", "cells", "save", "cache"] {
         for length in 0..150 {
             run(target, &Vec::from_iter((0..length % 40).map(|_| rng.u8(..))));
         }
@@ -18,7 +18,9 @@ fn every_target_survives_some_random_inputs() {
         ("csv", "format-1/source/yard.csv"),
         ("tiled", "levels/tiled/harbour.tmx"),
         ("tiled", "levels/tiled/drift.tmj"),
+        ("tiled", "levels/drawn/hexagons.tmx"),
         ("ldtk", "levels/ldtk/keep.ldtk"),
+        ("ldtk", "levels/drawn/cave.ldtk"),
         ("art", "cases/apng-first-frame/art/a.png"),
         ("art", "cases/ase-same-tag-twice/art/a.aseprite"),
         ("art", "cases/gif/art/a.gif"),

@@ -9,6 +9,8 @@ mod queries;
 mod saves;
 mod scale;
 mod sqlite;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::fmt::Write;
 use std::fs;
@@ -18,7 +20,8 @@ use std::time::Instant;
 use assetc::build::{Options, build};
 use assetc::index::Index;
 use assetc::world::Rect;
-use generate::{PLAIN_RULE, Result};
+use generate::PLAIN_RULE;
+use support::{Result, measure, median, timed};
 
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -108,15 +111,4 @@ fn race<T: Copy, const N: usize>(inputs: &[T], searches: [Search<'_, T>; N]) -> 
     }
     let mean = |total: f64| total / inputs.len() as f64;
     std::array::from_fn(|number| (mean(median(&mut rounds[number])), mean(hits[number] as f64)))
-}
-
-fn median(values: &mut [f64]) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
-
-/// What some work gave, and its microseconds.
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let began = Instant::now();
-    (work(), began.elapsed().as_secs_f64() * 1e6)
 }

@@ -1,13 +1,11 @@
 //! Whole runs of the program on up to 100 million objects. It needs GNU time, and 30 GB of disk.
 
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
 
 use assetc::index::Index;
 use assetc::world::World;
 
-use crate::{Result, median, project, timed};
+use crate::{Result, measure, median, project, timed};
 
 pub fn run() -> Result<()> {
     println!(
@@ -47,15 +45,4 @@ pub fn run() -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// The seconds that a command takes, and its peak resident memory in MiB.
-fn measure(project: &Path, arguments: &[&str]) -> Result<(f64, f64)> {
-    let mut command = Command::new("/usr/bin/time");
-    command.args(["-f", "%M", env!("CARGO_BIN_EXE_assetc")]).args(arguments);
-    let (output, time) = timed(|| command.current_dir(project).stdout(Stdio::null()).output());
-    let (output, seconds) = (output?, time / 1e6);
-    let said = String::from_utf8_lossy(&output.stderr);
-    let kibibytes = said.lines().last().filter(|_| output.status.success()).ok_or(&*said)?;
-    Ok((seconds, kibibytes.parse::<f64>()? / 1024.0))
 }

@@ -12,6 +12,7 @@ use assetc_pipeline::cache;
 use assetc_pipeline::cache::remote::entry::Piece;
 use assetc_pipeline::cache::{Digest, State, Store};
 use assetc_runtime::index::Index;
+use assetc_runtime::world::format::{BLOCK_SIZE, HEADER_SIZE};
 use assetc_runtime::world::{Object, Placement, Rect, Save, World};
 use rusqlite::types::Value;
 use tempfile::TempDir;
@@ -72,20 +73,23 @@ fn look_at<'a>(hits: impl Iterator<Item = Result<Object<'a>>>) {
     }
 }
 
-pub fn world(input: &[u8]) {
-    let mut bytes = fs::read(SAMPLE.path().join("build/w.world")).unwrap();
-    let body = u64::from_le_bytes(*bytes[192..].first_chunk().unwrap()) as usize;
-    let used =
-        Vec::from_iter((0..body).step_by(4).filter(|&at| at < 208 || bytes[at..at + 4] != [0; 4]));
+pub fn changed_world(path: &Path, input: &[u8]) -> Result<World<'static>> {
+    let mut bytes = fs::read(path).unwrap();
+    let body = bytes.len() / (BLOCK_SIZE + 4) * BLOCK_SIZE;
+    let is_used = |&at: &usize| at < HEADER_SIZE || bytes[at..at + 4] != [0; 4];
+    let used = Vec::from_iter((0..body).step_by(4).filter(is_used));
     for (thing, place, new) in changes(input) {
-        let words = if thing % 4 == 0 { 208 / 4 } else { used.len() };
-        overwrite(&mut bytes[..body], used[place % words], new);
+        let words = if thing % 4 == 0 { HEADER_SIZE / 4 } else { used.len() };
+        overwrite(&mut bytes[..body], used[place % words] + thing / 64, new);
     }
-    let checksums =
-        bytes[..body].chunks(4096).flat_map(|block| crc32fast::hash(block).to_le_bytes());
-    let checksums = Vec::from_iter(checksums);
+    let checksums = bytes[..body].chunks(BLOCK_SIZE).map(crc32fast::hash);
+    let checksums = Vec::from_iter(checksums.flat_map(u32::to_le_bytes));
     bytes[body..].copy_from_slice(&checksums);
-    let Ok(world) = World::from_bytes(bytes) else { return };
+    World::from_bytes(bytes)
+}
+
+pub fn world(input: &[u8]) {
+    let Ok(world) = changed_world(&SAMPLE.path().join("build/w.world"), input) else { return };
     look_at(world.query(Rect::new(20.0, 0.0, 250.0, 80.0)).chain(world.within(9.0, 9.0, 30.0)));
     look_at(world.nearest(5.0, 5.0).take(40).map(|hit| hit.map(|(object, _)| object)));
     look_at([0, 77, 1 << 62].into_iter().filter_map(|id| world.get(id).transpose()));

@@ -2,12 +2,14 @@
 
 mod art;
 mod binary;
+mod cells;
 mod text;
 
 /// Runs the target of this name on one input.
 pub fn run(target: &str, input: &[u8]) {
     match target {
         "world" => binary::world(input),
+        "cells" => cells::world(input),
         "save" => binary::save(input),
         "art" => art::picture(input),
         "cache" => binary::cache(input),

@@ -75,7 +75,9 @@ impl Files for Samples<'_> {
     }
 
     fn read(&mut self, name: &str) -> level::Result<std::sync::Arc<[u8]>> {
-        let sample = || fs::read(data("levels").join(name.replace("..", "_"))).ok();
+        let own_name = pattern::split(name).1;
+        let paths = [name.replace("..", "_"), format!("drawn/{own_name}")];
+        let sample = || paths.iter().find_map(|path| fs::read(data("levels").join(path)).ok());
         let bytes = self.0.filter(|_| !name.ends_with(".png")).map(Vec::from).or_else(sample);
         bytes.map(Into::into).ok_or(Diagnostic::error("missing-file", name))
     }
@@ -89,7 +91,7 @@ impl Files for Samples<'_> {
     }
 
     fn tiled_projects(&mut self, _: &str) -> Vec<String> {
-        let has_project = self.0.is_some_and(|other| other.starts_with(b"{\"propertyTypes"));
+        let has_project = self.0.is_some_and(|other| other.starts_with(b"{"));
         if has_project { vec!["game.tiled-project".to_owned()] } else { Vec::new() }
     }
 }

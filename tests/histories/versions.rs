@@ -34,7 +34,7 @@ supersample = 32
 
 [[sprites]]
 color = 'cases/{id}.png'
-exclude = 'cases/tiled-*'
+exclude = ['cases/tiled-*', 'cases/ldtk-*']
 
 [[sprites]]
 color = 'cases/{id}.aseprite'
@@ -49,7 +49,7 @@ color = 'cases/{id}.gif'
 color = 'cases/{id}.jpg'
 
 [world.w]
-placements = ['format-1/source/yard.csv', 'levels/tiled/harbour.tmx', 'levels/ldtk/keep.ldtk']
+placements = ['format-1/source/yard.csv', 'levels/tiled/harbour.tmx', 'levels/ldtk/keep.ldtk', 'levels/drawn/*.tmx', 'levels/drawn/cave.ldtk']
 
 [profile]
 small = { scale = 0.3, mipmaps = 1, premultiplied = true, normal_pages = true, effort = 'fast' }

@@ -62,12 +62,14 @@ fn normals_are_right_to_the_edge() {
 #[test]
 fn the_example_has_its_props_its_animation_and_its_world() {
     let project = Project::example();
-    assert_eq!(project.build().built(), [14, 1, 1]);
+    assert_eq!(project.build().built(), [104, 2, 1]);
     let (index, world) = (project.index(), project.world("overworld"));
     assert_eq!((index.sprites["rig"].frame_width, index.sprites["rig"].frame_height), (128, 192));
     assert_eq!(index.animations["fan"].frames.len(), 6);
     world.verify().unwrap();
     assert!(world.len() > 3000);
+    let layers = world.layers().unwrap().iter().map(|layer| &*layer.name);
+    assert!(layers.eq(["sand", "paving", "road", "water"]));
     assert_eq!(
         (world.project().unwrap(), world.get(1).unwrap().unwrap().sprite()),
         ("outpost", Some("rig"))

@@ -40,7 +40,9 @@ fn a_manifest_of_format_1_gives_the_same_world_and_the_same_texels() {
     project.copy_in(&fixture("source"), "");
     project.build();
     stored.copy_in(&fixture("output"), "build");
-    assert_eq!(project.snapshot()["yard.world"], stored.snapshot()["yard.world"]);
+    let objects = |project: &Project| project.line("world export yard --format jsonl").stdout;
+    assert_eq!(objects(&project).lines().count(), 6);
+    assert_eq!(objects(&project), objects(&stored));
     let (ours, theirs) = (project.output(), stored.output());
     assert!(
         ours.color("crate") == theirs.color("crate")
@@ -65,11 +67,11 @@ fn every_kind_of_file_from_a_later_version_says_so() {
     assert!(matches!(Index::from_json(br#"{"format": 2, "sprites": []}"#), Err(Error::Newer(2))));
     let project = Project::new("[project]\nformat = 2\n[sounds]");
     let assert_newer = |line: &str| {
+        let known = if line.contains("later.world") { 2 } else { 1 };
+        let message =
+            format!("has format {}, and this version of assetc reads only {known}", known + 1);
         let Run { code, stderr, .. } = project.line(line);
-        assert!(
-            code == 1 && stderr.contains("has format 2, and this version of assetc reads only 1"),
-            "{stderr}"
-        );
+        assert!(code == 1 && stderr.contains(&message), "{stderr}");
         assert!(
             stderr.contains("update assetc") && stderr.matches("error[").count() == 1,
             "{stderr}"
@@ -85,7 +87,7 @@ fn every_kind_of_file_from_a_later_version_says_so() {
     let [mut world, mut save] =
         ["output/yard.world", "yard.save"].map(|name| std::fs::read(fixture(name)).unwrap());
     project.write("yard.world", &world);
-    (world[8], save[63]) = (2, 2);
+    (world[8], save[63]) = (3, 2);
     project.write("later.world", world);
     project.write("later.save", save);
     assert_newer("world stats later.world");

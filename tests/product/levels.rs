@@ -1,12 +1,18 @@
 //! Tiled maps and LDtk projects.
 
+mod cells;
+mod drawing;
 mod ldtk;
 mod maps;
+mod random;
+mod settings;
+mod tile_sprites;
 mod tilesets;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use image::RgbaImage;
 use serde_json::Value;
 
 use crate::support::{Project, REPOSITORY};
@@ -17,6 +23,43 @@ fn samples(placements: &str) -> Project {
     project.copy_in(&Path::new(REPOSITORY).join("tests/data/levels"), "");
     place(&project, placements, "");
     project
+}
+
+/// The levels of `tests/data/levels/drawn`, built.
+fn drawn() -> Project {
+    let project = Project::new("");
+    project.copy_in(&Path::new(REPOSITORY).join("tests/data/levels/drawn"), "");
+    project.build();
+    project
+}
+
+/// An orthogonal map with one tile layer, `ground`, whose tileset is `t.png`.
+fn tile_map(side: u32, columns: usize, gids: &[u32]) -> String {
+    let size = format!(r#"width="{columns}" height="{}""#, gids.len() / columns);
+    let tile = format!(r#"tilewidth="{side}" tileheight="{side}""#);
+    let data = Vec::from_iter(gids.iter().map(u32::to_string)).join(",");
+    format!(
+        r#"<map orientation="orthogonal" {size} {tile}>
+<tileset firstgid="1" {tile}><image source="t.png"/></tileset>
+<layer name="ground" {size}><data encoding="csv">{data}</data></layer>
+</map>"#
+    )
+}
+
+/// Runs `world render` with these words.
+#[track_caller]
+fn render(project: &Project, words: &str) -> RgbaImage {
+    let run = project.line(&format!("world render {words} --to render.png"));
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    image::open(project.path("render.png")).unwrap().into_rgba8()
+}
+
+/// Runs a command that prints JSON Lines.
+#[track_caller]
+fn lines(project: &Project, words: &str) -> Vec<Value> {
+    let run = project.line(words);
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 fn place(project: &Project, placements: &str, rest: &str) {

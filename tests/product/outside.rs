@@ -127,6 +127,24 @@ fn a_reader_written_from_the_specification_agrees() {
 }
 
 #[test]
+#[ignore = "needs Python"]
+fn a_reader_written_from_the_format_finds_the_same_cells() {
+    let project = Project::example();
+    project.build();
+    let cells = |run: Run| {
+        let place = |line| {
+            let cell: serde_json::Value = serde_json::from_str(line).unwrap();
+            ["layer", "column", "row", "sprite"].map(|key| cell[key].to_string())
+        };
+        std::collections::BTreeSet::from_iter(run.stdout.lines().map(place))
+    };
+    let ours = cells(project.line("world tiles overworld --json"));
+    let path = project.world_path("overworld");
+    assert!(ours.len() > 20_000);
+    assert!(cells(python(&project, "examples/read_world.py", &[path.to_str().unwrap()])) == ours);
+}
+
+#[test]
 #[ignore = "needs Python with jsonschema"]
 fn a_real_validator_agrees_with_the_schemas() {
     let project = Project::example();

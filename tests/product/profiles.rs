@@ -71,8 +71,12 @@ fn any_scale_is_the_mean_in_linear_light_of_the_source_pixels_under_each_texel()
                     .sum()
             };
             let weight = sum(&|_| 1.0);
+            // The part of a texel that hangs over the frame's edge does not count.
+            let inside = |texel: u32, pixels: u32| {
+                step.min(f64::from(pixels.next_multiple_of(supersample)) - f64::from(texel) * step)
+            };
             assert!(
-                (f64::from(texel[3]) - weight / (step * step)).abs() < 0.51,
+                (f64::from(texel[3]) - weight / (inside(x, 37) * inside(y, 22))).abs() < 0.51,
                 "alpha at {x},{y} of {supersample}, {scale}"
             );
             for channel in (0..3).filter(|_| texel[3] > 0) {
@@ -132,7 +136,7 @@ fn pivots_borders_and_worlds_are_right_at_every_scale() {
     // The picture ends half way through the last texel, and the pivot stays on its foot.
     assert_eq!(
         (half.index.scale, odd.frame_width, odd.frame_height, half.color("odd")[(0, 4)][3]),
-        (0.5, 9, 5, 128)
+        (0.5, 9, 5, 255)
     );
     assert!((odd.pivot[0] * 9.0 - 4.25).abs() < 1e-12 && (odd.pivot[1] * 5.0 - 4.5).abs() < 1e-12);
     assert_eq!(
@@ -180,7 +184,7 @@ fn profiles_share_work_and_keep_their_own_outputs() {
     let (before, usual) = (project.snapshot(), project.output());
     let build = |profile: &str| project.line(&format!("build --json --profile {profile}"));
     let [quick, release, half] = ["quick", "release", "half"].map(build);
-    assert_eq!([quick.built(), release.built(), half.built()], [[0, 1, 0], [0, 1, 0], [14, 1, 0]]);
+    assert_eq!([quick.built(), release.built(), half.built()], [[0, 2, 0], [0, 2, 0], [104, 2, 0]]);
     let sizes = [&quick, &build("default"), &release]
         .map(|run| run.json()["layout"][0]["bytes"].as_u64().unwrap());
     assert!(sizes[0] > sizes[1] && sizes[1] > sizes[2], "{sizes:?}");

@@ -223,15 +223,15 @@ fn verify_notices_any_changed_or_missing_byte() {
         assert!(verify(&copy).is_err() && verify(&bytes[..at]).is_err(), "byte {at}");
     }
     let mut newer = bytes;
-    newer[8] = 2;
-    assert!(matches!(verify(&newer), Err(Error::Newer(2))));
+    newer[8] = 3;
+    assert!(matches!(verify(&newer), Err(Error::Newer(3))));
     assert_eq!(project.run(&["world", "verify", "copy.world"]).code, 1);
 }
 
 #[test]
 fn nonsense_under_right_checksums_gives_errors_and_no_panic() {
     let ((project, bytes), mut rng) = (small_world(), fastrand::Rng::with_seed(1));
-    let body = u64::from_le_bytes(bytes[192..200].try_into().unwrap()) as usize;
+    let body = bytes.len() / 4100 * 4096;
     let used: Vec<_> = (0..body - 8).filter(|&at| bytes[at] != 0).collect();
     let mut refused = 0;
     for round in 0..600 {

@@ -68,6 +68,20 @@ pub enum WorldCommand {
     Colliders(CellArgs),
     /// Draw a world, or a part of it, as a PNG
     Render(RenderArgs),
+    /// Print the draw list of a view, as JSON Lines
+    Quads {
+        #[command(flatten)]
+        world: WorldArgs,
+        /// The camera's view. Parallax follows its centre
+        #[arg(long = "box", value_name = "MINX,MINY,MAXX,MAXY", allow_hyphen_values = true, value_parser = rect)]
+        area: Rect,
+        /// Apply this save's changes to the world
+        #[arg(long, value_name = "PATH")]
+        save: Option<PathBuf>,
+        /// How far into every animation to draw
+        #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = distance)]
+        seconds: f64,
+    },
     /// Print a summary of a world
     Stats(SearchArgs),
     /// Check every byte of a world file

@@ -12,6 +12,7 @@ use crate::cli::print;
 pub fn bad_world(path: &Path, error: &world::Error) -> Diagnostic {
     let hint = match error {
         world::Error::Newer(_) | world::Error::UnknownSection(_) => "update assetc",
+        world::Error::ViewTooLarge(_) => "give a smaller box",
         world::Error::Io(_) | world::Error::NotAWorld => {
             "give a world's name, or the path of a `.world` file that a build wrote"
         }

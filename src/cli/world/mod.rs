@@ -10,6 +10,7 @@ mod geojson;
 mod layers;
 mod open_world;
 mod operation;
+mod quads;
 mod render;
 mod row;
 mod stats;
@@ -71,6 +72,9 @@ pub fn run(command: &WorldCommand, out: &mut impl Write) -> CommandResult {
         WorldCommand::Tiles(ref args) => cells::tiles(&open(&args.search)?, args, out),
         WorldCommand::Colliders(ref args) => cells::colliders(&open(&args.search)?, args, out),
         WorldCommand::Render(ref args) => render::run(args, out),
+        WorldCommand::Quads { ref world, area, ref save, seconds } => {
+            quads::run(OpenWorld::open(world, save.as_deref())?, area, seconds, out)
+        }
         WorldCommand::Stats(ref search) => stats::run(&open(search)?, search.json, out),
         WorldCommand::Verify { ref world, json } => {
             verify(OpenWorld::open(world, None)?, json, out)

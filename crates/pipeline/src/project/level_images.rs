@@ -79,6 +79,12 @@ impl UsedFile {
         let &PicturePart { area, color_key, number, usage } = picture;
         let index = *self.indices.entry((area, color_key)).or_insert(images.len());
         if let Some(known) = images.get_mut(index) {
+            // The number decides the sprite's id. Saves name those of objects, so these come first.
+            let rank =
+                |usage: &Usage, number: Option<u32>| (!usage.by_objects, number.is_none(), number);
+            if rank(&usage, number) < rank(&known.usage, known.number) {
+                known.number = number;
+            }
             known.usage.merge(&usage);
             return index;
         }

@@ -68,11 +68,7 @@ fn stagger(grid: &mut Grid, map: &Node<'_>, tile_size: [u32; 2], side: i64) -> R
         size[axis] = (i64::from(tile_size[axis]) - side) / 2 * 2 + side;
     }
     let step = (size[axis] - side) / 2 + side;
-    if step < 1 || size.iter().any(|&side| side < 1) {
-        let hint = "make the tiles at least 2 pixels each way, or the hexagons' sides longer";
-        return Err(map.error("this map's rows or columns lie on top of each other", hint));
-    }
-    grid.cell_size = size.map(|side| side as f64);
-    grid.step = step as f64;
+    grid.cell_size = size.map(|side| side.max(1) as f64);
+    grid.step = step.max(1) as f64;
     Ok(())
 }
