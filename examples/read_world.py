@@ -88,9 +88,9 @@ class World:
                     yield from self.search_leaf(child, box, area)
 
     def search_leaf(self, leaf: int, box: Box, area: Box) -> Iterator[dict[str, Any]]:
-        cells, wanted = self.read(LEAVES, self.leaf_size * leaf, 64).take("64B"), grid_cells(box, area)
+        edges, wanted = self.read(LEAVES, self.leaf_size * leaf, 64).take("64B"), quantize(box, area)
         for slot in range(16 * leaf, min(16 * leaf + 16, self.count)):
-            if meets(cells[slot % 16 :: 16], wanted):
+            if meets(edges[slot % 16 :: 16], wanted):
                 found = self.object(slot)
                 if meets((found["min_x"], found["min_y"], found["max_x"], found["max_y"]), area):
                     yield found
@@ -177,13 +177,13 @@ def meets(a: Box, b: Box) -> bool:
     return a[0] <= b[2] and a[1] <= b[3] and a[2] >= b[0] and a[3] >= b[1]
 
 
-def grid_cells(leaf: Box, box: Box) -> Box:
-    def cell(edge: int) -> int:
+def quantize(leaf: Box, box: Box) -> Box:
+    def step(edge: int) -> int:
         least, span = leaf[edge % 2], leaf[edge % 2 + 2] - leaf[edge % 2]
         place = (box[edge] - least) * (255 / span if span else math.inf)
         return 0 if math.isnan(place) else int(min(max(place, 0), 255))
 
-    return cell(0), cell(1), cell(2), cell(3)
+    return step(0), step(1), step(2), step(3)
 
 
 def local_box(shape: str, frame: list[float], degrees: float, scale: tuple[float, float]) -> Box:

@@ -98,7 +98,7 @@ class DrawTest {
         Index index = build("default");
         for (String name : index.worlds().keySet()) {
             World world = index.openWorld(name);
-            Rect area = randomArea().grown(60);
+            Rect area = Rect.point(random.nextDouble(40), random.nextDouble(20)).grown(130);
             List<Object> cells = new ArrayList<>();
             List<Object> colliders = new ArrayList<>();
             for (Layer layer : world.layers()) {
