@@ -75,7 +75,9 @@ impl Plan {
 
         let mut infos = pictures::analyse_all(own.clone(), &mut left_out);
         let (mut worlds, sheets) = levels::maps(root, &own, &left_out)?;
-        infos.retain(|name, _| !sheets.contains(*name));
+        // A tileset needs a rule only to be given its maps.
+        let with_maps = sprites::colors_with_maps(&infos);
+        infos.retain(|name, _| !sheets.contains(*name) || with_maps.contains(name));
         let sprites = sprites::find(&infos, &mut left_out);
         levels::make_names_unique(&mut worlds);
 

@@ -82,6 +82,11 @@ pub fn find(
     sprites
 }
 
+pub fn colors_with_maps<'a>(infos: &BTreeMap<&'a str, PictureInfo>) -> BTreeSet<&'a str> {
+    let (layers, _) = find_layers(infos, &mut BTreeMap::new());
+    layers.into_keys().map(|(color, _)| color).collect()
+}
+
 /// Returns the maps of each colour file, keyed by that file and the base name that they share, and
 /// the files that are not sprites themselves.
 fn find_layers<'a>(

@@ -211,3 +211,19 @@ fn what_would_fail_the_first_build_is_left_out_and_named() {
     project.build();
     assert_eq!(project.ids(), ["panel", "walk_0001", "walk_0002"]);
 }
+
+#[test]
+fn a_tileset_is_given_its_normal_map() {
+    let project = folder();
+    project.paint("t.png", &solid(16, 8, RED));
+    project.paint("t_normal.png", &solid(16, 8, [128, 128, 255, 255]));
+    project.write(
+        "m.tmx",
+        r#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+<tileset firstgid="1" tilewidth="8" tileheight="8"><image source="t.png"/></tileset>
+<layer width="1" height="1"><data encoding="csv">2</data></layer></map>"#,
+    );
+    let (_, manifest) = init(&project);
+    assert_eq!(project.ids(), ["t/1"], "{manifest}");
+    assert!(project.index().pages().all(|page| page.material.is_some()));
+}

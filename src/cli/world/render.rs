@@ -66,14 +66,14 @@ pub fn run(args: &RenderArgs, out: &mut impl Write) -> CommandResult {
     Ok(writeln!(out, "Wrote {width}×{height} pixels to {}", print::path(&args.to))?)
 }
 
-/// A hidden layer is shown if it is named. So are all those in a hidden group that is named.
+/// A layer or a group that is named is shown, even if it is hidden.
 fn shown_layers(layers: &[Layer], choices: &[Choice]) -> Vec<bool> {
     let mut shown: Vec<bool> = Vec::with_capacity(layers.len());
     for (layer, choice) in layers.iter().zip(choices) {
-        let is_revealed = layer.group.is_some_and(|group| shown[group] && !layers[group].visible);
+        let is_group_shown = layer.group.is_none_or(|group| shown[group]);
         shown.push(match choice {
             Choice::No => false,
-            Choice::Included => layer.visible || is_revealed,
+            Choice::Included => is_group_shown && layer.own_settings().visible,
             Choice::Named => true,
         });
     }

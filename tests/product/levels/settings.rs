@@ -130,3 +130,67 @@ fn what_a_draw_list_cannot_show_gets_a_warning() {
         project.remove("build");
     }
 }
+
+#[test]
+fn a_key_of_a_group_combines_with_the_settings_of_its_layers() {
+    let project = Project::new("");
+    project.paint("t.png", &solid(8, 8, RED));
+    let layer = |name: &str, settings: &str, gids: &str| {
+        format!(
+            r#"<layer name="{name}" width="2" height="1" {settings}><data encoding="csv">{gids}</data></layer>"#
+        )
+    };
+    let inner = layer("half", r#"opacity="0.5" parallaxx="2""#, "1,0")
+        + &layer("off", r#"visible="0""#, "0,1");
+    let group = format!(r#"<group name="all" visible="0" parallaxx="0">{inner}</group></map>"#);
+    project.write("m.tmx", tile_map(8, 2, &[0, 0]).replace("</map>", &group));
+    place(&project, "m.tmx", "");
+    project.build();
+    let alphas = |words| {
+        let picture = render(&project, words);
+        [0, 8].map(|x| picture[(x, 0)][3])
+    };
+    assert_eq!([alphas("w"), alphas("w --layer all")], [[0, 0], [128, 0]]);
+
+    let keys = "name = 'all', visible = true, opacity = 0.5, parallax = 0.25";
+    place(&project, "m.tmx", &format!("layers = [{{ {keys} }}]"));
+    project.build();
+    assert_eq!(alphas("w"), [64, 0]);
+    assert_eq!(project.world("w").layer("half").unwrap().unwrap().parallax, [0.5, 0.25]);
+}
+
+#[test]
+fn the_sprite_of_a_class_stands_upright_on_isometric_ground() {
+    let project = Project::new("");
+    project.paint("imp.png", &solid(4, 8, RED));
+    project.write(
+        "m.tmx",
+        r#"<map orientation="isometric" width="2" height="2" tilewidth="32" tileheight="16"><objectgroup>
+<object id="1" type="Foe" x="16" y="0" width="16" height="16"/>
+<object id="2" type="Foe" x="0" y="16" width="16" height="8"><ellipse/></object>
+<object id="3" type="Foe" x="16" y="16"/>
+</objectgroup></map>"#,
+    );
+    place(&project, "m.tmx", "classes = { Foe = 'imp' }\n[[sprites]]\ncolor = 'imp.png'");
+    let found = objects(&project);
+    assert!(found.values().all(|object| object["sprite"] == "imp"));
+    assert_box(&found["1"], [32.0, 8.0, 64.0, 24.0]);
+    assert_box(&found["2"], [8.0, 8.0, 32.0, 20.0]);
+    assert_box(&found["3"], [30.0, 12.0, 34.0, 20.0]);
+}
+
+#[test]
+fn a_misspelt_name_is_reported() {
+    let project = Project::new("");
+    project.paint("t.png", &solid(16, 8, RED));
+    project.write("cellar.tmx", tile_map(8, 1, &[1]));
+    let world = "[world.w]\nplacements = 'cellar.tmx'\n";
+    for (manifest, expected) in [
+        (format!("{world}layers = [{{ name = 'gruond' }}, {{ name = 'hud' }}]"), "mean `ground`"),
+        ("[world.'{id}']\nplacements = '{id}.tmx'\n[world.celar]".to_owned(), "mean `cellar`"),
+        (format!("{world}[sprite.'t/1']\npivot = [0, 0]"), "no level uses that tile"),
+    ] {
+        project.manifest(&manifest);
+        project.line("build --json").assert_reports(&[expected]);
+    }
+}

@@ -127,3 +127,31 @@ fn tiles_have_no_seam_at_any_scale_mip_level_or_camera_position() {
     let output = Project::case("tile-seam-scale").built_output();
     assert!(output.color("a").pixels().all(|pixel| pixel[3] == 255));
 }
+
+#[test]
+fn a_tile_that_a_rule_makes_has_no_seam_either() {
+    let project = Project::new("");
+    project.write("m.tmx", tile_map(18, 2, &[1; 4]));
+    for (columns, grid) in [(1, ""), (2, "grid = [18, 18]\n")] {
+        project.paint("t.png", &solid(18 * columns, 18, WHITE));
+        project.manifest(&format!("[[sprites]]\ncolor = 't.png'\nsupersample = 4\n{grid}{WORLD}"));
+        project.build();
+        assert_eq!(project.ids().len(), columns as usize);
+        assert!(render(&project, "w --zoom 1.37").pixels().take(49).all(|pixel| pixel.0 == WHITE));
+    }
+}
+
+#[test]
+fn a_tile_that_its_tileset_lacks_is_reported_there() {
+    let project = Project::new(WORLD);
+    project.paint("t.png", &solid(8, 8, WHITE));
+    let image = r#"<image source="t.png"/>"#;
+    let frames = r#"<animation><frame tileid="7" duration="9"/></animation>"#;
+    for (tiles, expected) in [
+        (format!(r#"{image}<tile id="0">{frames}</tile>"#), "m.tmx:2 …the tile 7"),
+        (format!(r#"<tile id="0" x="4" width="8">{image}</tile>"#), "m.tmx:2 …is only 8×8"),
+    ] {
+        project.write("m.tmx", tile_map(8, 1, &[1]).replace(image, &tiles));
+        project.fail().assert_reports(&[expected]);
+    }
+}

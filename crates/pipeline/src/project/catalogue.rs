@@ -76,9 +76,9 @@ impl Catalogue {
 
     /// The error for a name that stands for no sprite. None if a broken rule may be the cause.
     pub fn unknown_name_error(&self, name: &str) -> Option<Diagnostic> {
-        if let Some(error) =
-            self.implicit.ambiguity_error(name).or(self.implicit.cut_sheet_error(name))
-        {
+        let implicit = &self.implicit;
+        let error = implicit.ambiguity_error(name).or(implicit.cut_sheet_error(name));
+        if let Some(error) = error.or(implicit.unused_tile_error(name)) {
             return Some(error);
         }
         let names = self.names.get_or_init(|| {

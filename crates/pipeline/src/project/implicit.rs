@@ -26,6 +26,8 @@ pub struct ImplicitSprites {
     pub ambiguous: BTreeMap<String, Vec<String>>,
     /// The ids of the sheets that are no sprites, since tile layers cut them up.
     cut_sheets: BTreeSet<String>,
+    /// The file names in ids such as `props/2`.
+    numbered_sheets: BTreeSet<String>,
 }
 
 impl LevelImage {
@@ -67,6 +69,7 @@ impl LevelImage {
             borders: self.usage.borders,
             numbering: Numbering::None,
             size_in_layer: self.usage.by_layers.then_some(self.size),
+            is_implicit: true,
             ..Metadata::default()
         };
         if let Some(sheet) = sheet {
@@ -121,6 +124,9 @@ impl ImplicitSprites {
             {
                 implicit.cut_sheets.insert(sheet.id.clone());
             }
+            if image.number.is_some() && !implicit.numbered_sheets.contains(image.stem()) {
+                implicit.numbered_sheets.insert(image.stem().to_owned());
+            }
             sprites.push(image.sprite(id.clone(), sheet, tables.rules.len() - 1));
             ids.insert(image.key(), id);
         }
@@ -129,8 +135,20 @@ impl ImplicitSprites {
             implicit.cut_sheets.remove(id);
         }
         found.retain(|sprite| !implicit.cut_sheets.contains(&sprite.id));
+        implicit.mark_shown_by_layers(images, found);
         found.append(&mut sprites);
         implicit
+    }
+
+    /// A rule's own sprite must have no seams either, if a layer shows it.
+    fn mark_shown_by_layers(&self, images: &[LevelImage], found: &mut [FoundSprite]) {
+        let shown = self.ids.iter().zip(images).filter(|(_, image)| image.usage.by_layers);
+        let sizes = FxHashMap::from_iter(shown.map(|(id, image)| (id, image.size)));
+        for sprite in found {
+            if let Some(&size) = sizes.get(&sprite.id) {
+                sprite.metadata.get_or_insert_default().size_in_layer = Some(size);
+            }
+        }
     }
 
     /// Gives each image its short id, unless that could also mean something else.
@@ -172,6 +190,17 @@ impl ImplicitSprites {
         let message = format!("there is no sprite `{name}`, as levels cut that picture into tiles");
         let hint =
             format!("to have it whole too, set `keep_sheet = true` under `[sprite.\"{name}\"]`");
+        Some(Diagnostic::error("unknown-sprite", message).hint(hint))
+    }
+
+    /// The error for using the id of a tile that no level uses, of a sheet that some level does.
+    pub fn unused_tile_error(&self, name: &str) -> Option<Diagnostic> {
+        let (sheet, number) = name.rsplit_once('/')?;
+        if number.parse::<u32>().is_err() || !self.numbered_sheets.contains(sheet) {
+            return None;
+        }
+        let message = format!("there is no sprite `{name}`, as no level uses that tile");
+        let hint = "use the tile in a level, on a hidden layer if need be, or remove this";
         Some(Diagnostic::error("unknown-sprite", message).hint(hint))
     }
 

@@ -51,8 +51,10 @@ pub struct Metadata {
     pub numbering: Numbering,
     /// For a part that a level cuts, the id of the sprite that a rule made from the same file.
     pub sheet_id: Option<Arc<str>>,
-    /// Its size in source pixels, if it is a sprite only because a tile or image layer shows it.
+    /// Its size in source pixels, if a tile or image layer shows it.
     pub size_in_layer: Option<[u32; 2]>,
+    /// Whether it is a sprite only because a level shows it.
+    pub is_implicit: bool,
 }
 
 /// What a number at the end of a sprite's id means.
@@ -80,6 +82,7 @@ impl Metadata {
             && self.boxes == other.boxes
             && self.layers == other.layers
             && self.size_in_layer == other.size_in_layer
+            && self.is_implicit == other.is_implicit
             && self.sheet_id.is_some() == other.sheet_id.is_some()
             && supersample(self) == supersample(other)
     }

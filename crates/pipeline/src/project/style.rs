@@ -122,7 +122,9 @@ impl<'s, 'a> TableStack<'s, 'a> {
             material: has_material.then(|| material.clone()),
         };
         let mut large_page_side = None;
-        if let Some([width, height]) = metadata.size_in_layer {
+        if metadata.is_implicit
+            && let Some([width, height]) = metadata.size_in_layer
+        {
             let side = recipe.scaled_side(width.max(height).div_ceil(supersample) as usize);
             large_page_side = settings.larger_page_side(side, profile);
         }

@@ -63,6 +63,16 @@ pub fn find<'a>(
     }
     for (name, table) in tables.iter().filter(|(name, _)| !name.contains(ID_PLACEHOLDER)) {
         let location = location.key(name);
+        let of_patterns = worlds.iter().filter(|(_, world)| world.matches_pattern);
+        if table.placements.is_none()
+            && table.objects.is_none()
+            && !worlds.contains_key(name)
+            && let Some(spelling) = nearest(name, of_patterns.map(|(name, _)| name.as_str()))
+        {
+            let message = format!("no pattern gives a world `{name}`, so it is empty");
+            let warning = Diagnostic::warning("no-match", message);
+            diagnostics.add(&location.name, warning.hint(format!("did you mean `{spelling}`?")));
+        }
         let empty = FoundWorld { tables: Vec::new(), files: Vec::new(), matches_pattern: false };
         let world = worlds.entry(name.clone()).or_insert(empty);
         if table.placements.is_some() {

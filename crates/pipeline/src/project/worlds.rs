@@ -46,12 +46,18 @@ pub fn check(
     levels.par_iter_mut().for_each(|level| level.find_sprites(catalogue));
     let y_axis = found.get("y_axis", |table| &table.y_axis).map_or(YAxis::Down, |(axis, _)| *axis);
     let encoding = found.get("encoding", |table| &table.encoding).map_or(UTF_8, |(name, _)| name.0);
-    let (inline, id_spans) = match found.get("objects", |table| &table.objects) {
+    let (inline, id_spans): (Batch, _) = match found.get("objects", |table| &table.objects) {
         Some((objects, location)) => check_objects(objects, &location, catalogue, diagnostics),
         None => Default::default(),
     };
     let layers = match found.get("layers", |table| &table.layers) {
-        Some((layers, location)) => check_layers(layers, &location, diagnostics),
+        Some((layers, location)) => {
+            // Other objects may give any layer, and most of a pattern's worlds lack some layers.
+            if found.files.is_empty() && inline.len() == 0 && !found.matches_pattern {
+                check_layer_spelling(layers, &location, &levels, diagnostics);
+            }
+            check_layers(layers, &location, diagnostics)
+        }
         None => Vec::new(),
     };
     let classes = check_classes(&found, &levels, catalogue, diagnostics);
@@ -97,6 +103,26 @@ fn check_layers(
         });
     }
     layers
+}
+
+fn check_layer_spelling(
+    tables: &[WorldLayer],
+    location: &Location<'_>,
+    levels: &[PlacedLevel],
+    diagnostics: &mut Diagnostics<'_>,
+) {
+    let known = BTreeSet::from_iter(levels.iter().flat_map(|level| &level.summary().layers));
+    let listed = BTreeSet::from_iter(tables.iter().flat_map(|table| &table.name).map(|n| &n.0));
+    for (number, table) in tables.iter().enumerate() {
+        if let Some(name) = table.name.as_ref().map(|name| &name.0)
+            && !known.contains(name)
+            && let Some(spelling) = nearest(name, known.difference(&listed).map(|n| n.as_str()))
+        {
+            let warning = Diagnostic::warning("no-match", format!("no level has a layer `{name}`"));
+            let span = location.item(number).key("name").span;
+            diagnostics.add(&span, warning.hint(format!("did you mean `{spelling}`?")));
+        }
+    }
 }
 
 fn check_classes(

@@ -1,6 +1,6 @@
 //! The levels and cells sections: the tables of all a world's levels, joined, with the manifest's layers.
 
-use assetc_runtime::world::levels::LevelTable;
+use assetc_runtime::world::levels::{LevelTable, OwnSettings};
 use assetc_runtime::world::{Layer, LayerContent, Properties, Sort, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -64,17 +64,25 @@ impl Levels {
         self.insert_new_layers(described);
         let by_name = FxHashMap::from_iter(described.iter().map(|layer| (&layer.name, layer)));
         // A group comes before its layers, and passes on to them what was changed.
-        let mut inherited = Vec::<Vec<&LayerSettings>>::new();
-        for layer in &mut self.table.layers {
-            let mut all = layer.group.map(|group| inherited[group].clone()).unwrap_or_default();
-            if let Some(&settings) = by_name.get(&layer.name) {
-                all.push(settings);
+        let mut inherited = Vec::<(Option<Sort>, Option<bool>)>::new();
+        for number in 0..self.table.layers.len() {
+            let (behind, rest) = self.table.layers.split_at_mut(number);
+            let layer = &mut rest[0];
+            let (mut sort, mut solid) = layer.group.map_or((None, None), |group| inherited[group]);
+            let mut own = layer.own_settings();
+            if let Some(settings) = by_name.get(&layer.name) {
+                settings.apply(&mut own);
+                sort = settings.sort.or(sort);
+                solid = settings.solid.or(solid);
                 layer.properties.extend(settings.properties());
             }
-            for settings in &all {
-                settings.apply(layer);
+            layer.set_own_settings(own, layer.group.map(|group| &behind[group]));
+            match &mut layer.content {
+                LayerContent::Objects(own_sort) => *own_sort = sort.unwrap_or(*own_sort),
+                LayerContent::Tiles(tiles) => tiles.solid = solid,
+                _ => {}
             }
-            inherited.push(all);
+            inherited.push((sort, solid));
         }
         if self.table.layers.is_empty() && self.table.levels.is_empty() {
             return Vec::new();
@@ -128,17 +136,12 @@ impl LayerSettings {
         self.properties.iter().map(|(name, json)| (name.clone(), parse(json))).collect()
     }
 
-    fn apply(&self, layer: &mut Layer) {
-        layer.visible = self.visible.unwrap_or(layer.visible);
-        layer.opacity = self.opacity.unwrap_or(layer.opacity);
-        layer.parallax = self.parallax.unwrap_or(layer.parallax);
+    fn apply(&self, own: &mut OwnSettings) {
+        own.visible = self.visible.unwrap_or(own.visible);
+        own.opacity = self.opacity.unwrap_or(own.opacity);
+        own.parallax = self.parallax.unwrap_or(own.parallax);
         if let Some(tint) = self.tint {
-            layer.tint = tint.map(|code| f64::from(code) / 255.0);
-        }
-        match &mut layer.content {
-            LayerContent::Objects(sort) => *sort = self.sort.unwrap_or(*sort),
-            LayerContent::Tiles(tiles) => tiles.solid = self.solid.or(tiles.solid),
-            _ => {}
+            own.tint = tint.map(|code| f64::from(code) / 255.0);
         }
     }
 }

@@ -112,7 +112,8 @@ impl Rect {
     pub fn for_y_axis(self, y_axis: YAxis) -> Self {
         match y_axis {
             YAxis::Down => self,
-            YAxis::Up => Self::new(self.min_x, -self.max_y, self.max_x, -self.min_y),
+            // Negation would give -0.
+            YAxis::Up => Self::new(self.min_x, 0.0 - self.max_y, self.max_x, 0.0 - self.min_y),
         }
     }
 

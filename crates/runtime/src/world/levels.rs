@@ -78,6 +78,9 @@ pub struct Layer {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "is_one")]
     pub parallax_scale: f64,
+    /// What the layer would have outside its group, if it is in one.
+    #[serde(skip_serializing_if = "is_default")]
+    own: Option<OwnSettings>,
     /// The layer's custom properties. Its class is `editor.class`.
     #[serde(skip_serializing_if = "is_default")]
     pub properties: Properties,
@@ -99,6 +102,7 @@ impl Default for Layer {
             parallax: [1.0; 2],
             parallax_origin: [0.0; 2],
             parallax_scale: 1.0,
+            own: None,
             properties: Properties::new(),
             content: LayerContent::Objects(Sort::Y),
         }
@@ -118,6 +122,33 @@ impl Layer {
     pub fn has_parallax(&self) -> bool {
         self.parallax != [1.0; 2] || self.parallax_scale != 1.0
     }
+
+    #[doc(hidden)]
+    pub fn own_settings(&self) -> OwnSettings {
+        let &Self { visible, opacity, tint, parallax, .. } = self;
+        self.own.unwrap_or(OwnSettings { visible, opacity, tint, parallax })
+    }
+
+    /// Combines the layer's own settings with those of its group.
+    #[doc(hidden)]
+    pub fn set_own_settings(&mut self, own: OwnSettings, group: Option<&Self>) {
+        self.own = group.map(|_| own);
+        let none = Self::default();
+        let group = group.unwrap_or(&none);
+        self.visible = group.visible && own.visible;
+        self.opacity = group.opacity * own.opacity;
+        self.tint = [0, 1, 2].map(|part| group.tint[part] * own.tint[part]);
+        self.parallax = [0, 1].map(|axis| group.parallax[axis] * own.parallax[axis]);
+    }
+}
+
+/// The settings of a layer that its group's are combined with.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnSettings {
+    pub visible: bool,
+    pub opacity: f64,
+    pub tint: [f64; 3],
+    pub parallax: [f64; 2],
 }
 
 /// What a layer holds.

@@ -49,7 +49,7 @@ impl LevelBatch {
 
 impl Step for Inputs {
     const STAGE: &'static str = "objects";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
     type Output = LevelObjects;
 
     fn blobs(output: &LevelObjects) -> Vec<Digest> {

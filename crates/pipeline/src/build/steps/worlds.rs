@@ -44,7 +44,7 @@ pub struct BuiltWorld {
 
 impl Step for Inputs {
     const STAGE: &'static str = "world";
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
     const IS_SHARED: bool = true;
     type Output = BuiltWorld;
 

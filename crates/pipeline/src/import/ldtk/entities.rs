@@ -93,6 +93,7 @@ impl EntityLayer<'_> {
             geometry = Geometry::Picture { picture: picture.into(), flip: [false; 2] };
         }
         Ok(Object {
+            sprite_box: None,
             id: Some(iid),
             line: node.line(),
             class: name.clone(),

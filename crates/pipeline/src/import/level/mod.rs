@@ -126,6 +126,9 @@ pub struct Object {
     /// Where `position` is, as a fraction of `size` from the top left.
     pub anchor: [f64; 2],
     pub geometry: Geometry,
+    /// For a rectangle or an ellipse on isometric ground, the upright box around it, relative to
+    /// `position`. The sprite of its class stands in this.
+    pub sprite_box: Option<Rect>,
     pub appearance: Appearance,
     pub properties: Properties,
 }

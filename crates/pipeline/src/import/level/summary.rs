@@ -28,6 +28,8 @@ pub struct LevelsSummary {
     pub pictures: Vec<PictureFile>,
     /// The classes of its objects.
     pub classes: BTreeSet<String>,
+    /// The names of its layers and groups.
+    pub layers: BTreeSet<String>,
     pub warnings: Vec<Warning>,
 }
 
@@ -78,6 +80,7 @@ impl LevelsSummary {
                 }
             }
             for layer in &level.layers {
+                summary.layers.insert(layer.settings.name.clone());
                 summary.has_content |= match &layer.content {
                     Content::Tiles { cells, .. } => cells.count > 0,
                     Content::Image { .. } => true,

@@ -99,7 +99,7 @@ impl<'a, 's: 'a> Converter<'a, 's> {
     /// The sprite of an object's class. An object with points cannot have one.
     fn class_sprite(&self, object: &Object) -> Option<&'a (String, [f64; 2])> {
         match object.geometry {
-            Geometry::Polygon(_) | Geometry::Polyline(_) => None,
+            Geometry::Polygon(_) | Geometry::Polyline(_) if object.sprite_box.is_none() => None,
             _ => self.classes.get(&object.class),
         }
     }
@@ -129,7 +129,7 @@ impl<'a, 's: 'a> Converter<'a, 's> {
         // A shape's position is its corner with the smallest x and y.
         let mut pivot = if self.y_axis == YAxis::Up { [0.0, 1.0] } else { [0.0, 0.0] };
         let mut flip = [false; 2];
-        let (mut shape, points): (_, &[_]) = match &object.geometry {
+        let (mut shape, mut points): (_, &[_]) = match &object.geometry {
             Geometry::Rectangle => (Shape::Rectangle, &[]),
             Geometry::Ellipse => (Shape::Ellipse, &[]),
             Geometry::Polygon(points) if points.len() > 2 => (Shape::Polygon, points),
@@ -143,22 +143,30 @@ impl<'a, 's: 'a> Converter<'a, 's> {
                 (Shape::Rectangle, &[])
             }
         };
+        let &Object { mut size, mut anchor, mut rotation, .. } = object;
+        let mut position = self.point(object.position);
         let mut has_size = matches!(shape, Shape::Rectangle | Shape::Ellipse);
         if let Some((name, own_pivot)) = self.class_sprite(object) {
             sprite = name;
             pivot = *own_pivot;
             shape = Shape::Rectangle;
-            has_size &= !object.size.contains(&0.0);
+            if let Some(upright) = object.sprite_box {
+                position = [position[0] + upright.min_x, position[1] + upright.min_y];
+                size = upright.size();
+                anchor = [0.0; 2];
+                rotation = 0.0;
+                points = &[];
+                has_size = true;
+            }
+            has_size &= !size.contains(&0.0);
         }
         let to_pivot = [0, 1].map(|axis| {
             // A negative size reaches the other way from the anchor.
-            let size = object.size[axis];
-            let anchor = if size < 0.0 { 1.0 - object.anchor[axis] } else { object.anchor[axis] };
-            (pivot[axis] - anchor) * size.abs()
+            let anchor = if size[axis] < 0.0 { 1.0 - anchor[axis] } else { anchor[axis] };
+            (pivot[axis] - anchor) * size[axis].abs()
         });
-        let shift = if has_size { rotated(to_pivot, object.rotation) } else { [0.0; 2] };
-        let position = self.point(object.position);
-        let [width, height] = object.size.map(|size| has_size.then_some(size.abs()));
+        let shift = if has_size { rotated(to_pivot, rotation) } else { [0.0; 2] };
+        let [width, height] = size.map(|size| has_size.then_some(size.abs()));
         let points = points.iter().map(|[x, y]| [*x, y * y_sign + 0.0]).collect();
         Some(Placement {
             sprite,
@@ -166,7 +174,7 @@ impl<'a, 's: 'a> Converter<'a, 's> {
             shape: Some(shape),
             x: position[0] + shift[0],
             y: (position[1] + shift[1]) * y_sign,
-            rotation: Some(object.rotation),
+            rotation: Some(rotation),
             width,
             height,
             flip,

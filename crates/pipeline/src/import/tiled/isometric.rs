@@ -1,5 +1,7 @@
 //! An isometric map stores positions and shapes on the ground. A world holds them as they are seen.
 
+use assetc_runtime::world::Rect;
+
 use crate::import::level::{Geometry, Object, rotated};
 
 pub struct Isometric {
@@ -24,18 +26,23 @@ impl Isometric {
         let [x, y] = self.to_screen(object.position);
         let [width, height] = object.size;
         object.position = [x + self.origin_x, y];
+        let corners = [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]];
+        let corners = corners.map(|corner| self.to_screen(corner));
+        let bounds = Rect::around_points(corners.map(|corner| rotated(corner, object.rotation)));
         match &mut object.geometry {
             Geometry::Rectangle if !is_upright => {
-                let corners = [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]];
-                object.geometry =
-                    Geometry::Polygon(corners.map(|corner| self.to_screen(corner)).into());
+                object.geometry = Geometry::Polygon(corners.into());
+                object.sprite_box = Some(bounds);
             }
             Geometry::Polygon(points) | Geometry::Polyline(points) => {
                 for point in points {
                     *point = self.to_screen(*point);
                 }
             }
-            Geometry::Ellipse => self.project_ellipse(object),
+            Geometry::Ellipse => {
+                self.project_ellipse(object);
+                object.sprite_box = Some(bounds.moved_by(bounds.centre().map(|at| -at)));
+            }
             Geometry::Rectangle | Geometry::Point | Geometry::Picture { .. } => {}
         }
     }

@@ -1,5 +1,6 @@
 //! A map's layers and groups.
 
+use assetc_runtime::world::levels::OwnSettings;
 use assetc_runtime::world::{self, CellRange, Rect, Sort};
 use rustc_hash::FxHashMap;
 
@@ -71,8 +72,7 @@ impl<'a, 'f> MapReader<'a, 'f> {
             return Err(parent.error(message, "move this one further out"));
         }
         for node in parent.list("layers", &["layer", "objectgroup", "imagelayer", "group"])? {
-            let mut settings = settings(&node, outer)?;
-            settings.group = group;
+            let mut settings = settings(&node, outer, group)?;
             let number = self.level.layers.len();
             let kind = node.kind()?;
             let content = match &*kind {
@@ -178,23 +178,23 @@ impl<'a, 'f> MapReader<'a, 'f> {
 }
 
 /// What a layer has from itself and from the groups around it.
-fn settings(node: &Node<'_>, outer: &world::Layer) -> Result<world::Layer> {
+fn settings(node: &Node<'_>, outer: &world::Layer, group: Option<usize>) -> Result<world::Layer> {
+    let color = node.color("tintcolor")?.unwrap_or([255; 4]);
+    let [tint @ .., alpha] = color.map(|code| f64::from(code) / 255.0);
+    let own = OwnSettings {
+        visible: node.get("visible")? != Some(false),
+        opacity: node.opacity("opacity")? * alpha,
+        tint,
+        parallax: [node.get("parallaxx")?.unwrap_or(1.0), node.get("parallaxy")?.unwrap_or(1.0)],
+    };
     let mut layer = outer.clone();
     layer.name = node.or_default("name")?;
-    layer.visible &= node.get("visible")? != Some(false);
-    layer.opacity *= node.opacity("opacity")?;
-    if let Some(color) = node.color("tintcolor")? {
-        let [red, green, blue, alpha] = color.map(|code| f64::from(code) / 255.0);
-        layer.tint = [layer.tint[0] * red, layer.tint[1] * green, layer.tint[2] * blue];
-        layer.opacity *= alpha;
-    }
+    layer.group = group;
+    layer.set_own_settings(own, group.map(|_| outer));
     let offset = node.position(["offsetx", "offsety"])?;
-    for (axis, key) in ["parallaxx", "parallaxy"].into_iter().enumerate() {
-        layer.offset[axis] += offset[axis];
-        layer.parallax[axis] *= node.get(key)?.unwrap_or(1.0);
-        if layer.parallax[axis].abs() > 1e6 {
-            return Err(node.error("this parallax factor is out of range", "give at most 1000000"));
-        }
+    layer.offset = [0, 1].map(|axis| outer.offset[axis] + offset[axis]);
+    if layer.parallax.iter().any(|factor| factor.abs() > 1e6) {
+        return Err(node.error("this parallax factor is out of range", "give at most 1000000"));
     }
     Ok(layer)
 }

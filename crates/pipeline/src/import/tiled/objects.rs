@@ -145,6 +145,7 @@ impl ObjectData {
             size,
             anchor,
             geometry,
+            sprite_box: None,
             appearance,
             properties,
         })

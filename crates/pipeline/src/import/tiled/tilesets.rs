@@ -10,7 +10,7 @@ use super::properties;
 use super::resources::Resources;
 use crate::hints::counted;
 use crate::import::level::layers::Frame;
-use crate::import::level::{Files, Node, Object, PictureRef, Properties, Result};
+use crate::import::level::{FileLine, Files, Node, Object, PictureRef, Properties, Result};
 
 pub const FLIPPED_X: u32 = 1 << 31;
 pub const FLIPPED_Y: u32 = 1 << 30;
@@ -99,6 +99,7 @@ struct TileEntry {
     properties: Properties,
     /// Each frame's tile and milliseconds.
     frames: Vec<(u32, u32)>,
+    place: FileLine,
     shapes: Vec<Object>,
 }
 
@@ -170,9 +171,12 @@ impl Tileset {
         tile.class.clone_from(&entry.class);
         tile.properties.clone_from(&entry.properties);
         for &(id, ms) in &entry.frames {
-            if let Some(picture) = self.picture(id, files)? {
-                tile.frames.push(Frame { picture, ms, transform: None });
-            }
+            let Some(picture) = self.picture(id, files)? else {
+                let message = format!("this animation shows the tile {id}, which does not exist");
+                let hint = "remove that frame, or put back the tile that was removed";
+                return Err(entry.place.error(message, hint));
+            };
+            tile.frames.push(Frame { picture, ms, transform: None });
         }
         tile.shapes.clone_from(&entry.shapes);
         if let Some(grid) = self.isometric_grid {
@@ -187,9 +191,8 @@ impl Tileset {
 
     fn picture(&self, id: u32, files: &mut dyn Files) -> Result<Option<Arc<PictureRef>>> {
         let (image, area, number) = match (self.entries.get(&id), &self.sheet) {
-            (Some(TileEntry { image: Some(image), corner: [x, y], size, .. }), _) => {
-                let whole = image.size(files)?;
-                (image, [*x, *y, size[0].unwrap_or(whole[0]), size[1].unwrap_or(whole[1])], None)
+            (Some(entry @ TileEntry { image: Some(image), .. }), _) => {
+                (image, entry.area_of(image, files)?, None)
             }
             (_, Some((image, grid, size))) => match grid.area(id, *size) {
                 Some(area) => (image, area, Some(id)),
@@ -224,6 +227,20 @@ fn check_columns(tileset: &Node<'_>, image: &Image, grid: &TileGrid, size: [u32;
 }
 
 impl TileEntry {
+    fn area_of(&self, image: &Image, files: &mut dyn Files) -> Result<[u32; 4]> {
+        let whole = image.size(files)?;
+        let [x, y] = self.corner;
+        let [width, height] = [0, 1].map(|axis| self.size[axis].unwrap_or(whole[axis]));
+        if x.saturating_add(width) > whole[0] || y.saturating_add(height) > whole[1] {
+            let message = format!(
+                "this tile is {width}×{height} at ({x}, {y}), but `{}` is only {}×{}",
+                image.file, whole[0], whole[1]
+            );
+            return Err(self.place.error(message, "change the tile's image rectangle"));
+        }
+        Ok([x, y, width, height])
+    }
+
     fn read(tile: &Node<'_>, resources: &mut Resources<'_>) -> Result<Self> {
         let animation = if tile.is_xml() { tile.child("animation")? } else { None };
         let frames = animation.as_ref().unwrap_or(tile).list("animation", &["frame"])?;
@@ -241,6 +258,7 @@ impl TileEntry {
         }
         Ok(Self {
             shapes,
+            place: tile.file_line(),
             image: Image::of(tile, resources.files)?,
             corner: tile.pair(["x", "y"])?,
             size: [tile.get("width")?, tile.get("height")?],

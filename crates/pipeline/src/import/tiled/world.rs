@@ -10,7 +10,7 @@ pub fn read_world(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<WorldMap
     let mut maps = Vec::new();
     for map in root.list("maps", &[])? {
         let file = map.path("fileName", files)?;
-        let offset = map.pair(["x", "y"])?;
+        let offset = map.position(["x", "y"])?;
         maps.push(WorldMap { file, offset, place: map.file_line() });
     }
     let mut placed = BTreeSet::from_iter(maps.iter().map(|map| map.file.clone()));
@@ -22,7 +22,7 @@ pub fn read_world(root: &Node<'_>, files: &mut dyn Files) -> Result<Vec<WorldMap
             return Err(pattern.error("this `regexp` does not capture two numbers", hint));
         }
         let step = [pattern.get("multiplierX")?, pattern.get("multiplierY")?];
-        let start: [f64; 2] = pattern.pair(["offsetX", "offsetY"])?;
+        let start = pattern.position(["offsetX", "offsetY"])?;
         // A pattern need not match the whole name, so it may also find a map's backups.
         for file in files.siblings(root.file()).into_iter().filter(|file| may_be_level(file)) {
             let name = file.rsplit('/').next().unwrap_or_default();
