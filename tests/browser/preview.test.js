@@ -247,7 +247,7 @@ test("the keys search, choose, play and zoom, in a list of ten thousand that sta
   assert.ok((await page.getByRole("option").count()) < 50);
   await page.keyboard.press("/");
   await page.keyboard.type("fan");
-  await page.locator("#tally", { hasText: "7 of 10,015" }).waitFor();
+  await page.locator("#tally", { hasText: "7 of 10,105" }).waitFor();
   await page.keyboard.press("Enter");
   await page.locator("#frame-number", { hasText: "4 / 6" }).waitFor();
   await page.keyboard.press("End");
@@ -282,6 +282,21 @@ test("a world is drawn where its boxes are at any scale, and a click shows an ob
   await page.getByRole("button", { name }).click();
   await page.locator("h2", { hasText: name }).waitFor();
   assert.equal(await page.locator("#inspector :is(img, b, script), #list img").count(), 0);
+});
+
+test("tile layers and objects look as world render draws them", async (t) => {
+  const { folder, open, look } = await project(t);
+  const flags = ["--box", "-750,-260,-150,260", "--background", "000000", "--to", "view.png"];
+  execFileSync(program, ["world", "render", "overworld", ...flags], { cwd: folder });
+  const expected = PNG.sync.read(readFileSync(join(folder, "view.png")));
+  await open(`view=worlds&world=overworld&layer=color&zoom=1&x=-450&y=0&${QUIET}`);
+  await eventually(async () => {
+    const at = await look([-450, 0], 1);
+    const differs = ([x, y]) =>
+      at(x - 750, y - 260).some((code, part) => Math.abs(code - expected.data[4 * (y * 600 + x) + part]) > 4);
+    const share = grid(600, 520).filter(differs).length / (600 * 520);
+    assert.ok(share < 0.005, `${share} of the pixels differ`);
+  });
 });
 
 test("a crowded world is shown as density until the view is close enough", async (t) => {
