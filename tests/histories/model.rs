@@ -73,6 +73,13 @@ impl Model {
         for copy in ["twin.json", "far/map.tmj"] {
             tree.files.insert(copy.to_owned(), tree.files["map.tmj"].clone());
         }
+        let [near, far] =
+            ["map.tmj", "far/map.tmj"].map(|map| format!(r#"{{"fileName":"{map}"}}"#));
+        for (name, back, front) in
+            [("near-first.world", &near, &far), ("far-first.world", &far, &near)]
+        {
+            tree.files.insert(name.to_owned(), format!(r#"{{"maps":[{back},{front}]}}"#).into());
+        }
         model.check_out(tree);
         model
     }
@@ -344,10 +351,14 @@ impl Model {
                 let tiles = r#""firstgid":1,"name":"t","image":"sheet.png","imagewidth":16,"imageheight":16,"tilewidth":4,"tileheight":4,"columns":4,"tilecount":16"#;
                 let object =
                     format!(r#"{{"id":1,"gid":{},"x":{x},"y":3,"width":4,"height":4}}"#, 6 + y / 7);
-                let door = r#"{"id":2,"template":"door.tj","x":0,"y":0}"#;
+                let door = r#"{"id":2,"template":"door.tj","type":"Door","x":0,"y":0}"#;
                 let layer =
                     format!(r#"{{"type":"objectgroup","name":"l","objects":[{object},{door}]}}"#);
-                format!(r#"{{"type":"map","orientation":"orthogonal","tilewidth":4,"tileheight":4,"tilesets":[{{{key}{tiles}}}],"layers":[{layer}]}}"#).into()
+                let ground = format!(
+                    r#"{{"type":"tilelayer","name":"g","width":2,"height":1,"data":[1,{}]}}"#,
+                    y % 3
+                );
+                format!(r#"{{"type":"map","orientation":"orthogonal","tilewidth":4,"tileheight":4,"tilesets":[{{{key}{tiles}}}],"layers":[{ground},{layer}]}}"#).into()
             }
             Some("tj") => {
                 format!(r#"{{"type":"template","object":{{"width":{},"height":2}}}}"#, 1 + x).into()

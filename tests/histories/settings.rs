@@ -89,8 +89,18 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     (
         "[world.w]",
         "placements",
-        &["['*.csv', '*.tmj']", "'*.csv'", "'maps.world'", "'twin.json'", "'far/*.tmj'"],
+        &[
+            "['*.csv', '*.tmj']",
+            "'*.csv'",
+            "'maps.world'",
+            "'twin.json'",
+            "'far/*.tmj'",
+            "'near-first.world'",
+            "'far-first.world'",
+        ],
     ),
+    ("[world.w]", "layers", &["", "[{ name = 'l', opacity = 0.5 }]", "[{ name = 'hud' }]"]),
+    ("[world.w]", "classes", &["", "{ Door = 'rig' }", "{ Door = 'passes' }"]),
     ("[world.w]", "encoding", &["", "'windows-1252'"]),
     ("[world.w]", "y_axis", &["", "'up'"]),
     (
@@ -101,7 +111,8 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     ("[world.v]", "objects", &["[{ shape = 'point', x = 0, y = 0 }]"]),
     ("[world.v]", "y_axis", &["", "'up'"]),
     ("[world.u]", "objects", &["[{ shape = 'point', x = 0, y = 0 }]"]),
-    (PROFILE, "scale", &["", "0.7", "2"]),
+    // Two of these give frames of one size, so that only the key tells their sprites apart.
+    (PROFILE, "scale", &["", "0.7", "0.72", "2"]),
     (PROFILE, "premultiplied", &["", "true"]),
     (PROFILE, "effort", &["", "'fast'"]),
     (

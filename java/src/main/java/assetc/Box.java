@@ -63,7 +63,8 @@ final class Box {
 
     /** Converts between y-down and this axis. */
     Box orient(YAxis yAxis) {
-        return yAxis == YAxis.UP ? set(minX, -maxY, maxX, -minY) : this;
+        // Negation would give -0.
+        return yAxis == YAxis.UP ? set(minX, 0 - maxY, maxX, 0 - minY) : this;
     }
 
     double distanceTo(double x, double y) {
