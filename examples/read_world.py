@@ -50,11 +50,15 @@ class World:
             self.file = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         header = Cursor(self.file[:4096])
         magic, version, flags, self.count, section_count = header.take("8sIIQQ64x")
-        if magic != b"\x89WORLD\r\n" or version != 2:
-            raise ValueError("not a world file of version 2")
+        if magic != b"\x89WORLD\r\n" or version not in (1, 2):
+            raise ValueError("not a world file of version 1 or 2")
         self.y_up, self.has_rotation, self.has_scale, self.has_details = (flags >> bit & 1 for bit in range(4))
         self.sections = dict.fromkeys(TAGS, (0, 0))
-        for tag, section_flags, start, length in [header.take("4sIQQ") for _ in range(section_count)]:
+        if version == 1:
+            directory = [(tag, 0, *header.take("QQ")) for tag in TAGS if tag not in (LEVELS, DRAW, CELLS)]
+        else:
+            directory = [header.take("4sIQQ") for _ in range(section_count)]
+        for tag, section_flags, start, length in directory:
             if tag not in TAGS and section_flags & 1:
                 raise ValueError(f"this reader does not know the section {tag}")
             self.sections[tag] = start, length

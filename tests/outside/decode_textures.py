@@ -38,11 +38,13 @@ def picture(path, level):
 
 
 def texels(folder, index, level, name):
-    """Those of every sprite, in one of the page's textures."""
+    """Those of every prop, in one of the page's textures."""
     page = index["atlases"]["props"]["pages"][0]
     page = page["mipmaps"][level - 1] if level and "mipmaps" in page else page
     image = picture(folder / (page.get("fields", {}).get(name) or page[name]), level).load()
     for sprite in index["sprites"].values():
+        if sprite["atlas"] != "props":
+            continue
         for y in range(-(-sprite["height"] >> level)):
             for x in range(-(-sprite["width"] >> level)):
                 yield image[(sprite["x"] >> level) + x, (sprite["y"] >> level) + y]

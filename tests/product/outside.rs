@@ -331,7 +331,7 @@ fn unzip_opens_a_package_and_sha256sum_agrees_with_it() {
     let script = "sha256sum a.zip && unzip -q a.zip -d out && cd out && sha256sum --strict --check SHA256SUMS";
     let run = Run::of(&mut project.command("sh", &["-c", script]));
     assert!(
-        run.code == 0 && run.stdout.starts_with(&whole) && run.stdout.matches(": OK").count() == 8,
+        run.code == 0 && run.stdout.starts_with(&whole) && run.stdout.matches(": OK").count() == 10,
         "{}",
         run.stderr
     );
