@@ -404,3 +404,26 @@ fn a_link_in_the_middle_of_a_chain_may_be_pointed_elsewhere() {
         watch.until_sprites(&project, 2);
     }
 }
+
+#[test]
+fn a_saved_map_gives_what_a_clean_build_would_whatever_was_changed() {
+    let project = Project::new("[world.a]\nplacements = 'm.tmx'\n[world.b]\nplacements = '*.tmx'");
+    let map = |gids: &str, id: u32| {
+        format!(
+            r#"<map orientation="orthogonal" width="3" height="1" tilewidth="8" tileheight="8">
+<tileset firstgid="1" tilewidth="8" tileheight="8"><image source="t.png"/></tileset>
+<layer width="3" height="1"><data encoding="csv">{gids}</data></layer>
+<objectgroup><object id="1"/><object id="{id}"/></objectgroup></map>"#
+        )
+    };
+    project.paint("t.png", &noise(24, 8, 1));
+    project.write("m.tmx", map("1,1,2", 2));
+    let watch = Watch::ready(&project, &["--json"]);
+    for (gids, built) in [("2,1,1", [0, 0, 2]), ("2,1,3", [1, 1, 2]), ("3,2,1", [0, 0, 2])] {
+        project.write("m.tmx", map(gids, 2));
+        assert_eq!(watch.next().built(), built, "{gids}");
+        project.assert_equals_clean_build();
+    }
+    project.write("m.tmx", map("3,2,1", 1));
+    watch.next().assert_reports(&["duplicate-object-id"]);
+}

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Catalogue;
 use super::pattern::{self, join, split};
 use super::tree::{SourceFile, Tree};
+use super::{Catalogue, Project, World};
 use crate::build::steps::imports::Importer;
 use crate::build::steps::level_files::LevelFile;
 use crate::cache::Digest;
@@ -67,6 +69,39 @@ impl PlacedLevel {
                 .expect("text and numbers can be serialised");
         }
         self.sprites_digest = Digest::of(&bytes);
+    }
+}
+
+impl Project {
+    /// Imports the `saved` levels again, and returns their paths. Returns None if their changes
+    /// affect anything else that was loaded, and the project must then be loaded again.
+    pub(crate) fn replace_levels(
+        &mut self,
+        saved: &FxHashSet<OsString>,
+        folder: &Path,
+        importer: &Importer<'_>,
+    ) -> Option<Vec<PathBuf>> {
+        let tree = Mutex::new(Tree::new(folder, importer.inputs.clone()));
+        let mut replaced = Vec::new();
+        for World { levels, .. } in &mut self.worlds {
+            let may_repeat = may_repeat_ids(levels);
+            for (level, may_repeat) in levels.iter_mut().zip(may_repeat) {
+                let old = &level.source;
+                if !saved.contains(old.file.path.as_os_str()) {
+                    continue;
+                }
+                match importer.level(&old.file, &tree) {
+                    Ok(new) if new.loads_like(old) && !may_repeat => {
+                        replaced.push(new.file.path.clone());
+                        level.source = new;
+                    }
+                    _ => return None,
+                }
+            }
+        }
+        let levels = || self.worlds.iter().flat_map(|world| &world.levels);
+        let is_included = |path: &PathBuf| levels().any(|level| level.source.depends_on(path));
+        if replaced.iter().any(is_included) { None } else { Some(replaced) }
     }
 }
 
@@ -188,20 +223,28 @@ fn empty_level(file: &str) -> Diagnostic {
         .hint(hint)
 }
 
-/// For each level, the first object whose id an earlier one has.
-fn duplicate_id_errors(placed: &[PlacedLevel], importer: &Importer<'_>) -> Vec<Diagnostic> {
+/// For each level, whether only parsing it can show that its objects' ids are its own.
+fn may_repeat_ids(placed: &[PlacedLevel]) -> Vec<bool> {
     let mut files_by_identity = FxHashMap::<&str, usize>::default();
     for identity in placed.iter().flat_map(|level| &level.summary().identities) {
         *files_by_identity.entry(identity).or_default() += 1;
     }
-    // Only these need to be parsed.
-    let may_repeat = |level: &&PlacedLevel| {
+    let may_repeat = |level: &PlacedLevel| {
         let summary = level.summary();
         summary.has_repeated_ids
             || summary.identities.iter().any(|identity| files_by_identity[&**identity] > 1)
     };
-    let levels: Vec<Level> =
-        placed.iter().filter(may_repeat).flat_map(|level| importer.levels(&level.source)).collect();
+    placed.iter().map(may_repeat).collect()
+}
+
+/// For each level, the first object whose id an earlier one has.
+fn duplicate_id_errors(placed: &[PlacedLevel], importer: &Importer<'_>) -> Vec<Diagnostic> {
+    let mut levels = Vec::<Level>::new();
+    for (level, may_repeat) in placed.iter().zip(may_repeat_ids(placed)) {
+        if may_repeat {
+            levels.extend(importer.levels(&level.source));
+        }
+    }
 
     let mut seen = BTreeMap::new();
     let mut errors = Vec::new();

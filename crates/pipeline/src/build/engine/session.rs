@@ -351,6 +351,11 @@ impl Session {
 
     /// Loads the project, unless all that it was loaded from is as it was.
     fn load_with(&mut self, cache: Option<&CacheSession>) {
+        if let (Some(loaded), Some(saved), Some(cache)) = (&mut self.loaded, &self.saved, cache)
+            && !loaded.update_levels(saved, &self.options, cache, &self.trace)
+        {
+            self.loaded = None;
+        }
         if self.loaded.as_mut().is_some_and(Loaded::is_current) {
             return;
         }

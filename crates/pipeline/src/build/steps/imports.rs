@@ -45,7 +45,7 @@ struct LevelInputs {
 
 impl Step for LevelInputs {
     const STAGE: &'static str = "level";
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
     type Output = (Vec<Dependency>, Summary);
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::imports::Importer;
 use crate::build::engine::context::Stop;
-use crate::cache::Digest;
+use crate::cache::{Digest, encode};
 use crate::import::has_extension;
 use crate::import::level::summary::Summary;
 use crate::import::level::{self, Contents, Files, Level};
@@ -42,6 +42,17 @@ pub struct LevelFile {
 }
 
 impl LevelFile {
+    /// Whether a project loads the same with either of them.
+    pub(crate) fn loads_like(&self, other: &Self) -> bool {
+        self.dependencies == other.dependencies
+            && self.paths == other.paths
+            && encode(&self.summary) == encode(&other.summary)
+    }
+
+    pub(crate) fn depends_on(&self, path: &Path) -> bool {
+        self.paths.values().any(|used| used == path)
+    }
+
     /// Its levels with their objects, from the very files that it was imported from.
     pub(crate) fn levels(
         &self,

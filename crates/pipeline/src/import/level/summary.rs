@@ -39,7 +39,7 @@ pub struct PictureFile {
     pub name: String,
     /// Where it is first named.
     pub place: FileLine,
-    /// The distinct parts, in the order of their first use.
+    /// The distinct parts.
     pub parts: Vec<PicturePart>,
 }
 
@@ -104,6 +104,11 @@ impl LevelsSummary {
                     None => known.push(PicturePart { area, color_key, number, usage }),
                 }
             }
+        }
+        // In a fixed order, so that rearranging a level leaves its summary as it was.
+        summary.pictures.sort_by(|a, b| a.name.cmp(&b.name));
+        for file in &mut summary.pictures {
+            file.parts.sort_by_key(|part| (part.area, part.color_key));
         }
         summary
     }
