@@ -4,11 +4,10 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use assetc_pipeline::build::steps::imports::Importer;
+use assetc_pipeline::build::{Options, Session};
 use assetc_pipeline::disk;
 use assetc_pipeline::disk::ledger::Ledger;
 use assetc_pipeline::disk::{Draft, ledger};
-use assetc_pipeline::project::{Project, profile};
 use assetc_runtime::diagnostic::Diagnostic;
 
 /// A path that is safe to write.
@@ -42,9 +41,7 @@ impl Destination {
         } else if starts_with(b"\x89WORLD") || ledger.files.keys().any(|name| real.ends_with(name))
         {
             "part of a build's output"
-        } else if manifest
-            .is_some_and(|manifest| is_source(file, manifest) || is_source(&real, manifest))
-        {
+        } else if manifest.is_some_and(|manifest| is_any_source(&[file, &real], manifest)) {
             "one of the project's sources"
         } else {
             return Ok(Self(real));
@@ -95,13 +92,17 @@ fn escapes_project(file: &Path, real: &Path, manifest: &Path) -> bool {
     std::path::absolute(file).is_ok_and(is_inside) && !real.starts_with(&root)
 }
 
-/// Whether a file is the manifest or one of the pictures and placement files that it names.
-pub fn is_source(file: &Path, manifest: &Path) -> bool {
-    let listed = disk::as_listed(file);
-    let importer = Importer::default();
-    let (project, _) = Project::load(manifest, profile::DEFAULT, None, &importer);
-    importer.inputs.finish().files.iter().any(|read| *read.path == listed && read.digest.is_some())
-        || project.is_some_and(|project| project.sources().any(|source| source.path == listed))
+/// Whether any of the files is the manifest or one of the pictures and placement files that it names.
+pub fn is_any_source(files: &[&Path], manifest: &Path) -> bool {
+    let listed = Vec::from_iter(files.iter().map(|file| disk::as_listed(file)));
+    let is_listed = |path: &Path| listed.iter().any(|file| file == path);
+    // Loading only reads the cache, which spares parsing every level.
+    let mut session = Session::new(Options::new(manifest));
+    session.load();
+    session.inputs().files.iter().any(|read| read.digest.is_some() && is_listed(&read.path))
+        || session
+            .project()
+            .is_some_and(|project| project.sources().any(|source| is_listed(&source.path)))
 }
 
 pub fn cannot_write(file: &Path, error: &io::Error) -> Diagnostic {

@@ -51,7 +51,7 @@ pub fn run(args: &RenderArgs, out: &mut impl Write) -> CommandResult {
         &RenderOptions { time, cycle, light, light_color, background, zoom },
     )?;
     destination.write(&png)?;
-    if destination::is_source(&to, &options.manifest) {
+    if destination::is_any_source(&[&to], &options.manifest) {
         let message = format!("a pattern will take {} for a sprite", to.display());
         let hint = "move it, and next time choose another place with `--to FILE`";
         print::diagnostic(&Diagnostic::warning("bad-path", message).hint(hint));

@@ -63,6 +63,22 @@ fn a_tile_may_be_drawn_at_the_size_of_its_cell() {
 }
 
 #[test]
+fn a_render_replaces_an_older_one_but_no_picture_that_a_level_uses() {
+    let project = Project::new("[world.w]\nplacements = 'm.tmx'");
+    project.paint("t.png", &noise(16, 16, 1));
+    project.paint("new.png", &noise(16, 16, 2));
+    project.write("m.tmx", tile_map(16, 2, &[0, 1]));
+    project.build();
+    let render_to = |file| project.run(&["world", "render", "w", "--to", file]).code;
+    assert_eq!([render_to("view.png"), render_to("view.png"), render_to("t.png")], [0, 0, 1]);
+
+    // The cache still holds the level as it was.
+    project.write("m.tmx", tile_map(16, 2, &[0, 1]).replace("t.png", "new.png"));
+    assert_eq!(render_to("new.png"), 1);
+    assert!(open(&project, "new.png") == noise(16, 16, 2));
+}
+
+#[test]
 fn each_entity_fills_its_box_in_its_own_mode() {
     let project = drawn();
     let tile = crop_imm(&open(&project, "sheet.png"), 0, 0, 16, 16).to_image();
