@@ -54,13 +54,16 @@ class World:
             raise ValueError("not a world file of version 1 or 2")
         self.y_up, self.has_rotation, self.has_scale, self.has_details = (flags >> bit & 1 for bit in range(4))
         self.sections = dict.fromkeys(TAGS, (0, 0))
+        directory: list[tuple[bytes, int, int, int]]
         if version == 1:
-            directory = [(tag, 0, *header.take("QQ")) for tag in TAGS if tag not in (LEVELS, DRAW, CELLS)]
+            directory = [
+                (tag, 0, header.take("Q"), header.take("Q")) for tag in TAGS if tag not in (LEVELS, DRAW, CELLS)
+            ]
         else:
             directory = [header.take("4sIQQ") for _ in range(section_count)]
         for tag, section_flags, start, length in directory:
             if tag not in TAGS and section_flags & 1:
-                raise ValueError(f"this reader does not know the section {tag}")
+                raise ValueError(f"this reader does not know the section {tag!r}")
             self.sections[tag] = start, length
         self.leaf_size = 512 + 128 * self.has_rotation + 256 * self.has_scale + 128 * self.has_details
         self.levels = [-(-self.count // 16)]
