@@ -55,6 +55,13 @@ pub fn run() -> Result<()> {
     frames("walk, side by side", &mut save, neighbours, 3.0)?;
     frames("walk, all over the world", &mut save, objects[..MOVERS].to_vec(), 3.0)?;
     frames("leap, all over the world", &mut save, objects[MOVERS..2 * MOVERS].to_vec(), 500.0)?;
+    for count in [4_000, 40_000] {
+        let (id, _) = objects[2 * MOVERS + count];
+        let set_all =
+            || (0..count).try_for_each(|n| save.set(id, &format!("key{}", n * 7919 % count), 1));
+        let (outcome, time) = timed(set_all);
+        println!("\n{count} properties set on one object: {:.1} ms", outcome.map(|()| time / 1e3)?);
+    }
     drop(save);
 
     let patched =
@@ -128,7 +135,7 @@ fn frames(
     let (median, [high, worst]) =
         (median(&mut times), [99, 100].map(|share| times[(times.len() - 1) * share / 100]));
     println!(
-        "| {name} | {median:.1} ms | {high:.1} ms | {worst:.1} ms | {first:.0} ms | {late} of {} | {longest_commit:.0?} |",
+        "| {name} | {median:.1} ms | {high:.1} ms | {worst:.1} ms | {first:.1} ms | {late} of {} | {longest_commit:.0?} |",
         times.len()
     );
     Ok(())

@@ -14,7 +14,7 @@ use super::destination::Destination;
 use super::{CommandResult, print};
 use crate::inspect::diff::{Changes, Diff, diff};
 use crate::inspect::output::BuildOutput;
-use crate::inspect::world_diff::Counts;
+use crate::inspect::world_diff::{Counts, Orphan};
 
 const MAX_LINES: usize = 40;
 
@@ -74,6 +74,7 @@ fn print_text(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
         format!("{} added, {removed} removed, {changed} changed", counted(added, noun))
     };
     let mut worlds = Vec::new();
+    let mut orphans = Vec::new();
     for (name, world) in &diff.worlds {
         worlds.push(format!("{name}: {}", counts(&world.objects, "object")));
         if !world.cells.is_zero() {
@@ -81,6 +82,15 @@ fn print_text(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
         }
         worlds.extend(lines(&world.levels).map(|line| format!("  level {line}")));
         worlds.extend(lines(&world.layers).map(|line| format!("  layer {line}")));
+        if let Some(new_name) = &world.renamed_to {
+            worlds.push(format!("  saves take it to be `{new_name}` now"));
+        }
+        orphans.extend(world.orphaned_layers.iter().map(|layer| format!("{name}: layer {layer}")));
+        for Orphan { id, sprite, name: own_name, x, y, source } in &world.orphans {
+            let label =
+                if own_name.is_empty() { sprite.as_deref().unwrap_or("a shape") } else { own_name };
+            orphans.push(format!("{name}: {label} at {x},{y} in {source} (id {id})"));
+        }
     }
     print::section(
         out,
@@ -92,6 +102,7 @@ fn print_text(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
     print::section(out, "Animations", lines(&diff.animations), MAX_LINES)?;
     print::section(out, "Pages", lines(&diff.pages), MAX_LINES)?;
     print::section(out, "Worlds", worlds.into_iter(), MAX_LINES)?;
+    print::section(out, "Changes in saves that would be orphaned", orphans.into_iter(), MAX_LINES)?;
     match diff.moved.len() {
         0 => Ok(()),
         moved => writeln!(out, "\n{} only moved", counted(moved, "other sprite")),

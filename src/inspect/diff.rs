@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index;
 use assetc_runtime::index::{Index, Sprite};
+use assetc_runtime::world::save::forecast::{Side, forecast};
 use serde::Serialize;
 
 use super::output::BuildOutput;
@@ -264,6 +265,7 @@ fn compare_worlds(
     hashes: &[FileHashes<'_>; 2],
 ) -> Result<BTreeMap<String, WorldDiff>, Diagnostic> {
     let mut differences = BTreeMap::new();
+    let mut changed = [BTreeMap::new(), BTreeMap::new()];
     for name in BTreeSet::from_iter(sides.iter().flat_map(|side| side.index.worlds.keys())) {
         let files = sides.map(|side| side.index.worlds.get(name).map(|world| &*world.file));
         if files[0].map(|file| hashes[0][file]) == files[1].map(|file| hashes[1][file]) {
@@ -274,6 +276,18 @@ fn compare_worlds(
         let counts = WorldDiff::between([old.as_ref(), new.as_ref()])
             .map_err(|(side, error)| sides[side].error(name, &error))?;
         differences.insert(name.clone(), counts);
+        for (worlds, world) in changed.iter_mut().zip([old, new]) {
+            worlds.extend(world.map(|world| (&**name, world)));
+        }
+    }
+
+    let [old, new] = [0, 1].map(|side| Side { index: &sides[side].index, worlds: &changed[side] });
+    let unreadable = |error| sides[0].error(index::FILE_NAME, &error);
+    for ((&name, world), forecast) in
+        old.worlds.iter().zip(forecast(&old, &new).map_err(unreadable)?)
+    {
+        let difference = differences.get_mut(name).expect("it was just added");
+        difference.add_forecast(name, world, forecast).map_err(unreadable)?;
     }
     Ok(differences)
 }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
+use assetc_runtime::world::save::forecast::Forecast;
 use assetc_runtime::world::{self, Cell, Layer, LayerContent, Level, Object, Rect, Tile, World};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -23,6 +24,26 @@ pub struct WorldDiff {
     /// Layers are named `level/layer`.
     #[serde(skip_serializing_if = "Changes::is_empty")]
     pub layers: Changes,
+    /// The world that takes over this one's changes in saves, if that has another name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
+    /// The objects of the old build whose changes in saves the patch would orphan.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub orphans: Vec<Orphan>,
+    /// The same for tile layers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub orphaned_layers: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Orphan {
+    /// As text, because many readers of JSON would round it.
+    pub id: String,
+    pub sprite: Option<String>,
+    pub name: String,
+    pub x: f64,
+    pub y: f64,
+    pub source: String,
 }
 
 #[derive(Default, Serialize)]
@@ -108,7 +129,42 @@ impl WorldDiff {
                 ("settings", !have_same_settings(&a.content, &b.content)),
             ])
         });
-        Ok(Self { objects: compare_objects(worlds)?, cells, levels, layers })
+        Ok(Self {
+            objects: compare_objects(worlds)?,
+            cells,
+            levels,
+            layers,
+            renamed_to: None,
+            orphans: Vec::new(),
+            orphaned_layers: Vec::new(),
+        })
+    }
+
+    pub fn add_forecast(
+        &mut self,
+        name: &str,
+        old: &World<'_>,
+        forecast: Forecast,
+    ) -> std::result::Result<(), world::Error> {
+        self.renamed_to = forecast.world.filter(|new_name| new_name != name);
+        for id in forecast.objects {
+            let Some(object) = old.get(id)? else { continue };
+            let [x, y] = object.position();
+            self.orphans.push(Orphan {
+                id: id.to_string(),
+                sprite: object.sprite().map(str::to_owned),
+                name: object.details()?.name.to_owned(),
+                x,
+                y,
+                source: object.source().to_owned(),
+            });
+        }
+        for (name, layer) in Side::of(Some(old))?.layers {
+            if forecast.layers.contains(&layer.number) {
+                self.orphaned_layers.push(name);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -67,7 +67,7 @@ fn every_kind_of_file_from_a_later_version_says_so() {
     assert!(matches!(Index::from_json(br#"{"format": 2, "sprites": []}"#), Err(Error::Newer(2))));
     let project = Project::new("[project]\nformat = 2\n[sounds]");
     let assert_newer = |line: &str| {
-        let known = if line.contains("later.world") { 2 } else { 1 };
+        let known = if line.contains("later.") { 2 } else { 1 };
         let message =
             format!("has format {}, and this version of assetc reads only {known}", known + 1);
         let Run { code, stderr, .. } = project.line(line);
@@ -87,7 +87,7 @@ fn every_kind_of_file_from_a_later_version_says_so() {
     let [mut world, mut save] =
         ["output/yard.world", "yard.save"].map(|name| std::fs::read(fixture(name)).unwrap());
     project.write("yard.world", &world);
-    (world[8], save[63]) = (3, 2);
+    (world[8], save[63]) = (3, 3);
     project.write("later.world", world);
     project.write("later.save", save);
     assert_newer("world stats later.world");

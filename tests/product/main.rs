@@ -48,8 +48,11 @@ mod renders;
 mod reviews;
 mod save_commands;
 mod save_crashes;
+mod save_damage;
 mod save_model;
+mod save_patches;
 mod saves;
+mod scenarios;
 mod shaders;
 mod spreadsheets;
 #[cfg(unix)]

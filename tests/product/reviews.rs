@@ -67,9 +67,14 @@ fn a_diff_tells_a_repaint_from_a_move_and_pictures_it() {
         diff["sprites"],
         json!({"added": ["ui/new"], "removed": ["gone"], "changed": changed})
     );
+    let orphan =
+        json!({"id": "2", "sprite": "same", "name": "", "x": 0.0, "y": 0.0, "source": "a.csv"});
     assert_eq!(
         (&diff["animations"]["changed"], &diff["worlds"]),
-        (&json!({"fan": ["fps"]}), &json!({"w": {"added": 1, "removed": 1, "changed": 2}}))
+        (
+            &json!({"fan": ["fps"]}),
+            &json!({"w": {"added": 1, "removed": 1, "changed": 2, "orphans": [orphan]}})
+        )
     );
     assert!(diff["moved"].as_array().unwrap().contains(&json!("same")) && diff["patch_files"] == 4);
 

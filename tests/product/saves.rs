@@ -120,7 +120,7 @@ fn a_bad_edit_is_refused_and_changes_nothing() {
 #[test]
 fn what_is_not_a_save_of_this_world_is_refused_and_left_as_it_was() {
     let project = row_of(3);
-    drop(project.save("s"));
+    project.edit(r#"{"op":"remove","id":1}"#);
     let ours = project.read("s");
     let refuse = |file: &str| {
         let (before, index) = (project.read(file), project.index());
@@ -137,8 +137,8 @@ fn what_is_not_a_save_of_this_world_is_refused_and_left_as_it_was() {
     {
         assert!(matches!(refuse(file), Error::NotASave), "{file}");
     }
-    sql(&project, "s", "PRAGMA user_version = 2");
-    assert!(matches!(refuse("s"), Error::Newer(2)));
+    sql(&project, "s", "PRAGMA user_version = 3");
+    assert!(matches!(refuse("s"), Error::Newer(3)));
     project.write("s", &ours[..ours.len() / 2]);
     assert!(matches!(refuse("s"), Error::Damaged(_)));
 
@@ -152,20 +152,6 @@ fn what_is_not_a_save_of_this_world_is_refused_and_left_as_it_was() {
             .iter()
             .any(|file| file.to_string_lossy().ends_with("-lock") && !file.starts_with("build"))
     );
-}
-
-#[test]
-fn damage_to_a_bucket_is_an_error_and_never_a_wrong_answer() {
-    let project = row_of(3);
-    let mut save = project.save("s");
-    save.move_to(1, 1234.5, 0.0).and_then(|()| save.commit()).unwrap();
-    drop(save);
-    let mut bytes = project.read("s");
-    let at = bytes.windows(8).position(|window| window == 1234.5f64.to_le_bytes()).unwrap();
-    bytes[at] ^= 1;
-    project.write("s", bytes);
-    let save = project.save("s");
-    assert!(matches!(refusal(save.at(1234.5, 0.0).next().unwrap()), Error::Damaged(_)));
 }
 
 #[test]
@@ -188,7 +174,7 @@ fn one_writer_has_a_save_at_a_time_and_readers_see_its_commits() {
     project.paint("art/box.png", &solid(9, 9, RED));
     project.build();
     let second = project.save("s");
-    save.move_to(1, 8.0, 0.0).unwrap();
+    save.set_value("gold", 1).unwrap();
     assert!(matches!(refusal(save.commit()), Error::ChangedElsewhere));
     assert!(matches!(refusal(reader.get(1)), Error::ChangedElsewhere));
     assert_eq!(x_of(&second, 1), 7.0);
@@ -201,9 +187,10 @@ fn a_commit_that_fails_keeps_its_changes_for_the_next() {
     sql(
         &project,
         "s",
-        "CREATE TRIGGER fail BEFORE INSERT ON hidden BEGIN SELECT raise(ABORT, 'no'); END",
+        "CREATE TRIGGER fail BEFORE INSERT ON nodes BEGIN SELECT raise(ABORT, 'no'); END",
     );
     save.move_to(1, 7.0, 0.0).and_then(|()| save.move_to(2, 8.0, 0.0)).unwrap();
+    save.set_value("gold", 3).unwrap();
     assert!(save.commit().is_err());
     save.start_commit().and_then(|()| save.move_to(2, 9.0, 0.0)).unwrap();
     assert!(save.finish_commit().is_err());
@@ -212,6 +199,7 @@ fn a_commit_that_fails_keeps_its_changes_for_the_next() {
     sql(&project, "s", "DROP TRIGGER fail");
     save.commit().unwrap();
     assert_eq!([x_of(&reader, 1), x_of(&reader, 2)], [7.0, 9.0]);
+    assert_eq!(reader.value("gold").unwrap(), Some(3.into()));
 }
 
 #[test]
@@ -281,7 +269,7 @@ fn a_search_allocates_nothing_for_each_hit() {
         allocations(&|| save.query(Rect::EVERYWHERE).with_sprite("box").flatten().count()) < 10
     );
     save.commit().unwrap();
-    // Two for each bucket.
+    // A few for each node.
     assert!(
         allocations(&|| save.query(Rect::EVERYWHERE).with_sprite("box").flatten().count()) < 2000
     );

@@ -147,6 +147,9 @@ pub struct Sprite {
     /// `[min_x, min_y, max_x, max_y]`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub world_frame: Option<[f64; 4]>,
+    /// If the project has worlds: a hash of the sprite's texels, by which saves notice that it was renamed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hash: Option<u32>,
 }
 
 impl Sprite {
@@ -310,6 +313,9 @@ pub struct WorldFile {
     /// The number of tiles and IntGrid values in the world's tile layers.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cells: u64,
+    /// Text that changes whenever the world file does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hash: String,
 }
 
 /// An error from reading an index.

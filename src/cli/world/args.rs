@@ -13,9 +13,15 @@ const EDITS: &str = r#"Each line of the input is one edit:
   {"op":"insert","sprite":"crate","x":1,"y":2}     takes the keys of an object in a manifest
   {"op":"move","id":7,"x":1,"y":2}                 may also take "rotation"
   {"op":"set","id":7,"properties":{"open":true}}   null removes a property
+  {"op":"set","id":7,"sprite":"door_open"}         or "layer", "rotation", "scale", "flip_x" and so on
   {"op":"remove","id":7}
+  {"op":"tile","layer":"ground","column":3,"row":-2,"sprite":null}
+                                                   may also take "level" and an IntGrid "value"
+  {"op":"value","key":"gold","value":12}           the game's own state; null removes it
+  {"op":"transfer","id":7,"world":"cave","x":1,"y":2}
+  {"op":"world","name":"cave"}                     the lines after it edit that world
 
-The id of each inserted object is printed."#;
+The id of each inserted or transferred object is printed."#;
 
 #[derive(Subcommand)]
 pub enum WorldCommand {
@@ -88,6 +94,9 @@ pub enum WorldCommand {
     Verify {
         #[command(flatten)]
         world: WorldArgs,
+        /// Check every record of this save too
+        #[arg(long, value_name = "PATH")]
+        save: Option<PathBuf>,
         /// Print the result as one line of JSON
         #[arg(long)]
         json: bool,

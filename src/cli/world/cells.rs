@@ -50,7 +50,7 @@ pub fn tiles(opened: &OpenWorld, args: &CellArgs, out: &mut impl Write) -> Comma
     let mut table = Table::start(&TILE_COLUMNS, args, out)?;
     for (layer, level) in layers {
         let Some(tiles) = layer.tile_layer() else { continue };
-        let mut cells = opened.world.cells(layer, args.area.unwrap_or(Rect::EVERYWHERE)).peekable();
+        let mut cells = opened.cells(layer, args.area.unwrap_or(Rect::EVERYWHERE)).peekable();
         let mut last_value: Option<Cell<'_>> = None;
         while let Some(cell) = cells.next() {
             let cell @ Cell { column, row, tile, .. } =
@@ -93,7 +93,7 @@ pub fn colliders(opened: &OpenWorld, args: &CellArgs, out: &mut impl Write) -> C
     let layers = chosen_layers(opened, args)?;
     let mut table = Table::start(&COLLIDER_COLUMNS, args, out)?;
     for (layer, level) in layers {
-        let colliders = opened.world.colliders(layer, args.area.unwrap_or(Rect::EVERYWHERE));
+        let colliders = opened.colliders(layer, args.area.unwrap_or(Rect::EVERYWHERE));
         for collider in colliders.map_err(|error| opened.error(error))? {
             let mut properties: Properties = collider.tile.properties.clone();
             if let Some(shape) = collider.tile_shape {

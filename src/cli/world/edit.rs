@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::args::WorldArgs;
 use super::open_world::OpenWorld;
-use super::operation::Operation;
+use super::operation::{self, Operation, Worlds};
 use crate::cli::{CommandResult, Failure, print};
 use crate::hints::suggest_sprite;
 
@@ -90,6 +90,7 @@ fn apply_all(
 ) -> Result<Applied, Vec<Diagnostic>> {
     let mut applied = Applied::default();
     let mut errors = Vec::new();
+    let mut worlds = Worlds::new(opened.index.as_ref());
     let mut input = BufReader::new(Decoded::new(io::stdin().lock(), UTF_8));
     let mut bytes = Vec::new();
     for number in 1.. {
@@ -109,13 +110,14 @@ fn apply_all(
         }
         let error = match Operation::parse(line) {
             Err(error) => error,
-            Ok(operation) => match operation.apply(save) {
+            Ok(operation) => match operation.apply(save, &mut worlds) {
                 Ok(inserted) => {
                     applied.edits += 1;
                     applied.inserted.extend(inserted);
                     continue;
                 }
-                Err(error) => match line_error(&error, opened) {
+                Err(operation::Error::Line(diagnostic)) => diagnostic,
+                Err(operation::Error::Save(error)) => match line_error(&error, opened) {
                     Some(diagnostic) => diagnostic,
                     None => return Err(vec![opened.error_with(path, error)]),
                 },

@@ -28,7 +28,9 @@ pub fn bad_save(path: &Path, error: &save::Error) -> Diagnostic {
         }
         save::Error::NotASave => "give the path of a save, or for `edit` one that is not yet taken",
         save::Error::Newer(_) => "update assetc",
-        save::Error::OtherWorld { .. } => "name that world, or use another save",
+        save::Error::OtherWorld { project, .. } => &format!(
+            "use another save, or if that is this project's old name, add `previous_names = [{project:?}]` under `[project]`"
+        ),
         save::Error::Busy | save::Error::ChangedElsewhere => {
             "close the other program, and try again"
         }

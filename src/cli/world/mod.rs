@@ -7,6 +7,7 @@ mod errors;
 mod export;
 mod filter;
 mod geojson;
+mod json_values;
 mod layers;
 mod open_world;
 mod operation;
@@ -16,11 +17,12 @@ mod row;
 mod stats;
 
 use std::io::Write;
+use std::path::Path;
 
 use assetc_pipeline::hints::counted;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world;
-use assetc_runtime::world::Object;
+use assetc_runtime::world::{Object, Save};
 use serde_json::json;
 
 use self::args::SearchArgs;
@@ -76,8 +78,8 @@ pub fn run(command: &WorldCommand, out: &mut impl Write) -> CommandResult {
             quads::run(OpenWorld::open(world, save.as_deref())?, area, seconds, out)
         }
         WorldCommand::Stats(ref search) => stats::run(&open(search)?, search.json, out),
-        WorldCommand::Verify { ref world, json } => {
-            verify(OpenWorld::open(world, None)?, json, out)
+        WorldCommand::Verify { ref world, ref save, json } => {
+            verify(OpenWorld::open(world, None)?, save.as_deref(), json, out)
         }
         WorldCommand::Edit { ref world, ref save, json } => edit::run(world, save, json, out),
         WorldCommand::Export(ref args) => export::run(&open(&args.search)?, args, out),
@@ -104,15 +106,28 @@ fn list<'w>(
     Ok(())
 }
 
-fn verify(mut opened: OpenWorld, json: bool, out: &mut impl Write) -> CommandResult {
+fn verify(
+    mut opened: OpenWorld,
+    save: Option<&Path>,
+    json: bool,
+    out: &mut impl Write,
+) -> CommandResult {
     // The check of the ids jumps all over the file, and would fetch each block many times.
     opened.lift_memory_limit();
+    if let Some(path) = save {
+        let save = opened
+            .open_save(path, |path, world, index| Save::open_read_only(path, world, index))?;
+        save.verify().map_err(|error| opened.error_with(path, error))?;
+    }
     let OpenWorld { world, path, .. } = &opened;
     world.verify().map_err(|error| opened.error(error))?;
     if json {
         print::json(out, &json!({"ok": true, "objects": world.len(), "bytes": world.file_size()}))?;
     } else {
         writeln!(out, "{} is valid: {}", print::path(path), counted(world.len(), "object"))?;
+        if let Some(path) = save {
+            writeln!(out, "{} is valid", print::path(path))?;
+        }
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use assetc_pipeline::project::{Settings, profile};
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Index;
 use assetc_runtime::world;
-use assetc_runtime::world::{Object, Rect, Save, World};
+use assetc_runtime::world::{Cell, Collider, Layer, Object, Rect, Save, World};
 
 use super::args::{Filter, WorldArgs};
 use super::errors::{bad_save, bad_world};
@@ -78,13 +78,33 @@ impl OpenWorld {
             let ids = print::first_few(&orphans);
             let message =
                 format!("the save has changes to {count} that the world no longer has: {ids}");
-            let hint = "they are kept, and apply again if the ids come back; \
+            let hint = "they are kept, and apply again if the objects come back; \
                         `world stats --json --save` lists all";
             warn("orphaned-changes", message, hint);
         }
+        if let layers @ [_, ..] = &save.orphaned_layers().map_err(to_diagnostic)?[..] {
+            let layers = print::first_few(layers);
+            let message =
+                format!("the save has changes to layers that the world no longer has: {layers}");
+            warn(
+                "orphaned-changes",
+                message,
+                "they are kept, and apply again if the layers come back",
+            );
+        }
+        if let worlds @ [_, ..] = &save.orphaned_worlds().map_err(to_diagnostic)?[..] {
+            let worlds = print::first_few(worlds);
+            let message =
+                format!("the save has changes to worlds that the build no longer has: {worlds}");
+            warn(
+                "orphaned-changes",
+                message,
+                "they are kept; if a world was renamed, give it `previous_names`",
+            );
+        }
         if let sprites @ [_, ..] = save.missing_sprites() {
             let message = format!(
-                "the save has objects whose sprites the build does not: {}",
+                "the save has objects or cells whose sprites the build does not: {}",
                 print::first_few(sprites)
             );
             let hint = "they keep their last frames; bring the sprites back, or remove the objects";
@@ -150,6 +170,24 @@ impl OpenWorld {
         match &self.save {
             Some((_, save)) => save.get(id),
             None => self.world.get(id),
+        }
+    }
+
+    pub fn cells<'s>(&'s self, layer: &'s Layer, area: Rect) -> Results<'s, Cell<'s>> {
+        match &self.save {
+            Some((_, save)) => Box::new(save.cells(layer, area)),
+            None => Box::new(self.world.cells(layer, area)),
+        }
+    }
+
+    pub fn colliders<'s>(
+        &'s self,
+        layer: &'s Layer,
+        area: Rect,
+    ) -> Result<Vec<Collider<'s>>, world::Error> {
+        match &self.save {
+            Some((_, save)) => save.colliders(layer, area),
+            None => self.world.colliders(layer, area),
         }
     }
 

@@ -1,13 +1,18 @@
 //! One line of the input of `assetc world edit`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use assetc_pipeline::hints::suggest;
 use assetc_pipeline::import::canonical;
 use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index::Index;
 use assetc_runtime::world;
-use assetc_runtime::world::{Details, Placement, Save, Shape, Value};
-use serde::{Deserialize, Deserializer, de};
-use serde_json::Value as Json;
+use assetc_runtime::world::{Details, Level, Placement, Save, Shape, Value, World, save};
+use serde::{Deserialize, de};
+
+use super::errors::bad_world;
+use super::json_values::{Id, LayerName, Property};
 
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "lowercase", deny_unknown_fields)]
@@ -15,8 +20,55 @@ use serde_json::Value as Json;
 pub enum Operation {
     Insert(Box<Insert>),
     Move { id: Id, x: f64, y: f64, rotation: Option<f64> },
-    Set { id: Id, properties: Properties },
+    Set(Box<Set>),
     Remove { id: Id },
+    Tile(Tile),
+    Value { key: String, value: Nullable<Property> },
+    World { name: String },
+    Transfer { id: Id, world: String, x: f64, y: f64 },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Set {
+    id: Id,
+    sprite: Option<String>,
+    layer: Option<LayerName>,
+    rotation: Option<f64>,
+    scale: Option<f64>,
+    scale_x: Option<f64>,
+    scale_y: Option<f64>,
+    flip_x: Option<bool>,
+    flip_y: Option<bool>,
+    properties: Option<Properties>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tile {
+    layer: LayerName,
+    level: Option<String>,
+    column: i32,
+    row: i32,
+    sprite: Nullable<String>,
+    #[serde(default)]
+    value: i64,
+}
+
+/// A key that may be `null`, but must be there. Leaving it out would be an easy way to lose data.
+#[derive(Deserialize)]
+pub struct Nullable<T>(Option<T>);
+
+pub enum Error {
+    /// The line asks for something that the build does not have.
+    Line(Diagnostic),
+    Save(world::Error),
+}
+
+impl From<world::Error> for Error {
+    fn from(error: world::Error) -> Self {
+        Self::Save(error)
+    }
 }
 
 #[derive(Deserialize)]
@@ -53,20 +105,140 @@ impl Operation {
         serde_json::from_str(line).map_err(|error| parse_error(&error))
     }
 
-    /// Returns the id of the new object, if the operation inserted one.
-    pub fn apply(self, save: &mut Save<'_>) -> Result<Option<u64>, world::Error> {
+    /// Returns the id of the new object, if the operation inserted or transferred one.
+    pub fn apply(self, save: &mut Save<'_>, worlds: &mut Worlds<'_>) -> Result<Option<u64>, Error> {
         match self {
-            Self::Insert(insert) => return insert.apply(save).map(Some),
+            Self::Insert(insert) => return Ok(Some(insert.apply(save)?)),
+            Self::Transfer { id: Id(id), world, x, y } => {
+                return Ok(Some(save.transfer(id, worlds.open(&world)?, x, y)?));
+            }
             Self::Move { id: Id(id), x, y, rotation } => {
                 save.move_to(id, x, y)?;
                 if let Some(degrees) = rotation {
                     save.rotate_to(id, degrees)?;
                 }
             }
-            Self::Set { id: Id(id), properties } => save.set_all(id, values(&properties))?,
+            Self::Set(set) => set.apply(save)?,
+            Self::Tile(tile) => tile.apply(save)?,
+            Self::Value { key, value: Nullable(Some(value)) } => save.set_value(&key, value.0)?,
+            Self::Value { key, value: Nullable(None) } => save.remove_value(&key)?,
+            Self::World { name } => save.switch_world(worlds.open(&name)?)?,
             Self::Remove { id: Id(id) } => save.remove(id)?,
         }
         Ok(None)
+    }
+}
+
+/// The other worlds of the build, each opened once.
+pub struct Worlds<'a> {
+    index: Option<&'a Index>,
+    opened: BTreeMap<String, Arc<World<'static>>>,
+}
+
+impl<'a> Worlds<'a> {
+    pub fn new(index: Option<&'a Index>) -> Self {
+        Self { index, opened: BTreeMap::new() }
+    }
+
+    fn open(&mut self, name: &str) -> Result<Arc<World<'static>>, Error> {
+        if let Some(world) = self.opened.get(name) {
+            return Ok(world.clone());
+        }
+        let unknown =
+            Diagnostic::error("unknown-world", format!("the build has no world `{name}`"));
+        let Some(index) = self.index else {
+            return Err(Error::Line(
+                unknown.hint("away from its `index.json`, a world knows no others"),
+            ));
+        };
+        let Some(entry) = index.worlds.get(name) else {
+            return Err(Error::Line(
+                unknown.hint(suggest(name, index.worlds.keys().map(String::as_str))),
+            ));
+        };
+        let path = index.path(&entry.file);
+        let world = World::open(&path).map_err(|error| Error::Line(bad_world(&path, &error)))?;
+        Ok(self.opened.entry(name.to_owned()).or_insert(world.into()).clone())
+    }
+}
+
+impl Set {
+    fn apply(self, save: &mut Save<'_>) -> Result<(), world::Error> {
+        let Id(id) = self.id;
+        save.set_all(id, self.properties.iter().flat_map(values))?;
+        if let Some(sprite) = &self.sprite {
+            save.set_sprite(id, &canonical(sprite))?;
+        }
+        if let Some(layer) = &self.layer {
+            save.set_layer(id, &layer.0)?;
+        }
+        if let Some(degrees) = self.rotation {
+            save.rotate_to(id, degrees)?;
+        }
+        let has_scale = self.scale.or(self.scale_x).or(self.scale_y).is_some();
+        let has_flip = self.flip_x.or(self.flip_y).is_some();
+        if !has_scale && !has_flip {
+            return Ok(());
+        }
+        let old = save.get(id)?.ok_or(save::Error::NoSuchObject(id))?;
+        let [old_x, old_y] = old.scale();
+        let [was_flipped_x, was_flipped_y] = old.flip();
+        drop(old);
+        if has_scale {
+            let along = |own, old| {
+                [self.scale, own].into_iter().flatten().reduce(|a, b| a * b).unwrap_or(old)
+            };
+            save.scale_to(id, along(self.scale_x, old_x), along(self.scale_y, old_y))?;
+        }
+        if has_flip {
+            save.set_flip(
+                id,
+                self.flip_x.unwrap_or(was_flipped_x),
+                self.flip_y.unwrap_or(was_flipped_y),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Tile {
+    fn apply(self, save: &mut Save<'_>) -> Result<(), Error> {
+        let layer = self.find_layer(save.world())?;
+        let sprite = self.sprite.0.as_deref().map(canonical);
+        Ok(save.set_cell(layer, self.column, self.row, sprite.as_deref(), self.value)?)
+    }
+
+    fn find_layer(&self, world: &World<'_>) -> Result<usize, Error> {
+        let name = &self.layer.0;
+        let levels = world.levels()?;
+        let is_named = |level: &Level| {
+            self.level.as_ref().is_none_or(|name| *name == level.name || *name == level.source)
+        };
+        if let Some(level) = self.level.as_ref().filter(|_| !levels.iter().any(is_named)) {
+            let error =
+                Diagnostic::error("unknown-level", format!("this world has no level `{level}`"));
+            return Err(Error::Line(
+                error.hint(suggest(level, levels.iter().map(|level| &*level.name))),
+            ));
+        }
+        let layers = world.layers()?.iter().filter(|layer| {
+            layer.tile_layer().is_some()
+                && layer.level.is_some_and(|level| is_named(&levels[level]))
+        });
+        let error = match Vec::from_iter(layers.clone().filter(|layer| layer.name == *name))[..] {
+            [only] => return Ok(only.number),
+            [] => Diagnostic::error("unknown-layer", format!("there is no tile layer `{name}`"))
+                .hint(suggest(name, layers.map(|layer| &*layer.name))),
+            [first, .., last] => {
+                let hint = match first.level == last.level {
+                    true => "give them different names in the editor",
+                    false => "say which level, as in \"level\":\"harbour\"",
+                };
+                Diagnostic::error("bad-edit", format!("several tile layers are named `{name}`"))
+                    .hint(hint)
+            }
+        };
+        Err(Error::Line(error))
     }
 }
 
@@ -108,54 +280,14 @@ fn parse_error(error: &serde_json::Error) -> Diagnostic {
     } else if message.starts_with("unknown field `id`") {
         "leave it out: the save gives each new object its id"
     } else {
-        "`assetc world edit --help` shows the four forms"
+        "`assetc world edit --help` shows the forms"
     };
-    Diagnostic::error("bad-edit", message.replace("f64", "a number")).hint(hint)
-}
-
-pub struct Id(u64);
-
-impl<'de> Deserialize<'de> for Id {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let json = Json::deserialize(deserializer)?;
-        let id = match &json {
-            Json::String(text) => text.parse().ok(),
-            _ => json.as_u64(),
-        };
-        id.map(Self).ok_or_else(|| wrong_type(&json, "an id: a whole number, bare or in quotes"))
-    }
-}
-
-struct LayerName(String);
-
-impl<'de> Deserialize<'de> for LayerName {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let json = Json::deserialize(deserializer)?;
-        let name = match &json {
-            Json::String(text) => Some(text.clone()),
-            _ => json.as_i64().map(|number| number.to_string()),
-        };
-        name.map(Self).ok_or_else(|| wrong_type(&json, "a layer: text or a whole number"))
-    }
-}
-
-pub struct Property(Value<'static>);
-
-impl<'de> Deserialize<'de> for Property {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let json = Json::deserialize(deserializer)?;
-        let value = match &json {
-            Json::Bool(truth) => Some(Value::Bool(*truth)),
-            Json::Number(number) if number.is_f64() => number.as_f64().map(Value::Float),
-            Json::String(text) => Some(text.clone().into()),
-            _ => json.as_i64().map(Value::Int),
-        };
-        let expected =
-            "a property's value: true, false, text, or a number that is below 2⁶³ if it is whole";
-        value.map(Self).ok_or_else(|| wrong_type(&json, expected))
-    }
-}
-
-fn wrong_type<E: de::Error>(json: &Json, expected: &str) -> E {
-    E::custom(format!("{:.40} is not {expected}", json.to_string()))
+    Diagnostic::error(
+        "bad-edit",
+        message
+            .replace("f64", "a number")
+            .replace("i32", "a whole number")
+            .replace("i64", "a whole number"),
+    )
+    .hint(hint)
 }

@@ -37,16 +37,30 @@ pub fn run(opened: &OpenWorld, json: bool, out: &mut impl Write) -> CommandResul
     };
     let levels = world.levels().map_err(to_diagnostic)?;
     let layers = world.layers().map_err(to_diagnostic)?;
-    let cells: u64 = layers.iter().filter_map(Layer::tile_layer).map(|tiles| tiles.count).sum();
+    let mut counts = Vec::new();
+    for layer in layers {
+        counts.push(match &opened.save {
+            Some(_) => opened
+                .cells(layer, Rect::EVERYWHERE)
+                .map(|cell| cell.map(|_| 1))
+                .sum::<Result<u64, _>>()
+                .map_err(to_diagnostic)?,
+            None => layer.tile_layer().map_or(0, |tiles| tiles.count),
+        });
+    }
+    let cells: u64 = counts.iter().sum();
+    let values =
+        opened.save.as_ref().map(|(_, save)| save.values()).transpose().map_err(to_diagnostic)?;
     if json {
         let mut stats = json!({
             "name": name, "project": project, "objects": objects, "bounds": bounds,
             "y_axis": world.y_axis(), "levels": world.height(), "bytes": world.file_size(),
             "sprites": sprites, "shapes": shapes, "cells": cells, "editor_levels": levels,
-            "layers": layers.iter().map(describe_layer).collect::<Value>(),
+            "layers": layers.iter().zip(counts).map(describe_layer).collect::<Value>(),
         });
         if let Some(orphans) = orphans {
             stats["orphans"] = orphans.iter().map(u64::to_string).collect();
+            stats["values"] = json!(values);
         }
         return Ok(print::json(out, &stats)?);
     }
@@ -61,6 +75,10 @@ pub fn run(opened: &OpenWorld, json: bool, out: &mut impl Write) -> CommandResul
     }
     if let Some(orphans) = orphans {
         writeln!(out, "orphans  {}", orphans.len())?;
+    }
+    if let Some(values) = values {
+        let keys = Vec::from_iter(values.keys().map(|key| print::escape(key)));
+        writeln!(out, "values   {} {}", keys.len(), print::first_few(&keys))?;
     }
     if let Some(Rect { min_x, min_y, max_x, max_y }) = bounds {
         let y_axis = if world.y_axis() == YAxis::Up { "up" } else { "down" };
@@ -80,7 +98,7 @@ pub fn run(opened: &OpenWorld, json: bool, out: &mut impl Write) -> CommandResul
     Ok(())
 }
 
-fn describe_layer(layer: &Layer) -> Value {
+fn describe_layer((layer, cells): (&Layer, u64)) -> Value {
     let Layer { name, level, group, visible, opacity, tint, offset, parallax, properties, .. } =
         layer;
     let mut described = json!({
@@ -89,7 +107,7 @@ fn describe_layer(layer: &Layer) -> Value {
     });
     described["type"] = json!(match &layer.content {
         LayerContent::Tiles(tiles) => {
-            described["cells"] = json!(tiles.count);
+            described["cells"] = json!(cells);
             described["cell_size"] = json!(tiles.grid.cell_size);
             described["orientation"] = json!(tiles.grid.orientation);
             "tiles"

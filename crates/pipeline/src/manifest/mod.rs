@@ -56,8 +56,10 @@ pub struct Project {
     /// The version of the manifest's format. The default, and the only one so far, is 1.
     #[expect(dead_code, reason = "it is checked before the rest is read")]
     format: Option<Integer<1, 1>>,
-    /// The project's name, in quotes. Saves know a world by this and its own name.
+    /// The project's name, in quotes. A save of a project with another name is refused.
     pub name: Option<String>,
+    /// Names that the project had, whose saves still open, such as ["prototype"]. "" stands for no name.
+    pub previous_names: Option<StringOrList>,
     /// The output folder. The default is "build".
     pub out: Option<String>,
     /// "hashed" (the default) puts a hash of each file's content in its name; "fixed" does not.
@@ -180,6 +182,8 @@ pub struct Settings {
     pub mask_threshold: Option<Fraction>,
     /// Whether each texel is made wholly opaque or wholly transparent: true or false (the default).
     pub hard_alpha: Option<bool>,
+    /// Names that this sprite or animation had, which saves may still use, such as ["coin"].
+    pub previous_names: Option<StringOrList>,
     #[serde(flatten)]
     pub model: model::ModelKeys,
     /// A field of your own, declared in `[material]`: a file pattern, or a constant from 0 to 1.
@@ -273,6 +277,8 @@ pub struct World {
     pub layers: Option<Vec<WorldLayer>>,
     /// The sprite or animation of each class of object in the levels, such as { coin = "gold" }.
     pub classes: Option<BTreeMap<String, String>>,
+    /// Names that the world had, whose changes in saves it takes over, such as ["village"].
+    pub previous_names: Option<StringOrList>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -15,7 +15,9 @@ use super::levels::Levels;
 use super::style::StyleContext;
 use super::tree::Tree;
 use super::world_files::{self, FoundWorld};
-use super::{Project, Settings, atlases, exports, material, profile, sprites, worlds};
+use super::{
+    Project, Settings, atlases, exports, material, previous_names, profile, sprites, worlds,
+};
 use crate::build::steps::imports::Importer;
 use crate::disk;
 use crate::inputs::Recorder;
@@ -124,6 +126,8 @@ impl Project {
                 ));
             }
         }
+
+        previous_names::check(&manifest, &root, &catalogue, &mut worlds, &mut diagnostics);
 
         let mut settings = Settings::new(&manifest.project, folder, &profile.name);
         // A `.` at the end of a path would keep its folder from being made.

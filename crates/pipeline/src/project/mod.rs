@@ -22,6 +22,7 @@ mod name_index;
 mod overrides;
 mod parts;
 pub mod pattern;
+mod previous_names;
 pub mod profile;
 mod rules;
 mod settings;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::YAxis;
+use assetc_runtime::world::levels::PreviousNames;
 use assetc_runtime::world::placement::PlacementError;
 use rayon::prelude::*;
 
@@ -34,6 +35,9 @@ pub struct World {
     pub id_spans: Vec<Range<usize>>,
     pub layers: Vec<LayerSettings>,
     pub classes: ClassSprites,
+    /// Whether a table with `{id}` in its name gives it.
+    pub matches_pattern: bool,
+    pub previous_names: PreviousNames,
 }
 
 pub fn check(
@@ -61,7 +65,19 @@ pub fn check(
         None => Vec::new(),
     };
     let classes = check_classes(&found, &levels, catalogue, diagnostics);
-    World { name, y_axis, files: found.files, encoding, levels, inline, id_spans, layers, classes }
+    World {
+        name,
+        y_axis,
+        files: found.files,
+        encoding,
+        levels,
+        inline,
+        id_spans,
+        layers,
+        classes,
+        matches_pattern: found.matches_pattern,
+        previous_names: PreviousNames::default(),
+    }
 }
 
 fn check_layers(

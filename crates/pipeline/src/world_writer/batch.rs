@@ -2,7 +2,7 @@
 
 use assetc_runtime::world::details::{put_length, put_text};
 use assetc_runtime::world::format::{DrawRecord, u32_at};
-use assetc_runtime::world::placement::{Placement, PlacementError, check_details};
+use assetc_runtime::world::placement::{Placement, PlacementError, check_details_size};
 use assetc_runtime::world::{DERIVED_IDS, Shape};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -59,7 +59,7 @@ impl Batch {
         details.clear();
         placement.details.properties.sort_by_key(|(name, _)| *name);
         placement.details.write(details);
-        check_details(details)?;
+        check_details_size(details.len())?;
 
         // These bytes decide derived ids, which saves refer to. They can never change.
         let Placement { sprite, layer, flip, .. } = placement;

@@ -1,6 +1,6 @@
 //! The levels and cells sections: the tables of all a world's levels, joined, with the manifest's layers.
 
-use assetc_runtime::world::levels::{LevelTable, OwnSettings};
+use assetc_runtime::world::levels::{LevelTable, OwnSettings, PreviousNames};
 use assetc_runtime::world::{Layer, LayerContent, Properties, Sort, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -59,8 +59,9 @@ impl Levels {
         first_style
     }
 
-    /// Returns the levels section, which is empty for a world that has only objects.
-    pub fn finish(mut self, described: &[LayerSettings]) -> Vec<u8> {
+    /// Returns the levels section, which is empty for a world that has only objects and no previous names.
+    pub fn finish(mut self, described: &[LayerSettings], names: &PreviousNames) -> Vec<u8> {
+        self.table.previous_names = names.clone();
         self.insert_new_layers(described);
         let by_name = FxHashMap::from_iter(described.iter().map(|layer| (&layer.name, layer)));
         // A group comes before its layers, and passes on to them what was changed.
@@ -84,7 +85,10 @@ impl Levels {
             }
             inherited.push((sort, solid));
         }
-        if self.table.layers.is_empty() && self.table.levels.is_empty() {
+        if self.table.layers.is_empty()
+            && self.table.levels.is_empty()
+            && *names == PreviousNames::default()
+        {
             return Vec::new();
         }
         serde_json::to_vec(&self.table).expect("our own types can be serialised")

@@ -21,7 +21,7 @@ use std::fs::File;
 use std::io;
 
 use assetc_runtime::world::format::{Columns, Header};
-use assetc_runtime::world::levels::LevelTable;
+use assetc_runtime::world::levels::{LevelTable, PreviousNames};
 use assetc_runtime::world::placement::stretch;
 use assetc_runtime::world::{DERIVED_IDS, Rect, YAxis};
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,7 @@ pub struct Settings {
     /// The frame of each sprite and animation that is placed, relative to its pivot, with y down.
     pub frames: BTreeMap<String, Rect>,
     pub layers: Vec<LayerSettings>,
+    pub previous_names: PreviousNames,
 }
 
 /// Where the writer keeps what does not fit in memory.
@@ -194,7 +195,7 @@ impl<'a> Writer<'a> {
         let Self { settings, workspace, by_id, sample, columns, objects, bytes, .. } = self;
         let Sorted { names, kinds, new_indices } = self.tables.sort(settings);
         let has_draw_records = !self.levels.table.styles.is_empty();
-        let levels = self.levels.finish(&settings.layers);
+        let levels = self.levels.finish(&settings.layers, &settings.previous_names);
         let sections = Sections { names, levels, ..self.sections };
         let y_axis = settings.y_axis;
         let header = Header {

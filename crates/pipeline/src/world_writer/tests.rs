@@ -13,6 +13,7 @@ use super::*;
 fn write(placements: &[Placement<'_>], run_size: usize, partition_size: usize) -> (Vec<u8>, usize) {
     let frames = [("box".to_owned(), Rect::new(-4.0, -8.0, 4.0, 0.0))].into();
     let settings = Settings {
+        previous_names: Default::default(),
         project: "p".into(),
         name: "w".into(),
         y_axis: YAxis::Down,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::canvas::{Canvas, LayerView};
 use super::objects::{self, Item, Placed};
-use super::tiles::{TileCache, cells_in_view};
+use super::tiles::TileCache;
 use super::{Camera, Drawable, Quad, SpriteTable};
 use crate::index::Index;
 use crate::world::levels::LevelTable;
@@ -186,17 +186,12 @@ impl DrawList {
             let is_shown = frame.shows(layer, &self.visibility);
             canvas.view = LayerView::new(frame.view, frame.position, layer);
             match &layer.content {
-                LayerContent::Tiles(tiles) => {
-                    let cells = cells_in_view(tiles, canvas.view.area);
+                LayerContent::Tiles(_) => {
+                    let tiles = source.layer_cells(layer)?.expect("it is a tile layer");
+                    let cells = tiles.reaching(canvas.view.area);
                     if is_shown && !cells.is_empty() {
                         let spare = || self.spare_caches.pop().unwrap_or_default();
-                        slot.get_or_insert_with(spare).draw(
-                            world,
-                            layer,
-                            tiles,
-                            cells,
-                            &mut canvas,
-                        )?;
+                        slot.get_or_insert_with(spare).draw(layer, &tiles, cells, &mut canvas)?;
                     } else {
                         release(slot, &mut self.spare_caches);
                     }

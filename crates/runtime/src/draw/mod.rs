@@ -29,7 +29,8 @@ pub use self::list::DrawList;
 pub use self::sprite_table::SpriteTable;
 #[cfg(feature = "saves")]
 use crate::world::Save;
-use crate::world::{Object, Rect, Result, World};
+use crate::world::layer_cells::LayerCells;
+use crate::world::{Layer, Object, Rect, Result, World};
 
 /// A sprite, or a part of one, to draw as two triangles.
 ///
@@ -111,6 +112,8 @@ pub trait Drawable {
     fn built_world(&self) -> &World<'_>;
     #[doc(hidden)]
     fn objects_in(&self, area: Rect) -> impl Iterator<Item = Result<Object<'_>>>;
+    #[doc(hidden)]
+    fn layer_cells<'w>(&'w self, layer: &'w Layer) -> Result<Option<LayerCells<'w>>>;
 }
 
 impl Drawable for World<'_> {
@@ -120,6 +123,10 @@ impl Drawable for World<'_> {
 
     fn objects_in(&self, area: Rect) -> impl Iterator<Item = Result<Object<'_>>> {
         self.query(area)
+    }
+
+    fn layer_cells<'w>(&'w self, layer: &'w Layer) -> Result<Option<LayerCells<'w>>> {
+        LayerCells::new(self, layer, None)
     }
 }
 
@@ -131,5 +138,9 @@ impl Drawable for Save<'_> {
 
     fn objects_in(&self, area: Rect) -> impl Iterator<Item = Result<Object<'_>>> {
         self.query(area)
+    }
+
+    fn layer_cells<'w>(&'w self, layer: &'w Layer) -> Result<Option<LayerCells<'w>>> {
+        self.changed_cells(layer)
     }
 }

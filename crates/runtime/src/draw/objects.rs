@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Quad;
 use super::canvas::Canvas;
 use crate::world::levels::{LevelTable, Style};
-use crate::world::tile::frame_at;
+use crate::world::tile::{Frame, frame_at};
 use crate::world::{Error, Layer, LayerContent, Object, Pose, Result, Sort, Transform, World};
 
 /// An object that is in view.
@@ -33,6 +33,8 @@ pub struct Placed<'a> {
     pub layer: Option<&'a Layer>,
     layer_number: usize,
     style: Option<&'a Style>,
+    /// What an animated tile shows instead of its sprite.
+    frames: &'a [Frame],
     /// With y down.
     pose: Pose,
     sort_y: f64,
@@ -50,20 +52,34 @@ impl<'a> Placed<'a> {
         let Some(sprite) = object.sprite() else { return Ok(None) };
         let mut pose = object.pose();
         pose.position[1] *= world.y_axis().sign();
-        let record = object.draw_record(world)?;
+        let original = object.original(world)?;
+        let mut record = original.map(|built| built.draw_record()).transpose()?.flatten();
         let style = record.map(|record| table.style(record.style)).transpose()?;
-        let number = match style {
+        let mut frames = style.map_or(&[][..], |style| &style.frames);
+        let mut number = match style {
             Some(style) if style.hidden => return Ok(None),
             Some(style) => Some(style.layer),
             None if table.object_layers.is_empty() => None,
             None => object.layer().and_then(|name| table.object_layers.get(name)).copied(),
         };
+        if !object.is_built()
+            && let (Some(built), Some(record), Some(style)) = (original, &mut record, style)
+        {
+            record.sort_y += pose.position[1] - built.pose().position[1] * world.y_axis().sign();
+            if built.sprite() != Some(sprite) {
+                frames = &[];
+            }
+            if built.layer() != object.layer() {
+                number = layer_beside(table, style.layer, object.layer().unwrap_or_default());
+            }
+        }
         Ok(Some(Self {
             object,
             sprite,
             layer: number.map(|number| &table.layers[number]),
             layer_number: number.unwrap_or(table.layers.len()),
             style,
+            frames,
             pose,
             sort_y: record.map_or(pose.position[1], |record| record.sort_y),
             order: record.map_or(u32::MAX, |record| record.order),
@@ -113,9 +129,8 @@ impl<'a> Placed<'a> {
         let size = [0, 1].map(|axis| whole.size()[axis] * pose.scale[axis].abs());
 
         let mut sprite = named.sprite_at(canvas.seconds);
-        let frames = self.style.map_or(&[][..], |style| &style.frames);
-        canvas.is_animated |= named.is_animated() || !frames.is_empty();
-        if let Some(frame) = frame_at(frames, canvas.seconds) {
+        canvas.is_animated |= named.is_animated() || !self.frames.is_empty();
+        if let Some(frame) = frame_at(self.frames, canvas.seconds) {
             sprite = canvas.sprite_number(&frame.sprite)?;
         }
         let mut fit = self.style.and_then(|style| style.fit);
@@ -137,6 +152,17 @@ impl<'a> Placed<'a> {
         }
         Ok(())
     }
+}
+
+/// Finds the object layer of a name, in the same level as the layer `from` if that level has one.
+fn layer_beside(table: &LevelTable, from: usize, name: &str) -> Option<usize> {
+    let level = table.layers[from].level;
+    let in_level = table.layers.iter().rposition(|layer| {
+        layer.level == level
+            && layer.name == name
+            && matches!(layer.content, LayerContent::Objects(_))
+    });
+    in_level.or(table.object_layers.get(name).copied())
 }
 
 /// Places a picture of the size `natural` in a box of `size`, so that it just fits.

@@ -5,10 +5,11 @@ use std::ops::{Range, RangeInclusive};
 use super::Quad;
 use super::canvas::{Canvas, overlaps};
 use super::sprite_table::Template;
+use crate::world::Transform;
 use crate::world::chunk::{self, CELLS, Plane, SIDE};
+use crate::world::layer_cells::LayerCells;
 use crate::world::tile::frame_at;
 use crate::world::{CellRange, Error, Layer, Orientation, Rect, Result, Tile, TileLayer};
-use crate::world::{Transform, World};
 
 /// How many cells a view may span for each quad of the list's limit. Most cells of some layers are empty.
 const CELLS_PER_QUAD: u64 = 4;
@@ -16,6 +17,8 @@ const CELLS_PER_QUAD: u64 = 4;
 /// What is kept of a layer while it is in view.
 #[derive(Default)]
 pub struct TileCache {
+    /// The version of the cells that it holds.
+    version: u64,
     /// The chunks that are decoded.
     chunks: CellRange,
     /// For each of those, row by row, the indices of its planes.
@@ -29,11 +32,6 @@ pub struct TileCache {
     animated: Vec<usize>,
 }
 
-/// Returns the cells that may show in a view.
-pub fn cells_in_view(layer: &TileLayer, view: Rect) -> CellRange {
-    layer.grid.cells_reaching(view, &Rect::from_edges(layer.reach), layer.range)
-}
-
 impl TileCache {
     /// Forgets the layer, and keeps the memory for another.
     pub fn clear(&mut self) {
@@ -44,9 +42,8 @@ impl TileCache {
 
     pub fn draw(
         &mut self,
-        world: &World<'_>,
         layer: &Layer,
-        tiles: &TileLayer,
+        source: &LayerCells<'_>,
         cells: CellRange,
         canvas: &mut Canvas<'_>,
     ) -> Result<()> {
@@ -54,11 +51,16 @@ impl TileCache {
         if columns * rows > CELLS_PER_QUAD.saturating_mul(canvas.limit as u64) {
             return Err(Error::ViewTooLarge(canvas.limit));
         }
-        self.update_templates(world, layer, tiles, canvas)?;
-        self.decode(world, tiles, cells.chunks(), canvas.limit)?;
+        if self.version != source.version() {
+            self.version = source.version();
+            self.clear();
+        }
+        self.update_templates(layer, source, canvas)?;
+        self.decode(source, cells.chunks(), canvas.limit)?;
         canvas.is_animated |= !self.animated.is_empty();
 
         let first_quad = canvas.quads.len();
+        let tiles = source.layer;
         let grid = &tiles.grid;
         let view = canvas.view.area;
         let shift = [grid.origin[0] - view.min_x, grid.origin[1] - view.min_y];
@@ -76,16 +78,14 @@ impl TileCache {
 
     fn update_templates(
         &mut self,
-        world: &World<'_>,
         layer: &Layer,
-        tiles: &TileLayer,
+        source: &LayerCells<'_>,
         canvas: &Canvas<'_>,
     ) -> Result<()> {
-        let table = &world.level_table()?.tiles;
-        let tile_of = |value: usize| &table[tiles.tiles[value - 1] as usize];
+        let tile_of = |value| source.tile(value).expect("the level table was checked");
         if self.templates.is_empty() {
             self.templates.push(None);
-            for value in 1..=tiles.tiles.len() {
+            for value in 1..=source.max_value() {
                 self.templates.push(template(tile_of(value), layer, canvas)?);
                 if !tile_of(value).frames.is_empty() {
                     self.animated.push(value);
@@ -100,13 +100,7 @@ impl TileCache {
     }
 
     /// Makes sure that these chunks are decoded.
-    fn decode(
-        &mut self,
-        world: &World<'_>,
-        tiles: &TileLayer,
-        chunks: CellRange,
-        limit: usize,
-    ) -> Result<()> {
+    fn decode(&mut self, source: &LayerCells<'_>, chunks: CellRange, limit: usize) -> Result<()> {
         if self.chunks.contains(chunks.min) && self.chunks.contains(chunks.max) {
             return Ok(());
         }
@@ -119,9 +113,9 @@ impl TileCache {
         self.chunk_planes.reserve((columns + 1) * (rows + 1));
         self.planes.reserve(((columns + 1) * (rows + 1)).min(CELLS));
         self.chunk_planes.resize(columns * rows, 0..0);
-        world.visit_chunks(tiles, chunks, |[column, row], bytes| {
+        source.visit_chunks(chunks, |[column, row], bytes| {
             let first = self.planes.len();
-            let planes = chunk::decode(bytes, tiles.tiles.len(), &mut self.planes)?;
+            let planes = source.decode([column, row], bytes, &mut self.planes)?;
             self.depth = self.depth.max(planes);
             let index = self.chunk_index(column, row);
             self.chunk_planes[index] = first..first + planes;

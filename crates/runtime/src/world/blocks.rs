@@ -1,9 +1,9 @@
 //! The bytes of a world file. Each block's checksum is verified the first time that it is read.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 use std::ops::{Deref, Range};
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -14,8 +14,9 @@ use super::format::{BLOCK_SIZE, u32_at};
 use super::{Error, Result};
 
 pub enum Bytes<'a> {
-    Mapped(Mmap),
-    Memory(Cow<'a, [u8]>),
+    Mapped(Arc<Mmap>),
+    Owned(Arc<Vec<u8>>),
+    Borrowed(&'a [u8]),
 }
 
 impl Bytes<'_> {
@@ -27,7 +28,7 @@ impl Bytes<'_> {
         // Read-ahead would fetch blocks that a search does not need. Advice may be refused.
         #[cfg(unix)]
         let _ = map.advise(memmap2::Advice::Random);
-        Ok(Self::Mapped(map))
+        Ok(Self::Mapped(map.into()))
     }
 
     fn release(&self) {
@@ -57,7 +58,8 @@ impl Deref for Bytes<'_> {
     fn deref(&self) -> &[u8] {
         match self {
             Self::Mapped(map) => map,
-            Self::Memory(bytes) => bytes,
+            Self::Owned(bytes) => bytes,
+            Self::Borrowed(bytes) => bytes,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! An object that is stored in the world file.
 
-use super::format::{FAN_OUT, Kind, Leaf};
+use super::format::{DrawRecord, FAN_OUT, Kind, Leaf};
 use super::geometry::Pose;
 use super::{Details, Rect, Result, Shape, World};
 
@@ -61,6 +61,12 @@ impl<'w> BuiltObject<'w> {
 
     pub fn source(&self) -> Option<&'w str> {
         self.world.name_at(self.kind().source)
+    }
+
+    /// Returns how the object is drawn, if a level editor placed it.
+    #[inline]
+    pub fn draw_record(&self) -> Result<Option<DrawRecord>> {
+        self.world.draw_record(self.slot)
     }
 
     pub fn details(&self) -> Result<Details<'w>> {

@@ -42,6 +42,16 @@ pub fn write(mut chunks: Vec<([i32; 2], Vec<u8>)>) -> Vec<u8> {
 }
 
 impl World<'_> {
+    /// Returns the bytes of the chunk at a column and a row, if it is stored.
+    pub(crate) fn chunk(&self, layer: &TileLayer, at: [i32; 2]) -> Result<Option<&[u8]>> {
+        let mut found = None;
+        self.visit_chunks(layer, CellRange { min: at, max: at }, |_, bytes| {
+            found = Some(bytes);
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
     /// Calls `visit` with the column, the row and the bytes of each stored chunk in a range of chunks.
     pub(crate) fn visit_chunks<'w>(
         &'w self,

@@ -1,5 +1,7 @@
 //! The collision shapes of a tile layer, with solid cells merged into rectangles.
 
+use super::cells::FoundCells;
+use super::layer_cells::LayerCells;
 use super::{Cell, Grid, Layer, Orientation, Rect, Result, Shape, Tile, TileShape, World};
 
 /// A shape for a physics engine, in world coordinates.
@@ -31,40 +33,43 @@ impl World<'_> {
     ///
     /// On an orthogonal grid, the solid cells in the area are merged into rectangles. On any other,
     /// each is a polygon.
-    pub fn colliders<'w>(&'w self, layer: &Layer, area: Rect) -> Result<Vec<Collider<'w>>> {
-        let Some(layer) = layer.tile_layer().filter(|layer| layer.solid != Some(false)) else {
-            return Ok(Vec::new());
-        };
-        let grid = &layer.grid;
-        let reach = Rect::from_edges(layer.reach);
-        let range = grid.cells_reaching(area.for_y_axis(self.y_axis()), &reach, layer.range);
-        let mut colliders = Vec::new();
-        let mut merger = Merger::default();
-        let mut last_solid = None;
-        for cell in self.cells_in(layer, range) {
-            let cell @ Cell { column, row, tile } = cell?;
-            if !tile.solid && layer.solid.is_none() {
-                let shapes = tile.shapes.iter().map(|shape| place(shape, cell, grid));
-                colliders.extend(shapes.filter(|collider| collider.bounds.intersects(&area)));
-                continue;
-            }
-            // Of the tiles that are stacked in a cell, only the first counts.
-            let bounds = grid.cell_bounds(column, row);
-            if last_solid.replace([column, row]) == Some([column, row]) || !bounds.intersects(&area)
-            {
-                continue;
-            }
-            if grid.orientation == Orientation::Orthogonal {
-                merger.add(cell, grid);
-            } else {
-                let points = grid.cell_outline(column, row);
-                colliders.push(Collider { shape: Shape::Polygon, points, ..solid(tile, bounds) });
-            }
-        }
-        merger.end_row(grid);
-        merger.rectangles.append(&mut colliders);
-        Ok(merger.rectangles)
+    pub fn colliders<'w>(&'w self, layer: &'w Layer, area: Rect) -> Result<Vec<Collider<'w>>> {
+        in_area(LayerCells::new(self, layer, None), area)
     }
+}
+
+pub(super) fn in_area(found: FoundCells<'_>, area: Rect) -> Result<Vec<Collider<'_>>> {
+    let Some(cells) = found?.filter(|cells| cells.layer.solid != Some(false)) else {
+        return Ok(Vec::new());
+    };
+    let layer = cells.layer;
+    let grid = &layer.grid;
+    let range = cells.reaching(area.for_y_axis(cells.world.y_axis()));
+    let mut colliders = Vec::new();
+    let mut merger = Merger::default();
+    let mut last_solid = None;
+    for cell in cells.in_range(range) {
+        let cell @ Cell { column, row, tile } = cell?;
+        if !tile.solid && layer.solid.is_none() {
+            let shapes = tile.shapes.iter().map(|shape| place(shape, cell, grid));
+            colliders.extend(shapes.filter(|collider| collider.bounds.intersects(&area)));
+            continue;
+        }
+        // Of the tiles that are stacked in a cell, only the first counts.
+        let bounds = grid.cell_bounds(column, row);
+        if last_solid.replace([column, row]) == Some([column, row]) || !bounds.intersects(&area) {
+            continue;
+        }
+        if grid.orientation == Orientation::Orthogonal {
+            merger.add(cell, grid);
+        } else {
+            let points = grid.cell_outline(column, row);
+            colliders.push(Collider { shape: Shape::Polygon, points, ..solid(tile, bounds) });
+        }
+    }
+    merger.end_row(grid);
+    merger.rectangles.append(&mut colliders);
+    Ok(merger.rectangles)
 }
 
 fn solid(tile: &Tile, bounds: Rect) -> Collider<'_> {

@@ -328,6 +328,14 @@ impl Leaf<'_> {
         u64_at(self.0, Columns::IDS + 8 * index)
     }
 
+    /// Returns where the id of the object in a slot is, from the start of the leaves.
+    #[inline]
+    pub fn id_offset(slot: usize, columns: Columns) -> usize {
+        (slot / FAN_OUT)
+            .saturating_mul(columns.leaf_size())
+            .saturating_add(Columns::IDS + 8 * (slot % FAN_OUT))
+    }
+
     #[inline]
     pub fn kind(self, index: usize) -> usize {
         u32_at(self.0, Columns::KINDS + 4 * index) as usize

@@ -262,6 +262,16 @@ pub enum FitMode {
     Repeat([f64; 4]),
 }
 
+/// The names that a save may still use for a world, its project and the sprites.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PreviousNames {
+    pub project: Vec<String>,
+    pub world: Vec<String>,
+    /// The new name for each old one.
+    pub sprites: BTreeMap<String, String>,
+}
+
 /// The contents of the levels section.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -274,6 +284,8 @@ pub struct LevelTable {
     /// Whether the world has objects that are in no level.
     #[serde(skip_serializing_if = "is_default")]
     pub has_placements: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub previous_names: PreviousNames,
     /// The last object layer of each name, which gets the objects that no editor placed.
     #[serde(skip)]
     pub object_layers: FxHashMap<String, usize>,

@@ -19,7 +19,7 @@
 
 mod bit_set;
 mod blocks;
-mod built;
+pub(crate) mod built;
 mod cells;
 #[doc(hidden)]
 pub mod chunk;
@@ -35,6 +35,9 @@ pub mod format;
 pub mod geometry;
 mod grid;
 mod hits;
+mod id_search;
+#[doc(hidden)]
+pub mod layer_cells;
 #[doc(hidden)]
 pub mod levels;
 mod nearest;

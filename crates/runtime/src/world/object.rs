@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::built::BuiltObject;
-use super::format::DrawRecord;
+use super::format::Section;
 #[cfg(feature = "saves")]
 use super::save::Entry;
 use super::{Details, Pose, Rect, Result, Shape, World};
@@ -112,22 +112,16 @@ impl Object<'_> {
         matches!(self.0, Storage::Built(_))
     }
 
-    /// Returns how the object is drawn, if a level editor placed it in `world`.
+    /// Returns the object as it was built, if a level editor may have placed it in `world`.
     #[inline]
-    pub(crate) fn draw_record(&self, world: &World<'_>) -> Result<Option<DrawRecord>> {
+    pub(crate) fn original<'w>(&'w self, world: &'w World<'w>) -> Result<Option<BuiltObject<'w>>> {
+        if world.header.section(Section::Draw).is_empty() {
+            return Ok(None);
+        }
         match &self.0 {
-            Storage::Built(built) => world.draw_record(built.slot),
+            Storage::Built(built) => Ok(Some(*built)),
             #[cfg(feature = "saves")]
-            Storage::Saved(entry) => {
-                if world.level_table()?.styles.is_empty() {
-                    return Ok(None);
-                }
-                let Some(built) = world.find(entry.id())? else { return Ok(None) };
-                let moved = entry.pose().position[1] - built.pose().position[1];
-                let moved = moved * world.y_axis().sign();
-                let record = world.draw_record(built.slot)?;
-                Ok(record.map(|record| DrawRecord { sort_y: record.sort_y + moved, ..record }))
-            }
+            Storage::Saved(entry) => world.find(entry.id()),
         }
     }
 }

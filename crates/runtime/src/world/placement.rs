@@ -220,8 +220,8 @@ pub fn check_number(key: &'static str, number: f64) -> Result<(), PlacementError
     invalid(key, message, "give a number from -1e15 to 1e15")
 }
 
-pub fn check_details(bytes: &[u8]) -> Result<(), PlacementError> {
-    if bytes.len() <= MAX_DETAILS - 4 {
+pub fn check_details_size(bytes: usize) -> Result<(), PlacementError> {
+    if bytes <= MAX_DETAILS - 4 {
         return Ok(());
     }
     let message = "this object's name, points and properties take more than 16 MiB";

@@ -1,7 +1,6 @@
 //! An open world file.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::fs;
 use std::fs::File;
 use std::path::Path;
@@ -15,6 +14,7 @@ use super::format::{
     DRAW_SIZE, DrawRecord, FAN_OUT, HEADER_SIZE, Header, KIND_SIZE, Kind, Leaf, NO_DETAILS,
     NODE_SIZE, Node, Section, TreeLayout, children, u32_at,
 };
+use super::id_search::IdSamples;
 use super::levels::LevelTable;
 use super::{Error, Hits, Nearest, Object, Query, Rect, Result, YAxis, hits, simd};
 
@@ -28,6 +28,7 @@ pub struct World<'a> {
     leaf_size: usize,
     names: OnceLock<Vec<Box<str>>>,
     pub(super) level_table: OnceLock<LevelTable>,
+    pub(super) id_samples: OnceLock<IdSamples>,
     /// The leaf parents whose leaves have been checked.
     checked_parents: OnceLock<AtomicBitSet>,
 }
@@ -57,7 +58,20 @@ impl<'a> World<'a> {
     ///
     /// Nothing is copied. The bytes need no alignment, but are searched fastest at a multiple of 64.
     pub fn from_bytes(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
-        Self::new(Bytes::Memory(bytes.into()))
+        Self::new(match bytes.into() {
+            Cow::Borrowed(bytes) => Bytes::Borrowed(bytes),
+            Cow::Owned(bytes) => Bytes::Owned(bytes.into()),
+        })
+    }
+
+    /// Opens the same world again, for another thread to keep. Only borrowed bytes are copied.
+    #[cfg(feature = "saves")]
+    pub(super) fn share(&self) -> Result<World<'static>> {
+        World::new(match &self.blocks.file {
+            Bytes::Mapped(map) => Bytes::Mapped(map.clone()),
+            Bytes::Owned(bytes) => Bytes::Owned(bytes.clone()),
+            Bytes::Borrowed(bytes) => Bytes::Owned(bytes.to_vec().into()),
+        })
     }
 
     fn new(bytes: Bytes<'a>) -> Result<Self> {
@@ -71,6 +85,7 @@ impl<'a> World<'a> {
             header,
             names: OnceLock::new(),
             level_table: OnceLock::new(),
+            id_samples: OnceLock::new(),
             checked_parents: OnceLock::new(),
         })
     }
@@ -239,6 +254,7 @@ impl<'a> World<'a> {
     }
 
     /// Returns a leaf, without checking the kinds and names that it refers to.
+    #[inline]
     fn unchecked_leaf(&self, index: usize) -> Result<Leaf<'_>> {
         let section = self.header.section(Section::Leaves);
         let size = self.leaf_size;
@@ -273,6 +289,7 @@ impl<'a> World<'a> {
         Kind::read(self.blocks.file[start..].first_chunk().expect("its leaf was checked"))
     }
 
+    #[inline]
     pub(super) fn built(&self, slot: usize) -> Result<BuiltObject<'_>> {
         if slot >= self.len() {
             return Err(Error::Malformed("an id refers to no object"));
@@ -280,26 +297,14 @@ impl<'a> World<'a> {
         Ok(BuiltObject { world: self, leaf: self.leaf(slot / FAN_OUT)?, slot: slot as u32 })
     }
 
-    pub(super) fn find(&self, id: u64) -> Result<Option<BuiltObject<'_>>> {
-        let mut ranks = 0..self.len();
-        while !ranks.is_empty() {
-            let middle = ranks.start.midpoint(ranks.end);
-            let slot = self.slot_by_rank(middle)?;
-            match self.id_in(slot)?.cmp(&id) {
-                Ordering::Less => ranks.start = middle + 1,
-                Ordering::Greater => ranks.end = middle,
-                Ordering::Equal => return self.built(slot).map(Some),
-            }
-        }
-        Ok(None)
-    }
-
     /// Returns the slot of the object whose id is larger than exactly `rank` others.
+    #[inline]
     pub(super) fn slot_by_rank(&self, rank: usize) -> Result<usize> {
         let slot = self.blocks.record(self.header.section(Section::Ids), rank)?;
         Ok(u32::from_le_bytes(*slot) as usize)
     }
 
+    #[inline]
     pub(super) fn id_in(&self, slot: usize) -> Result<u64> {
         Ok(self.unchecked_leaf(slot / FAN_OUT)?.id(slot % FAN_OUT))
     }

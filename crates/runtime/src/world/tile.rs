@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Properties, Shape, Transform};
+use super::{Properties, Rect, Shape, Transform};
 use crate::index::{is_default, looping_frame};
 
 /// A tile as a layer shows it. The same picture, flipped another way, is another `Tile`.
@@ -74,6 +74,15 @@ impl Tile {
     pub fn sprites(&self) -> impl Iterator<Item = &str> {
         let frames = self.frames.iter().map(|frame| &*frame.sprite);
         self.sprite.as_deref().into_iter().chain(frames)
+    }
+
+    /// Returns the box around all that the tile draws or collides with, relative to its cell.
+    #[doc(hidden)]
+    pub fn reach(&self) -> Rect {
+        let transforms = self.frames.iter().filter_map(|frame| frame.transform);
+        let drawn = transforms.chain([self.transform]).map(|transform| transform.bounds());
+        let points = self.shapes.iter().flat_map(|shape| &shape.points);
+        Rect::around(drawn).union(Rect::around_points(points.copied()))
     }
 }
 

@@ -30,6 +30,7 @@ pub enum Role<'a> {
         name: &'a str,
         objects: usize,
         cells: u64,
+        hash: Digest,
     },
     Export {
         key: &'static str,

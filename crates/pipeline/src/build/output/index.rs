@@ -28,6 +28,9 @@ pub fn describe(project: &Project, atlases: &[Atlas<'_>], mut meshes: Meshes<'_>
         for (sprite, baked, place) in &atlas.sprites {
             let mut entry = describe_sprite(sprite, &baked.outline, place);
             entry.mesh = meshes.remove(&*sprite.id);
+            if !project.worlds.is_empty() {
+                entry.hash = Some(baked.texels.prefix() as u32);
+            }
             sprites.push((sprite.id.clone(), entry));
         }
     }
@@ -58,11 +61,12 @@ pub fn list(index: &mut Index, file: String, role: &Role<'_>) {
         Role::Shader { language } => {
             index.shaders.insert(language.to_owned(), file);
         }
-        Role::World { name, objects, cells } => {
+        Role::World { name, objects, cells, hash } => {
             let world = index.worlds.entry(name.to_owned()).or_default();
             world.file = file;
             world.objects = objects as u64;
             world.cells = cells;
+            world.hash = format!("{hash:.16}");
         }
         Role::Export { key } | Role::Sidecar { export: key } => {
             index.exports.entry(key.to_owned()).or_default().push(file);

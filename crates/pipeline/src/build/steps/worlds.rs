@@ -61,7 +61,12 @@ impl BuiltWorld {
     pub fn artifact<'a>(&'a self, name: &'a str) -> Artifact<'a> {
         Artifact {
             name: format!("{}.world", file_stem(name)),
-            role: Role::World { name, objects: self.objects, cells: self.cells },
+            role: Role::World {
+                name,
+                objects: self.objects,
+                cells: self.cells,
+                hash: self.content.digest,
+            },
             data: Data::Cached(&self.content),
         }
     }
@@ -146,6 +151,7 @@ pub fn build(
             y_axis: world.y_axis,
             frames,
             layers: world.layers.clone(),
+            previous_names: world.previous_names.clone(),
         },
     };
     let label = Label {
@@ -256,6 +262,7 @@ fn describe(change: &Change) -> Option<String> {
         ["files", file] => Some(format!("{file} {}", change.verb())),
         ["level_order"] => Some("the levels or their order changed".to_owned()),
         ["settings", "layers", ..] => Some("the layers in the manifest changed".to_owned()),
+        ["settings", "previous_names", ..] => Some("`previous_names` changed".to_owned()),
         ["inline", ..] => Some("the objects in the manifest changed".to_owned()),
         // A sprite is placed, or no longer placed, only because a file or the manifest changed.
         ["settings", "frames", _] => None,

@@ -47,8 +47,10 @@ impl Converter<'_, '_> {
                 grid.origin = self.point(grid.origin);
                 let first_tile = all_tiles.len();
                 all_tiles.extend(tiles.iter().map(|tile| self.tile(tile)));
-                let reach =
-                    all_tiles[first_tile..].iter().map(reach).fold(grid.cell_box(), Rect::union);
+                let reach = all_tiles[first_tile..]
+                    .iter()
+                    .map(world::Tile::reach)
+                    .fold(grid.cell_box(), Rect::union);
                 let start = all_cells.len() as u64;
                 all_cells.extend_from_slice(&cells.bytes);
                 LayerContent::Tiles(TileLayer {
@@ -102,11 +104,4 @@ impl Converter<'_, '_> {
         // Adding zero turns -0 into 0.
         rect.moved_by([0.0; 2])
     }
-}
-
-/// The box around all that a tile draws or collides with, relative to its cell.
-fn reach(tile: &world::Tile) -> Rect {
-    let of_frames = tile.frames.iter().filter_map(|frame| frame.transform);
-    let drawn = Rect::around(of_frames.chain([tile.transform]).map(|transform| transform.bounds()));
-    drawn.union(Rect::around_points(tile.shapes.iter().flat_map(|shape| shape.points.clone())))
 }

@@ -18,7 +18,7 @@ const HEAD: usize = 62;
 /// The flag that says that a rotation and a scale follow the head.
 const TRANSFORMED: u8 = 4;
 
-/// One entry in an allocation that it may share with the other entries of its bucket.
+/// One entry in an allocation that it may share with the other entries of its node.
 #[derive(Clone)]
 pub struct Entry {
     shared: Arc<[u8]>,
@@ -68,6 +68,25 @@ fn write_position(entry: &mut [u8], bounds: Rect, position: [f64; 2]) {
 }
 
 impl Entry {
+    /// Returns true if these bytes can be read as one entry.
+    #[inline]
+    pub fn is_whole(bytes: &[u8]) -> bool {
+        bytes.len() >= HEAD
+            && u32_at(bytes, 0) as usize == bytes.len()
+            && bytes.len() >= fixed_size(bytes)
+    }
+
+    /// The bytes at `at` must be a [whole](Self::is_whole) entry.
+    #[inline]
+    pub fn shared(shared: Arc<[u8]>, at: usize) -> Self {
+        Self { shared, at }
+    }
+
+    #[inline]
+    pub fn bounds_in(bytes: &[u8]) -> Rect {
+        rect_at(bytes, BOUNDS, 8)
+    }
+
     /// Moves the entry. This allocates only if an [`Object`] still refers to it.
     pub fn relocate(&mut self, bounds: Rect, position: [f64; 2]) {
         write_position(&mut Arc::make_mut(&mut self.shared)[self.at..], bounds, position);
@@ -146,48 +165,5 @@ impl From<Entry> for Object<'_> {
     #[inline]
     fn from(entry: Entry) -> Self {
         Self(Storage::Saved(entry))
-    }
-}
-
-/// Entries, one after another.
-#[derive(Default)]
-pub struct Entries {
-    shared: Arc<[u8]>,
-    at: usize,
-}
-
-impl Entries {
-    /// Returns `None` if the bytes are not a sequence of whole entries.
-    pub fn new(bytes: &[u8]) -> Option<Self> {
-        let mut rest = bytes;
-        while !rest.is_empty() {
-            let length = u32_at(rest.get(..HEAD)?, 0) as usize;
-            if length < fixed_size(rest) {
-                return None;
-            }
-            rest = rest.get(length..)?;
-        }
-        Some(Self { shared: bytes.into(), at: 0 })
-    }
-
-    /// Returns the next entry whose id and bounds pass `is_wanted`.
-    #[inline]
-    pub fn next_where(&mut self, is_wanted: impl Fn(u64, &Rect) -> bool) -> Option<Entry> {
-        while let Some(head) = self.shared[self.at..].first_chunk::<HEAD>() {
-            let at = self.at;
-            self.at += u32_at(head, 0) as usize;
-            if is_wanted(u64_at(head, ID), &rect_at(head, BOUNDS, 8)) {
-                return Some(Entry { shared: self.shared.clone(), at });
-            }
-        }
-        None
-    }
-}
-
-impl Iterator for Entries {
-    type Item = Entry;
-
-    fn next(&mut self) -> Option<Entry> {
-        self.next_where(|_, _| true)
     }
 }

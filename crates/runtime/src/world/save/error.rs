@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use rusqlite::ErrorCode;
 
-use super::database::VERSION;
+use super::store::database::VERSION;
 use crate::world;
 use crate::world::placement::PlacementError;
 
@@ -22,12 +22,12 @@ pub enum Error {
     /// A later version of assetc wrote the file, in this format version.
     #[error("the save has format {0}, and this version of assetc reads only {VERSION}")]
     Newer(u32),
-    /// The save belongs to another world.
-    #[error("this is a save of the world `{world}` in the project named \"{project}\"")]
+    /// The save belongs to another project.
+    #[error("this is a save of the project named \"{project}\"")]
     OtherWorld {
         /// The project that the save belongs to.
         project: Box<str>,
-        /// The world that the save belongs to.
+        /// The first world that the save has changes to, which is empty if there is none.
         world: Box<str>,
     },
     /// The save is already open for writing, in this program or another.
@@ -39,7 +39,7 @@ pub enum Error {
     /// An edit or a commit was tried on a save that was opened read-only.
     #[error("the save was opened only to be read")]
     ReadOnly,
-    /// The file's contents are inconsistent.
+    /// The file fails a checksum, or is inconsistent. Nothing more is written to it.
     #[error("the save is damaged: {0}")]
     Damaged(Box<str>),
     /// No object has this id, or the one that had it was removed.
@@ -56,6 +56,17 @@ pub enum Error {
         /// Advice on how to fix it.
         hint: Box<str>,
     },
+}
+
+impl Error {
+    #[cold]
+    pub(super) fn damaged(why: &str) -> world::Error {
+        Self::Damaged(why.into()).into()
+    }
+
+    pub(super) fn invalid(message: impl Into<Box<str>>, hint: &str) -> world::Error {
+        Self::InvalidEdit { message: message.into(), hint: hint.into() }.into()
+    }
 }
 
 impl From<PlacementError> for world::Error {

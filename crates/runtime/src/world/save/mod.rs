@@ -1,4 +1,4 @@
-//! Saves: a game's changes to a world, kept in an SQLite file.
+//! Saves: a game's changes to its worlds, kept in an SQLite file.
 //!
 //! This module needs the `saves` feature.
 //!
@@ -19,218 +19,163 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod buckets;
+mod catalog;
+mod cells;
 mod change;
 mod change_set;
+mod changed_layer;
 mod commit;
-mod database;
 mod edit;
+mod encoding;
 mod entry;
 mod error;
-mod frames;
-mod hidden;
-mod lock;
+#[doc(hidden)]
+pub mod forecast;
+mod format_1;
+mod grid;
+mod keys;
+mod matching;
 mod nearest;
-mod readers;
-mod rows;
+mod open;
+mod open_world;
+mod orphans;
+mod properties;
+mod rebase;
 mod search;
-mod writer;
+mod section_writer;
+mod slot_states;
+mod sprites;
+mod store;
+mod upgrade;
+mod values;
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use rusqlite::Connection;
-
-use self::change_set::ChangeSet;
-use self::commit::BackgroundCommit;
+use self::catalog::Catalog;
+use self::commit::Committing;
 pub(super) use self::entry::Entry;
 pub use self::error::Error;
-use self::frames::Frames;
-use self::lock::Lock;
+use self::keys::SectionId;
 pub use self::nearest::Nearest;
-use self::readers::Readers;
-use self::writer::Writer;
-use super::{Rect, Result, World};
-use crate::index::Index;
+use self::open_world::OpenWorld;
+use self::orphans::Orphan;
+use self::store::{Lock, Readers, Root, Snapshot, Tree, Writer, database};
+use self::upgrade::BuildInfo;
+use self::values::Values;
+use super::{Result, World};
 
-/// A world together with a game's changes to it. The world's own file is never written.
+/// One save slot: a game's changes to all the worlds of a project, and values of its own. The
+/// worlds' files are never written.
 ///
-/// Searches take `&self`, and many threads may run them at once. Changes stay in memory until a
-/// commit, and dropping the save discards those that no commit has started to write.
+/// Searches and edits apply to the current world, which [`Self::switch_world`] changes. Searches
+/// take `&self`, and many threads may run them at once. Changes stay in memory until a commit, and
+/// dropping the save discards those that no commit has started to write.
 ///
 /// This type needs the `saves` feature.
 pub struct Save<'a> {
-    world: Arc<World<'a>>,
-    frames: Frames,
-    missing_sprites: Vec<String>,
+    worlds: Vec<OpenWorld<'a>>,
+    /// An index into `worlds`.
+    current: usize,
+    build: BuildInfo,
+    /// The file's root as of the last write that has finished, if there is a writer.
+    root: Root,
     next_id: u64,
-    uncommitted: ChangeSet,
-    background: Option<BackgroundCommit>,
+    values: Values,
+    committing: Option<Committing>,
+    is_read_only: bool,
+    /// Whether this opening created the file, and has committed nothing.
+    is_unused: bool,
+    is_verified: bool,
     // Fields are dropped in order, and the lock and the copy must outlast the connections.
     readers: Readers,
+    /// A read-only save has one only while it works on a copy.
     writer: Option<Arc<Mutex<Writer>>>,
-    _lock: Option<Lock>,
-    _copy: Option<tempfile::TempDir>,
+    lock: Option<Lock>,
+    copy: Option<tempfile::TempDir>,
 }
 
 impl<'a> Save<'a> {
-    /// Opens a save for writing, or creates it if the file does not exist.
-    ///
-    /// Only one writer can have a save open at a time.
-    ///
-    /// If the world has been rebuilt since the save was last opened, every change is applied to the
-    /// new world by id, which takes time in proportion to their number. Otherwise opening reads
-    /// almost nothing.
-    ///
-    /// The `index` gives the frames of the sprites that [`Self::insert`] may use. With `None`, only
-    /// the sprites that the world already places can be inserted.
-    pub fn open<'i>(
-        path: impl AsRef<Path>,
-        world: impl Into<Arc<World<'a>>>,
-        index: impl Into<Option<&'i Index>>,
-    ) -> Result<Self> {
-        let path = path.as_ref();
-        Self::open_to_write(path, world.into(), index.into()).map_err(|error| error.with_path(path))
-    }
-
-    fn open_to_write(path: &Path, world: Arc<World<'a>>, index: Option<&Index>) -> Result<Self> {
-        let path = database::locate(path)?;
-        database::check_writable(&path).map_err(Error::Io)?;
-        let lock = Lock::take(&path)?;
-        let mut database = database::connect(&path, true)?;
-        let metadata = database::prepare(&mut database, &world)?;
-        let mut frames = Frames::new(index);
-        let FrameChanges { resized, missing } = FrameChanges::find(&database, &mut frames, &world)?;
-        let mut writer = Writer { database, revision: metadata.revision };
-        if metadata.base != world.hash() || !resized.is_empty() {
-            writer.rebase(&world, &resized)?;
-        }
-        let mut save = Self::new(world, frames, missing, Readers::new(path, None));
-        save.next_id = metadata.next_id;
-        save.writer = Some(Arc::new(Mutex::new(writer)));
-        save._lock = Some(lock);
-        Ok(save)
-    }
-
-    /// Opens a save read-only, even while a game has it open. Each search sees the latest commit.
-    ///
-    /// If the world has been rebuilt since the save was last opened, or the save is write-protected,
-    /// this works on a copy, and does not see later commits.
-    pub fn open_read_only<'i>(
-        path: impl AsRef<Path>,
-        world: impl Into<Arc<World<'a>>>,
-        index: impl Into<Option<&'i Index>>,
-    ) -> Result<Self> {
-        let path = path.as_ref();
-        Self::open_to_read(path, world.into(), index.into()).map_err(|error| error.with_path(path))
-    }
-
-    fn open_to_read(path: &Path, world: Arc<World<'a>>, index: Option<&Index>) -> Result<Self> {
-        let path = database::locate(path)?;
-        if database::check_writable(&path).is_err() {
-            return Self::open_copy(world, index, |copy| {
-                Ok(database::copy(&path, copy).map_err(Error::Io)?)
-            });
-        }
-        let database = database::connect(&path, false)?;
-        let mut frames = Frames::new(index);
-        let metadata = database::read_metadata(&database, &world)?;
-        let FrameChanges { resized, missing } = FrameChanges::find(&database, &mut frames, &world)?;
-        if metadata.base != world.hash() || !resized.is_empty() {
-            return Self::open_copy(world, index, |copy| {
-                database.execute("VACUUM INTO ?", [copy.to_string_lossy()])?;
-                Ok(())
-            });
-        }
-        let readers = Readers::new(path, Some(world.hash()));
-        Ok(Self::new(world, frames, missing, readers))
-    }
-
-    /// Opens, read-only, a temporary copy of a save that `copy_to` writes.
-    fn open_copy(
-        world: Arc<World<'a>>,
-        index: Option<&Index>,
-        copy_to: impl FnOnce(&Path) -> Result<()>,
-    ) -> Result<Self> {
-        let folder = tempfile::tempdir().map_err(Error::Io)?;
-        let copy = folder.path().join("copy");
-        copy_to(&copy)?;
-        // `open` would turn an empty file into a new save.
-        database::read_metadata(&database::connect(&copy, false)?, &world)?;
-        let mut save = Self::open_to_write(&copy, world, index)?;
-        save.writer = None;
-        save._copy = Some(folder);
-        Ok(save)
-    }
-
-    fn new(
-        world: Arc<World<'a>>,
-        frames: Frames,
-        missing_sprites: Vec<String>,
-        readers: Readers,
-    ) -> Self {
-        Self {
-            world,
-            frames,
-            missing_sprites,
-            next_id: super::RUNTIME_IDS.start,
-            uncommitted: ChangeSet::default(),
-            background: None,
-            readers,
-            writer: None,
-            _lock: None,
-            _copy: None,
-        }
-    }
-
-    /// Closes the save, and deletes its file if nothing was ever committed to it.
-    #[doc(hidden)]
-    pub fn close_and_delete_if_unused(mut self) {
-        let is_unused =
-            |writer: Arc<Mutex<Writer>>| writer.lock().is_ok_and(|writer| writer.revision == 0);
-        let path = self.readers.close();
-        if self.writer.take().is_some_and(is_unused) {
-            let _ = std::fs::remove_file(path);
-        }
-    }
-
-    /// Returns the world as it was built, without the save's changes.
+    /// Returns the current world as it was built, without the save's changes.
     pub fn world(&self) -> &Arc<World<'a>> {
-        &self.world
+        &self.current().world
     }
 
-    /// Returns the sorted ids of the changed or removed objects that the world no longer has.
+    /// Returns the sorted ids that changed or removed objects had, where a patch has left the
+    /// current world with no object that is clearly the same.
     ///
-    /// Their changes are kept, and apply again if a later build brings the ids back.
+    /// Their changes are kept, and apply again if a later build brings the objects back.
     pub fn orphans(&self) -> Result<Vec<u64>> {
-        rows::orphans(&*self.readers.snapshot()?)
+        let (snapshot, section) = self.snapshot()?;
+        let mut ids =
+            Vec::from_iter(Orphan::read_all(&snapshot, section)?.iter().map(|orphan| orphan.id));
+        ids.sort_unstable();
+        Ok(ids)
     }
 
-    /// Returns the sprites that inserted objects use and the build no longer has.
+    /// Returns the sorted names that worlds had whose changes the save keeps, and that a patch has
+    /// removed or replaced.
+    pub fn orphaned_worlds(&self) -> Result<Vec<String>> {
+        let Catalog { build, mut sections, .. } = Catalog::read(&self.tree()?)?;
+        let build = if self.build.sprites.is_some() { &self.build.hashes } else { &build };
+        let current = self.world().name()?;
+        sections.retain(|section| {
+            let is_gone = !build.is_empty() && !build.contains_key(&section.world);
+            section.is_displaced || is_gone && section.world != current
+        });
+        let mut names = Vec::from_iter(sections.into_iter().map(|section| section.world));
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    /// Returns the sprites that the game gave to objects or cells, and that the build no longer has.
     ///
-    /// Those objects keep their last known frames.
+    /// Those are not drawn, and the objects keep their last known frames.
     pub fn missing_sprites(&self) -> &[String] {
-        &self.missing_sprites
+        &self.current().missing_sprites
     }
-}
 
-/// How the sprites of inserted objects have changed since the save last recorded their frames.
-#[derive(Default)]
-struct FrameChanges {
-    resized: Vec<(String, Rect)>,
-    missing: Vec<String>,
-}
+    /// Reads the whole file, and fails if any of it is damaged. Otherwise damage is found only when
+    /// that part of the file is needed.
+    pub fn verify(&self) -> Result<()> {
+        let readers = Readers::new(self.readers.path.clone());
+        let outcome = readers.latest().and_then(|snapshot| snapshot.scan(&[], |_, _| Ok(())));
+        let check_pages = || database::check_pages(&database::connect(&readers.path, false)?);
+        self.readers.watch(outcome.and_then(|()| check_pages()))
+    }
 
-impl FrameChanges {
-    fn find(database: &Connection, frames: &mut Frames, world: &World<'_>) -> Result<Self> {
-        let mut changes = Self::default();
-        for (sprite, old) in rows::frames(database)? {
-            match frames.get(&sprite, world)? {
-                Some(new) if new != old => changes.resized.push((sprite, new)),
-                None if rows::has_sprite(database, &sprite)? => changes.missing.push(sprite),
-                _ => {}
-            }
+    #[inline]
+    fn current(&self) -> &OpenWorld<'a> {
+        &self.worlds[self.current]
+    }
+
+    #[inline]
+    fn current_mut(&mut self) -> &mut OpenWorld<'a> {
+        &mut self.worlds[self.current]
+    }
+
+    /// Returns the committed records.
+    fn tree(&self) -> Result<Snapshot<'_>> {
+        if self.writer.is_some() && self.committing.is_none() {
+            Ok(self.readers.at(self.root))
+        } else {
+            self.readers.latest()
         }
-        Ok(changes)
+    }
+
+    /// Returns the committed records, and the section of them that is the current world's.
+    fn snapshot(&self) -> Result<(Snapshot<'_>, SectionId)> {
+        let tree = self.tree()?;
+        if self.writer.is_some() {
+            return Ok((tree, self.current().section));
+        }
+        // Another program may have added the section since, or applied it to another build.
+        let catalog = Catalog::read(&tree)?;
+        let section = match catalog.find(self.world().name()?).map(|index| &catalog.sections[index])
+        {
+            Some(section) if section.base == self.world().hash() => section.id,
+            Some(_) => return Err(Error::ChangedElsewhere.into()),
+            None => SectionId(u32::MAX),
+        };
+        Ok((tree, section))
     }
 }

@@ -1,10 +1,12 @@
 //! Searching a world and its changes by distance.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::Save;
 use super::entry::Entry;
 use super::search::Committed;
-use super::{Save, buckets};
+use super::store::{Node, Tree};
 use crate::world;
 use crate::world::{Object, Rect, Result};
 
@@ -17,23 +19,24 @@ pub struct Nearest<'s> {
     limit: f64,
     committed: Option<Committed<'s>>,
     built: world::Nearest<'s>,
-    /// SQLite cannot search by distance, so changes are queued in ever wider rings. This is the
-    /// outer radius of the last one.
+    /// The changes in memory are queued in ever wider rings. This is the outer radius of the last one.
     searched_radius: f64,
     /// Keyed by the bits of the distance, which sort as the distance does.
     queue: BTreeMap<(u64, TieBreak), Candidate<'s>>,
+    nodes_queued: u64,
     has_ended: bool,
 }
 
-/// A bucket is read before an object that is as far away, so that tied objects come out by id.
+/// A node is read before an object that is as far away, so that tied objects come out by id.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum TieBreak {
-    Bucket(i64),
+    Node(u64),
     Object(u64),
 }
 
 enum Candidate<'s> {
-    Bucket(i64),
+    /// A node of the save, as its parent and its index there.
+    Node(Arc<Node>, usize),
     /// The world file's next object. One is queued at a time.
     Built(Object<'s>),
     Changed(Entry),
@@ -48,9 +51,10 @@ impl<'s> Nearest<'s> {
             point: [x, y],
             limit: f64::INFINITY,
             committed: None,
-            built: save.world.nearest(x, y),
+            built: save.world().nearest(x, y),
             searched_radius: -1.0,
             queue: BTreeMap::new(),
+            nodes_queued: 0,
             has_ended: x.is_nan() || y.is_nan(),
         }
     }
@@ -80,23 +84,32 @@ impl<'s> Nearest<'s> {
             .insert((distance.to_bits(), TieBreak::Object(entry.id())), Candidate::Changed(entry));
     }
 
-    fn widen(&mut self, committed: &Committed<'s>) -> Result<()> {
-        let ([x, y], inner) = (self.point, self.searched_radius);
+    fn queue_items(&mut self, committed: &Committed<'s>, node: &Arc<Node>) {
+        let [x, y] = self.point;
+        for index in committed.entries_in(node).filter(|&index| node.bounds(index) != Rect::EMPTY) {
+            let distance = node.bounds(index).distance_to(x, y);
+            if node.level > 0 {
+                self.nodes_queued += 1;
+                let key = (distance.to_bits(), TieBreak::Node(self.nodes_queued));
+                self.queue.insert(key, Candidate::Node(node.clone(), index));
+            } else if committed.open.in_memory(node.entry(index).id()).is_none() {
+                self.queue_changed(node.entry(index), distance);
+            }
+        }
+    }
+
+    fn widen(&mut self) -> Result<()> {
+        let [x, y] = self.point;
+        let inner = self.searched_radius;
         let outer = if inner > 1e16 { f64::INFINITY } else { Self::FIRST_RING.max(4.0 * inner) };
         let area =
             if outer.is_finite() { Rect::around_circle(x, y, outer) } else { Rect::EVERYWHERE };
-        let in_ring = |bounds: Rect| {
-            Some(bounds.distance_to(x, y)).filter(|gap| inner < *gap && *gap <= outer)
-        };
-        for (number, bounds) in buckets::intersecting(&committed.snapshot, area)? {
-            let key =
-                in_ring(bounds).map(|distance| (distance.to_bits(), TieBreak::Bucket(number)));
-            self.queue.extend(key.map(|key| (key, Candidate::Bucket(number))));
-        }
-        for entry in self.save.query_memory(area) {
-            in_ring(entry.bounds())
-                .into_iter()
-                .for_each(|gap| self.queue_changed(entry.clone(), gap));
+        let open = self.save.current();
+        for object in open.query_memory(area) {
+            let distance = object.bounds().distance_to(x, y);
+            if inner < distance && distance <= outer {
+                self.queue_changed(object.entry(&open.world)?, distance);
+            }
         }
         self.searched_radius = outer;
         Ok(())
@@ -107,7 +120,7 @@ impl<'s> Nearest<'s> {
             let nearest =
                 self.queue.keys().next().map_or(f64::INFINITY, |key| f64::from_bits(key.0));
             if self.searched_radius < nearest.min(self.limit) {
-                self.widen(committed)?;
+                self.widen()?;
                 continue;
             }
             match self.queue.pop_first().filter(|_| nearest <= self.limit) {
@@ -117,13 +130,8 @@ impl<'s> Nearest<'s> {
                     self.queue_next_built(committed)?;
                     return Ok(Some((object, nearest)));
                 }
-                Some((_, Candidate::Bucket(number))) => {
-                    let (save, [x, y]) = (self.save, self.point);
-                    let entries = buckets::read(&committed.snapshot, number)?;
-                    for entry in entries.filter(|entry| save.in_memory(entry.id()).is_none()) {
-                        let distance = entry.bounds().distance_to(x, y);
-                        self.queue_changed(entry, distance);
-                    }
+                Some((_, Candidate::Node(parent, index))) => {
+                    self.queue_items(committed, &committed.snapshot.child(&parent, index)?);
                 }
             }
         }
@@ -135,6 +143,9 @@ impl<'s> Nearest<'s> {
             None => {
                 let mut committed = Committed::new(self.save)?;
                 self.queue_next_built(&mut committed)?;
+                if let Some(top) = committed.snapshot.top()? {
+                    self.queue_items(&committed, &top);
+                }
                 committed
             }
         };

@@ -1,43 +1,46 @@
 //! Searching a world and its changes as one. For each id, the first of these wins: the uncommitted
-//! changes, those of a background commit, the committed changes, and the world file.
+//! changes, those of a commit in flight, the committed changes, and the world file.
 
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::change::Change;
 use super::change_set::ChangedObject;
-use super::entry::{Entries, Entry};
-use super::hidden::HiddenSlots;
-use super::readers::Snapshot;
-use super::{Nearest, Save, buckets, rows};
+use super::keys::{SectionId, Table};
+use super::open_world::OpenWorld;
+use super::slot_states::{RUN_LENGTH, Run, SlotState};
+use super::store::{Node, Snapshot, Tree};
+use super::{Entry, Nearest, Save};
 use crate::world::built::BuiltObject;
-use crate::world::{Hits, Object, Rect, Result, hits};
+use crate::world::{Hits, Object, RUNTIME_IDS, Rect, Result, hits};
 
 impl Save<'_> {
     /// Returns the objects whose bounds overlap or touch `area`, in no particular order.
     pub fn query(&self, area: Rect) -> impl Hits<'_, Object<'_>> {
-        let (mut built, mut in_memory) = (self.world.query(area), self.query_memory(area));
-        let (mut committed, mut unread, mut entries) = (None, Vec::new(), Entries::default());
+        let open = self.current();
+        let mut built = open.world.query(area);
+        let mut in_memory = open.query_memory(area);
+        let mut started = None;
         let mut next = move || -> Result<_> {
-            let committed = match &mut committed {
-                Some(committed) => committed,
-                unopened => {
-                    let committed = unopened.insert(Committed::new(self)?);
-                    unread = buckets::intersecting(&committed.snapshot, area)?;
-                    committed
+            let (committed, walk) = match &mut started {
+                Some(started) => started,
+                unstarted => {
+                    let committed = Committed::new(self)?;
+                    let walk = EntryWalk::new(&committed)?;
+                    unstarted.insert((committed, walk))
                 }
             };
-            loop {
-                if let Some(entry) = entries.next_where(|id, bounds| {
-                    bounds.intersects(&area) && self.in_memory(id).is_none()
-                }) {
+            while let Some(entry) = walk.next(committed, &area)? {
+                if open.in_memory(entry.id()).is_none() {
                     return Ok(Some(entry.into()));
                 }
-                let Some((number, _)) = unread.pop() else { break };
-                entries = buckets::read(&committed.snapshot, number)?;
             }
             while let Some(built) = built.next_built()? {
                 if committed.is_unchanged(&built)? {
                     return Ok(Some(built.into()));
                 }
             }
-            Ok(in_memory.next().cloned().map(Object::from))
+            in_memory.next().map(|object| Ok(object.entry(&open.world)?.into())).transpose()
         };
         let mut has_ended = !area.intersects(&area);
         std::iter::from_fn(move || {
@@ -66,49 +69,81 @@ impl Save<'_> {
 
     /// Returns the object with this id, if there is one.
     pub fn get(&self, id: u64) -> Result<Option<Object<'_>>> {
-        if let Some(changed) = self.in_memory(id) {
-            return Ok(changed.resolved.clone().map(|resolved| resolved.entry.into()));
+        let world = self.world();
+        let to_object = |object: &ChangedObject| match object.change.removed {
+            true => Ok(None),
+            false => Ok(Some(object.entry(world)?.into())),
+        };
+        if let Some(object) = self.current().in_memory(id) {
+            return to_object(object);
         }
-        let base = self.world.find(id)?;
-        Ok(match rows::get(&*self.readers.snapshot()?, id)? {
-            Some(stored) => stored
-                .change
-                .resolve(id, base, self.world.y_axis())?
-                .map(|resolved| resolved.entry.into()),
-            None => base.map(Object::from),
-        })
-    }
-
-    #[inline]
-    pub(super) fn in_memory(&self, id: u64) -> Option<&ChangedObject> {
-        self.uncommitted.get(id).or_else(|| self.background.as_ref()?.changes.get(id))
-    }
-
-    pub(super) fn query_memory(&self, area: Rect) -> impl Iterator<Item = &Entry> {
-        let committing =
-            self.background.iter().flat_map(move |background| background.changes.query(area));
-        self.uncommitted
-            .query(area)
-            .chain(committing.filter(|entry| self.uncommitted.get(entry.id()).is_none()))
+        let base = world.find(id)?;
+        if base.is_none() && !RUNTIME_IDS.contains(&id) {
+            return Ok(None);
+        }
+        let (snapshot, section) = self.snapshot()?;
+        let handle = base.map_or(id, |built| built.slot.into());
+        match snapshot.get(&section.key(Table::Changes, handle), Change::read)? {
+            Some((change, _)) => to_object(&ChangedObject::new(id, base, change, world.y_axis())?),
+            None => Ok(base.map(Object::from)),
+        }
     }
 }
 
 /// The committed changes, as one search sees them.
 pub struct Committed<'s> {
-    save: &'s Save<'s>,
+    pub open: &'s OpenWorld<'s>,
     pub snapshot: Snapshot<'s>,
-    hidden: HiddenSlots,
+    section: SectionId,
+    /// The run of slots that was read last, and its number.
+    run: Option<(u32, Run)>,
 }
 
 impl<'s> Committed<'s> {
     pub fn new(save: &'s Save<'s>) -> Result<Self> {
-        Ok(Self { save, snapshot: save.readers.snapshot()?, hidden: HiddenSlots::default() })
+        let (snapshot, section) = save.snapshot()?;
+        Ok(Self { open: save.current(), snapshot, section, run: None })
+    }
+
+    /// Returns the indices of a node's items that are this world's entries, or may hold some.
+    pub fn entries_in(&self, node: &Node) -> Range<usize> {
+        node.with_prefix(&self.section.table(Table::Entries))
     }
 
     /// Returns true if the save has neither changed nor removed a built object.
     #[inline]
     pub fn is_unchanged(&mut self, built: &BuiltObject<'_>) -> Result<bool> {
-        Ok(!self.hidden.contains(&self.snapshot, built.slot)?
-            && self.save.in_memory(built.id()).is_none())
+        let number = built.slot / RUN_LENGTH;
+        let (_, run) = match &mut self.run {
+            Some(last) if last.0 == number => last,
+            other => other.insert((number, Run::read(&self.snapshot, self.section, built.slot)?)),
+        };
+        Ok(run.get(built.slot) == SlotState::AsBuilt && self.open.in_memory(built.id()).is_none())
+    }
+}
+
+/// A walk down the tree to the entries in an area. Each node comes with its items that are left.
+struct EntryWalk(Vec<(Range<usize>, Arc<Node>)>);
+
+impl EntryWalk {
+    fn new(committed: &Committed<'_>) -> Result<Self> {
+        let top = committed.snapshot.top()?;
+        Ok(Self(Vec::from_iter(top.map(|top| (committed.entries_in(&top), top)))))
+    }
+
+    #[inline]
+    fn next(&mut self, committed: &Committed<'_>, area: &Rect) -> Result<Option<Entry>> {
+        while let Some((pending, node)) = self.0.last_mut() {
+            let Some(index) = pending.find(|&index| node.bounds(index).intersects(area)) else {
+                self.0.pop();
+                continue;
+            };
+            if node.level == 0 {
+                return Ok(Some(node.entry(index)));
+            }
+            let child = committed.snapshot.child(node, index)?;
+            self.0.push((committed.entries_in(&child), child));
+        }
+        Ok(None)
     }
 }

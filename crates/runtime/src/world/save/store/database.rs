@@ -1,25 +1,16 @@
-//! Opening a save's SQLite file, creating its tables, and checking which world it belongs to.
+//! Opening a save's SQLite file, and checking its format.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use rusqlite::TransactionBehavior::Immediate;
-use rusqlite::{Connection, OpenFlags, params};
+use rusqlite::{Connection, OpenFlags};
 
-use super::Error;
-use crate::world::{RUNTIME_IDS, Result, World};
+use crate::world::Result;
+use crate::world::save::Error;
 
 /// The bytes "asav".
 const APPLICATION_ID: i32 = 0x6173_6176;
-pub const VERSION: i32 = 1;
-
-/// The row of the `save` table.
-pub struct Metadata {
-    /// The hash of the world that the changes were last applied to.
-    pub base: Vec<u8>,
-    pub next_id: u64,
-    pub revision: i64,
-}
+pub const VERSION: i32 = 2;
 
 /// Returns a save's canonical path. SQLite never takes an absolute path for a URI or `:memory:`, and
 /// resolving links gives each save a single lock file.
@@ -49,7 +40,6 @@ pub fn connect(path: &Path, may_create: bool) -> Result<Connection> {
         );
     }
     let connection = Connection::open_with_flags(path, flags)?;
-    connection.set_prepared_statement_cache_capacity(32);
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
     Ok(connection)
 }
@@ -91,50 +81,46 @@ pub fn copy(path: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Copies the latest commit of a save that another program may be writing to.
+pub fn copy_live(path: &Path, to: &Path) -> Result<()> {
+    connect(path, false)?.execute("VACUUM INTO ?", [to.to_string_lossy()])?;
+    Ok(())
+}
+
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut path = path.to_owned();
     path.as_mut_os_string().push(suffix);
     path
 }
 
-/// Creates the tables if the file has none, and sets up the connection for writing.
-pub fn prepare(database: &mut Connection, world: &World<'_>) -> Result<Metadata> {
-    let is_new = database.query_row(
-        "SELECT NOT EXISTS (SELECT 1 FROM sqlite_master) AND application_id = 0 AND user_version = 0
-         FROM pragma_application_id, pragma_user_version", [], |row| row.get(0))?;
-    if is_new {
-        let transaction = database.transaction_with_behavior(Immediate)?;
-        transaction.execute_batch(include_str!("schema.sql"))?;
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", VERSION)?;
-        let row = params![world.project()?, world.name()?, world.hash(), RUNTIME_IDS.start as i64];
-        transaction.execute("INSERT INTO save VALUES (?, ?, ?, ?, 0)", row)?;
-        transaction.commit()?;
-    }
-    let metadata = read_metadata(database, world)?;
-    // With a write-ahead log, searches go on during a commit.
-    database.execute_batch(
-        "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192",
-    )?;
-    Ok(metadata)
-}
-
-/// Reads the metadata. Fails if the file is not a save of this world.
-pub fn read_metadata(database: &Connection, world: &World<'_>) -> Result<Metadata> {
+/// Returns the format of a save, or `None` if the file is empty.
+pub fn version(database: &Connection) -> Result<Option<i32>> {
     let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     match (pragma("application_id")?, pragma("user_version")?) {
-        (APPLICATION_ID, VERSION) => {}
-        (APPLICATION_ID, version) if version > VERSION => {
-            return Err(Error::Newer(version as u32).into());
-        }
-        _ => return Err(Error::NotASave.into()),
+        (APPLICATION_ID, version @ 1..=VERSION) => Ok(Some(version)),
+        (APPLICATION_ID, version) if version > VERSION => Err(Error::Newer(version as u32).into()),
+        (0, 0) if !database.prepare("SELECT 1 FROM sqlite_master")?.exists([])? => Ok(None),
+        _ => Err(Error::NotASave.into()),
     }
-    let (project, name, base, next_id, revision): (Box<str>, Box<str>, _, i64, _) = database
-        .query_row("SELECT project, world, base, next_id, revision FROM save", [], |row| {
-            row.try_into()
-        })?;
-    if (&*project, &*name) != (world.project()?, world.name()?) {
-        return Err(Error::OtherWorld { project, world: name }.into());
-    }
-    Ok(Metadata { base, next_id: next_id as u64, revision })
+}
+
+pub fn create_table(database: &Connection) -> Result<()> {
+    database
+        .execute_batch("CREATE TABLE nodes (number INTEGER PRIMARY KEY, data BLOB NOT NULL)")?;
+    database.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Ok(database.pragma_update(None, "user_version", VERSION)?)
+}
+
+/// With a write-ahead log, searches go on during a commit.
+pub fn use_log(database: &Connection) -> Result<()> {
+    Ok(database.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192",
+    )?)
+}
+
+/// Checks SQLite's own pages. A write that trusted a damaged list of free pages could overwrite
+/// sound ones.
+pub fn check_pages(database: &Connection) -> Result<()> {
+    let report: String = database.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    if report == "ok" { Ok(()) } else { Err(Error::damaged("its pages are inconsistent")) }
 }

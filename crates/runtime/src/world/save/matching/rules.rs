@@ -1,0 +1,284 @@
+//! The rules by which an old object is paired with a new one, from the strongest to the weakest.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::MAX_NUDGE;
+use super::fingerprint::{Fingerprint, Kind, Place, STEPS_PER_UNIT, distance};
+use super::levels::Home;
+use super::pairing::{Pair, Pairing};
+
+/// A moved object is taken for the nearest candidate only if the next is this many times as far.
+const DISTANCE_MARGIN: f64 = 4.0;
+const CELL_SIZE: i64 = MAX_NUDGE as i64 * STEPS_PER_UNIT as i64;
+
+pub struct Rules<'a> {
+    homes: &'a FxHashMap<u32, Home>,
+    /// The properties that both builds use. Any other is a column that was added or removed.
+    common_traits: FxHashSet<u32>,
+    is_complete: bool,
+    /// For each object that is still free, how many identical ones have lower ids.
+    old_ranks: FxHashMap<usize, usize>,
+    new_ranks: FxHashMap<usize, usize>,
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(
+        pairing: &Pairing<'_>,
+        homes: &'a FxHashMap<u32, Home>,
+        new_traits: &FxHashSet<u32>,
+        is_complete: bool,
+    ) -> Self {
+        let old_traits = pairing.olds.iter().flat_map(|old| &old.traits).map(|(key, _)| *key);
+        let common_traits = old_traits.filter(|key| new_traits.contains(key)).collect();
+        Self {
+            homes,
+            common_traits,
+            is_complete,
+            old_ranks: FxHashMap::default(),
+            new_ranks: FxHashMap::default(),
+        }
+    }
+
+    pub fn apply(mut self, pairing: &mut Pairing<'_>) {
+        self.by_editor_id(pairing, |home, old, new| {
+            let is_in_place = home.place_of(old) == new.place;
+            old.kind == new.kind && (is_in_place || !home.is_doubtful && self.agree(old, new))
+        });
+        self.rank(pairing);
+        self.renumbered(pairing);
+        self.by_editor_id(pairing, |home, old, new| {
+            let classes = [old.kind.class, new.kind.class];
+            let has_other_class = !classes.contains(&0) && classes[0] != classes[1];
+            !home.is_doubtful && (old.resembles(new) || home.is_certain && !has_other_class)
+        });
+        self.rank(pairing);
+        self.in_place(pairing, |_, _| true);
+        self.in_another_file(pairing);
+        self.by_name(pairing);
+        self.edited_or_moved(pairing);
+    }
+
+    /// Returns true if the two have the same properties, but for whole columns.
+    fn agree(&self, old: &Fingerprint, new: &Fingerprint) -> bool {
+        let is_common = |pair: &&(u32, u32)| self.common_traits.contains(&pair.0);
+        old.traits.iter().filter(is_common).eq(new.traits.iter().filter(is_common))
+    }
+
+    fn free_olds<'p>(
+        &self,
+        pairing: &'p Pairing<'_>,
+    ) -> impl Iterator<Item = (usize, &'p Fingerprint, &Home)> {
+        pairing.free_olds.iter().filter_map(|&index| {
+            let old = &pairing.olds[index];
+            Some((index, old, self.homes.get(&old.level)?))
+        })
+    }
+
+    /// Identical objects cannot be told apart, so the first old one can be only the first new one.
+    fn rank(&mut self, pairing: &Pairing<'_>) {
+        self.old_ranks = ranks(pairing.olds, &pairing.free_olds);
+        self.new_ranks = ranks(&pairing.news, &pairing.free_news);
+    }
+
+    fn have_same_rank(&self, old: usize, new: usize) -> bool {
+        self.old_ranks.get(&old) == self.new_ranks.get(&new)
+    }
+
+    fn by_editor_id(
+        &self,
+        pairing: &mut Pairing<'_>,
+        accepts: impl Fn(&Home, &Fingerprint, &Fingerprint) -> bool,
+    ) {
+        let groups = pairing.group(|new| (new.level, new.editor_id));
+        let mut pairs = Vec::new();
+        for (index, old, home) in self.free_olds(pairing) {
+            if old.editor_id != 0 && home.has_same_ids {
+                let same_id = groups.members(&(home.level, old.editor_id)).iter();
+                let accepted = same_id.filter(|&&new| accepts(home, old, &pairing.news[new]));
+                pairs.extend(accepted.map(|&new| Pair::new(index, new, 0.0)));
+            }
+        }
+        pairing.settle(pairs, 1.0);
+    }
+
+    /// An unchanged object that has the id of another old one is no copy, so its id says nothing.
+    fn renumbered(&self, pairing: &mut Pairing<'_>) {
+        let olds = pairing.free_olds.iter().map(|&index| &pairing.olds[index]);
+        let ids = FxHashSet::from_iter(olds.map(|old| (old.level, old.editor_id)));
+        self.in_place(pairing, |old, new| {
+            new.editor_id != 0 && ids.contains(&(old.level, new.editor_id))
+        });
+    }
+
+    fn in_place(
+        &self,
+        pairing: &mut Pairing<'_>,
+        accepts: impl Fn(&Fingerprint, &Fingerprint) -> bool,
+    ) {
+        let groups = pairing.group(|new| (new.level, new.kind, new.place));
+        let mut pairs = Vec::new();
+        for (index, old, home) in self.free_olds(pairing) {
+            for &new in groups.members(&(home.level, old.kind, home.place_of(old))) {
+                let other = &pairing.news[new];
+                if self.have_same_rank(index, new) && self.agree(old, other) && accepts(old, other)
+                {
+                    let differences =
+                        u8::from(old.pose != other.pose) + u8::from(old.traits != other.traits);
+                    pairs.push(Pair::new(index, new, differences.into()));
+                }
+            }
+        }
+        pairing.settle(pairs, 1.0);
+    }
+
+    /// Rows may become a level's objects or the reverse. Between levels, only the same id will do.
+    fn in_another_file(&self, pairing: &mut Pairing<'_>) {
+        let groups = pairing.group(|new| (new.kind, new.place));
+        let mut pairs = Vec::new();
+        for &index in &pairing.free_olds {
+            let old = &pairing.olds[index];
+            for &new in groups.members(&(old.kind, old.place)) {
+                let other = &pairing.news[new];
+                let is_same_id = old.id == other.id && old.editor_id == 0;
+                let is_row = old.level != other.level && (old.level == 0 || other.level == 0);
+                if is_same_id || is_row && self.have_same_rank(index, new) && self.agree(old, other)
+                {
+                    pairs.push(Pair::new(index, new, f64::from(u8::from(!is_same_id))));
+                }
+            }
+        }
+        pairing.settle(pairs, 1.0);
+    }
+
+    fn by_name(&self, pairing: &mut Pairing<'_>) {
+        let named = pairing.olds.iter().filter(|old| old.name != 0);
+        let counts = count(named.map(|old| (old.level, old.kind, old.name)));
+        let groups = pairing.group(|new| (new.level, new.kind, new.name));
+        let mut pairs = Vec::new();
+        for (index, old, home) in self.free_olds(pairing) {
+            if counts.get(&(old.level, old.kind, old.name)) != Some(&1) {
+                continue;
+            }
+            for &new in groups.members(&(home.level, old.kind, old.name)) {
+                let other = &pairing.news[new];
+                if may_have_changed_into(home, old, other) && self.have_same_rank(index, new) {
+                    let gap = distance(home.place_of(old), other.place);
+                    let is_allowed = self.is_complete || gap <= old.reach.into();
+                    pairs.push(Pair { is_allowed, ..Pair::new(index, new, gap) });
+                }
+            }
+        }
+        pairing.settle(pairs, DISTANCE_MARGIN);
+    }
+
+    /// An object has either stayed in its place, or kept its properties.
+    fn edited_or_moved(&self, pairing: &mut Pairing<'_>) {
+        let mut pairs = self.edited(pairing);
+        let new_in_place = FxHashMap::from_iter(pairs.iter().map(|pair| (pair.old, pair.new)));
+        let old_in_place = FxHashMap::from_iter(pairs.iter().map(|pair| (pair.new, pair.old)));
+        // Editing a whole column makes objects look like their neighbours. Only a swap is as likely.
+        let is_rival =
+            |pair: &Pair| match (old_in_place.get(&pair.new), new_in_place.get(&pair.old)) {
+                (Some(&old), Some(&new)) => self.agree(&pairing.olds[old], &pairing.news[new]),
+                _ => true,
+            };
+        pairs.extend(self.moved(pairing).into_iter().filter(is_rival));
+        pairing.settle(pairs, DISTANCE_MARGIN);
+    }
+
+    fn edited(&self, pairing: &Pairing<'_>) -> Vec<Pair> {
+        let groups = pairing.group(|new| (new.level, new.kind, new.place));
+        let mut pairs = Vec::new();
+        for (index, old, home) in self.free_olds(pairing) {
+            for &new in groups.members(&(home.level, old.kind, home.place_of(old))) {
+                let other = &pairing.news[new];
+                // The name of a bare shape is all that says what it is.
+                let is_bare = old.kind.sprite == 0 && old.kind.class == 0;
+                let is_another =
+                    is_bare && old.name != 0 && other.name != 0 && old.name != other.name;
+                if may_have_changed_into(home, old, other)
+                    && self.have_same_rank(index, new)
+                    && !self.agree(old, other)
+                    && !is_another
+                {
+                    pairs.push(Pair { high: f64::INFINITY, ..Pair::new(index, new, 0.0) });
+                }
+            }
+        }
+        pairs
+    }
+
+    /// An object that is like no other may have moved any distance.
+    fn moved(&self, pairing: &Pairing<'_>) -> Vec<Pair> {
+        let cell_of = |place: Place| place.map(|steps| steps.div_euclid(CELL_SIZE));
+        let by_cell = pairing.group(|new| (new.level, new.kind, cell_of(new.place)));
+        let by_kind = pairing.group(|new| (new.level, new.kind));
+        let all_known = if self.is_complete { pairing.olds } else { &[] };
+        let counts = count(all_known.iter().map(|old| self.look(old)));
+        let mut pairs = Vec::new();
+        for (index, old, home) in self.free_olds(pairing) {
+            let place = home.place_of(old);
+            let [column, row] = cell_of(place);
+            let cells = (0..9).map(|n| [column + n % 3 - 1, row + n / 3 - 1]);
+            let mut lists: Option<Vec<_>> =
+                cells.map(|cell| by_cell.get(&(home.level, old.kind, cell))).collect();
+            let mut limit = f64::from(MAX_NUDGE);
+            let mut reach = f64::from(old.reach);
+            if counts.get(&self.look(old)) == Some(&1)
+                && let Some(all) = by_kind.get(&(home.level, old.kind))
+            {
+                lists = Some(vec![all]);
+                limit = f64::INFINITY;
+                reach = f64::INFINITY;
+            }
+            for &new in lists.into_iter().flatten().flatten() {
+                let other = &pairing.news[new];
+                let gap = distance(place, other.place);
+                if gap <= limit
+                    && may_have_changed_into(home, old, other)
+                    && self.have_same_rank(index, new)
+                    && self.agree(old, other)
+                {
+                    pairs.push(Pair { is_allowed: gap <= reach, ..Pair::new(index, new, gap) });
+                }
+            }
+        }
+        pairs
+    }
+
+    /// Returns what two old objects share if they differ only in where and how they stand.
+    fn look(&self, old: &Fingerprint) -> (u32, Kind, Vec<(u32, u32)>) {
+        let common = old.traits.iter().filter(|(key, _)| self.common_traits.contains(key));
+        (old.level, old.kind, common.copied().collect())
+    }
+}
+
+/// Objects with different ids in their editor are different, unless the level was renumbered.
+fn may_have_changed_into(home: &Home, old: &Fingerprint, new: &Fingerprint) -> bool {
+    !home.is_doubtful && !(home.has_same_ids && old.editor_id != 0 && new.editor_id != 0)
+}
+
+fn count<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> FxHashMap<K, usize> {
+    let mut counts = FxHashMap::default();
+    for key in keys {
+        *counts.entry(key).or_default() += 1;
+    }
+    counts
+}
+
+/// Returns the ranks that are not 0.
+fn ranks(prints: &[Fingerprint], indices: &[usize]) -> FxHashMap<usize, usize> {
+    let mut by_id = indices.to_vec();
+    by_id.sort_unstable_by_key(|&index| prints[index].id);
+    let mut seen = FxHashMap::<_, usize>::default();
+    let mut ranks = FxHashMap::default();
+    for index in by_id {
+        let Fingerprint { level, kind, place, pose, traits, .. } = &prints[index];
+        let earlier = seen.entry((level, kind, place, pose, traits)).or_default();
+        if *earlier > 0 {
+            ranks.insert(index, *earlier);
+        }
+        *earlier += 1;
+    }
+    ranks
+}
