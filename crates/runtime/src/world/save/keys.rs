@@ -5,6 +5,8 @@ use crate::world::Result;
 
 pub const CATALOG: &[u8] = b"C";
 pub const VALUES: &[u8] = b"V";
+/// The longest text in a key, in bytes.
+pub const MAX_NAME: usize = 1024;
 const SECTIONS: u8 = b'W';
 /// The length of a section's prefix and a table's letter.
 const TABLE_PREFIX: usize = 6;

@@ -130,6 +130,9 @@ impl SpriteRecord {
     }
 
     pub fn write(&self, transaction: &mut Transaction<'_>, section: SectionId, name: &str) {
+        if name.len() > keys::MAX_NAME {
+            return;
+        }
         let mut out = Output::default();
         out.flags([self.is_shown, self.picture.is_some()]);
         out.numbers(self.frame.edges());

@@ -9,8 +9,6 @@ use super::{Error, Save, keys};
 use crate::world::placement::MAX_DETAILS;
 use crate::world::{Result, Value};
 
-const MAX_KEY: usize = 1024;
-
 /// Changed values, by key. One that is `None` was removed.
 pub type Values = BTreeMap<String, Option<Value<'static>>>;
 
@@ -51,7 +49,7 @@ impl Save<'_> {
 
     fn put_value(&mut self, key: &str, value: Option<Value<'_>>) -> Result<()> {
         self.check_writable()?;
-        if key.len() > MAX_KEY {
+        if key.len() > keys::MAX_NAME {
             return Err(Error::invalid(
                 "this key is longer than 1,024 bytes",
                 "give a shorter one",

@@ -35,6 +35,12 @@ final class Affine {
                 outer.b * c + outer.d * d, outer.x(e, f), outer.y(e, f));
     }
 
+    /** Returns the bounding box of the unit square's image. */
+    Rect bounds() {
+        return new Rect(e + Math.min(a, 0) + Math.min(c, 0), f + Math.min(b, 0) + Math.min(d, 0),
+                e + Math.max(a, 0) + Math.max(c, 0), f + Math.max(b, 0) + Math.max(d, 0));
+    }
+
     double x(double x, double y) {
         return a * x + c * y + e;
     }

@@ -17,7 +17,7 @@ public final class AssetException extends RuntimeException {
         NEWER,
         /** The file fails a checksum, or is inconsistent. */
         DAMAGED,
-        /** The save belongs to another world. */
+        /** The save belongs to another project. */
         OTHER_WORLD,
         /** The save is already open for writing. */
         BUSY,

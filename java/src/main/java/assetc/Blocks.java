@@ -1,5 +1,6 @@
 package assetc;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.CRC32;
@@ -41,6 +42,13 @@ final class Blocks {
         check(0);
     }
 
+    /** Returns a part of a buffer. Android has ByteBuffer's own methods for this only from API 34. */
+    static ByteBuffer slice(ByteBuffer whole, int start, int length) {
+        ByteBuffer part = whole.duplicate();
+        ((Buffer) part).limit(start + length).position(start);
+        return part.slice();
+    }
+
     /** Converts a file offset to an offset within its window. */
     static int offsetInWindow(long offset) {
         return (int) offset & (1 << WINDOW_BITS) - 1;
@@ -68,7 +76,7 @@ final class Blocks {
         if (length < 0 || length > OVERLAP || length > section.length() - offset - 4) {
             throw errors.damaged("a record lies outside its section");
         }
-        return window(start + 4, length).slice(offsetInWindow(start + 4), length);
+        return slice(window(start + 4, length), offsetInWindow(start + 4), length);
     }
 
     /** Verifies a range within a section, and returns its offset in the file. */
@@ -92,7 +100,8 @@ final class Blocks {
         byte[] bytes = new byte[(int) section.length()];
         for (int at = 0; at < bytes.length; at += OVERLAP) {
             int length = Math.min(OVERLAP, bytes.length - at);
-            window(section.start() + at, length).get(offsetInWindow(section.start() + at), bytes, at, length);
+            slice(window(section.start() + at, length), offsetInWindow(section.start() + at), length)
+                    .get(bytes, at, length);
         }
         return ByteBuffer.wrap(bytes);
     }
@@ -111,7 +120,7 @@ final class Blocks {
         long start = block * BLOCK_SIZE;
         long stored = header.checksums.start() + 4 * block;
         CRC32 checksum = new CRC32();
-        checksum.update(unchecked(start).slice(offsetInWindow(start), BLOCK_SIZE));
+        checksum.update(slice(unchecked(start), offsetInWindow(start), BLOCK_SIZE));
         if ((int) checksum.getValue() != unchecked(stored).getInt(offsetInWindow(stored))) {
             throw errors.damaged("the block at byte " + start + " does not match its checksum");
         }

@@ -23,6 +23,16 @@ final class CellRange {
         return set(cells.minColumn >> shift, cells.minRow >> shift, cells.maxColumn >> shift, cells.maxRow >> shift);
     }
 
+    /** Grows to hold a cell. */
+    CellRange include(int column, int row) {
+        return isEmpty() ? set(column, row, column, row) : set(Math.min(minColumn, column), Math.min(minRow, row),
+                Math.max(maxColumn, column), Math.max(maxRow, row));
+    }
+
+    static boolean isWithinLimit(int column, int row) {
+        return -LIMIT <= column && column <= LIMIT && -LIMIT <= row && row <= LIMIT;
+    }
+
     boolean isEmpty() {
         return minColumn > maxColumn || minRow > maxRow;
     }

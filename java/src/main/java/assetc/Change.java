@@ -1,89 +1,168 @@
 package assetc;
 
-import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /**
- * A game's changes to one object. It holds only what differs, so that a patch can change the rest.
- *
- * @param removed whether the object was removed
- * @param x the new x, or {@link #AS_BUILT}
- * @param y the new y, or {@link #AS_BUILT}
- * @param rotation the new rotation, or {@link #AS_BUILT}
- * @param details the properties that were set or removed, and an inserted object's name and points
- * @param inserted the other fields of an inserted object, or null for a built object
+ * A game's changes to one object. It holds only what differs, so that a patch can change the rest: a field that is null
+ * is as built.
  */
-record Change(boolean removed, double x, double y, double rotation, byte[] details, Inserted inserted) {
-    static final double AS_BUILT = Double.NaN;
-    static final Change NONE = new Change(false, AS_BUILT, AS_BUILT, AS_BUILT, new byte[0], null);
-    static final Change REMOVAL = new Change(true, AS_BUILT, AS_BUILT, AS_BUILT, new byte[0], null);
-
-    /**
-     * The fields that a built object gets from the world file. An empty string means none, and the frame is null if
-     * there is no sprite.
-     */
-    record Inserted(String sprite, String layer, Shape shape, boolean flipX, boolean flipY, double scaleX,
-            double scaleY, Rect frame) {
-    }
-
-    Change withPosition(double newX, double newY) {
-        return new Change(removed, newX, newY, rotation, details, inserted);
-    }
-
-    Change withRotation(double degrees) {
-        return new Change(removed, x, y, degrees, details, inserted);
-    }
-
-    Change with(Map<String, Object> properties, FileErrors errors) {
-        Details merged = DetailsFormat.overlay(readDetails(errors), properties, inserted == null);
-        return new Change(removed, x, y, rotation, Rules.details(merged), inserted);
-    }
-
-    /**
-     * Returns the object with this change applied, and with its bounds relative to its position. Returns null if the
-     * object was removed, or was a built object that the world no longer has.
-     */
-    WorldObject resolve(long id, BuiltCursor base, YAxis yAxis, FileErrors errors) {
-        if (removed || inserted == null && base == null) {
-            return null;
+final class Change {
+    /** The start of a change's record: where the object is, if anywhere, and how far a patch may move it. */
+    record Head(Point position, int reach) {
+        static Head read(ByteReader in) {
+            return new Head(in.readFlags(1)[0] ? in.readPair() : null, in.readVarint(255));
         }
-        WorldObject original = inserted == null ? base.toObject() : insertedObject(id);
-        Details changes = readDetails(errors);
-        Details details = inserted == null ? original.details() : changes;
-        Details merged = DetailsFormat.overlay(details, changes.properties(), false);
-        double degrees = Double.isNaN(rotation) ? original.rotation() : rotation;
-        Box localBounds = new Box();
-        if (original.shape().hasPoints()) {
-            localBounds.around(merged.points(), yAxis.angle(degrees), original.scaleX(), original.scaleY());
-        } else {
-            localBounds.set(inserted == null ? base.frame().toRect() : insertedFrame(yAxis));
-            localBounds.transform(original.shape(), yAxis.angle(degrees), original.scaleX(), original.scaleY());
+    }
+
+    /** A sprite's name, and its frame with y down. */
+    record Sprite(String name, Rect frame) {
+    }
+
+    boolean isRemoved;
+    Point position;
+    Double rotation;
+    Point scale;
+    boolean[] flip;
+    Sprite sprite;
+    String layer;
+    /** Only an inserted object has this. */
+    Shape shape;
+    ChangedDetails details;
+
+    static Change removal() {
+        Change change = new Change();
+        change.isRemoved = true;
+        return change;
+    }
+
+    /** Reads what follows the head of a record. */
+    static Change read(ByteReader in, Head head) {
+        Change change = new Change();
+        boolean[] kinds = in.readFlags(3);
+        change.isRemoved = kinds[0];
+        change.position = kinds[1] ? head.position() : null;
+        if (kinds[2]) {
+            boolean[] has = in.readFlags(8);
+            change.rotation = has[0] ? Double.valueOf(in.readNumber()) : null;
+            change.scale = has[1] ? in.readPair() : null;
+            change.sprite = has[2] ? new Sprite(in.readText(), in.readRect()) : null;
+            change.layer = has[3] ? in.readText() : null;
+            change.shape = has[4] ? Shape.fromNumber(in.readVarint(), in.errors) : null;
+            change.flip = has[5] ? new boolean[] {has[6], has[7]} : null;
+            change.details = ChangedDetails.read(in.readRest(), in.errors);
         }
-        boolean keepsPosition = Double.isNaN(x) || Double.isNaN(y);
-        double newX = keepsPosition ? original.x() : x;
-        double newY = keepsPosition ? original.y() : y;
-        return new WorldObject(id, original.sprite(), newX, newY, localBounds.toRect(), degrees, original.scaleX(),
-                original.scaleY(), original.flipX(), original.flipY(), original.shape(), original.layer(),
-                original.source(), merged);
+        return change;
     }
 
-    private Details readDetails(FileErrors errors) {
-        return DetailsFormat.read(ByteBuffer.wrap(details), errors);
+    static Change read(ByteReader in) {
+        return read(in, Head.read(in));
     }
 
-    private WorldObject insertedObject(long id) {
-        return new WorldObject(id, nonEmpty(inserted.sprite()), 0, 0, Rect.point(0, 0), 0, inserted.scaleX(),
-                inserted.scaleY(), inserted.flipX(), inserted.flipY(), inserted.shape(), nonEmpty(inserted.layer()),
-                Optional.empty(), Details.NONE);
+    ByteWriter write(Head head, ByteWriter out) {
+        out.writeFlags(head.position() != null);
+        if (head.position() != null) {
+            out.writePair(head.position());
+        }
+        out.writeVarint(head.reach()).writeFlags(isRemoved, position != null, hasFields());
+        if (!hasFields()) {
+            return out;
+        }
+        out.writeFlags(rotation != null, scale != null, sprite != null, layer != null, shape != null, flip != null,
+                flip != null && flip[0], flip != null && flip[1]);
+        if (rotation != null) {
+            out.writeNumber(rotation);
+        }
+        if (scale != null) {
+            out.writePair(scale);
+        }
+        if (sprite != null) {
+            out.writeText(sprite.name()).writeRect(sprite.frame());
+        }
+        if (layer != null) {
+            out.writeText(layer);
+        }
+        if (shape != null) {
+            out.writeVarint(shape.ordinal());
+        }
+        return details == null ? out : out.writeBytes(details.toBytes());
     }
 
-    private Rect insertedFrame(YAxis yAxis) {
-        double side = inserted.shape().hasSize() ? 1 : 0;
-        return inserted.frame() == null ? new Rect(0, 0, side, side) : yAxis.orient(inserted.frame());
+    /** Returns whether it is more than a move or a removal. */
+    boolean hasFields() {
+        return rotation != null || scale != null || sprite != null || layer != null || shape != null || flip != null
+                || details != null;
     }
 
-    private static Optional<String> nonEmpty(String text) {
-        return text.isEmpty() ? Optional.empty() : Optional.of(text);
+    Change copy() {
+        Change copy = new Change();
+        copy.isRemoved = isRemoved;
+        copy.position = position;
+        copy.rotation = rotation;
+        copy.scale = scale;
+        copy.flip = flip;
+        copy.sprite = sprite;
+        copy.layer = layer;
+        copy.shape = shape;
+        copy.details = details == null ? null : details.copy();
+        return copy;
+    }
+
+    /** Gives its sprite the name and the frame that a new build has for it. */
+    void updateSprite(Map<String, Sprite> updates) {
+        if (sprite != null) {
+            sprite = updates.getOrDefault(sprite.name(), sprite);
+        }
+    }
+
+    /** Returns the object's bounds relative to its position. {@code base} is null for an inserted object. */
+    Rect localBounds(BuiltCursor base, YAxis yAxis) {
+        Shape outline = shape(base);
+        double angle = yAxis.angle(rotation(base));
+        Point factors = scale(base);
+        Box box = new Box();
+        if (outline.hasPoints()) {
+            List<Point> points = base != null ? base.details().points() : details == null ? List.of() : details.points;
+            return box.around(points, angle, factors.x(), factors.y()).toRect();
+        } else if (showsOwnSprite(base)) {
+            box.set(sprite.frame()).orient(yAxis);
+        } else if (base != null) {
+            box.set(base.frame());
+        } else if (outline.hasSize()) {
+            box.set(0, 0, 1, 1);
+        }
+        return box.transform(outline, angle, factors.x(), factors.y()).toRect();
+    }
+
+    /** Returns the object with this change applied. Its position and bounds are left to the caller. */
+    WorldObject apply(long id, BuiltCursor base) {
+        Details built = base == null ? null : base.details();
+        Details merged = details != null ? details.apply(built) : built != null ? built : Details.NONE;
+        Optional<String> none = Optional.empty();
+        Optional<String> shown =
+                showsOwnSprite(base) ? Optional.of(sprite.name()) : base != null ? base.sprite() : none;
+        Optional<String> inLayer = layer != null ? Optional.of(layer) : base != null ? base.layer() : none;
+        boolean[] flips =
+                flip != null ? flip : new boolean[] {base != null && base.flipX(), base != null && base.flipY()};
+        return new WorldObject(id, shown, 0, 0, null, rotation(base), scale(base).x(), scale(base).y(), flips[0],
+                flips[1], shape(base), inLayer, base != null ? base.source() : none, merged);
+    }
+
+    /** A patch may have turned a built object into a shape, whose scale is its size. */
+    private boolean showsOwnSprite(BuiltCursor base) {
+        return sprite != null && (base == null || base.sprite().isPresent());
+    }
+
+    private Shape shape(BuiltCursor base) {
+        return shape != null ? shape : base != null ? base.shape() : Shape.POINT;
+    }
+
+    private double rotation(BuiltCursor base) {
+        return rotation != null ? rotation : base != null ? base.rotation() : 0;
+    }
+
+    private Point scale(BuiltCursor base) {
+        return scale != null ? scale : base != null ? new Point(base.scaleX(), base.scaleY()) : new Point(1, 1);
     }
 }

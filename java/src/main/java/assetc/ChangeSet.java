@@ -1,9 +1,11 @@
 package assetc;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** The changes of one commit, indexed by id and by position. */
+/** The changed objects of one commit in one world, indexed by id and by position. */
 final class ChangeSet {
     private final IdMap<ChangedObject> objects = new IdMap<>();
     private final Grid grid = new Grid();
@@ -17,8 +19,9 @@ final class ChangeSet {
         return objects.get(id);
     }
 
-    List<ChangedObject> byId() {
-        return objects.ids().sorted().mapToObj(objects::get).toList();
+    List<ChangedObject> byHandle() {
+        return objects.ids().mapToObj(objects::get).sorted(Comparator.comparingLong(ChangedObject::handle))
+                .collect(Collectors.toList());
     }
 
     void put(ChangedObject changed) {
@@ -26,14 +29,14 @@ final class ChangeSet {
         if (old != null) {
             grid.remove(old);
         }
-        if (changed.entry != null) {
-            grid.put(changed, Entry.box(changed.entry, 0, scratch));
+        if (!changed.isRemoved()) {
+            grid.put(changed, changed.box(scratch));
         }
     }
 
     void move(ChangedObject changed, double x, double y) {
         changed.moveTo(x, y);
-        grid.put(changed, Entry.box(changed.entry, 0, scratch));
+        grid.put(changed, changed.box(scratch));
     }
 
     /** Visits the changed objects that intersect an area. Returns false if the visitor stopped. */
@@ -41,7 +44,7 @@ final class ChangeSet {
         Box box = new Box();
         return size() == 0 || grid.visitNear(area, member -> {
             ChangedObject changed = (ChangedObject) member;
-            return !Entry.box(changed.entry, 0, box).meets(area) || visitor.test(changed);
+            return !changed.box(box).meets(area) || visitor.test(changed);
         });
     }
 }

@@ -7,49 +7,84 @@ final class ChangedObject extends Grid.Member {
     final long id;
     /** The built object's slot in the world file, or {@link #NO_SLOT}. */
     final long slot;
-    /** The encoded object, or null if it was removed or is an orphan. */
-    final byte[] entry;
+
+    private final World world;
     private final Change change;
     /** The bounding box, relative to the object's position. */
     private final Rect localBounds;
-    /** Whether the entry's position is newer than the change's. A move updates only the entry, to avoid allocating. */
+    private double x;
+    private double y;
+    /** Whether x and y are newer than the change's position. A move updates only them, to avoid allocating. */
     private boolean hasMoved;
+    /** The encoded object, which is made when a search first finds it. */
+    private volatile byte[] entry;
 
-    private ChangedObject(long id, long slot, Change change, byte[] entry, Rect localBounds) {
+    ChangedObject(long id, long slot, Change change, World world) {
         this.id = id;
         this.slot = slot;
         this.change = change;
-        this.entry = entry;
-        this.localBounds = localBounds;
-    }
-
-    static ChangedObject of(long id, long slot, Change change, World world, FileErrors errors) {
-        BuiltCursor base = slot == NO_SLOT ? null : new BuiltCursor(world).toSlot(slot);
-        WorldObject object = change.resolve(id, base, world.yAxis(), errors);
-        if (object == null) {
-            return new ChangedObject(id, slot, change, null, null);
+        this.world = world;
+        BuiltCursor base = base();
+        localBounds = change.localBounds(base, world.yAxis());
+        if (change.position != null) {
+            x = change.position.x();
+            y = change.position.y();
+        } else if (base != null) {
+            x = base.x();
+            y = base.y();
         }
-        return new ChangedObject(id, slot, change, Entry.of(object), object.bounds());
     }
 
-    static long slotOf(long id, World world) {
-        BuiltCursor cursor = new BuiltCursor(world);
-        return !Rules.isInserted(id) && cursor.find(id) ? cursor.slot() : NO_SLOT;
+    /** Returns the number that a save stores the object under: its slot, or else its id. */
+    long handle() {
+        return slot == NO_SLOT ? id : slot;
+    }
+
+    /** Returns the object as it was built, or null if it was inserted. */
+    BuiltCursor base() {
+        return slot == NO_SLOT ? null : new BuiltCursor(world).toSlot(slot);
+    }
+
+    boolean isRemoved() {
+        return change.isRemoved;
+    }
+
+    Point position() {
+        return new Point(x, y);
+    }
+
+    Box box(Box into) {
+        return into.set(localBounds).moveBy(x, y);
+    }
+
+    byte[] entry() {
+        byte[] bytes = entry;
+        if (bytes == null) {
+            bytes = Entry.of(change.apply(id, base()));
+            Entry.setPosition(bytes, localBounds, x, y);
+            entry = bytes;
+        }
+        return bytes;
+    }
+
+    /** Returns the change itself. Only an object that no commit is writing may have it modified. */
+    Change change() {
+        if (hasMoved) {
+            change.position = position();
+        }
+        return change;
     }
 
     ChangedObject copy() {
-        return new ChangedObject(id, slot, change(), entry == null ? null : entry.clone(), localBounds);
+        return new ChangedObject(id, slot, change().copy(), world);
     }
 
-    Change change() {
-        if (!hasMoved) {
-            return change;
-        }
-        return change.withPosition(Entry.numberAt(entry, Entry.POSITION), Entry.numberAt(entry, Entry.POSITION + 8));
-    }
-
-    void moveTo(double x, double y) {
-        Entry.setPosition(entry, localBounds, x, y);
+    void moveTo(double newX, double newY) {
+        x = newX;
+        y = newY;
         hasMoved = true;
+        if (entry != null) {
+            Entry.setPosition(entry, localBounds, x, y);
+        }
     }
 }

@@ -32,24 +32,29 @@ final class Chunks implements ChunkIndex.Visitor {
     private int position;
     private int end;
 
-    /** Visits what is in a range of cells, row by row. It decodes one row of chunks at a time. */
-    static void readCells(World world, Layer.Tiles layer, CellRange cells, Consumer<Cell> visitor) {
+    /** Visits what is in a range of cells, row by row. {@code changes} is null if the layer has none. */
+    static void readCells(World world, Layer.Tiles layer, ChangedLayer changes, CellRange cells,
+            Consumer<Cell> visitor) {
         if (cells.isEmpty()) {
             return;
         }
         SortedSet<Long> stored = new TreeSet<>();
-        ChunkIndex.visit(world.blocks, layer.start(), new CellRange().setToChunksOf(cells),
-                (column, row, offset, length) -> stored.add(((long) row << 32) + column + (1L << 31)));
+        CellRange chunks = new CellRange().setToChunksOf(cells);
+        ChunkIndex.visit(world.blocks, layer.start(), chunks,
+                (column, row, offset, length) -> stored.add(StoredLayer.key(column, row)));
+        if (changes != null) {
+            stored.addAll(changes.stored.chunksIn(chunks));
+        }
         Chunks chunk = new Chunks();
         while (!stored.isEmpty()) {
-            int chunkRow = (int) (stored.first() >> 32);
+            int chunkRow = StoredLayer.rowOf(stored.first());
             SortedSet<Long> strip = stored.headSet(chunkRow + 1L << 32);
             List<Cell> found = new ArrayList<>();
             for (long key : strip) {
-                int chunkColumn = (int) (key - (1L << 31));
-                chunk.load(world.blocks, layer, new CellRange().set(chunkColumn, chunkRow, chunkColumn, chunkRow),
-                        MAX_PLANES);
-                chunk.addCells(layer, cells, found);
+                int chunkColumn = StoredLayer.columnOf(key);
+                chunks.set(chunkColumn, chunkRow, chunkColumn, chunkRow);
+                chunk.load(world.blocks, layer, changes, chunks, 2 * MAX_PLANES);
+                chunk.addCells(changes == null ? layer.tiles() : changes.tiles, cells, found);
             }
             strip.clear();
             // The sort is stable, so each row stays in the order of its columns and stacks.
@@ -58,21 +63,21 @@ final class Chunks implements ChunkIndex.Visitor {
         }
     }
 
-    private void addCells(Layer.Tiles layer, CellRange wanted, List<Cell> found) {
+    private void addCells(List<Tile> tiles, CellRange wanted, List<Cell> found) {
         for (int index = 0; index < CELLS; index++) {
             int column = (range.minColumn << SHIFT) + index % SIDE;
             int row = (range.minRow << SHIFT) + index / SIDE;
             for (int plane = 0; plane < depth && wanted.contains(column, row); plane++) {
                 int value = valueAt(column, row, plane);
                 if (value > 0) {
-                    found.add(new Cell(column, row, layer.tiles().get(value - 1)));
+                    found.add(new Cell(column, row, tiles.get(value - 1)));
                 }
             }
         }
     }
 
     /** Decodes a range of a layer's chunks, which may have this many planes in all. */
-    void load(Blocks file, Layer.Tiles layer, CellRange chunks, int planeLimit) {
+    void load(Blocks file, Layer.Tiles layer, ChangedLayer changes, CellRange chunks, int planeLimit) {
         blocks = file;
         maxValue = layer.tiles().size();
         maxPlanes = planeLimit;
@@ -87,6 +92,39 @@ final class Chunks implements ChunkIndex.Visitor {
         planes = 0;
         depth = 0;
         ChunkIndex.visit(file, layer.start(), range, this);
+        if (changes != null) {
+            changes.stored.chunksIn(range).forEach(key -> applyChanges(changes, key));
+        }
+    }
+
+    /** Replaces a chunk's planes with a changed copy, which has at least two. */
+    private void applyChanges(ChangedLayer changes, long key) {
+        int chunk = indexOf(StoredLayer.columnOf(key), StoredLayer.rowOf(key));
+        int built = chunkPlanes[chunk + 1];
+        int from = chunkPlanes[chunk] * CELLS;
+        int count = Math.max(2, built);
+        addPlanes(chunk, count);
+        int start = planes * CELLS;
+        System.arraycopy(cells, from, cells, start, built * CELLS);
+        Arrays.fill(cells, start + built * CELLS, start + count * CELLS, 0);
+        planes += count;
+        changes.apply(key, cells, start, count);
+    }
+
+    /** Makes room for a chunk's planes after the others. */
+    private void addPlanes(int chunk, int count) {
+        if (planes + count > maxPlanes) {
+            throw Quads.tooLarge();
+        } else if (cells.length < (planes + count) * CELLS) {
+            cells = Arrays.copyOf(cells, Math.min(maxPlanes, 2 * (planes + count)) * CELLS);
+        }
+        chunkPlanes[chunk] = planes;
+        chunkPlanes[chunk + 1] = count;
+        depth = Math.max(depth, count);
+    }
+
+    static int indexInChunk(int column, int row) {
+        return (row & SIDE - 1) * SIDE + (column & SIDE - 1);
     }
 
     /** Returns a cell's value in one of its chunk's planes, or 0 if it is empty. */
@@ -95,7 +133,7 @@ final class Chunks implements ChunkIndex.Visitor {
         if (plane >= chunkPlanes[chunk + 1]) {
             return 0;
         }
-        return cells[(chunkPlanes[chunk] + plane) * CELLS + (row & SIDE - 1) * SIDE + (column & SIDE - 1)];
+        return cells[(chunkPlanes[chunk] + plane) * CELLS + indexInChunk(column, row)];
     }
 
     private int indexOf(int chunkColumn, int chunkRow) {
@@ -109,14 +147,7 @@ final class Chunks implements ChunkIndex.Visitor {
         end = position + length;
         int count = readVarint();
         require(count <= MAX_PLANES);
-        if (planes + count > maxPlanes) {
-            throw Quads.tooLarge();
-        } else if (cells.length < (planes + count) * CELLS) {
-            cells = Arrays.copyOf(cells, Math.min(maxPlanes, 2 * (planes + count)) * CELLS);
-        }
-        chunkPlanes[indexOf(column, row)] = planes;
-        chunkPlanes[indexOf(column, row) + 1] = count;
-        depth = Math.max(depth, count);
+        addPlanes(indexOf(column, row), count);
         for (int plane = 0; plane < count; plane++) {
             decodePlane(planes++ * CELLS);
         }

@@ -28,14 +28,14 @@ final class Colliders {
         grid = layer.grid();
     }
 
-    static List<Collider> find(World world, Layer layer, Rect area) {
-        if (layer.tiles == null || Boolean.FALSE.equals(layer.tiles.solid())) {
+    /** {@code changes} is null if the layer has none. */
+    static List<Collider> find(World world, Layer.Tiles layer, ChangedLayer changes, Rect area) {
+        if (Boolean.FALSE.equals(layer.solid())) {
             return List.of();
         }
-        Colliders colliders = new Colliders(layer.tiles, area);
-        Box down = new Box().set(area).orient(world.yAxis());
-        CellRange range = colliders.grid.cellsReaching(down, layer.tiles.reach(), new CellRange());
-        Chunks.readCells(world, layer.tiles, range, colliders::add);
+        Colliders colliders = new Colliders(layer, area);
+        CellRange range = layer.cellsReaching(new Box().set(area).orient(world.yAxis()), changes, new CellRange());
+        Chunks.readCells(world, layer, changes, range, colliders::add);
         colliders.endRun();
         colliders.rectangles.addAll(colliders.others);
         return colliders.rectangles;
@@ -87,7 +87,7 @@ final class Colliders {
     }
 
     private Collider place(TileShape shape, Cell cell) {
-        List<Point> points = shape.points().stream().map(at -> grid.toWorld(cell.column(), cell.row(), at)).toList();
+        List<Point> points = Lists.of(shape.points().stream().map(at -> grid.toWorld(cell.column(), cell.row(), at)));
         Rect bounds = points.stream().map(at -> Rect.point(at.x(), at.y())).reduce(Rect::union).orElseThrow();
         return new Collider(shape.shape(), bounds, shape.shape().hasPoints() ? points : List.of(), cell.tile(),
                 Optional.of(shape));

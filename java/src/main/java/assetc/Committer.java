@@ -1,5 +1,8 @@
 package assetc;
 
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -46,18 +49,7 @@ final class Committer {
     }
 
     int uncommitted() {
-        return pending.reading(() -> {
-            int count = pending.recent.size();
-            boolean lastCommitFailed = outcome.getNow(null) != null;
-            if (lastCommitFailed) {
-                for (ChangedObject changed : pending.inFlight.byId()) {
-                    if (pending.recent.get(changed.id) == null) {
-                        count++;
-                    }
-                }
-            }
-            return count;
-        });
+        return pending.reading(() -> pending.uncommitted(outcome.getNow(null) != null));
     }
 
     synchronized void close() {
@@ -74,15 +66,33 @@ final class Committer {
     }
 
     private Runnable beginCommit() {
-        ChangeSet changes = pending.recent;
+        List<OpenWorld> worlds = pending.beginCommit();
+        Map<String, Object> values = pending.valuesInFlight;
         long nextId = pending.nextId;
-        pending.recent = new ChangeSet();
-        pending.inFlight = changes;
         return () -> {
-            if (changes.size() > 0) {
-                store.writer.commit(changes, nextId);
+            if (!worlds.isEmpty() || !values.isEmpty()) {
+                store.write(transaction -> {
+                    writeWorlds(transaction, worlds);
+                    values.forEach((key, value) -> Values.write(transaction, key, value));
+                    transaction.nextId = nextId;
+                });
             }
         };
+    }
+
+    private static void writeWorlds(Transaction transaction, List<OpenWorld> worlds) {
+        Catalog catalog = Catalog.read(transaction);
+        byte[] before = catalog.toBytes();
+        for (OpenWorld open : worlds) {
+            String name = open.world.name();
+            if (catalog.find(name) == null) {
+                catalog.sections.add(new Catalog.Section(open.section, name, open.world.hash()));
+            }
+            SectionWriter.write(transaction, catalog.find(name), open, open.inFlight.byHandle(), open.layersInFlight);
+        }
+        if (!Arrays.equals(before, catalog.toBytes())) {
+            transaction.put(Keys.CATALOG, catalog.toBytes());
+        }
     }
 
     /** Waits for the commit in flight, and returns its error, or null on success. */

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /** Encodes and decodes details, without their length prefix. In a save's changes, a null value removes a property. */
@@ -54,9 +55,9 @@ final class DetailsFormat {
     static byte[] write(Details details) {
         ByteWriter out = new ByteWriter();
         if (!details.equals(Details.NONE)) {
-            out.writeString(details.name()).writeCount(details.points().size());
+            out.writeString(details.name()).writeInt(details.points().size());
             details.points().forEach(point -> out.writeDouble(point.x()).writeDouble(point.y()));
-            out.writeCount(details.properties().size());
+            out.writeInt(details.properties().size());
             details.properties().forEach((name, value) -> writeValue(out.writeString(name), value));
         }
         return out.toBytes();
@@ -76,15 +77,12 @@ final class DetailsFormat {
         }
     }
 
-    /**
-     * Merges properties into details. A null value removes the property, unless {@code keepsNulls} keeps it to be
-     * applied later.
-     */
-    static Details overlay(Details details, Map<String, Object> over, boolean keepsNulls) {
+    /** Merges properties into details. A null value removes the property. */
+    static Details overlay(Details details, Map<String, Object> over) {
         Map<String, Object> properties = new TreeMap<>(Text.ORDER);
         properties.putAll(details.properties());
         properties.putAll(over);
-        properties.values().removeIf(value -> value == null && !keepsNulls);
+        properties.values().removeIf(Objects::isNull);
         return new Details(details.name(), details.points(), properties);
     }
 }

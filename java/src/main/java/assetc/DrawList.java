@@ -52,6 +52,17 @@ public final class DrawList {
     /** Does the same without a {@link Rect}. After an exception the list is empty. */
     public void update(Searchable source, double minX, double minY, double maxX, double maxY, double seconds) {
         quads.size = 0;
+        camera.set(minX, minY, maxX, maxY);
+        canvas.seconds = seconds;
+        source.beginReading();
+        try {
+            draw(source);
+        } finally {
+            source.endReading();
+        }
+    }
+
+    private void draw(Searchable source) {
         World world = source.builtWorld();
         List<Layer> layers = world.layers();
         if (canvas.world != world) {
@@ -59,13 +70,12 @@ public final class DrawList {
             canvas.world = world;
             tileCaches = new TileCache[layers.size()];
         }
-        canvas.seconds = seconds;
         canvas.isAnimated = false;
-        view.set(camera.set(minX, minY, maxX, maxY)).orient(world.yAxis());
+        view.set(camera).orient(world.yAxis());
         try {
-            if (minX < maxX && minY < maxY) {
+            if (camera.minX < camera.maxX && camera.minY < camera.maxY) {
                 findObjects(source, layers);
-                drawLayers(layers);
+                drawLayers(source, layers);
             }
         } catch (AssetException e) {
             quads.size = 0;
@@ -184,14 +194,14 @@ public final class DrawList {
         }
     }
 
-    private void drawLayers(List<Layer> layers) {
+    private void drawLayers(Searchable source, List<Layer> layers) {
         int[] sorted = objects.order.sort();
         int next = 0;
         canvas.quads = quads;
         canvas.object = NO_OBJECT;
         for (int number = 0; number <= layers.size(); number++) {
             if (number < layers.size()) {
-                drawLayer(layers.get(number));
+                drawLayer(layers.get(number), source.changesTo(layers.get(number)));
             }
             while (next < objects.quads.size && objects.order.layerOf(sorted[next]) == number) {
                 quads.addFrom(objects.quads, sorted[next++]);
@@ -199,7 +209,7 @@ public final class DrawList {
         }
     }
 
-    private void drawLayer(Layer layer) {
+    private void drawLayer(Layer layer, ChangedLayer changes) {
         int number = layer.number();
         canvas.layer = number;
         canvas.look(view, scrollingApart(layer));
@@ -207,11 +217,11 @@ public final class DrawList {
             canvas.color = canvas.colorOf(layer, 1);
             fitter.addImage(layer.image);
         } else if (layer.tiles != null && shows(layer)
-                && !layer.tiles.grid().cellsReaching(canvas.area, layer.tiles.reach(), cells).isEmpty()) {
+                && !layer.tiles.cellsReaching(canvas.area, changes, cells).isEmpty()) {
             if (tileCaches[number] == null) {
                 tileCaches[number] = spareCaches.isEmpty() ? new TileCache(canvas) : spareCaches.pop();
             }
-            tileCaches[number].draw(layer, cells);
+            tileCaches[number].draw(layer, changes, cells);
         } else {
             release(number);
         }

@@ -1,9 +1,5 @@
 package assetc;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-
 /** The binary record of a changed object, with everything that a search needs. See docs/save-format.md. */
 final class Entry {
     static final int ID = 4;
@@ -17,17 +13,14 @@ final class Entry {
     /** This flag is set when a rotation and a scale follow the head. */
     static final int TRANSFORMED = 4;
 
-    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
     private Entry() {
     }
 
-    /** Encodes an object whose bounds are relative to its position. */
+    /** Encodes an object without its position and its bounds. */
     static byte[] of(WorldObject object) {
         boolean isPlain = object.rotation() == 0 && object.scaleX() == 1 && object.scaleY() == 1;
         int flags = (object.flipX() ? FLIP_X : 0) | (object.flipY() ? FLIP_Y : 0) | (isPlain ? 0 : TRANSFORMED);
-        ByteWriter out = new ByteWriter().writeCount(0).writeLong(object.id()).writeBytes(new byte[SHAPE - BOUNDS]);
+        ByteWriter out = new ByteWriter().writeInt(0).writeLong(object.id()).writeBytes(new byte[SHAPE - BOUNDS]);
         out.writeByte(object.shape().ordinal()).writeByte(flags);
         if (!isPlain) {
             out.writeDouble(object.rotation()).writeDouble(object.scaleX()).writeDouble(object.scaleY());
@@ -36,8 +29,7 @@ final class Entry {
         out.writeString(object.layer().orElse(""));
         out.writeString(object.source().orElse(""));
         byte[] entry = out.writeBytes(DetailsFormat.write(object.details())).toBytes();
-        putInt(entry, 0, entry.length);
-        setPosition(entry, object.bounds(), object.x(), object.y());
+        putBytes(entry, 0, entry.length, 4);
         return entry;
     }
 
@@ -50,54 +42,55 @@ final class Entry {
         putNumber(entry, POSITION + 8, y);
     }
 
-    static Box box(byte[] bytes, int start, Box into) {
-        int at = start + BOUNDS;
+    static Box box(byte[] entry, Box into) {
+        return boxAt(entry, BOUNDS, into);
+    }
+
+    static Box boxAt(byte[] bytes, int at, Box into) {
         return into.set(numberAt(bytes, at), numberAt(bytes, at + 8), numberAt(bytes, at + 16),
                 numberAt(bytes, at + 24));
     }
 
     /** Returns the offset of an entry's three strings: the sprite, the layer and the source. */
-    static int names(byte[] bytes, int start) {
-        return start + ((bytes[start + FLAGS] & TRANSFORMED) == 0 ? HEAD : HEAD + 24);
+    static int names(byte[] entry) {
+        return (entry[FLAGS] & TRANSFORMED) == 0 ? HEAD : HEAD + 24;
     }
 
-    /** Returns the offset of the next entry. */
-    static int end(byte[] bytes, int start) {
-        return start + intAt(bytes, start);
-    }
-
-    /** Returns whether an entry and its strings fit within the array. */
-    static boolean isComplete(byte[] bytes, int start) {
-        if (bytes.length - start < HEAD || Integer.toUnsignedLong(intAt(bytes, start)) > bytes.length - start) {
+    /** Returns whether the bytes are one entry, with its strings. */
+    static boolean isWhole(byte[] entry) {
+        if (entry.length < HEAD || intAt(entry, 0) != entry.length) {
             return false;
         }
-        long at = names(bytes, start);
+        long at = names(entry);
         for (int text = 0; text < 3; text++) {
-            if (at + 4 > end(bytes, start)) {
+            if (at + 4 > entry.length) {
                 return false;
             }
-            at += 4 + Integer.toUnsignedLong(intAt(bytes, (int) at));
+            at += 4 + Integer.toUnsignedLong(intAt(entry, (int) at));
         }
-        return at <= end(bytes, start);
+        return at <= entry.length;
     }
 
+    /** These put the bytes together by hand, because a buffer would allocate and Android lacks VarHandle. */
     static int intAt(byte[] bytes, int at) {
-        return (int) INT.get(bytes, at);
+        return bytes[at] & 0xFF | (bytes[at + 1] & 0xFF) << 8 | (bytes[at + 2] & 0xFF) << 16 | bytes[at + 3] << 24;
     }
 
     static long longAt(byte[] bytes, int at) {
-        return (long) LONG.get(bytes, at);
+        return Integer.toUnsignedLong(intAt(bytes, at)) | (long) intAt(bytes, at + 4) << 32;
     }
 
     static double numberAt(byte[] bytes, int at) {
         return Double.longBitsToDouble(longAt(bytes, at));
     }
 
-    static void putInt(byte[] bytes, int at, int value) {
-        INT.set(bytes, at, value);
+    private static void putNumber(byte[] bytes, int at, double number) {
+        putBytes(bytes, at, Double.doubleToRawLongBits(number), 8);
     }
 
-    private static void putNumber(byte[] bytes, int at, double number) {
-        LONG.set(bytes, at, Double.doubleToRawLongBits(number));
+    private static void putBytes(byte[] bytes, int at, long value, int count) {
+        for (int index = 0; index < count; index++) {
+            bytes[at + index] = (byte) (value >>> 8 * index);
+        }
     }
 }

@@ -8,26 +8,24 @@ final class EntryCursor extends Cursor {
     private final NameCache names;
     private final Box box = new Box();
     private byte[] bytes;
-    private int start;
 
     EntryCursor(NameCache names) {
         this.names = names;
     }
 
-    EntryCursor to(byte[] entries, int at) {
-        bytes = entries;
-        start = at;
+    EntryCursor to(byte[] entry) {
+        bytes = entry;
         return this;
     }
 
     @Override
     Box box() {
-        return Entry.box(bytes, start, box);
+        return Entry.box(bytes, box);
     }
 
     @Override
     public long id() {
-        return Entry.longAt(bytes, start + Entry.ID);
+        return Entry.longAt(bytes, Entry.ID);
     }
 
     @Override
@@ -37,27 +35,27 @@ final class EntryCursor extends Cursor {
 
     @Override
     public double x() {
-        return Entry.numberAt(bytes, start + Entry.POSITION);
+        return Entry.numberAt(bytes, Entry.POSITION);
     }
 
     @Override
     public double y() {
-        return Entry.numberAt(bytes, start + Entry.POSITION + 8);
+        return Entry.numberAt(bytes, Entry.POSITION + 8);
     }
 
     @Override
     public double rotation() {
-        return has(Entry.TRANSFORMED) ? Entry.numberAt(bytes, start + Entry.HEAD) : 0;
+        return has(Entry.TRANSFORMED) ? Entry.numberAt(bytes, Entry.HEAD) : 0;
     }
 
     @Override
     public double scaleX() {
-        return has(Entry.TRANSFORMED) ? Entry.numberAt(bytes, start + Entry.HEAD + 8) : 1;
+        return has(Entry.TRANSFORMED) ? Entry.numberAt(bytes, Entry.HEAD + 8) : 1;
     }
 
     @Override
     public double scaleY() {
-        return has(Entry.TRANSFORMED) ? Entry.numberAt(bytes, start + Entry.HEAD + 16) : 1;
+        return has(Entry.TRANSFORMED) ? Entry.numberAt(bytes, Entry.HEAD + 16) : 1;
     }
 
     @Override
@@ -72,7 +70,7 @@ final class EntryCursor extends Cursor {
 
     @Override
     public Shape shape() {
-        return Shape.fromNumber(bytes[start + Entry.SHAPE], names.errors);
+        return Shape.fromNumber(bytes[Entry.SHAPE], names.errors);
     }
 
     @Override
@@ -88,11 +86,11 @@ final class EntryCursor extends Cursor {
     @Override
     public Details details() {
         int at = offsetAfterNames(3);
-        return DetailsFormat.read(ByteBuffer.wrap(bytes, at, Entry.end(bytes, start) - at), names.errors);
+        return DetailsFormat.read(ByteBuffer.wrap(bytes, at, bytes.length - at), names.errors);
     }
 
     private boolean has(int flag) {
-        return (bytes[start + Entry.FLAGS] & flag) != 0;
+        return (bytes[Entry.FLAGS] & flag) != 0;
     }
 
     private Optional<String> name(int number) {
@@ -101,7 +99,7 @@ final class EntryCursor extends Cursor {
     }
 
     private int offsetAfterNames(int count) {
-        int at = Entry.names(bytes, start);
+        int at = Entry.names(bytes);
         for (int name = 0; name < count; name++) {
             at += 4 + Entry.intAt(bytes, at);
         }

@@ -28,6 +28,11 @@ record FileErrors(String fileName, String kind, String fixForDamage) {
         return error(AssetException.Reason.DAMAGED, "it is damaged: " + why + "; " + fixForDamage);
     }
 
+    /** Returns whether an error says that this file, and not another, is damaged. */
+    boolean isDamage(AssetException error) {
+        return error.reason() == AssetException.Reason.DAMAGED && error.getMessage().startsWith(fileName + ": ");
+    }
+
     AssetException wrongFile() {
         return error(AssetException.Reason.WRONG_FILE, "it is not " + kind + "; check the path");
     }

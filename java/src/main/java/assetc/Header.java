@@ -73,7 +73,7 @@ final class Header {
         detailsColumn = (flags & 8) == 0 ? ABSENT : afterScales;
         objects = file.getLong(16);
         bounds = new Box().read(file, 32, 8).toRect();
-        file.get(64, hash);
+        Blocks.slice(file, 64, hash.length).get(hash);
 
         Map<String, Section> sections = readSections(file, size, errors);
         names = sections.get("NAME");
@@ -129,7 +129,7 @@ final class Header {
             throw errors.damaged("it has too many sections");
         }
         for (int at = DIRECTORY; at < DIRECTORY + count * ENTRY_SIZE; at += ENTRY_SIZE) {
-            String tag = StandardCharsets.US_ASCII.decode(file.slice(at, 4)).toString();
+            String tag = StandardCharsets.US_ASCII.decode(Blocks.slice(file, at, 4)).toString();
             boolean isRequired = (file.getInt(at + 4) & 1) != 0;
             if (TAGS.contains(tag)) {
                 sections.put(tag, sectionAt(file, at + 8));

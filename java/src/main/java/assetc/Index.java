@@ -4,12 +4,14 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** A build's {@code index.json}, which lists every other output file by its relative path. It is immutable. */
 public final class Index {
@@ -83,6 +85,10 @@ public final class Index {
     public record WorldFile(String file, long objects, long cells) {
     }
 
+    /** The hashes by which saves notice that a sprite was renamed, or that a world has changed. */
+    final Map<String, Optional<Integer>> spriteHashes;
+    final Map<String, String> worldHashes = new TreeMap<>(Text.ORDER);
+
     private final FileErrors errors;
     private final Path folder;
     private final double scale;
@@ -121,6 +127,8 @@ public final class Index {
         shaders = IndexEntries.files(json.get("shaders"));
         exports = json.get("exports").optional(all -> all.map(files -> files.list(JsonValue::text))).orElse(Map.of());
         frames = json.get("sprites").map(IndexEntries::frame);
+        spriteHashes = json.get("sprites").map(IndexEntries::hash);
+        worldHashes.putAll(json.get("worlds").map(world -> world.get("hash").label()));
     }
 
     /** Reads the index in an output folder. */
@@ -139,7 +147,7 @@ public final class Index {
 
     /** Reads an index from memory, for example from an archive. */
     public static Index of(byte[] json) {
-        return new Index(json, Path.of(""), FileErrors.built("the index in memory", "an assetc index"));
+        return new Index(json, Paths.get(""), FileErrors.built("the index in memory", "an assetc index"));
     }
 
     /** Returns the number of texels per world unit. */
@@ -204,7 +212,7 @@ public final class Index {
 
     /** Returns the pages of all the atlases. A page's position in this list is its number in a draw list. */
     public List<Page> pages() {
-        return atlases.values().stream().flatMap(atlas -> atlas.pages().stream()).toList();
+        return Lists.of(atlases.values().stream().flatMap(atlas -> atlas.pages().stream()));
     }
 
     /** Returns the shader files that decode the material, by language: glsl, wgsl, hlsl and godot. */

@@ -7,6 +7,7 @@ import assetc.Index.Page;
 import assetc.Index.Sprite;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads the entries of an index from their JSON. */
 final class IndexEntries {
@@ -29,6 +30,10 @@ final class IndexEntries {
         double top = sprite.pivot().y() * sprite.frameHeight();
         // Subtracting from zero gives 0 where negating would give -0.
         return new Rect(0 - left, 0 - top, sprite.frameWidth() - left, sprite.frameHeight() - top);
+    }
+
+    static Optional<Integer> hash(JsonValue sprite) {
+        return sprite.get("hash").optional(hash -> (int) hash.integer(0, 0xFFFF_FFFFL));
     }
 
     static Page page(JsonValue json) {

@@ -22,7 +22,12 @@ public final class Layer {
      * The cells of a layer. {@code solid} is null if each tile decides, {@code reach} is the box around all that a cell
      * may hold, and cell value n stands for item n - 1 of {@code tiles}.
      */
-    record Tiles(TileGrid grid, Boolean solid, Box reach, List<Tile> tiles, long start) {
+    record Tiles(TileGrid grid, Boolean solid, Box reach, List<Tile> tiles, long count, long start) {
+        /** Sets {@code out} to the cells that may reach into an area, which has y down. {@code changes} may be null. */
+        CellRange cellsReaching(Box area, ChangedLayer changes, CellRange out) {
+            return changes == null ? grid.cellsReaching(area, reach, grid.used, out)
+                    : grid.cellsReaching(area, changes.reach, changes.range, out);
+        }
     }
 
     /** The picture of a layer. Its boxes have y down. */
@@ -91,7 +96,7 @@ public final class Layer {
                 json.get("solid").optional(JsonValue::bool).orElse(null),
                 new Box().set(reach[0], reach[1], reach[2], reach[3]),
                 json.get("tiles").list(index -> LevelTable.pick(allTiles, index)),
-                json.get("start").integer(0, 1L << 60));
+                json.get("count").integer(0, Long.MAX_VALUE), json.get("start").integer(0, 1L << 60));
     }
 
     private static Image readImage(JsonValue json, YAxis yAxis) {

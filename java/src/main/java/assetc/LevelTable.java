@@ -20,6 +20,10 @@ final class LevelTable {
     final List<Style> styles;
     /** The last object layer of each name, which gets the objects that no editor placed. */
     final Map<String, Layer> objectLayers = new HashMap<>();
+    /** The names that a save may still use for the project and the world, and the new name of each renamed sprite. */
+    final List<String> previousProjectNames;
+    final List<String> previousWorldNames;
+    final Map<String, String> renamedSprites;
 
     LevelTable(Blocks blocks) {
         String text = Text.decode(blocks.copyOf(blocks.header.levels), blocks.errors);
@@ -38,6 +42,18 @@ final class LevelTable {
         styles = json.get("styles").items(style -> new Style(pick(found, style.get("layer")),
                 style.get("hidden").bool(false), style.get("opacity").number(1),
                 style.get("fit").optional(LevelTable::fit).orElse(null), TileFrames.read(style.get("frames"))));
+        JsonValue names =
+                json.get("previous_names").optional(given -> given).orElse(new JsonValue(Map.of(), "", blocks.errors));
+        previousProjectNames = names.get("project").items(JsonValue::text);
+        previousWorldNames = names.get("world").items(JsonValue::text);
+        renamedSprites = names.get("sprites").optional(all -> all.map(JsonValue::text)).orElse(Map.of());
+    }
+
+    /** Returns the object layer of a name, in the same level as another if that level has one, or null. */
+    Layer layerBeside(Layer other, String name) {
+        return layers.stream().filter(layer -> layer.level().orElse(null) == other.level().orElse(null)
+                && layer.name().equals(name) && layer.kind() == Layer.Kind.OBJECTS).reduce((first, last) -> last)
+                .orElse(objectLayers.get(name));
     }
 
     static <T> T pick(List<T> items, JsonValue index) {

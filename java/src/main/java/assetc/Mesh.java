@@ -20,6 +20,6 @@ public record Mesh(List<Point> vertices, List<Integer> indices) {
             triangle.require(corners.size() == 3, "three numbers");
             return corners;
         });
-        return new Mesh(vertices, triangles.stream().flatMap(List::stream).toList());
+        return new Mesh(vertices, Lists.of(triangles.stream().flatMap(List::stream)));
     }
 }

@@ -7,6 +7,13 @@ import java.util.Optional;
 /** Caches the strings of a save's entries, so that a hit does not decode the same sprite name again. */
 final class NameCache {
     private record Name(byte[] bytes, Optional<String> text) {
+        boolean matches(byte[] other, int start, int end) {
+            boolean isSame = bytes.length == end - start;
+            for (int at = 0; isSame && at < bytes.length; at++) {
+                isSame = bytes[at] == other[start + at];
+            }
+            return isSame;
+        }
     }
 
     final FileErrors errors;
@@ -27,7 +34,7 @@ final class NameCache {
         }
         int index = hash & names.length - 1;
         Name name = names[index];
-        if (name == null || !Arrays.equals(name.bytes(), 0, name.bytes().length, bytes, start, end)) {
+        if (name == null || !name.matches(bytes, start, end)) {
             byte[] copy = Arrays.copyOfRange(bytes, start, end);
             name = new Name(copy, Optional.of(Text.decode(ByteBuffer.wrap(copy), errors)));
             names[index] = name;

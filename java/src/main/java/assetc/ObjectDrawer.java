@@ -67,6 +67,9 @@ final class ObjectDrawer implements Predicate<Cursor> {
             sortY = Double.longBitsToDouble(blocks.longAt(record + 8)) + (hit.y() - original.y()) * sign;
         }
         Layer layer = style == null ? table.objectLayers.get(hit.layer().orElse(null)) : style.layer();
+        if (style != null && !original.layer().equals(hit.layer())) {
+            layer = table.layerBeside(layer, hit.layer().orElse(""));
+        }
         boolean isHidden = style != null && style.hidden() || layer != null && !list.shows(layer);
         // A save may name a sprite that a later build has lost, and reports that itself.
         boolean isLost = !(hit instanceof BuiltCursor) && !canvas.sprites.names.containsKey(name);
@@ -77,7 +80,7 @@ final class ObjectDrawer implements Predicate<Cursor> {
         canvas.layer = layer == null ? table.layers.size() : layer.number();
         canvas.color = canvas.colorOf(layer, style == null ? 1 : style.opacity());
         canvas.object = hit.id();
-        draw(hit, canvas.named(name), style);
+        draw(hit, canvas.named(name), style, style != null && original.sprite().equals(hit.sprite()));
         order.setKeys(first, layer == null || layer.sortsByY ? sortY : 0, position);
         return true;
     }
@@ -90,7 +93,7 @@ final class ObjectDrawer implements Predicate<Cursor> {
         return built.find(hit.id()) ? built : null;
     }
 
-    private void draw(Cursor hit, SpriteTable.Named named, LevelTable.Style style) {
+    private void draw(Cursor hit, SpriteTable.Named named, LevelTable.Style style, boolean hasOwnSprite) {
         Box whole = named.frame();
         angle.setAngle(hit.rotation());
         pose.set(angle.cos * hit.scaleX(), angle.sin * hit.scaleX(), -angle.sin * hit.scaleY(),
@@ -104,7 +107,7 @@ final class ObjectDrawer implements Predicate<Cursor> {
 
         SpriteTable.Entry sprite = named.at(canvas.seconds);
         LevelTable.Fit fit = style == null ? null : style.fit();
-        if (style != null && style.frames() != null) {
+        if (hasOwnSprite && style.frames() != null) {
             sprite = canvas.named(style.frames().sprites().get(style.frames().frameAt(canvas.seconds))).at(0);
             canvas.isAnimated = true;
         }

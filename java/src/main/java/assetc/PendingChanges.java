@@ -1,60 +1,83 @@
 package assetc;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The changes that searches read from memory, and the lock that separates edits from searches. */
 final class PendingChanges {
-    /** The changes made since the last commit began. */
-    ChangeSet recent = new ChangeSet();
-    /**
-     * The changes that the last commit is writing. They are never modified, so searches give the same results before
-     * and after the commit finishes.
-     */
-    ChangeSet inFlight = new ChangeSet();
+    final List<OpenWorld> worlds = new ArrayList<>();
+    /** The world that searches and edits apply to. */
+    volatile OpenWorld current;
+    /** The values that were set since the last commit began, and those that it is writing. Null means removed. */
+    Map<String, Object> values = new HashMap<>();
+    Map<String, Object> valuesInFlight = Map.of();
     long nextId;
 
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
     private final FileErrors errors;
     private boolean isClosed;
 
-    PendingChanges(long nextId, FileErrors errors) {
+    PendingChanges(OpenWorld first, long nextId, FileErrors errors) {
+        worlds.add(first);
+        current = first;
         this.nextId = nextId;
         this.errors = errors;
     }
 
-    ChangedObject get(long id) {
-        ChangedObject changed = recent.get(id);
-        return changed != null ? changed : inFlight.get(id);
+    /** Counts what the next commit will write. */
+    int uncommitted(boolean lastCommitFailed) {
+        Set<String> keys = new HashSet<>(values.keySet());
+        if (lastCommitFailed) {
+            keys.addAll(valuesInFlight.keySet());
+        }
+        return keys.size() + worlds.stream().mapToInt(open -> open.uncommitted(lastCommitFailed)).sum();
     }
 
-    /** Visits the changed objects that intersect an area. Returns false if the visitor stopped. */
-    boolean search(Rect area, Predicate<ChangedObject> visitor) {
-        return recent.search(area, visitor)
-                && inFlight.search(area, changed -> recent.get(changed.id) != null || visitor.test(changed));
+    /** Puts the recent changes in flight, and returns the worlds that have any. */
+    List<OpenWorld> beginCommit() {
+        valuesInFlight = values;
+        values = new HashMap<>();
+        List<OpenWorld> changed = new ArrayList<>(worlds);
+        changed.removeIf(open -> open.uncommitted(false) == 0);
+        changed.forEach(OpenWorld::beginCommit);
+        return changed;
     }
 
     /** Drops the changes in flight if they reached the disk, and otherwise adds them to the next commit. */
     void finishCommit(boolean isOnDisk) {
         if (!isOnDisk) {
-            for (ChangedObject changed : inFlight.byId()) {
-                if (recent.get(changed.id) == null) {
-                    recent.put(changed.copy());
-                }
-            }
+            valuesInFlight.putAll(values);
+            values = valuesInFlight;
         }
-        inFlight = new ChangeSet();
+        valuesInFlight = Map.of();
+        worlds.forEach(open -> open.finishCommit(isOnDisk));
     }
 
     <T> T reading(Supplier<T> work) {
-        lock.readLock().lock();
+        beginReading();
         try {
-            requireOpen();
             return work.get();
         } finally {
-            lock.readLock().unlock();
+            endReading();
         }
+    }
+
+    void beginReading() {
+        lock.readLock().lock();
+        if (isClosed) {
+            endReading();
+            requireOpen();
+        }
+    }
+
+    void endReading() {
+        lock.readLock().unlock();
     }
 
     <T> T writing(Supplier<T> work) {
@@ -91,8 +114,7 @@ final class PendingChanges {
     void close() {
         lock.writeLock().lock();
         isClosed = true;
-        recent = new ChangeSet();
-        inFlight = new ChangeSet();
+        worlds.clear();
         endWriting();
     }
 

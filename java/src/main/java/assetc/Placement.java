@@ -98,18 +98,37 @@ public final class Placement {
         return this;
     }
 
-    Change toChange(SpriteFrames frames) {
+    /** Describes an object at another position. Its points are mirrored if it goes to a world with the other y axis. */
+    static Placement copyOf(WorldObject object, Point position, boolean mirrorsPoints) {
+        Placement copy = new Placement(object.sprite().orElse(""), object.shape(), position.x(), position.y());
+        copy.rotation(object.rotation()).scale(object.scaleX(), object.scaleY()).flip(object.flipX(), object.flipY());
+        copy.layer(object.layer().orElse("")).name(object.details().name());
+        copy.points(Lists.of(object.details().points().stream()
+                .map(at -> mirrorsPoints ? new Point(at.x(), 0 - at.y()) : at)));
+        copy.properties.putAll(object.details().properties());
+        return object.sprite().isEmpty() && object.shape().hasSize() ? copy.size(1, 1) : copy;
+    }
+
+    Change toChange(Sprites sprites) {
         checkShape();
-        Rect frame = sprite.isEmpty() ? null : frames.get(sprite).orElseThrow(() -> new IllegalArgumentException(
-                "there is no sprite or animation `" + sprite + "`; " + frames.hint()));
+        Change change = new Change();
+        change.sprite = sprite.isEmpty() ? null : sprites.require(sprite);
+        Rect frame = sprite.isEmpty() ? null : change.sprite.frame();
         double scaleX = size == null ? scale.x() : size.x() * scale.x() + 0.0;
         double scaleY = size == null ? scale.y() : size.y() * scale.y() + 0.0;
         if (size != null && frame != null) {
             scaleX /= frame.maxX() - frame.minX();
             scaleY /= frame.maxY() - frame.minY();
         }
-        Change.Inserted inserted = new Change.Inserted(sprite, layer, shape, flipX, flipY, scaleX, scaleY, frame);
-        return new Change(false, x, y, rotation, Rules.details(new Details(name, points, properties)), inserted);
+        change.position = new Point(x, y);
+        change.rotation = rotation == 0 ? null : Double.valueOf(rotation);
+        change.scale = scaleX == 1 && scaleY == 1 ? null : new Point(scaleX, scaleY);
+        change.flip = new boolean[] {flipX, flipY};
+        change.layer = layer.isEmpty() ? null : layer;
+        change.shape = shape;
+        change.details = new ChangedDetails(name, points);
+        change.details.set(properties, false);
+        return change;
     }
 
     private void checkShape() {

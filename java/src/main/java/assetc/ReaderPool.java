@@ -6,38 +6,50 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 
-/** A pool of read connections to a save, with one for each concurrent search. */
+/** A pool of read connections to a save, with one for each concurrent search, and the nodes that they have read. */
 final class ReaderPool implements AutoCloseable {
     private final Path path;
     private final FileErrors errors;
-    private final byte[] expectedBase;
     private final Queue<Database> idle = new ConcurrentLinkedQueue<>();
+    private final NodeCache cache = new NodeCache();
+    private volatile boolean hasSeenDamage;
 
-    /**
-     * A read-only save holds no lock, so another program may rebase it onto another build. It passes the world hash
-     * that it expects as {@code expectedBase}. A writer passes null.
-     */
-    ReaderPool(Path path, FileErrors errors, byte[] expectedBase) {
+    ReaderPool(Path path, FileErrors errors) {
         this.path = path;
         this.errors = errors;
-        this.expectedBase = expectedBase;
     }
 
     /** Runs {@code work} in a read transaction, so that it sees a single commit. */
-    <T> T read(Function<Database, T> work) {
+    <T> T read(Function<Tree, T> work) {
         Database database = Objects.requireNonNullElseGet(idle.poll(), () -> new Database(path, false, errors));
         try {
             database.update("BEGIN");
-            if (expectedBase != null && database.row("SELECT 1 FROM save WHERE base = ?", expectedBase).isEmpty()) {
-                throw errors.changedElsewhere();
-            }
-            return work.apply(database);
+            return work.apply(new Tree(database, Root.read(database).top(), cache));
+        } catch (AssetException e) {
+            hasSeenDamage |= errors.isDamage(e);
+            throw e;
         } finally {
             if (database.tryToRollBack()) {
                 idle.add(database);
             } else {
                 database.close();
             }
+        }
+    }
+
+    /** Reads every record and page from the file itself. */
+    void verify() {
+        read(cached -> {
+            new Tree(cached.database, cached.top, new NodeCache()).scanWhile(new byte[0], (key, record) -> true);
+            Schema.checkPages(cached.database);
+            return null;
+        });
+    }
+
+    /** Throws once any read has met damage. A write could then spoil what is left. */
+    void requireSound() {
+        if (hasSeenDamage) {
+            throw errors.damaged("an earlier read failed, so nothing more is written to it");
         }
     }
 

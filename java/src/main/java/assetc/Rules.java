@@ -6,9 +6,13 @@ final class Rules {
     static final long FIRST_INSERTED_ID = 1L << 61;
     static final long END_OF_INSERTED_IDS = 1L << 62;
 
-    private static final double MAX_COORDINATE = 1e15;
+    static final double MAX_COORDINATE = 1e15;
 
     private Rules() {
+    }
+
+    static boolean isGiven(long id) {
+        return id >= 0 && id < FIRST_INSERTED_ID;
     }
 
     static boolean isInserted(long id) {
@@ -41,13 +45,6 @@ final class Rules {
             throw new IllegalArgumentException("`" + name + "` is not finite; give a number");
         }
         return ((Number) value).doubleValue();
-    }
-
-    static byte[] details(Details details) {
-        byte[] bytes = DetailsFormat.write(details);
-        require(bytes.length <= DetailsFormat.MAX_SIZE, "this object's name, points and properties take more "
-                + "than 16 MiB; keep large data in a file of its own");
-        return bytes;
     }
 
     static void require(boolean condition, String message) {

@@ -1,123 +1,90 @@
 package assetc;
 
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 
 /**
- * A world with a game's changes applied. The changes are stored in an SQLite file, and the world file is never
- * modified.
+ * One save slot: a game's changes to all the worlds of a project, and values of its own. They are stored in an SQLite
+ * file, and the world files are never modified. Searches and edits apply to the current world.
  *
  * <p>Searches see each edit immediately. Edits stay in memory until a commit, and closing discards any that no commit
  * has started to write. Every method is thread-safe: searches run concurrently, and an edit waits for them.
- *
- * <p>An edit that fails changes nothing. It throws {@link java.util.NoSuchElementException} for an unknown id,
- * {@link IllegalArgumentException} for an invalid value, and {@link IllegalStateException} if the save is closed or
- * read-only, or if the edit is made from a search's visitor.
  */
-public final class Save extends Searchable implements AutoCloseable {
-    private final Store store;
-    private final PendingChanges pending;
-    private final Editor editor;
+public final class Save extends Editable implements AutoCloseable {
+    private final Values values;
     private final Committer committer;
 
     private Save(Store store) {
-        this.store = store;
-        pending = new PendingChanges(store.nextId, store.errors);
-        editor = new Editor(store, pending);
+        super(store);
+        values = new Values(store, pending);
         committer = new Committer(store, pending);
     }
 
     /**
      * Opens a save, creating it if the file does not exist. Only one writer, in Java or Rust, can have it open.
      *
-     * <p>If the world has been rebuilt, every change is applied to the new build by id, in time proportional to the
+     * <p>If the world has been rebuilt, every change is applied to the new build, in time proportional to the
      * number of changes. Otherwise opening reads very little.
      *
-     * @param index supplies the frames of the sprites that {@link #insert} may use
+     * @param index supplies the sprites that edits may use, and lets the save notice renamed sprites and worlds
      */
     public static Save open(Path path, World world, Index index) {
-        return new Save(new Store(path, world, Objects.requireNonNull(index, "index"), true));
+        return new Save(new Store(path, world, Objects.requireNonNull(index, "index"), false));
     }
 
     /** Opens a save without an index, so {@link #insert} may use only the sprites that the world already uses. */
     public static Save open(Path path, World world) {
-        return new Save(new Store(path, world, null, true));
+        return new Save(new Store(path, world, null, false));
     }
 
     /**
-     * Opens a save read-only, even while a game has it open. Each search sees the latest commit. If the world has been
-     * rebuilt, this searches a temporary copy, and does not see later commits.
+     * Opens a save read-only, even while a game has it open. Each search for objects sees the latest commit, and cells
+     * are read once. If the world has been rebuilt, this searches a temporary copy, and does not see later commits.
      */
     public static Save openReadOnly(Path path, World world, Index index) {
-        return new Save(new Store(path, world, Objects.requireNonNull(index, "index"), false));
+        return new Save(new Store(path, world, Objects.requireNonNull(index, "index"), true));
     }
 
     /** Opens a save read-only, without an index. */
     public static Save openReadOnly(Path path, World world) {
-        return new Save(new Store(path, world, null, false));
+        return new Save(new Store(path, world, null, true));
     }
 
-    /** Returns the world without the save's changes. */
+    /** Returns the current world, without the save's changes. */
     public World world() {
-        return store.world;
-    }
-
-    @Override
-    World builtWorld() {
-        return store.world;
-    }
-
-    @Override
-    public Optional<WorldObject> get(long id) {
-        return editor.get(id);
-    }
-
-    /** Inserts an object, and returns its id. The id differs from every built id and every id committed before. */
-    public long insert(Placement placement) {
-        return editor.insert(placement);
-    }
-
-    /** Sets an object's position. */
-    public void moveTo(long id, double x, double y) {
-        editor.move(id, Rules.number("x", x), Rules.number("y", y));
-    }
-
-    /** Sets an object's rotation, in degrees clockwise on the screen. */
-    public void rotateTo(long id, double degrees) {
-        editor.edit(id, change -> change.withRotation(Rules.number("rotation", degrees)));
+        return pending.current.world;
     }
 
     /**
-     * Sets one property of an object, and leaves the others unchanged.
-     *
-     * @param value a boolean, a String, an integer (stored as a long), or a finite float or double (stored as a double)
+     * Makes another of the project's worlds the current one, for every thread. The changes to the other worlds stay in
+     * memory, and one commit writes them all.
      */
-    public void set(long id, String name, Object value) {
-        setAll(id, Map.of(name, value));
+    public void switchWorld(World world) {
+        pending.writing(() -> pending.current = editor.open(world));
     }
 
-    /** Removes a property from an object. */
-    public void unset(long id, String name) {
-        setAll(id, Collections.singletonMap(name, null));
+    /** Returns the Boolean, Long, Double or String that the game has stored under a key. */
+    public Optional<Object> value(String key) {
+        return values.get(key);
     }
 
-    /** Sets several properties, and removes those whose value is null. */
-    public void setAll(long id, Map<String, ?> properties) {
-        Map<String, Object> checked = new HashMap<>();
-        properties.forEach((name, value) -> checked.put(name, Rules.property(name, value)));
-        editor.edit(id, change -> change.with(checked, store.errors));
+    /** Returns all the values that the game has stored, sorted by key. */
+    public Map<String, Object> values() {
+        return values.all();
     }
 
-    /** Removes an object. */
-    public void remove(long id) {
-        editor.edit(id, change -> Change.REMOVAL);
+    /** Stores a value of the game's own, of a type that {@link #set} accepts. It is committed with the worlds. */
+    public void setValue(String key, Object value) {
+        values.put(key, Objects.requireNonNull(value, "value"));
+    }
+
+    /** Removes the value that is stored under a key, if there is one. */
+    public void removeValue(String key) {
+        values.put(key, null);
     }
 
     /**
@@ -150,22 +117,41 @@ public final class Save extends Searchable implements AutoCloseable {
         return committer.isCommitting();
     }
 
-    /** Returns the number of objects that the next commit will write. */
+    /** Returns the number of objects, values and chunks of cells that the next commit will write. */
     public int uncommitted() {
         return committer.uncommitted();
     }
 
     /**
-     * Returns the sorted ids of changed or removed objects that the world no longer has. Their changes are kept, and
-     * apply again if a later build restores the ids.
+     * Returns the sorted ids that changed or removed objects had, where a patch has left the current world with no
+     * object that is clearly the same. Their changes are kept, and apply again if a later build restores the objects.
      */
     public List<Long> orphans() {
-        return pending.reading(() -> store.readers.read(ChangeTable::orphans));
+        return read((tree, section) -> Lists.of(Orphan.readAll(tree, section).stream().map(Orphan::id).sorted()));
     }
 
-    /** Returns the sprites that inserted objects use but the build no longer has. They keep their last known frames. */
+    /** Returns the names of the layers whose cells the save has changed, and that a patch has removed. */
+    public List<String> orphanedLayers() {
+        return read((tree, section) -> Lists.of(StoredLayer.readAll(tree, section, false)
+                .tailMap(StoredLayer.FIRST_ORPHAN).values().stream().map(layer -> layer.print().name())));
+    }
+
+    /** Returns the names that worlds had whose changes the save keeps, and that a patch has removed or replaced. */
+    public List<String> orphanedWorlds() {
+        return read((tree, section) -> Catalog.read(tree).orphanedWorlds(store.index, world().name()));
+    }
+
+    /** Returns the sprites that the game gave to objects or cells, and that the build no longer has. */
     public List<String> missingSprites() {
-        return store.missingSprites;
+        return pending.current.missingSprites;
+    }
+
+    /** Reads the whole file, and throws if any of it is damaged. Otherwise damage is found when that part is needed. */
+    public void verify() {
+        pending.reading(() -> {
+            store.verify();
+            return null;
+        });
     }
 
     /**
@@ -177,19 +163,5 @@ public final class Save extends Searchable implements AutoCloseable {
     public void close() {
         pending.requireNotSearching();
         committer.close();
-    }
-
-    @Override
-    void search(Rect area, Predicate<Cursor> visitor) {
-        run(search -> search.inArea(area, visitor));
-    }
-
-    @Override
-    void searchNearest(Point from, double limit, Nearest.Visitor visitor) {
-        run(search -> search.nearest(from, limit, visitor));
-    }
-
-    private void run(Predicate<SaveSearch> work) {
-        pending.reading(() -> store.readers.read(database -> work.test(new SaveSearch(store, pending, database))));
     }
 }

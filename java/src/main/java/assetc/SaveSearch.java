@@ -3,7 +3,6 @@ package assetc;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -13,48 +12,57 @@ import java.util.function.Predicate;
 final class SaveSearch {
     private static final double FIRST_RING_RADIUS = 64;
 
-    /** An entry, or an unread bucket with null bytes. At equal distances, a bucket comes before an entry. */
-    private record Candidate(double distance, long id, long bucket, byte[] bytes, int start) {
+    /** An entry, or an unread child of a node. At equal distances, a child comes before an entry. */
+    private record Candidate(double distance, long id, byte[] entry, Node parent, Node.Item child) {
     }
 
     private static final Comparator<Candidate> NEAREST_FIRST =
             Comparator.comparingDouble(Candidate::distance).thenComparingLong(Candidate::id);
 
-    private final World world;
-    private final PendingChanges pending;
-    private final Database database;
-    private final HiddenSlots hidden;
+    private final OpenWorld open;
+    private final Tree tree;
+    private final int section;
+    private final byte[] prefix;
     private final EntryCursor cursor;
+    private final Box box = new Box();
+    private long lastRunNumber = -1;
+    private byte[] lastRun;
 
-    SaveSearch(Store store, PendingChanges pending, Database database) {
-        world = store.world;
-        this.pending = pending;
-        this.database = database;
-        hidden = new HiddenSlots(database);
-        cursor = new EntryCursor(store.names);
+    SaveSearch(OpenWorld open, Tree tree, int section, NameCache names) {
+        this.open = open;
+        this.tree = tree;
+        this.section = section;
+        prefix = Keys.table(section, Keys.ENTRIES);
+        cursor = new EntryCursor(names);
     }
 
     /** Visits the objects that intersect an area. Returns false if the visitor stopped. */
     boolean inArea(Rect area, Predicate<Cursor> visitor) {
-        for (Buckets.Bucket found : Buckets.intersecting(database, area)) {
-            byte[] bucket = Buckets.read(database, found.number());
-            for (int at = Buckets.FIRST_ENTRY; at < bucket.length; at = Entry.end(bucket, at)) {
-                if (cursor.to(bucket, at).box().meets(area) && pending.get(cursor.id()) == null
-                        && !visitor.test(cursor)) {
+        return visitEntries(tree.node(tree.top), area, visitor)
+                && new TreeSearch(open.world, area, built -> isChanged(built) || visitor.test(built)).run()
+                && open.search(area, changed -> visitor.test(cursor.to(changed.entry())));
+    }
+
+    private boolean visitEntries(Node node, Rect area, Predicate<Cursor> visitor) {
+        for (Node.Item item : node.withPrefix(prefix)) {
+            if (Node.bounds(node.level, item, box) != null && box.meets(area)) {
+                boolean continues = node.level > 0 ? visitEntries(tree.child(node, item), area, visitor)
+                        : open.get(cursor.to(item.value()).id()) != null || visitor.test(cursor);
+                if (!continues) {
                     return false;
                 }
             }
         }
-        return new TreeSearch(world, area, built -> isChanged(built) || visitor.test(built)).run()
-                && pending.search(area, changed -> visitor.test(cursor.to(changed.entry, 0)));
+        return true;
     }
 
     /** Visits built and changed objects together, nearest first. Returns false if the visitor stopped. */
     boolean nearest(Point from, double limit, Nearest.Visitor visitor) {
-        TreeNearest built = new TreeNearest(world, from, limit);
+        TreeNearest built = new TreeNearest(open.world, from, limit);
         Candidate nextBuilt = nextUnchanged(built);
         PriorityQueue<Candidate> changed = new PriorityQueue<>(NEAREST_FIRST);
-        // SQLite cannot search by distance, so changes are queued in widening rings. This is the radius queued so far.
+        queueItems(from, tree.node(tree.top), changed);
+        // The changes in memory are queued in widening rings. This is the radius queued so far.
         double reached = -1;
         while (true) {
             Candidate next = changed.peek();
@@ -70,22 +78,26 @@ final class SaveSearch {
                     return false;
                 }
                 nextBuilt = nextUnchanged(built);
-            } else if (changed.remove().bytes() == null) {
-                queueBucket(from, next.bucket(), changed);
-            } else if (!visitor.visit(cursor.to(next.bytes(), next.start()), next.distance())) {
+            } else if (changed.remove().entry() == null) {
+                queueItems(from, tree.child(next.parent(), next.child()), changed);
+            } else if (!visitor.visit(cursor.to(next.entry()), next.distance())) {
                 return false;
             }
         }
     }
 
     private boolean isChanged(BuiltCursor built) {
-        return hidden.has(built.slot()) || pending.get(built.id()) != null;
+        if (built.slot() / SlotStates.RUN_LENGTH != lastRunNumber) {
+            lastRun = SlotStates.readRun(tree, section, built.slot() / SlotStates.RUN_LENGTH);
+            lastRunNumber = built.slot() / SlotStates.RUN_LENGTH;
+        }
+        return SlotStates.get(lastRun, built.slot()) != SlotStates.AS_BUILT || open.get(built.id()) != null;
     }
 
     private Candidate nextUnchanged(TreeNearest built) {
         while (built.advance()) {
             if (!isChanged(built.cursor)) {
-                return new Candidate(built.distance(), built.cursor.id(), 0, null, 0);
+                return new Candidate(built.distance(), built.cursor.id(), null, null, null);
             }
         }
         return null;
@@ -94,34 +106,27 @@ final class SaveSearch {
     /** Queues the changes in the next ring beyond {@code inner}, and returns that ring's outer radius. */
     private double queueRing(Point from, double inner, Queue<Candidate> queue) {
         double outer = inner > 1e16 ? Double.POSITIVE_INFINITY : Math.max(FIRST_RING_RADIUS, 4 * inner);
-        Rect area = Rect.aroundCircle(from.x(), from.y(), outer);
-        Consumer<Candidate> offer = candidate -> {
-            if (inner < candidate.distance() && candidate.distance() <= outer) {
-                queue.add(candidate);
+        open.search(Rect.aroundCircle(from.x(), from.y(), outer), changed -> {
+            double distance = changed.box(box).distanceTo(from.x(), from.y());
+            if (inner < distance && distance <= outer) {
+                queue.add(new Candidate(distance, changed.id, changed.entry(), null, null));
             }
-        };
-        for (Buckets.Bucket found : Buckets.intersecting(database, area)) {
-            offer.accept(new Candidate(found.bounds().distanceTo(from.x(), from.y()), -1, found.number(), null, 0));
-        }
-        pending.search(area, changed -> {
-            offer.accept(entry(from, changed.entry, 0));
             return true;
         });
         return outer;
     }
 
-    private void queueBucket(Point from, long number, Queue<Candidate> queue) {
-        byte[] bucket = Buckets.read(database, number);
-        for (int at = Buckets.FIRST_ENTRY; at < bucket.length; at = Entry.end(bucket, at)) {
-            Candidate candidate = entry(from, bucket, at);
-            if (pending.get(candidate.id()) == null) {
-                queue.add(candidate);
+    private void queueItems(Point from, Node node, Queue<Candidate> queue) {
+        for (Node.Item item : node.withPrefix(prefix)) {
+            if (Node.bounds(node.level, item, box) == null) {
+                continue;
+            }
+            double distance = box.distanceTo(from.x(), from.y());
+            if (node.level > 0) {
+                queue.add(new Candidate(distance, -1, null, node, item));
+            } else if (open.get(cursor.to(item.value()).id()) == null) {
+                queue.add(new Candidate(distance, cursor.id(), item.value(), null, null));
             }
         }
-    }
-
-    private Candidate entry(Point from, byte[] bytes, int start) {
-        double distance = cursor.to(bytes, start).box().distanceTo(from.x(), from.y());
-        return new Candidate(distance, cursor.id(), 0, bytes, start);
     }
 }

@@ -4,40 +4,47 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
-/** The open files of a save, rebased if necessary onto the current build of its world. */
+/** The open files of a save. */
 final class Store implements AutoCloseable {
     final FileErrors errors;
-    final World world;
-    final SpriteFrames frames;
     final NameCache names;
-    ReaderPool readers;
-    /** This is null for a read-only save. */
-    SaveWriter writer;
-    long nextId;
-    List<String> missingSprites;
+    /** This is null if the game gave none. */
+    final Index index;
+    /** The world that the save was opened with. */
+    final OpenWorld first;
 
+    private final boolean isReadOnly;
     /** These run in reverse order on closing, because the lock and any temporary copy must outlive the connections. */
     private final List<Runnable> closers = new ArrayList<>();
+    private Path file;
+    private ReaderPool readers;
+    /** A read-only save has this only while it works on a copy. */
+    private Database writer;
+    /** The root as the writer last saw it. */
+    private Root root = Root.NEW;
+    private boolean isVerified;
 
-    Store(Path path, World world, Index index, boolean mayWrite) {
+    Store(Path path, World world, Index index, boolean isReadOnly) {
+        first = new OpenWorld(world, index);
         errors = FileErrors.save(path);
-        this.world = Objects.requireNonNull(world, "world");
-        frames = new SpriteFrames(world, index);
         names = new NameCache(errors);
+        this.index = index;
+        this.isReadOnly = isReadOnly;
         boolean isOpen = false;
         try {
-            if (mayWrite) {
-                openToWrite(locate(path));
-            } else {
+            if (isReadOnly) {
                 openToRead(locate(path.toRealPath()));
+            } else {
+                openToWrite(locate(path), first);
             }
+            prepare(first, List.of());
             isOpen = true;
         } catch (IOException e) {
             throw errors.io(e);
@@ -62,60 +69,121 @@ final class Store implements AutoCloseable {
         return path.toRealPath();
     }
 
-    private void openToWrite(Path path) {
+    private void openToWrite(Path path, OpenWorld open) {
         closers.add(new SaveLock(path, errors)::close);
         Database database = new Database(path, true, errors);
         closers.add(database::close);
-        Schema.Metadata metadata = Schema.prepare(database, world);
-        nextId = metadata.nextId();
-        writer = new SaveWriter(database, metadata.revision());
-        Map<String, Rect> resized = compareFrames(database);
-        if (!Arrays.equals(metadata.base(), world.hash()) || !resized.isEmpty()) {
-            writer.rebase(world, resized);
+        database.execute("PRAGMA synchronous = FULL", "PRAGMA fullfsync = ON");
+        root = switch (Schema.version(database)) {
+            case Schema.VERSION -> Root.read(database);
+            case Schema.EMPTY -> Transaction.run(database, null, transaction -> {
+                Schema.createTable(database);
+                Catalog catalog = new Catalog(open.world.project());
+                catalog.build = index == null ? Map.of() : index.worldHashes;
+                transaction.put(Keys.CATALOG, catalog.toBytes());
+            });
+            // One transaction migrates and rebases, so that a kill or an error leaves the old file.
+            default -> Transaction.run(database, null, transaction -> {
+                new Migration(transaction).run();
+                Upgrade.apply(transaction, open, index);
+            });
+        };
+        // A write-ahead log lets searches continue during a commit.
+        database.execute("PRAGMA journal_mode = WAL", "PRAGMA journal_size_limit = 16777216",
+                "PRAGMA cache_size = -8192");
+        writer = database;
+        startReading(path);
+    }
+
+    private void openToRead(Path path) {
+        int version;
+        try (Database database = new Database(path, false, errors)) {
+            version = Schema.version(database);
         }
-        readers = new ReaderPool(path, errors, null);
+        startReading(path);
+        if (version == Schema.EMPTY) {
+            throw errors.wrongFile();
+        } else if (version != Schema.VERSION) {
+            workOnCopy(first);
+        }
+    }
+
+    private void startReading(Path path) {
+        file = path;
+        readers = new ReaderPool(path, errors);
         closers.add(readers::close);
     }
 
-    private void openToRead(Path path) throws IOException {
-        Path copy;
-        try (Database database = new Database(path, false, errors)) {
-            if (Arrays.equals(Schema.metadata(database, world).base(), world.hash())
-                    && compareFrames(database).isEmpty()) {
-                readers = new ReaderPool(path, errors, world.hash());
-                closers.add(readers::close);
-                return;
-            }
+    private void workOnCopy(OpenWorld open) {
+        try (Database database = new Database(file, false, errors)) {
             Path folder = Files.createTempDirectory("assetc").toRealPath();
-            copy = folder.resolve("copy");
-            closers.add(() -> List.of(copy, folder).forEach(file -> file.toFile().delete()));
+            Path copy = folder.resolve("copy");
+            closers.add(() -> List.of(copy, folder).forEach(path -> path.toFile().delete()));
             database.update("VACUUM INTO ?", copy.toString());
+            openToWrite(copy, open);
+        } catch (IOException e) {
+            throw errors.io(e);
         }
-        openToWrite(copy);
-        writer = null;
     }
 
-    /** Records which sprites of inserted objects are missing from the build, and returns those whose frames changed. */
-    private Map<String, Rect> compareFrames(Database database) {
-        Map<String, Rect> resized = new TreeMap<>();
-        List<String> missing = new ArrayList<>();
-        ChangeTable.frames(database).forEach((sprite, old) -> {
-            Optional<Rect> current = frames.get(sprite);
-            if (current.isPresent()) {
-                // Rect.equals() would treat 0 and -0 as different.
-                if (!current.get().contains(old) || !old.contains(current.get())) {
-                    resized.put(sprite, current.get());
-                }
-            } else if (ChangeTable.hasSprite(database, sprite)) {
-                missing.add(sprite);
+    /** Brings the file up to date for a world, and gives that its section. */
+    void prepare(OpenWorld open, List<OpenWorld> others) {
+        Upgrade.Need need = read(tree -> Upgrade.need(tree, open, index));
+        if (need == Upgrade.Need.REBASE || need == Upgrade.Need.NOTES && !isReadOnly) {
+            if (writer == null) {
+                workOnCopy(open);
             }
+            // A patch rewrites much of the file, which must not happen to one that is damaged anywhere.
+            if (!isVerified) {
+                verify();
+                isVerified = true;
+            }
+            write(transaction -> Upgrade.apply(transaction, open, index));
+        }
+        open.missingSprites = read(tree -> {
+            Catalog catalog = Catalog.read(tree);
+            Catalog.Section section = catalog.find(open.world.name());
+            open.section = section != null ? section.id : 1 + IntStream.concat(
+                    catalog.sections.stream().mapToInt(other -> other.id),
+                    others.stream().mapToInt(other -> other.section)).max().orElse(-1);
+            return Upgrade.missingSprites(tree, open);
         });
-        missingSprites = List.copyOf(missing);
-        return resized;
+    }
+
+    <T> T read(Function<Tree, T> work) {
+        return readers.read(work);
+    }
+
+    /** Runs {@code work} with the committed records, and the section of them that is a world's. */
+    <T> T read(OpenWorld open, BiFunction<Tree, Integer, T> work) {
+        return readers.read(tree -> {
+            if (writer != null) {
+                return work.apply(tree, open.section);
+            }
+            // Another program may have added the section since, or applied it to another build.
+            Catalog.Section section = Catalog.read(tree).find(open.world.name());
+            if (section != null && !section.isOf(open.world)) {
+                throw errors.changedElsewhere();
+            }
+            return work.apply(tree, section == null ? -1 : section.id);
+        });
+    }
+
+    synchronized void write(Consumer<Transaction> work) {
+        readers.requireSound();
+        root = Transaction.run(writer, root, work);
+    }
+
+    synchronized long nextId() {
+        return root.nextId();
+    }
+
+    void verify() {
+        readers.verify();
     }
 
     void requireWriter() {
-        if (writer == null) {
+        if (isReadOnly) {
             throw new IllegalStateException(errors.fileName() + ": the save is read-only; use Save.open");
         }
     }

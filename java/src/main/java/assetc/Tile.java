@@ -3,6 +3,7 @@ package assetc;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -39,6 +40,45 @@ public final class Tile {
         properties = json.get("properties").properties();
         solid = json.get("solid").bool(false);
         shapes = json.get("shapes").items(Tile::readShape);
+    }
+
+    /** Makes an opaque tile that is not turned. It is labelled like another, if that is not null. */
+    private Tile(String sprite, Affine transform, TileFrames frames, long value, Tile like, List<TileShape> shapes) {
+        this.sprite = Optional.ofNullable(sprite);
+        this.transform = transform;
+        this.frames = frames;
+        this.value = value;
+        this.shapes = shapes;
+        flipX = false;
+        flipY = false;
+        flipDiagonal = false;
+        rotation = 0;
+        opacity = 1;
+        className = like == null ? "" : like.className;
+        properties = like == null ? Map.of() : like.properties;
+        solid = like == null ? value != 0 : like.solid;
+    }
+
+    static Tile ofValue(long value) {
+        return new Tile(null, new Affine(), null, value, null, List.of());
+    }
+
+    static Tile ofSprite(String sprite, Affine transform, Tile like) {
+        return new Tile(sprite, transform, null, 0, like, List.of());
+    }
+
+    /** Returns an opaque copy of a tile that is not turned. */
+    Tile opaque() {
+        return new Tile(sprite.orElse(null), transform, frames, value, this, shapes);
+    }
+
+    /** Returns the box around all that the tile draws or collides with, relative to its cell. */
+    Rect reach() {
+        Stream<Affine> others =
+                frames == null ? Stream.empty() : Stream.of(frames.transforms()).filter(Objects::nonNull);
+        Stream<Rect> points =
+                shapes.stream().flatMap(shape -> shape.points().stream()).map(at -> Rect.point(at.x(), at.y()));
+        return Stream.concat(others.map(Affine::bounds), points).reduce(transform.bounds(), Rect::union);
     }
 
     private static TileShape readShape(JsonValue json) {

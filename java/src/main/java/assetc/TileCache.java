@@ -1,6 +1,7 @@
 package assetc;
 
 import java.util.Arrays;
+import java.util.List;
 
 /** Draws a tile layer. The chunks in view stay decoded from one frame to the next. */
 final class TileCache {
@@ -14,6 +15,8 @@ final class TileCache {
     private Template[] templates = new Template[0];
     /** This is null until a layer's templates have been made. */
     private TileGrid grid;
+    /** The version of the changed cells that it holds. */
+    private long version;
 
     TileCache(Canvas canvas) {
         this.canvas = canvas;
@@ -25,16 +28,21 @@ final class TileCache {
         chunks.range.set(0, 0, -1, -1);
     }
 
-    void draw(Layer layer, CellRange cells) {
+    /** {@code changes} is null if the layer has none. */
+    void draw(Layer layer, ChangedLayer changes, CellRange cells) {
         int limit = canvas.quads.limit;
         if ((long) cells.columns() * cells.rows() > CELLS_PER_QUAD * limit) {
             throw Quads.tooLarge();
         }
-        updateTemplates(layer);
+        if (version != (changes == null ? 0 : changes.version)) {
+            version = changes == null ? 0 : changes.version;
+            clear();
+        }
+        updateTemplates(layer, changes == null ? layer.tiles.tiles() : changes.tiles);
         wanted.setToChunksOf(cells);
         if (!chunks.range.contains(wanted.minColumn, wanted.minRow)
                 || !chunks.range.contains(wanted.maxColumn, wanted.maxRow)) {
-            chunks.load(canvas.world.blocks, layer.tiles, wanted, limit / 64 + 4 * Chunks.MAX_PLANES);
+            chunks.load(canvas.world.blocks, layer.tiles, changes, wanted, limit / 64 + 4 * Chunks.MAX_PLANES);
         }
         for (int plane = 0; plane < chunks.depth; plane++) {
             if (grid.orientation() == TileGrid.Orientation.ISOMETRIC) {
@@ -47,14 +55,14 @@ final class TileCache {
         }
     }
 
-    private void updateTemplates(Layer layer) {
-        int count = layer.tiles.tiles().size();
+    private void updateTemplates(Layer layer, List<Tile> tiles) {
+        int count = tiles.size();
         if (templates.length < count) {
             templates = Arrays.copyOf(templates, count);
             Arrays.setAll(templates, index -> new Template());
         }
         for (int index = 0; index < count; index++) {
-            Tile tile = layer.tiles.tiles().get(index);
+            Tile tile = tiles.get(index);
             if (grid != null && tile.frames == null) {
                 continue;
             }

@@ -25,13 +25,14 @@ public final class TileGrid {
     final double originY;
     final boolean reversesColumns;
     final boolean reversesRows;
+    /** The smallest range that has every cell that was built. */
+    final CellRange used = new CellRange();
 
     private final Orientation orientation;
     private final double width;
     private final double height;
     private final double step;
     private final boolean staggersEven;
-    private final CellRange used = new CellRange();
     private final YAxis yAxis;
 
     TileGrid(JsonValue json, JsonValue range, YAxis yAxis) {
@@ -99,7 +100,7 @@ public final class TileGrid {
         for (int corner = 0; corner < xs.length; corner++) {
             points.add(toWorld(column, row, new Point(xs[corner], ys[corner])));
         }
-        return points.stream().distinct().toList();
+        return Lists.of(points.stream().distinct());
     }
 
     /** Converts a point that is relative to a cell's top left, with y down. */
@@ -134,12 +135,8 @@ public final class TileGrid {
         };
     }
 
-    /** Sets {@code out} to a range that has every used cell whose reach touches an area. Both have y down. */
-    CellRange cellsReaching(Box area, Box reach, CellRange out) {
-        return cellsReaching(area, reach, used, out);
-    }
-
-    private CellRange cellsReaching(Box area, Box reach, CellRange within, CellRange out) {
+    /** Sets {@code out} to the cells within a range whose reach touches an area. Both boxes have y down. */
+    CellRange cellsReaching(Box area, Box reach, CellRange within, CellRange out) {
         double left = finite(area.minX - originX - reach.maxX) / width;
         double right = finite(area.maxX - originX - reach.minX) / width;
         double top = finite(area.minY - originY - reach.maxY) / height;

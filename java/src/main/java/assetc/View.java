@@ -64,7 +64,7 @@ public final class View {
         });
         entered.sort(Comparator.comparingLong(WorldObject::id));
         List<Long> left = now.size() - entered.size() == seen.size()
-                ? List.of() : seen.ids().filter(id -> now.get(id) == null).sorted().boxed().toList();
+                ? List.of() : Lists.of(seen.ids().filter(id -> now.get(id) == null).sorted().boxed());
         spare = seen;
         seen = now;
         return new Change(Collections.unmodifiableList(entered), left);

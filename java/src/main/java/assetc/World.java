@@ -45,7 +45,7 @@ public final class World extends Searchable {
      */
     public static World of(ByteBuffer bytes) {
         return new World(new Blocks(bytes.remaining(),
-                (start, length) -> bytes.slice(bytes.position() + (int) start, length),
+                (start, length) -> Blocks.slice(bytes, bytes.position() + (int) start, length),
                 FileErrors.built("the world in memory", "a world file")));
     }
 
@@ -97,51 +97,6 @@ public final class World extends Searchable {
     /** Returns the first layer with this name, if there is one. */
     public Optional<Layer> layer(String name) {
         return layers().stream().filter(layer -> layer.name().equals(name)).findFirst();
-    }
-
-    /**
-     * Returns what is in the cells of a layer whose bounding boxes overlap or touch an area, row by row. In one cell,
-     * an IntGrid value comes first, and then the tiles from the bottom up.
-     */
-    public List<Cell> cells(Layer layer, Rect area) {
-        List<Cell> cells = new ArrayList<>();
-        if (layer.tiles != null) {
-            TileGrid grid = layer.tiles.grid();
-            CellRange range = grid.cellsReaching(new Box().set(area).orient(yAxis()), grid.cellBox(), new CellRange());
-            Chunks.readCells(this, layer.tiles, range, cell -> {
-                if (grid.cellBounds(cell.column(), cell.row()).meets(area)) {
-                    cells.add(cell);
-                }
-            });
-        }
-        return cells;
-    }
-
-    /** Returns the top tile in a cell, or else its IntGrid value. To read many cells, {@link #cells} is much faster. */
-    public Optional<Tile> tileAt(Layer layer, int column, int row) {
-        return stackAt(layer, column, row).stream().reduce((below, above) -> above);
-    }
-
-    /** Returns the IntGrid value in a cell, or 0 if it has none. */
-    public long valueAt(Layer layer, int column, int row) {
-        return stackAt(layer, column, row).stream().findFirst().map(Tile::value).orElse(0L);
-    }
-
-    /**
-     * Returns the colliders of a tile layer that overlap or touch an area. On an orthogonal grid, the solid cells in
-     * the area are merged into rectangles. On any other, each is a polygon.
-     */
-    public List<Collider> colliders(Layer layer, Rect area) {
-        return Colliders.find(this, layer, area);
-    }
-
-    private List<Tile> stackAt(Layer layer, int column, int row) {
-        List<Tile> stack = new ArrayList<>();
-        if (layer.tiles != null) {
-            CellRange range = new CellRange().set(column, row, column, row);
-            Chunks.readCells(this, layer.tiles, range, cell -> stack.add(cell.tile()));
-        }
-        return stack;
     }
 
     LevelTable levelTable() {

@@ -1,5 +1,6 @@
 package assetc;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.BeforeEach;
@@ -100,44 +102,83 @@ class DamageTest {
     }
 
     @Test
-    void aDamagedSaveThrowsOnlyAssetException() throws IOException {
+    void aFlippedBitGivesAnErrorOrTheRightAnswerBeforeAndAfterAPatch() throws IOException {
         byte[] intact = intactSave();
+        int refused = flipBits(intact);
+        project.objects.remove(3L);
+        project.build();
+        refused += flipBits(intact);
+        assertTrue(refused > 200, refused + " were refused");
+    }
+
+    private int flipBits(byte[] intact) throws IOException {
+        Supplier<Object> read = () -> {
+            try (Save save = project.open()) {
+                return List.of(answers(save), save.orphans());
+            }
+        };
+        Files.write(project.save, intact);
+        Object right = read.get();
         int refused = 0;
         for (int round = 0; round < 250 * EFFORT; round++) {
             byte[] bytes = intact.clone();
-            for (int count = 0; count < 6; count++) {
-                int at = random.nextInt(bytes.length);
-                bytes[random.nextBoolean() ? at : at & -4096 | random.nextInt(16)] = (byte) random.nextInt();
-            }
+            int at = random.nextInt(bytes.length);
+            bytes[round % 4 > 0 ? at : at & -4096 | random.nextInt(16)] ^= (byte) (1 << random.nextInt(8));
             Files.write(project.save, bytes);
+            try {
+                assertEquals(right, read.get());
+            } catch (AssetException e) {
+                assertArrayEquals(bytes, Files.readAllBytes(project.save));
+                refused++;
+            }
+        }
+        return refused;
+    }
+
+    @Test
+    void aLostRowIsDamageAndNothingMoreIsWritten() throws IOException {
+        byte[] intact = intactSave();
+        for (List<Object> row : project.sql("SELECT number FROM nodes")) {
+            Files.write(project.save, intact);
+            project.sql("DELETE FROM nodes WHERE number = " + row.get(0));
+            Answers.refused(AssetException.Reason.DAMAGED, project.save, () -> {
+                try (Save save = project.open()) {
+                    assertThrows(AssetException.class, save::verify);
+                    save.setValue("gold", 1);
+                    save.commit();
+                }
+            });
+        }
+    }
+
+    @Test
+    void inconsistentRecordsWithValidChecksumsThrowOnlyAssetException() throws IOException {
+        byte[] intact = intactSave();
+        project.objects.remove(3L);
+        project.build();
+        int refused = 0;
+        for (int round = 0; round < 150 * EFFORT; round++) {
+            Files.write(project.save, intact);
+            try (Database database = new Database(project.save, false, FileErrors.save(project.save))) {
+                Transaction.run(database, Root.read(database), this::changeRecords);
+            }
             try (Save save = project.open()) {
                 answers(save);
-                save.insert(Placement.sprite("gem", 0, 0));
-                save.commit();
             } catch (AssetException e) {
                 refused++;
             }
         }
-        assertTrue(refused > 50, refused + " were refused");
+        assertTrue(refused > 20, refused + " were refused");
     }
 
-    @Test
-    void rowsThatContradictTheFormatAreDamage() throws IOException {
-        byte[] intact = intactSave();
-        for (String sql : List.of("DELETE FROM save", "DELETE FROM buckets", "DELETE FROM frames", "DROP TABLE hidden",
-                "UPDATE buckets SET entries = CAST(entries || x'00' AS BLOB)", "UPDATE buckets SET entries = x''",
-                "UPDATE hidden SET slots = x'00'", "UPDATE changes SET x = 'far'", "UPDATE changes SET y = 1e300",
-                "UPDATE changes SET details = x'ffffffff'", "UPDATE changes SET shape = 9",
-                "UPDATE save SET next_id = 4")) {
-            Files.write(project.save, intact);
-            project.sql(sql);
-            Answers.refused(AssetException.Reason.DAMAGED, project.save, () -> {
-                try (Save save = project.open()) {
-                    Answers.all(save).forEach(object -> save.get(object.id()));
-                    save.insert(Placement.sprite("gem", 0, 0));
-                }
-            });
-        }
+    private void changeRecords(Transaction transaction) {
+        transaction.scan(new byte[0], (key, record) -> {
+            byte[] bytes = record.readRest();
+            if (random.nextInt(100) == 0) {
+                bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
+                transaction.put(key.readRest(), bytes);
+            }
+        });
     }
 
     private byte[] intactSave() throws IOException {

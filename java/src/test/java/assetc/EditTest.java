@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -102,12 +103,12 @@ class EditTest {
     }
 
     @Test
-    void aFailedCommitLosesNothing() {
+    void aFailedCommitLosesNothing() throws IOException {
         List<WorldObject> edited;
         try (Save save = project.open()) {
             save.remove(9);
             save.commit();
-            project.sql("CREATE TRIGGER fault BEFORE UPDATE OF next_id ON save BEGIN SELECT json('{'); END");
+            project.sql("CREATE TRIGGER fault BEFORE UPDATE ON nodes BEGIN SELECT json('{'); END");
             save.moveTo(1, 5, 5);
             save.insert(Placement.sprite("gem", 0, 0));
             assertThrows(AssetException.class, save::commit);
@@ -116,7 +117,7 @@ class EditTest {
             save.moveTo(1, 7, 7);
             assertTrue(assertThrows(CompletionException.class, commit::join).getCause() instanceof AssetException);
             assertEquals(3, save.uncommitted());
-            assertEquals(List.of(List.of(9)), project.sql("SELECT id FROM changes"));
+            assertEquals(project.world.get(1).orElseThrow(), project.ask("get", 1).get(0).object());
             edited = Answers.all(save);
             assertEquals(List.of(7.0, 6.0, 300), List.of(edited.get(1).x(), edited.get(2).x(), edited.size()));
             project.sql("DROP TRIGGER fault");
@@ -124,7 +125,8 @@ class EditTest {
         }
         Save save = project.open();
         Answers.same(edited, Answers.all(save));
-        project.sql("UPDATE save SET revision = 99");
+        Files.delete(folder.resolve("slot.save-lock"));
+        project.edit("{\"op\":\"remove\",\"id\":2}").succeeded();
         save.remove(1);
         save.commitAsync();
         Answers.refused(AssetException.Reason.CHANGED_ELSEWHERE, project.save, save::close);

@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -32,20 +34,51 @@ class SaveFileTest {
     }
 
     @Test
-    void theSchemaMatchesRust() throws IOException {
-        Supplier<Object> schema = () -> Stream.of("SELECT type, name, sql FROM sqlite_master ORDER BY name",
+    void javaAndRustWriteTheSameBytes() throws IOException {
+        Supplier<Object> contents = () -> Stream.of("SELECT type, name, sql FROM sqlite_master ORDER BY name",
                 "SELECT * FROM pragma_application_id, pragma_user_version, pragma_journal_mode",
-                "SELECT project, world, hex(base), next_id, revision FROM save",
-                "SELECT * FROM changes", "SELECT cell, id, hex(entries) FROM buckets", "SELECT * FROM boxes",
-                "SELECT run, hex(slots) FROM hidden").map(project::sql).toList();
-        project.edit(EDIT).succeeded();
-        Object rust = schema.get();
+                "SELECT number, hex(data) FROM nodes").map(project::sql).toList();
+        project.withRandom(new Random(4), 600).build().edit(EDIT + """
+                {"op":"insert","sprite":"fan","x":1.5,"y":-2,"properties":{"hp":3}}
+                {"op":"set","id":2,"layer":"top","flip_x":true,"flip_y":false,"scale":2}
+                {"op":"value","key":"gold","value":12}
+                """).succeeded();
+        Object rust = contents.get();
         Files.delete(project.save);
         try (Save save = project.open()) {
             save.moveTo(1, 5, 6);
+            save.insert(Placement.sprite("fan", 1.5, -2).property("hp", 3));
+            save.setAll(2, Map.of());
+            save.setLayer(2, "top");
+            save.setFlip(2, true, false);
+            save.scaleTo(2, 2, 2);
+            save.setValue("gold", 12);
             save.commit();
         }
-        assertEquals(rust, schema.get());
+        assertEquals(rust, contents.get());
+    }
+
+    @Test
+    void savesOfEveryFormatOpenAsInRust() throws IOException {
+        Path data = Programs.REPOSITORY.resolve("tests/data");
+        Index index = Index.open(data.resolve("format-1/output"));
+        Path world = data.resolve("format-1/output/yard.world");
+        for (String format : List.of("format-1", "format-2")) {
+            Path path = Files.copy(data.resolve(format).resolve("yard.save"), folder.resolve(format));
+            Supplier<List<WorldObject>> inRust = () -> Programs.run(Programs.assetc("world", "nearest", world, "--at",
+                    "0,0", "--json", "--save", path), "").succeeded().lines().map(Programs::neighbour)
+                    .map(Neighbour::object).sorted(Comparator.comparingLong(WorldObject::id)).toList();
+            List<WorldObject> expected = inRust.get();
+            try (Save reader = Save.openReadOnly(path, World.open(world), index)) {
+                Answers.same(expected, Answers.all(reader));
+            }
+            assertEquals(-1, Files.mismatch(path, data.resolve(format).resolve("yard.save")));
+            try (Save save = Save.open(path, World.open(world), index)) {
+                Answers.same(expected, Answers.all(save));
+                assertEquals(List.of(300.0, 6), List.of(save.get(1).orElseThrow().x(), expected.size()));
+            }
+            Answers.same(expected, inRust.get());
+        }
     }
 
     @Test
@@ -134,7 +167,7 @@ class SaveFileTest {
         project.name = "sequel";
         project.build();
         refusedAndUnchanged(AssetException.Reason.OTHER_WORLD);
-        project.sql("PRAGMA user_version = 2");
+        project.sql("PRAGMA user_version = 3");
         refusedAndUnchanged(AssetException.Reason.NEWER);
         Answers.refused(AssetException.Reason.WRONG_FILE, folder, () -> Save.open(folder, project.world));
         Path lost = folder.resolve("no/such.save");

@@ -62,17 +62,18 @@ class SharedSaveTest {
             } else {
                 editInRust();
             }
-            List<List<Object>> revision = project.sql("SELECT revision FROM save");
+            List<List<Object>> root = project.sql("SELECT hex(data) FROM nodes WHERE number = 0");
             try (Save save = project.open()) {
                 check(save);
                 assertEquals(model.orphans(), save.orphans());
                 orphans += save.orphans().size();
                 Answers.matchRust(save, project, random);
             }
-            assertEquals(revision, project.sql("SELECT revision FROM save"), "Java took a fitted save for stale");
+            assertEquals(root, project.sql("SELECT hex(data) FROM nodes WHERE number = 0"),
+                    "Java took a current save for stale");
         }
         assertTrue(orphans > 0);
-        assertTrue((int) project.sql("SELECT count(*) FROM buckets").get(0).get(0) > 10);
+        assertTrue((int) project.sql("SELECT count(*) FROM nodes").get(0).get(0) > 10);
     }
 
     /** No built object uses the gem, so resizing only the gem does not change the world's hash. */
