@@ -11,10 +11,8 @@ use assetc_pipeline::build::{Options, build};
 use assetc_pipeline::cache;
 use assetc_pipeline::cache::remote::entry::Piece;
 use assetc_pipeline::cache::{Digest, State, Store};
-use assetc_runtime::index::Index;
 use assetc_runtime::world::format::{BLOCK_SIZE, HEADER_SIZE};
-use assetc_runtime::world::{Object, Placement, Rect, Save, World};
-use rusqlite::types::Value;
+use assetc_runtime::world::{Object, Rect, World};
 use tempfile::TempDir;
 
 type Result<T> = std::result::Result<T, assetc_runtime::world::Error>;
@@ -45,7 +43,7 @@ fn project(objects: usize) -> TempDir {
     folder
 }
 
-fn options(folder: &Path) -> Options {
+pub fn options(folder: &Path) -> Options {
     let mut options = Options::new(folder.join("assets.toml"));
     options.jobs = NonZeroUsize::new(1);
     options.explain = true;
@@ -53,19 +51,19 @@ fn options(folder: &Path) -> Options {
 }
 
 /// Each eight bytes of the input choose a thing, a place in it, and up to four bytes to put there.
-fn changes(input: &[u8]) -> impl Iterator<Item = (usize, usize, &[u8])> {
+pub fn changes(input: &[u8]) -> impl Iterator<Item = (usize, usize, &[u8])> {
     input.as_chunks::<8>().0.iter().take(32).map(|[thing, low, high, length, bytes @ ..]| {
         let place = u16::from_le_bytes([*low, *high]);
         (usize::from(*thing), usize::from(place), &bytes[..=usize::from(length % 4)])
     })
 }
 
-fn overwrite(bytes: &mut [u8], place: usize, new: &[u8]) {
+pub fn overwrite(bytes: &mut [u8], place: usize, new: &[u8]) {
     let place = place % bytes.len().max(1);
     bytes[place..].iter_mut().zip(new).for_each(|(old, new)| *old = *new);
 }
 
-fn look_at<'a>(hits: impl Iterator<Item = Result<Object<'a>>>) {
+pub fn look_at<'a>(hits: impl Iterator<Item = Result<Object<'a>>>) {
     for object in hits.take(1000).flatten() {
         black_box((object.id(), object.bounds(), object.position(), object.rotation()));
         black_box((object.sprite(), object.layer(), object.source(), object.scale()));
@@ -99,80 +97,6 @@ pub fn world(input: &[u8]) {
         world.name().is_ok(),
     ));
     black_box((world.clusters(Rect::EVERYWHERE, 50.0, |_, _| {}).is_ok(), world.verify().is_ok()));
-}
-
-pub fn save(input: &[u8]) {
-    const COLUMNS: [(&str, &str); 6] = [
-        ("save", "project world base next_id revision"),
-        ("changes", "id removed x y rotation details sprite layer shape flip_x scale_x cell"),
-        ("frames", "min_x max_y"),
-        ("buckets", "number cell id entries entries entries entries"),
-        ("boxes", "number min_x max_y"),
-        ("hidden", "run slots"),
-    ];
-    static SOUND: LazyLock<Vec<u8>> = LazyLock::new(|| {
-        edit(&SAMPLE.path().join("sound.save"), 0..12).unwrap();
-        fs::read(SAMPLE.path().join("sound.save")).unwrap()
-    });
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("s");
-    fs::write(&path, &*SOUND).unwrap();
-    let columns =
-        COLUMNS.iter().flat_map(|(table, names)| names.split(' ').map(move |name| (table, name)));
-    let (columns, database) = (Vec::from_iter(columns), rusqlite::Connection::open(&path).unwrap());
-    for (thing, place, new) in changes(input) {
-        let (table, column) = columns[thing % columns.len()];
-        let select = format!("SELECT {column} FROM {table} ORDER BY 1 DESC LIMIT 1");
-        let Ok(old) = database.query_row(&select, [], |row| row.get::<_, Value>(0)) else {
-            continue;
-        };
-        let with = |mut bytes: [u8; 8]| {
-            overwrite(&mut bytes, place, new);
-            bytes
-        };
-        let value = match old.clone() {
-            _ if thing >= 240 => {
-                [Value::Null, Value::Integer(-1), Value::Blob(new.into())][place % 3].clone()
-            }
-            Value::Integer(whole) => i64::from_le_bytes(with(whole.to_le_bytes())).into(),
-            Value::Real(number) => f64::from_le_bytes(with(number.to_le_bytes())).into(),
-            Value::Blob(mut bytes) => {
-                overwrite(&mut bytes, place, new);
-                if column == "entries" && bytes.len() >= 4 {
-                    let checksum = crc32fast::hash(&bytes[4..]);
-                    bytes[..4].copy_from_slice(&checksum.to_le_bytes());
-                }
-                bytes.into()
-            }
-            _ => String::from_utf8_lossy(new).into_owned().into(),
-        };
-        let _ = database
-            .execute(&format!("UPDATE {table} SET {column} = ? WHERE {column} IS ?"), [value, old]);
-    }
-    drop(database);
-    let _ = edit(&path, 10..13);
-}
-
-/// Searches a save, changes some objects of it, and commits.
-fn edit(path: &Path, ids: std::ops::Range<u64>) -> Result<()> {
-    let out = SAMPLE.path().join("build");
-    let mut save =
-        Save::open(path, World::open(out.join("w.world"))?, &Index::open(&out).unwrap())?;
-    look_at(save.query(Rect::new(-50.0, -50.0, 40.0, 90.0)));
-    look_at(save.nearest(5.0, 5.0).take(20).map(|hit| hit.map(|(object, _)| object)));
-    let made = assetc_runtime::world::RUNTIME_IDS.start;
-    look_at((0..12).flat_map(|id| [id, made + id]).filter_map(|id| save.get(id).transpose()));
-    black_box(save.orphans().is_ok());
-    for id in ids {
-        let _ =
-            (save.move_to(id, id as f64, -3.0), save.rotate_to(id, 30.0), save.set(id, "hp", 3));
-        let _ = (
-            save.insert(Placement { sprite: "a_2", ..Placement::default() }),
-            save.set(made, "a", "b"),
-        );
-        let _ = (save.move_to(made + id, 1.0, 1.0), save.remove(id + 20));
-    }
-    save.commit()
 }
 
 /// Changes the results of steps, as a remote cache could, or else the files that hold them.

@@ -3,6 +3,7 @@
 mod art;
 mod binary;
 mod cells;
+mod save;
 mod text;
 
 /// Runs the target of this name on one input.
@@ -10,7 +11,7 @@ pub fn run(target: &str, input: &[u8]) {
     match target {
         "world" => binary::world(input),
         "cells" => cells::world(input),
-        "save" => binary::save(input),
+        "save" => save::save(input),
         "art" => art::picture(input),
         "cache" => binary::cache(input),
         "patterns" => text::patterns(input),

@@ -96,12 +96,23 @@ fn every_kind_of_file_from_a_later_version_says_so() {
 
 #[test]
 fn a_save_of_format_1_opens_whole_with_its_own_world_and_with_a_patch() {
+    open_save("yard.save", None);
+}
+
+/// It is the other save after its migration, with a value.
+#[test]
+fn a_save_of_format_2_opens_whole_with_its_own_world_and_with_a_patch() {
+    open_save("../format-2/yard.save", Some(12.into()));
+}
+
+fn open_save(file: &str, gold: Option<Value<'_>>) {
     let project = Project::new("");
     project.copy_in(&fixture("source"), "");
     project.copy_in(&fixture("output"), "build");
-    project.write("s", std::fs::read(fixture("yard.save")).unwrap());
+    project.write("s", std::fs::read(fixture(file)).unwrap());
     for is_patched in [false, true] {
         let save = Save::open(project.path("s"), project.world("yard"), &project.index()).unwrap();
+        assert_eq!(save.value("gold").unwrap(), gold);
         let all: Vec<_> = save.query(Rect::EVERYWHERE).map(Result::unwrap).collect();
         let find = |id| all.iter().find(|object| object.id() == id);
         let (gate, made) = (find(1).unwrap(), find(RUNTIME_IDS.start).unwrap());
