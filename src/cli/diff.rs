@@ -86,9 +86,9 @@ fn print_text(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
             worlds.push(format!("  saves take it to be `{new_name}` now"));
         }
         orphans.extend(world.orphaned_layers.iter().map(|layer| format!("{name}: layer {layer}")));
-        for Orphan { id, sprite, name: own_name, x, y, source } in &world.orphans {
-            let label =
-                if own_name.is_empty() { sprite.as_deref().unwrap_or("a shape") } else { own_name };
+        for Orphan { id, sprite, name: own_name, class, x, y, source } in &world.orphans {
+            let kind = sprite.as_deref().or(class.as_deref()).unwrap_or("a shape");
+            let label = if own_name.is_empty() { kind } else { own_name };
             orphans.push(format!("{name}: {label} at {x},{y} in {source} (id {id})"));
         }
     }

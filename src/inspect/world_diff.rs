@@ -41,6 +41,9 @@ pub struct Orphan {
     pub id: String,
     pub sprite: Option<String>,
     pub name: String,
+    /// Its class in its editor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
     pub x: f64,
     pub y: f64,
     pub source: String,
@@ -150,10 +153,16 @@ impl WorldDiff {
         for id in forecast.objects {
             let Some(object) = old.get(id)? else { continue };
             let [x, y] = object.position();
+            let details = object.details()?;
+            let class = match details.property("editor.class") {
+                Some(world::Value::Text(class)) => Some(class.to_string()),
+                _ => None,
+            };
             self.orphans.push(Orphan {
                 id: id.to_string(),
                 sprite: object.sprite().map(str::to_owned),
-                name: object.details()?.name.to_owned(),
+                name: details.name.to_owned(),
+                class,
                 x,
                 y,
                 source: object.source().to_owned(),

@@ -316,6 +316,9 @@ pub struct WorldFile {
     /// Text that changes whenever the world file does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hash: String,
+    /// If the world has only levels: hashes by which saves know it under another name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub signature: crate::world::levels::Signature,
 }
 
 /// An error from reading an index.

@@ -32,6 +32,7 @@ pub enum Operation {
 #[serde(deny_unknown_fields)]
 pub struct Set {
     id: Id,
+    #[serde(default, deserialize_with = "not_null")]
     sprite: Option<String>,
     layer: Option<LayerName>,
     rotation: Option<f64>,
@@ -41,6 +42,11 @@ pub struct Set {
     flip_x: Option<bool>,
     flip_y: Option<bool>,
     properties: Option<Properties>,
+}
+
+/// `null` empties a cell, so here it must not be taken to mean "as it is".
+fn not_null<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    String::deserialize(input).map(Some)
 }
 
 #[derive(Deserialize)]

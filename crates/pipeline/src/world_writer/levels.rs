@@ -56,6 +56,7 @@ impl Levels {
             table.styles.push(style);
         }
         table.levels.extend(level.levels);
+        table.signatures.extend(level.signatures);
         first_style
     }
 

@@ -272,11 +272,36 @@ pub struct PreviousNames {
     pub sprites: BTreeMap<String, String>,
 }
 
+/// What a save knows a level by, whatever its name is. A world's is the sum of its levels'. 0 means none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Signature {
+    /// A hash of the id that the editor gave the level.
+    pub id: u32,
+    /// A hash of its objects and cells.
+    pub content: u32,
+    /// A hash of its cells alone.
+    pub cells: u32,
+}
+
+impl std::iter::Sum for Signature {
+    fn sum<I: Iterator<Item = Self>>(signatures: I) -> Self {
+        signatures.fold(Self::default(), |sum, next| Self {
+            id: sum.id.wrapping_add(next.id),
+            content: sum.content.wrapping_add(next.content),
+            cells: sum.cells.wrapping_add(next.cells),
+        })
+    }
+}
+
 /// The contents of the levels section.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LevelTable {
     pub levels: Vec<Level>,
+    /// One for each level.
+    #[serde(skip_serializing_if = "is_default")]
+    pub signatures: Vec<Signature>,
     /// In the order in which they are drawn.
     pub layers: Vec<Layer>,
     pub tiles: Vec<Tile>,
@@ -296,6 +321,7 @@ impl LevelTable {
     pub fn parse(json: &[u8]) -> Result<Self> {
         let table: Self = serde_json::from_slice(json)
             .map_err(|_| Error::Malformed("its levels cannot be parsed"))?;
+        require(table.signatures.len() == table.levels.len(), "a level has no signature")?;
         for (number, layer) in table.layers.iter().enumerate() {
             let has_level = layer.level.is_none_or(|level| level < table.levels.len());
             let has_group = layer.group.is_none_or(|group| group < number);

@@ -5,6 +5,8 @@ use std::io::Write;
 use assetc_image::texture::Plane;
 
 use super::content::Content;
+use assetc_runtime::world::levels::Signature;
+
 use crate::cache::{Digest, Store, StoreError};
 
 pub struct Artifact<'a> {
@@ -31,6 +33,7 @@ pub enum Role<'a> {
         objects: usize,
         cells: u64,
         hash: Digest,
+        signature: Signature,
     },
     Export {
         key: &'static str,

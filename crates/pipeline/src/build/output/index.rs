@@ -61,12 +61,13 @@ pub fn list(index: &mut Index, file: String, role: &Role<'_>) {
         Role::Shader { language } => {
             index.shaders.insert(language.to_owned(), file);
         }
-        Role::World { name, objects, cells, hash } => {
+        Role::World { name, objects, cells, hash, signature } => {
             let world = index.worlds.entry(name.to_owned()).or_default();
             world.file = file;
             world.objects = objects as u64;
             world.cells = cells;
             world.hash = format!("{hash:.16}");
+            world.signature = signature;
         }
         Role::Export { key } | Role::Sidecar { export: key } => {
             index.exports.entry(key.to_owned()).or_default().push(file);

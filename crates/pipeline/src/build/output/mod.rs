@@ -158,7 +158,13 @@ mod tests {
         let content = Content::from_bytes(&store, &std::fs::read(file).unwrap()).ok().unwrap();
 
         let mut output = Output::new(Index::default(), FileNames::Hashed);
-        let role = Role::World { name: "yard", objects, cells: 0, hash: Digest::of(b"") };
+        let role = Role::World {
+            name: "yard",
+            objects,
+            cells: 0,
+            hash: Digest::of(b""),
+            signature: Default::default(),
+        };
         output.add(Artifact { name: "yard.world".to_owned(), role, data: Data::Cached(&content) });
         let settings = export::Settings { nearest: false, java_package: "" };
         assert!(output.export(&POSITIONS, settings, &store).is_ok());

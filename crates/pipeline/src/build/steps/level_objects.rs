@@ -1,7 +1,7 @@
 //! One level file becomes batches of objects, tables and cells, once it is known which sprites show its pictures.
 
 use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::world::levels::LevelTable;
+use assetc_runtime::world::levels::{LevelTable, Signature};
 use assetc_runtime::world::{Layer, YAxis};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,7 @@ pub struct LevelBatch {
     table: Digest,
     pub cells: Digest,
     pub cell_count: u64,
+    pub signature: Signature,
 }
 
 impl LevelBatch {
@@ -49,7 +50,7 @@ impl LevelBatch {
 
 impl Step for Inputs {
     const STAGE: &'static str = "objects";
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
     type Output = LevelObjects;
 
     fn blobs(output: &LevelObjects) -> Vec<Digest> {
@@ -134,6 +135,7 @@ fn convert(
             objects: batch.len(),
             table: context.store.put(&json)?,
             cells: context.store.put(&cells)?,
+            signature: table.signatures[0],
             cell_count: table
                 .layers
                 .iter()

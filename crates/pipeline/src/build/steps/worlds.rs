@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::Rect;
+use assetc_runtime::world::levels::Signature;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -40,11 +41,12 @@ pub struct BuiltWorld {
     pub content: Content,
     pub objects: usize,
     pub cells: u64,
+    signature: Signature,
 }
 
 impl Step for Inputs {
     const STAGE: &'static str = "world";
-    const VERSION: u32 = 4;
+    const VERSION: u32 = 5;
     const IS_SHARED: bool = true;
     type Output = BuiltWorld;
 
@@ -66,6 +68,7 @@ impl BuiltWorld {
                 objects: self.objects,
                 cells: self.cells,
                 hash: self.content.digest,
+                signature: self.signature,
             },
             data: Data::Cached(&self.content),
         }
@@ -211,7 +214,10 @@ fn write(
     }
     let parts = writer.finish().map_err(stop)?.into_iter().map(Digest).collect();
     let cells = levels.iter().map(|level| level.cell_count).sum();
-    Ok(BuiltWorld { content: Content::from_parts(store, parts)?, objects, cells })
+    // Levels alone do not say which world this is if it has other objects too.
+    let has_only_levels = files.is_empty() && world.inline.len() == 0;
+    let signature = levels.iter().filter(|_| has_only_levels).map(|level| level.signature).sum();
+    Ok(BuiltWorld { content: Content::from_parts(store, parts)?, objects, cells, signature })
 }
 
 /// The frame of a sprite relative to its pivot, or the box around those of an animation.

@@ -5,6 +5,7 @@ pub mod cells;
 pub mod layers;
 mod node;
 mod pictures;
+mod signature;
 mod source;
 pub mod summary;
 mod to_placements;

@@ -185,7 +185,7 @@ impl<'a, 's: 'a> Converter<'a, 's> {
 }
 
 /// Visits each property that is not a group, with its dotted name.
-fn visit_leaves<'a>(
+pub(super) fn visit_leaves<'a>(
     group: &'a Properties,
     prefix: &str,
     visit: &mut dyn FnMut(String, &'a Property),

@@ -14,7 +14,11 @@ impl Converter<'_, '_> {
         let mut level = world::Level::new(name.clone(), file.clone(), self.rect(bounds));
         level.background = *background;
         level.properties = self.properties(properties);
-        let mut table = LevelTable { levels: vec![level], ..LevelTable::default() };
+        let mut table = LevelTable {
+            levels: vec![level],
+            signatures: vec![self.signature()],
+            ..LevelTable::default()
+        };
         let mut cells = Vec::new();
         for layer in layers {
             let converted = self.layer(layer, &mut table.tiles, &mut cells);
@@ -90,7 +94,7 @@ impl Converter<'_, '_> {
     }
 
     /// It is empty if the picture has no sprite, which has been reported.
-    fn sprite_id(&self, picture: &super::PictureRef) -> String {
+    pub(super) fn sprite_id(&self, picture: &super::PictureRef) -> String {
         (self.sprites)(picture).map(|(id, _)| id.to_owned()).unwrap_or_default()
     }
 

@@ -1,18 +1,17 @@
 //! The record that says which project a save belongs to, and which worlds it has changes to.
 
-use std::collections::BTreeMap;
-
 use super::Error;
 use super::encoding::{Input, Output};
 use super::keys::{self, SectionId};
+use super::matching::WorldList;
 use super::store::{Transaction, Tree};
 use crate::world::{Result, World};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Catalog {
     pub project: String,
-    /// The index's hash of each world, by name, when sections were last assigned to worlds.
-    pub build: BTreeMap<String, String>,
+    /// The index's worlds when sections were last assigned to them.
+    pub build: WorldList,
     pub sections: Vec<Section>,
 }
 
@@ -46,7 +45,7 @@ impl Catalog {
         let catalog = tree.get(keys::CATALOG, |record| {
             let mut input = Input(record);
             let project = input.text()?;
-            let build = input.list(|input| Ok((input.text()?, input.text()?)))?;
+            let build = WorldList::read(&mut input)?;
             let sections = input.list(|input| {
                 let [is_complete, is_displaced] = input.flags()?;
                 let id = SectionId(input.small()?);
@@ -58,7 +57,7 @@ impl Catalog {
                     is_displaced,
                 })
             })?;
-            Ok(Self { project, build: build.into_iter().collect(), sections })
+            Ok(Self { project, build, sections })
         })?;
         catalog.ok_or_else(|| Error::damaged("it has no catalog"))
     }
@@ -66,11 +65,7 @@ impl Catalog {
     pub fn write(&self, transaction: &mut Transaction<'_>) {
         let mut out = Output::default();
         out.text(&self.project);
-        out.varint(self.build.len() as u64);
-        for (name, hash) in &self.build {
-            out.text(name);
-            out.text(hash);
-        }
+        self.build.write(&mut out);
         out.varint(self.sections.len() as u64);
         for section in &self.sections {
             out.flags([section.is_complete, section.is_displaced]);

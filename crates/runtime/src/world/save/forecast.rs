@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::matching::{self, Build, Describer, Evidence, Fingerprint, LayerFingerprint};
-use super::matching::{MAX_COMPLETE, Neighbours, SpriteRenames};
+use super::matching::{self, Describer, Fingerprint, LayerFingerprint, LevelList};
+use super::matching::{
+    MAX_COMPLETE, Neighbours, OldWorld, Patch, Sample, SpriteRenames, WorldList,
+};
 use super::sprites::{SpriteChanges, Sprites};
 use crate::index::Index;
 use crate::world::{GIVEN_IDS, Result, World};
@@ -37,15 +39,14 @@ pub fn forecast(old: &Side<'_>, new: &Side<'_>) -> Result<Vec<Forecast>> {
     }
     let renames = SpriteRenames::new(&renamed);
 
-    let mut evidence = Vec::new();
+    let mut olds = Vec::new();
     for (&name, world) in old.worlds {
         let objects = describe(world, 0..world.len().min(MAX_COMPLETE) as u32, &renames)?;
-        let layers = layer_prints(world)?.into_iter().map(|(_, print)| print).collect();
-        evidence.push(Evidence::new(Some(name.to_owned()), objects, layers));
+        olds.push(OldWorld { name: Some(name.to_owned()), sample: Sample::new(&objects) });
     }
     let changed = new.worlds.iter().map(|(&name, world)| (name, world)).collect();
-    let has_other_names = old.index.worlds.keys().ne(new.index.worlds.keys());
-    let names = matching::assign(&evidence, &Build { changed, has_other_names })?;
+    let (before, after) = (&WorldList::of(old.index), &WorldList::of(new.index));
+    let names = matching::assign(&olds, &Patch { before, after, changed })?;
 
     let mut forecasts = Vec::new();
     for (old_world, name) in old.worlds.values().zip(names) {
@@ -84,13 +85,13 @@ fn orphans(
     } else {
         touched(old, new, renames)?
     };
-    let matches = matching::find_again(&olds, is_complete, new)?;
+    let matches = matching::find_again(&olds, is_complete, &LevelList::of(old)?, new)?;
     let lost = olds.iter().zip(&matches.slots).filter(|(_, slot)| slot.is_none());
     let mut ids = Vec::from_iter(lost.map(|(old, _)| old.id));
     ids.sort_unstable();
     let mut layers = Vec::new();
     for (number, print) in layer_prints(old)? {
-        if print.find_again(new, Some(&matches.homes))?.is_none() {
+        if print.find_again(new, Some(&matches))?.is_none() {
             layers.push(number);
         }
     }

@@ -20,6 +20,7 @@ pub enum Table {
     Entries = b'E',
     Fingerprints = b'F',
     Layers = b'L',
+    Levels = b'M',
     Orphans = b'O',
     Sprites = b'S',
     Chunks = b'T',

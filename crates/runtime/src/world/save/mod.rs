@@ -116,7 +116,7 @@ impl<'a> Save<'a> {
     /// removed or replaced.
     pub fn orphaned_worlds(&self) -> Result<Vec<String>> {
         let Catalog { build, mut sections, .. } = Catalog::read(&self.tree()?)?;
-        let build = if self.build.sprites.is_some() { &self.build.hashes } else { &build };
+        let build = if self.build.sprites.is_some() { &self.build.worlds.0 } else { &build.0 };
         let current = self.world().name()?;
         sections.retain(|section| {
             let is_gone = !build.is_empty() && !build.contains_key(&section.world);

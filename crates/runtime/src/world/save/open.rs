@@ -100,7 +100,7 @@ impl<'a> Save<'a> {
             None => writer.write(|transaction| {
                 database::create_table(transaction.database)?;
                 let project = first.world.project()?.to_owned();
-                Catalog { project, build: self.build.hashes.clone(), sections: Vec::new() }
+                Catalog { project, build: self.build.worlds.clone(), sections: Vec::new() }
                     .write(transaction);
                 self.is_unused = true;
                 Ok(())

@@ -10,7 +10,7 @@ use super::change_set::ChangedObject;
 use super::changed_layer::{FIRST_ORPHAN, StoredLayer};
 use super::encoding::{Input, malformed};
 use super::keys::{self, SectionId, Table};
-use super::matching::{self, Fingerprint, Matches, SpriteRenames};
+use super::matching::{self, Fingerprint, LevelList, Matches, SpriteRenames};
 use super::orphans::Orphan;
 use super::section_writer::SectionWriter;
 use super::sprites::{SpriteChanges, Sprites};
@@ -46,7 +46,9 @@ pub fn rebase(
         changes.push((handle, change));
         Ok(())
     })?;
-    let matches = matching::find_again(&olds, section.is_complete, world)?;
+    let read_levels = |record: &[u8]| LevelList::read(&mut Input(record));
+    let levels = transaction.get(&id.table(Table::Levels), read_levels)?.unwrap_or_default();
+    let matches = matching::find_again(&olds, section.is_complete, &levels, world)?;
 
     let mut orphans = Vec::new();
     let mut placed = Vec::with_capacity(changes.len());
@@ -134,9 +136,9 @@ fn rebase_layers(
                 sprite.clone_from(new_name);
             }
         }
-        let homes = Some(&matches.homes).filter(|_| old_number < FIRST_ORPHAN);
+        let matches = Some(matches).filter(|_| old_number < FIRST_ORPHAN);
         let mut number = FIRST_ORPHAN + layers.len() as u32;
-        if let Some((found, shift)) = layer.print.find_again(world, homes)?
+        if let Some((found, shift)) = layer.print.find_again(world, matches)?
             && layers.iter().all(|(taken, _)| *taken as usize != found)
         {
             let new = &world.layers()?[found];

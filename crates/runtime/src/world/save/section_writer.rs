@@ -8,7 +8,7 @@ use super::change_set::ChangedObject;
 use super::changed_layer::StoredLayer;
 use super::encoding::{Input, Output};
 use super::keys::Table;
-use super::matching::{Describer, MAX_COMPLETE, MAX_NUDGE, Neighbours};
+use super::matching::{Describer, LevelList, MAX_COMPLETE, MAX_NUDGE, Neighbours};
 use super::slot_states::{self, SlotState};
 use super::sprites::{self, Sprites};
 use super::store::{Transaction, Tree};
@@ -31,6 +31,7 @@ impl SectionWriter<'_> {
         layers: &[(u32, StoredLayer)],
     ) -> Result<()> {
         let section = self.section.id;
+        self.write_levels(transaction)?;
         // The slots whose objects get fingerprints.
         let mut remembered = Vec::new();
         if !self.section.is_complete && self.world.len() <= MAX_COMPLETE {
@@ -96,6 +97,16 @@ impl SectionWriter<'_> {
         }
         sprites::remember(transaction, section, self.sprites, named)?;
         transaction.flush()
+    }
+
+    fn write_levels(&self, transaction: &mut Transaction<'_>) -> Result<()> {
+        let key = self.section.id.table(Table::Levels);
+        if !self.world.levels()?.is_empty() && transaction.get(&key, |_| Ok(()))?.is_none() {
+            let mut out = Output::default();
+            LevelList::of(self.world)?.write(&mut out);
+            transaction.put(&key, &out.0);
+        }
+        Ok(())
     }
 
     /// Returns the sprites that they name.

@@ -8,7 +8,7 @@ use super::catalog::Catalog;
 use super::change::Change;
 use super::changed_layer::{FIRST_ORPHAN, StoredLayer, picture_tile};
 use super::keys::{SectionId, Table};
-use super::matching::{self, Build, Evidence, MAX_COMPLETE, SpriteRenames};
+use super::matching::{self, MAX_COMPLETE, OldWorld, Patch, Sample, SpriteRenames, WorldList};
 use super::open_world::OpenWorld;
 use super::rebase::{read_fingerprints, rebase};
 use super::sprites::{SpriteChanges, Sprites};
@@ -20,8 +20,7 @@ use crate::world::{Error, Result, World};
 #[derive(Default)]
 pub struct BuildInfo {
     pub sprites: Option<Arc<Sprites>>,
-    /// The hash of each world, by name.
-    pub hashes: BTreeMap<String, String>,
+    pub worlds: WorldList,
     paths: BTreeMap<String, PathBuf>,
 }
 
@@ -31,16 +30,13 @@ impl BuildInfo {
         let worlds = index.worlds.iter();
         Self {
             sprites: Some(Sprites::of_index(index).into()),
-            hashes: worlds
-                .clone()
-                .map(|(name, world)| (name.clone(), world.hash.clone()))
-                .collect(),
+            worlds: WorldList::of(index),
             paths: worlds.map(|(name, world)| (name.clone(), index.path(&world.file))).collect(),
         }
     }
 
     fn differs_from(&self, catalog: &Catalog) -> bool {
-        self.sprites.is_some() && self.hashes != catalog.build
+        self.sprites.is_some() && self.worlds != catalog.build
     }
 }
 
@@ -86,7 +82,7 @@ pub fn upgrade(
     catalog.project = world.project()?.to_owned();
     if build.differs_from(&catalog) {
         assign_sections(transaction, &mut catalog, open, build)?;
-        catalog.build = build.hashes.clone();
+        catalog.build = build.worlds.clone();
     }
     if let Some(index) = catalog.find(world.name()?).or(under_previous_name(&catalog, world)?) {
         let section = &mut catalog.sections[index];
@@ -126,7 +122,7 @@ fn assign_sections(
     build: &BuildInfo,
 ) -> Result<()> {
     let has_changed = |name: &str| {
-        build.hashes.get(name).is_none_or(|hash| catalog.build.get(name) != Some(hash))
+        build.worlds.0.get(name).is_none_or(|world| catalog.build.0.get(name) != Some(world))
     };
     let mut indices = Vec::new();
     let mut olds = Vec::new();
@@ -134,9 +130,8 @@ fn assign_sections(
         if section.is_displaced || has_changed(&section.world) {
             let renames = SpriteRenames::new(&sprite_changes(tree, section.id, open)?.renamed);
             let objects = read_fingerprints(tree, section.id, &renames, MAX_COMPLETE)?;
-            let layers = StoredLayer::read_all(tree, section.id, false)?.into_values();
             let name = Some(section.world.clone()).filter(|_| !section.is_displaced);
-            olds.push(Evidence::new(name, objects, layers.map(|layer| layer.print).collect()));
+            olds.push(OldWorld { name, sample: Sample::new(&objects) });
             indices.push(index);
         }
     }
@@ -154,8 +149,8 @@ fn assign_sections(
     if has_changed(open.world.name()?) {
         changed.insert(open.world.name()?, &open.world);
     }
-    let has_other_names = catalog.build.keys().ne(build.hashes.keys());
-    let names = matching::assign(&olds, &Build { changed, has_other_names })?;
+    let names =
+        matching::assign(&olds, &Patch { before: &catalog.build, after: &build.worlds, changed })?;
     for (index, name) in indices.into_iter().zip(names) {
         let section = &mut catalog.sections[index];
         section.is_displaced = name.is_none();

@@ -9,6 +9,10 @@ import java.util.TreeMap;
 
 /** The record that says which project a save belongs to, and which worlds it has changes to. */
 final class Catalog {
+    /** What the index says of a world. */
+    record Version(String hash, Signature signature) {
+    }
+
     /** The part of a save that holds one world's changes. */
     static final class Section {
         final int id;
@@ -33,8 +37,8 @@ final class Catalog {
 
     final List<Section> sections = new ArrayList<>();
     String project;
-    /** The index's hash of each world, by name, when sections were last assigned to worlds. */
-    Map<String, String> build = new TreeMap<>(Text.ORDER);
+    /** The index's worlds when sections were last assigned to them. */
+    Map<String, Version> build = new TreeMap<>(Text.ORDER);
 
     Catalog(String project) {
         this.project = project;
@@ -47,7 +51,7 @@ final class Catalog {
         }
         Catalog catalog = new Catalog(in.readText());
         for (int left = in.readLength(); left > 0; left--) {
-            catalog.build.put(in.readText(), in.readText());
+            catalog.build.put(in.readText(), new Version(in.readText(), Signature.read(in)));
         }
         for (int left = in.readLength(); left > 0; left--) {
             boolean[] flags = in.readFlags(2);
@@ -61,7 +65,7 @@ final class Catalog {
 
     byte[] toBytes() {
         ByteWriter out = new ByteWriter().writeText(project).writeVarint(build.size());
-        build.forEach((name, hash) -> out.writeText(name).writeText(hash));
+        build.forEach((name, world) -> world.signature().write(out.writeText(name).writeText(world.hash())));
         out.writeVarint(sections.size());
         for (Section section : sections) {
             out.writeFlags(section.isComplete, section.isDisplaced).writeVarint(Integer.toUnsignedLong(section.id));
@@ -84,7 +88,7 @@ final class Catalog {
 
     /** Returns the sorted names of the sections that have no world. The index may be null. */
     List<String> orphanedWorlds(Index index, String current) {
-        Map<String, String> worlds = index == null ? build : index.worldHashes;
+        Map<String, Version> worlds = index == null ? build : index.worldVersions;
         return Lists.of(sections.stream().filter(section -> section.isDisplaced
                 || !worlds.isEmpty() && !worlds.containsKey(section.world) && !section.world.equals(current))
                 .map(section -> section.world).sorted(Text.ORDER));

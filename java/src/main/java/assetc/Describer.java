@@ -12,7 +12,7 @@ final class Describer {
 
     final World world;
     /** The hash of each level's file, by its path. */
-    final Map<String, Integer> levels = new HashMap<>();
+    private final Map<String, Integer> levels = new HashMap<>();
 
     private final BuiltCursor cursor;
 

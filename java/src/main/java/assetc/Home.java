@@ -6,10 +6,11 @@ package assetc;
  * @param hasSameIds whether an editor's id still means the same object
  * @param isCertain whether enough is as it was to say that an object of another kind with the same id was edited
  * @param isDoubtful whether it looks like another level, so that only unchanged objects are taken to be the same
+ * @param share the share of its objects that are in place there
  */
-record Home(int level, Place offset, boolean hasSameIds, boolean isCertain, boolean isDoubtful) {
+record Home(int level, Place offset, boolean hasSameIds, boolean isCertain, boolean isDoubtful, double share) {
     Home(int level, Place offset) {
-        this(level, offset, true, true, false);
+        this(level, offset, true, true, false, 1);
     }
 
     Place placeOf(Fingerprint old) {

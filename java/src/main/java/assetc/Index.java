@@ -87,7 +87,7 @@ public final class Index {
 
     /** The hashes by which saves notice that a sprite was renamed, or that a world has changed. */
     final Map<String, Optional<Integer>> spriteHashes;
-    final Map<String, String> worldHashes = new TreeMap<>(Text.ORDER);
+    final Map<String, Catalog.Version> worldVersions = new TreeMap<>(Text.ORDER);
 
     private final FileErrors errors;
     private final Path folder;
@@ -128,7 +128,8 @@ public final class Index {
         exports = json.get("exports").optional(all -> all.map(files -> files.list(JsonValue::text))).orElse(Map.of());
         frames = json.get("sprites").map(IndexEntries::frame);
         spriteHashes = json.get("sprites").map(IndexEntries::hash);
-        worldHashes.putAll(json.get("worlds").map(world -> world.get("hash").label()));
+        worldVersions.putAll(json.get("worlds").map(world -> new Catalog.Version(world.get("hash").label(),
+                world.get("signature").optional(Signature::of).orElse(Signature.NONE))));
     }
 
     /** Reads the index in an output folder. */

@@ -16,6 +16,7 @@ final class Keys {
     static final char ENTRIES = 'E';
     static final char FINGERPRINTS = 'F';
     static final char LAYERS = 'L';
+    static final char LEVELS = 'M';
     static final char ORPHANS = 'O';
     static final char SPRITES = 'S';
     static final char CHUNKS = 'T';

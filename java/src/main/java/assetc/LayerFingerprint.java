@@ -1,9 +1,10 @@
 package assetc;
 
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -12,10 +13,13 @@ import java.util.stream.Stream;
  *
  * @param file the hash of its level's file
  * @param level its level's name
+ * @param start its level's top left, with y down
+ * @param end its level's bottom right
  * @param ordinal how many earlier tile layers of its level have its name
  * @param hash a hash of its cells, or 0 if it has none or another layer had the same
  */
-record LayerFingerprint(String name, int file, String level, long ordinal, long count, CellRange range, int hash) {
+record LayerFingerprint(String name, int file, String level, Place start, Place end, long ordinal, long count,
+        CellRange range, int hash) {
     /** How many chunks from a layer's top left, each way, its hash covers. */
     private static final int HASHED_CHUNKS = 8;
 
@@ -29,33 +33,77 @@ record LayerFingerprint(String name, int file, String level, long ordinal, long 
                         .count();
         IntFunction<LayerFingerprint> withHash = hash -> new LayerFingerprint(layer.name(),
                 Hashes.of(layer.level().map(Level::source).orElse("")), layer.level().map(Level::name).orElse(""),
-                ordinal, layer.tiles.count(), layer.tiles.grid().used, hash);
+                corner(world, layer, false), corner(world, layer, true), ordinal, layer.tiles.count(),
+                layer.tiles.grid().used, hash);
         LayerFingerprint print = withHash.apply(hashCells(world, layer.tiles));
         return print.identicalLayers(world).size() > 1 ? withHash.apply(0) : print;
     }
 
     /** Returns the layers that have the very same cells. */
-    List<Layer> identicalLayers(World world) {
+    private List<Layer> identicalLayers(World world) {
         return tileLayers(world).filter(layer -> hash != 0 && hasSameSize(layer.tiles)
                 && layer.tiles.grid().used.minColumn == range.minColumn
                         && layer.tiles.grid().used.minRow == range.minRow
                 && hashCells(world, layer.tiles) == hash).collect(Collectors.toList());
     }
 
-    /** Returns null if it is gone. {@code homes} is null for an orphan, which only the very same cells can claim. */
-    Found findAgain(World world, Map<Integer, Home> homes) {
-        Home home = homes == null ? null : homes.get(file);
+    /** Returns null if it is gone. {@code matcher} is null for an orphan, which only the very same cells can claim. */
+    Found findAgain(World world, ObjectMatcher matcher) {
         List<Layer> identical = identicalLayers(world);
-        Layer named = findByName(world, home == null ? file : home.level());
-        boolean isSameLevel = home != null ? !home.isDoubtful() : homes != null && identical.size() != 1;
+        Level newLevel = findLevel(world, file);
+        boolean isSameLevel = false;
+        Home home = matcher == null ? null : matcher.homes.get(file);
+        if (matcher != null) {
+            KnownLevels known = matcher.known;
+            Level recognised = known.levels.get(new KnownLevels.Name(file, Hashes.of(level)));
+            Predicate<Level> isAllowed = other -> other != null && (recognised != null ? other == recognised
+                    : !known.takenLevels.contains(KnownLevels.Name.of(other)));
+            identical.removeIf(layer -> !isAllowed.test(layer.level().orElse(null)));
+            newLevel = recognised != null ? recognised : findLevel(world, home == null ? file : home.level());
+            newLevel = isAllowed.test(newLevel) ? newLevel : null;
+            if (known.withUniqueIds.contains(file)) {
+                isSameLevel = recognised != null;
+            } else {
+                isSameLevel = home != null ? !home.isDoubtful() : recognised != null || identical.size() != 1;
+            }
+        }
+        Layer named = newLevel == null ? null : findByName(world, newLevel);
         if (named != null && (isSameLevel || identical.contains(named))) {
-            // Resizing a map moves all its cells alike.
-            CellRange used = named.tiles.grid().used;
-            return hasSameSize(named.tiles) && count > 1
-                    ? new Found(named, used.minColumn - range.minColumn, used.minRow - range.minRow)
-                    : new Found(named, 0, 0);
+            return shift(world, named, home == null ? Place.ZERO : home.offset());
         }
         return identical.size() == 1 ? new Found(identical.get(0), 0, 0) : null;
+    }
+
+    /**
+     * Resizing a map moves all its cells alike. If they were painted too, the offset of its objects from its new top
+     * left says how far.
+     */
+    private Found shift(World world, Layer layer, Place offset) {
+        TileGrid grid = layer.tiles.grid();
+        if (hasSameSize(layer.tiles) && count > 1) {
+            return new Found(layer, grid.used.minColumn - range.minColumn, grid.used.minRow - range.minRow);
+        }
+        if (grid.orientation() != TileGrid.Orientation.ORTHOGONAL) {
+            return new Found(layer, 0, 0);
+        }
+        Place startMoved = corner(world, layer, false).minus(start);
+        Place grown = corner(world, layer, true).minus(end).minus(startMoved);
+        Place moved = new Place(offset.x(), world.yAxis() == YAxis.UP ? -offset.y() : offset.y()).minus(startMoved);
+        return new Found(layer, cells(moved.x(), grown.x(), grid.cellSize().x()),
+                cells(moved.y(), grown.y(), grid.cellSize().y()));
+    }
+
+    private static int cells(long moved, long grown, double cellSize) {
+        long cell = Math.max(1, Place.steps(cellSize));
+        boolean isResize = Math.min(0, grown) <= moved && moved <= Math.max(0, grown) && moved % cell == 0
+                && Math.abs(moved / cell) <= CellRange.LIMIT;
+        return isResize ? (int) (moved / cell) : 0;
+    }
+
+    private static Place corner(World world, Layer layer, boolean isEnd) {
+        Rect box = layer.level().map(Level::bounds).orElse(new Rect(0, 0, 0, 0));
+        double y = world.yAxis() == YAxis.UP ? -(isEnd ? box.minY() : box.maxY()) : isEnd ? box.maxY() : box.minY();
+        return new Place(Place.steps(isEnd ? box.maxX() : box.minX()), Place.steps(y));
     }
 
     private boolean hasSameSize(Layer.Tiles tiles) {
@@ -63,17 +111,18 @@ record LayerFingerprint(String name, int file, String level, long ordinal, long 
         return tiles.count() == count && used.columns() == range.columns() && used.rows() == range.rows();
     }
 
-    private Layer findByName(World world, int newFile) {
+    private Level findLevel(World world, int newFile) {
         List<Level> inFile =
                 world.levels().stream().filter(other -> Hashes.of(other.source()) == newFile)
                         .collect(Collectors.toList());
         // A Tiled map is named after its file, so it has another name only if that was renamed.
         boolean isRenamed = newFile != file && inFile.size() == 1;
-        return inFile.stream().filter(other -> isRenamed || other.name().equals(level)).findFirst()
-                .flatMap(found -> tileLayers(world)
-                        .filter(layer -> layer.level().orElse(null) == found && layer.name().equals(name))
-                        .skip(ordinal).findFirst())
-                .orElse(null);
+        return inFile.stream().filter(other -> isRenamed || other.name().equals(level)).findFirst().orElse(null);
+    }
+
+    private Layer findByName(World world, Level in) {
+        return tileLayers(world).filter(layer -> layer.level().orElse(null) == in && layer.name().equals(name))
+                .skip(ordinal).findFirst().orElse(null);
     }
 
     private static Stream<Layer> tileLayers(World world) {
@@ -94,7 +143,9 @@ record LayerFingerprint(String name, int file, String level, long ordinal, long 
     }
 
     ByteWriter write(ByteWriter out) {
-        out.writeText(name).writeInt(file).writeText(level).writeVarint(ordinal).writeVarint(count);
+        out.writeText(name).writeInt(file).writeText(level);
+        out.writeSigned(start.x()).writeSigned(start.y()).writeSigned(end.x()).writeSigned(end.y());
+        out.writeVarint(ordinal).writeVarint(count);
         out.writeSigned(range.minColumn).writeSigned(range.minRow).writeSigned(range.maxColumn)
                 .writeSigned(range.maxRow);
         return out.writeInt(hash);
@@ -102,9 +153,10 @@ record LayerFingerprint(String name, int file, String level, long ordinal, long 
 
     static LayerFingerprint read(ByteReader in) {
         IntSupplier edge = () -> (int) in.readSigned(CellRange.LIMIT);
-        return new LayerFingerprint(in.readText(), in.readInt(), in.readText(), in.readVarint(Integer.MAX_VALUE),
-                in.readVarint(),
-                        new CellRange().set(edge.getAsInt(), edge.getAsInt(), edge.getAsInt(), edge.getAsInt()),
+        Supplier<Place> place = () -> new Place(in.readSigned(Place.LIMIT), in.readSigned(Place.LIMIT));
+        return new LayerFingerprint(in.readText(), in.readInt(), in.readText(), place.get(), place.get(),
+                in.readVarint(Integer.MAX_VALUE), in.readVarint(),
+                new CellRange().set(edge.getAsInt(), edge.getAsInt(), edge.getAsInt(), edge.getAsInt()),
                 in.readInt());
     }
 }

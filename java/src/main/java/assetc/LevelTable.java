@@ -16,6 +16,8 @@ final class LevelTable {
     }
 
     final List<Level> levels;
+    /** One for each level. */
+    final List<Signature> signatures;
     final List<Layer> layers;
     final List<Style> styles;
     /** The last object layer of each name, which gets the objects that no editor placed. */
@@ -29,6 +31,8 @@ final class LevelTable {
         String text = Text.decode(blocks.copyOf(blocks.header.levels), blocks.errors);
         JsonValue json = Json.parse(text.isEmpty() ? "{}" : text, blocks.errors);
         levels = json.get("levels").items(LevelTable::level);
+        signatures = json.get("signatures").items(Signature::of);
+        json.get("signatures").require(signatures.size() == levels.size(), "one for each level");
         List<Tile> tiles = json.get("tiles").items(Tile::new);
         List<Layer> found = new ArrayList<>();
         for (JsonValue entry : json.get("layers").items(entry -> entry)) {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -27,6 +28,7 @@ final class MatchRules {
     private final Pairing pairing;
     private final List<Fingerprint> news;
     private final Map<Integer, Home> homes;
+    private final KnownLevels known;
     /** The properties that both builds use. Any other is a column that was added or removed. */
     private final Set<Integer> commonTraits = new HashSet<>();
     private final boolean isComplete;
@@ -34,9 +36,11 @@ final class MatchRules {
     private int[] oldRanks;
     private int[] newRanks;
 
-    MatchRules(Pairing pairing, Map<Integer, Home> homes, Set<Integer> newTraits, boolean isComplete) {
+    MatchRules(Pairing pairing, Map<Integer, Home> homes, KnownLevels known, Set<Integer> newTraits,
+            boolean isComplete) {
         this.pairing = pairing;
         this.homes = homes;
+        this.known = known;
         this.isComplete = isComplete;
         news = pairing.news;
         pairing.olds.forEach(old -> old.traits().forEach(trait -> commonTraits.add(Fingerprint.keyOf(trait))));
@@ -55,7 +59,7 @@ final class MatchRules {
             int oldClass = old.print().kind().className();
             int newClass = next.kind().className();
             boolean hasOtherClass = oldClass != 0 && newClass != 0 && oldClass != newClass;
-            return !old.home().isDoubtful()
+            return known.withUniqueIds.contains(old.print().level()) || !old.home().isDoubtful()
                     && (old.print().resembles(next) || old.home().isCertain() && !hasOtherClass);
         });
         rank();
@@ -132,16 +136,19 @@ final class MatchRules {
         pairing.settle(pairs, 1);
     }
 
-    /** Rows may become a level's objects or the reverse. Between levels, only the same id will do. */
+    /** Rows may become a level's objects or the reverse. Between levels, only the same id in a new one will do. */
     private void inAnotherFile() {
+        Set<Integer> claimed = homes.values().stream().map(Home::level).collect(Collectors.toSet());
         Pairing.Groups groups = pairing.group(next -> List.of(next.kind(), next.place()));
         List<Pairing.Pair> pairs = new ArrayList<>();
         for (int index : pairing.freeOlds) {
             Fingerprint old = pairing.olds.get(index);
             for (int next : groups.members(old.kind(), old.place())) {
                 Fingerprint other = news.get(next);
-                boolean isSameId = old.id() == other.id() && old.editorId() == 0;
                 boolean isRow = old.level() != other.level() && (old.level() == 0 || other.level() == 0);
+                boolean isFree = Objects.equals(known.firstChoice(old.level()), other.level())
+                        || known.isVacant(other.level()) && !claimed.contains(other.level());
+                boolean isSameId = old.id() == other.id() && old.editorId() == 0 && (isRow || isFree);
                 if (isSameId || isRow && oldRanks[index] == newRanks[next] && agree(old, other)) {
                     pairs.add(new Pairing.Pair(index, next, isSameId ? 0 : 1));
                 }

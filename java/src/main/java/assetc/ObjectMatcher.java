@@ -22,6 +22,7 @@ final class ObjectMatcher {
     final long[] slots;
     /** For each old level that is not gone, where it is now. */
     final Map<Integer, Home> homes = new HashMap<>();
+    final KnownLevels known;
 
     private final List<Fingerprint> olds;
     private final Describer describer;
@@ -32,8 +33,13 @@ final class ObjectMatcher {
     private static final class LevelCheck {
         /** The index of each old object, and its new slot if it is unchanged. */
         final Map<Integer, Long> olds = new LinkedHashMap<>();
+        final boolean hasSameFile;
         int unchanged;
         boolean hasClash;
+
+        LevelCheck(boolean hasSameFile) {
+            this.hasSameFile = hasSameFile;
+        }
 
         void add(int index, Fingerprint old, Fingerprint next) {
             boolean isUnchanged = next != null && old.standsAs(next) && old.traits().equals(next.traits());
@@ -43,13 +49,14 @@ final class ObjectMatcher {
         }
 
         boolean isIntact() {
-            return !hasClash && 10L * unchanged >= 9L * olds.size();
+            return hasSameFile && !hasClash && 10L * unchanged >= 9L * olds.size();
         }
     }
 
     /** {@code hasAll} says whether {@code olds} are all the objects of the old world. */
-    ObjectMatcher(List<Fingerprint> olds, boolean hasAll, World world) {
+    ObjectMatcher(List<Fingerprint> olds, boolean hasAll, KnownLevels known, World world) {
         this.olds = olds;
+        this.known = known;
         describer = new Describer(world);
         slots = new long[olds.size()];
         Arrays.fill(slots, Pairing.NONE);
@@ -63,10 +70,11 @@ final class ObjectMatcher {
         List<Fingerprint> news = candidates(isComplete);
         news.forEach(this::addTraits);
         Pairing pairing = new Pairing(olds, unsettled, slots, news);
-        LevelMatcher levels = new LevelMatcher(pairing, describer.levels.values(), isComplete);
+        LevelMatcher levels = new LevelMatcher(pairing, known, isComplete);
         byLevel.forEach((level, check) -> homes.computeIfAbsent(level,
                 any -> levels.home(level, check.olds.keySet().stream().map(olds::get).collect(Collectors.toList()))));
-        new MatchRules(pairing, homes, newTraits, isComplete).apply();
+        levels.keepBestClaims(homes);
+        new MatchRules(pairing, homes, known, newTraits, isComplete).apply();
     }
 
     private Map<Integer, LevelCheck> checkIds() {
@@ -83,7 +91,8 @@ final class ObjectMatcher {
             if (Rules.isGiven(old.id()) || hasChangedFile) {
                 slots[index] = next == null ? Pairing.NONE : next.slot();
             } else {
-                byLevel.computeIfAbsent(old.level(), level -> new LevelCheck()).add(index, old, next);
+                byLevel.computeIfAbsent(old.level(), level -> new LevelCheck(level.equals(known.firstChoice(level))))
+                        .add(index, old, next);
             }
         }
         return byLevel;

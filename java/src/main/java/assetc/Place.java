@@ -13,8 +13,11 @@ record Place(long x, long y) {
     }
 
     private static long steps(double at, double min, double max) {
-        double inBox = Math.min(Math.max(at, min), max);
-        double inRange = Math.max(-Rules.MAX_COORDINATE, Math.min(Rules.MAX_COORDINATE, inBox));
+        return steps(Math.min(Math.max(at, min), max));
+    }
+
+    static long steps(double at) {
+        double inRange = Math.max(-Rules.MAX_COORDINATE, Math.min(Rules.MAX_COORDINATE, at));
         return (long) Math.floor(inRange * STEPS_PER_UNIT + 0.5);
     }
 

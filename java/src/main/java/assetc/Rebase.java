@@ -50,8 +50,7 @@ final class Rebase {
         }
     }
 
-    /** Returns the homes of the levels. */
-    private Map<Integer, Home> findObjects() {
+    private ObjectMatcher findObjects() {
         List<Fingerprint> olds = Fingerprint.readAll(transaction, section.id, sprites, Integer.MAX_VALUE);
         long[] oldSlots = olds.stream().mapToLong(Fingerprint::slot).toArray();
         Map<Integer, Change> changes = new TreeMap<>();
@@ -69,7 +68,8 @@ final class Rebase {
                 changes.put(index, change);
             }
         });
-        ObjectMatcher matcher = new ObjectMatcher(olds, section.isComplete, open.world);
+        KnownLevels levels = new KnownLevels(transaction, section.id, olds, open.world);
+        ObjectMatcher matcher = new ObjectMatcher(olds, section.isComplete, levels, open.world);
         List<Orphan> newOrphans = new ArrayList<>();
         changes.forEach((index, change) -> {
             if (matcher.slots[index] == Pairing.NONE) {
@@ -87,17 +87,17 @@ final class Rebase {
             }
         }
         orphans.addAll(newOrphans);
-        return matcher.homes;
+        return matcher;
     }
 
     /** Returns the changed layers under their new numbers. */
-    private Map<Long, StoredLayer> findLayers(Map<Integer, Home> homes) {
+    private Map<Long, StoredLayer> findLayers(ObjectMatcher matcher) {
         Map<Long, StoredLayer> layers = new TreeMap<>();
         StoredLayer.readAll(transaction, section.id, true).forEach((number, layer) -> {
             layer.palette().replaceAll(content -> new StoredLayer.Content(
                     sprites.renamed.getOrDefault(content.sprite(), content.sprite()), content.value()));
             LayerFingerprint.Found found =
-                    layer.print().findAgain(open.world, number < StoredLayer.FIRST_ORPHAN ? homes : null);
+                    layer.print().findAgain(open.world, number < StoredLayer.FIRST_ORPHAN ? matcher : null);
             if (found == null || layers.containsKey((long) found.layer().number())) {
                 layers.put(StoredLayer.FIRST_ORPHAN + layers.size(), layer);
             } else {

@@ -28,6 +28,7 @@ final class SectionWriter {
     static void write(Transaction transaction, Catalog.Section section, OpenWorld open, List<ChangedObject> objects,
             Map<Long, StoredLayer> layers) {
         SectionWriter writer = new SectionWriter(transaction, section, open);
+        KnownLevels.remember(transaction, section.id, open.world);
         if (!section.isComplete && open.world.size() <= Neighbourhood.MAX_COMPLETE) {
             section.isComplete = true;
             LongStream.range(0, open.world.size()).forEach(writer.remembered::add);

@@ -79,7 +79,7 @@ final class Store implements AutoCloseable {
             case Schema.EMPTY -> Transaction.run(database, null, transaction -> {
                 Schema.createTable(database);
                 Catalog catalog = new Catalog(open.world.project());
-                catalog.build = index == null ? Map.of() : index.worldHashes;
+                catalog.build = index == null ? Map.of() : index.worldVersions;
                 transaction.put(Keys.CATALOG, catalog.toBytes());
             });
             // One transaction migrates and rebases, so that a kill or an error leaves the old file.

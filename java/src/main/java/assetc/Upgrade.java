@@ -43,7 +43,7 @@ final class Upgrade {
         catalog.project = world.project();
         if (isOtherBuild(catalog, index)) {
             WorldMatcher.assign(transaction, catalog, open, index);
-            catalog.build = index.worldHashes;
+            catalog.build = index.worldVersions;
         }
         Catalog.Section section = catalog.find(world.name());
         section = section != null ? section : catalog.findUnderPreviousName(world);
@@ -60,7 +60,7 @@ final class Upgrade {
     }
 
     private static boolean isOtherBuild(Catalog catalog, Index index) {
-        return index != null && !index.worldHashes.equals(catalog.build);
+        return index != null && !index.worldVersions.equals(catalog.build);
     }
 
     /** Returns the sprites that the build does not have, and that a world's objects or cells still show. */

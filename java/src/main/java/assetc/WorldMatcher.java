@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -16,38 +17,9 @@ import java.util.stream.Collectors;
  * renames its world, and another may take the name.
  */
 final class WorldMatcher {
-    /** How many of a world's objects are looked for in the others. */
-    private static final int SAMPLE_SIZE = 64;
-    /** A layer with the very same cells counts as this many objects. */
-    private static final int LAYER_WEIGHT = 4;
-
-    /** What is known of an old world. */
-    private record Evidence(List<Fingerprint> objects, List<LayerFingerprint> layers) {
-        int total() {
-            return objects.size() + LAYER_WEIGHT * layers.size();
-        }
-
-        double share(int count) {
-            return (double) count / Math.max(1, total());
-        }
-
-        int countInPlace(World world) {
-            Describer describer = new Describer(world);
-            long found = objects.stream().filter(old -> Neighbourhood.standingAt(describer, old.place()).stream()
-                    .anyMatch(next -> next.kind().equals(old.kind()))).count();
-            long identical = layers.stream().filter(layer -> !layer.identicalLayers(world).isEmpty()).count();
-            return (int) (found + LAYER_WEIGHT * identical);
-        }
-
-        /** Returns whether a world has an editor's id for an object that is unlike the old one. */
-        boolean clashesWith(World world) {
-            Describer describer = new Describer(world);
-            return objects.stream().anyMatch(old -> {
-                Fingerprint next = old.editorId() == 0 ? null : describer.find(old.id());
-                return next != null && !old.resembles(next);
-            });
-        }
-    }
+    /** The strengths of claims that beat any share of objects in place. */
+    private static final double RECOGNISED = 2;
+    private static final double LISTED = 3;
 
     private record Claim(double strength, Catalog.Section section, String name) {
         boolean isToOwnName() {
@@ -56,18 +28,38 @@ final class WorldMatcher {
     }
 
     private final Map<String, World> changed;
+    private final Set<String> oldNames;
     private final boolean hasOtherNames;
+    /** The new name of each world that was recognised by its signature, and all those names. */
+    private final Map<String, String> known = new HashMap<>();
+    private final Set<String> taken = new HashSet<>();
     private final List<Claim> claims = new ArrayList<>();
 
-    private WorldMatcher(Map<String, World> changed, boolean hasOtherNames) {
+    private WorldMatcher(Catalog catalog, Index index, Map<String, World> changed,
+            Map<Catalog.Section, Sample> samples) {
         this.changed = changed;
-        this.hasOtherNames = hasOtherNames;
+        oldNames = catalog.build.keySet();
+        hasOtherNames = !oldNames.equals(index.worldVersions.keySet());
+        List<Signature.Named<String>> olds = signatures(catalog.build);
+        List<Signature.Named<String>> news = signatures(index.worldVersions);
+        Signature.recognise(olds, news, name -> {
+            Sample sample = samples.get(catalog.find(name));
+            return sample == null || !changed.containsKey(name) ? Optional.empty()
+                    : sample.looksSame(changed.get(name), null);
+        }).forEach((old, next) -> known.put(olds.get(old).name(), news.get(next).name()));
+        taken.addAll(known.values());
+    }
+
+    private static List<Signature.Named<String>> signatures(Map<String, Catalog.Version> worlds) {
+        List<Signature.Named<String>> named = new ArrayList<>();
+        worlds.forEach((name, world) -> named.add(new Signature.Named<>(name, world.signature())));
+        return named;
     }
 
     /** Gives each section whose world has changed or gone the name that its world now has. */
     static void assign(Tree tree, Catalog catalog, OpenWorld open, Index index) {
-        Predicate<String> hasChanged = name -> !index.worldHashes.containsKey(name)
-                || !index.worldHashes.get(name).equals(catalog.build.get(name));
+        Predicate<String> hasChanged = name -> !index.worldVersions.containsKey(name)
+                || !index.worldVersions.get(name).equals(catalog.build.get(name));
         List<Catalog.Section> sections = new ArrayList<>(catalog.sections);
         sections.removeIf(section -> !section.isDisplaced && !hasChanged.test(section.world));
         if (sections.isEmpty()) {
@@ -78,8 +70,15 @@ final class WorldMatcher {
         if (hasChanged.test(open.world.name())) {
             changed.put(open.world.name(), open.world);
         }
-        WorldMatcher matcher = new WorldMatcher(changed, !catalog.build.keySet().equals(index.worldHashes.keySet()));
-        sections.forEach(section -> matcher.addClaims(section, evidence(tree, section.id, open.sprites)));
+        Map<Catalog.Section, Sample> samples = new HashMap<>();
+        for (Catalog.Section section : sections) {
+            SpriteChanges sprites = new SpriteChanges(tree, section.id, open.sprites);
+            samples.put(section,
+                    new Sample(Fingerprint.readAll(tree, section.id, sprites, Neighbourhood.MAX_COMPLETE)));
+        }
+        WorldMatcher matcher = new WorldMatcher(catalog, index, changed, samples);
+        sections.forEach(section -> matcher.addClaims(section, samples.get(section)));
+        matcher.dropClaimsToTwins();
         matcher.claims.sort(Comparator.comparingDouble(Claim::strength).thenComparing(Claim::isToOwnName).reversed());
 
         sections.forEach(section -> section.isDisplaced = true);
@@ -103,40 +102,50 @@ final class WorldMatcher {
         }
     }
 
-    private static Evidence evidence(Tree tree, int section, Sprites sprites) {
-        List<Fingerprint> all =
-                Fingerprint.readAll(tree, section, new SpriteChanges(tree, section, sprites),
-                        Neighbourhood.MAX_COMPLETE);
-        List<Fingerprint> sample = new ArrayList<>();
-        for (int index = 0; index < all.size(); index += (all.size() + SAMPLE_SIZE - 1) / SAMPLE_SIZE) {
-            sample.add(all.get(index));
-        }
-        return new Evidence(sample, StoredLayer.readAll(tree, section, false).values().stream().map(StoredLayer::print)
-                .filter(print -> print.hash() != 0).collect(Collectors.toList()));
+    private boolean isFree(String name) {
+        return changed.containsKey(name) && !taken.contains(name);
     }
 
-    private void addClaims(Catalog.Section section, Evidence evidence) {
+    /** A deleted world does not become its twin, so it takes an old name only if that was given up. */
+    private void dropClaimsToTwins() {
+        Set<String> givenUp = claims.stream().filter(claim -> !claim.isToOwnName() && !claim.section().isDisplaced)
+                .map(claim -> claim.section().world).collect(Collectors.toSet());
+        givenUp.addAll(known.keySet());
+        claims.removeIf(claim -> claim.strength() < RECOGNISED && !claim.isToOwnName()
+                && (claim.section().isDisplaced || !isFree(claim.section().world))
+                && oldNames.contains(claim.name()) && !givenUp.contains(claim.name()));
+    }
+
+    private void addClaims(Catalog.Section section, Sample sample) {
         World own = null;
         int inPlace = 0;
         if (!section.isDisplaced) {
-            for (Map.Entry<String, World> other : changed.entrySet()) {
-                if (other.getValue().levelTable().previousWorldNames.contains(section.world)) {
-                    claims.add(new Claim(2, section, other.getKey()));
-                    claims.add(new Claim(0, section, section.world));
-                    return;
+            changed.forEach((name, world) -> {
+                if (world.levelTable().previousWorldNames.contains(section.world)) {
+                    claims.add(new Claim(LISTED, section, name));
+                }
+            });
+            if (known.containsKey(section.world)) {
+                claims.add(new Claim(RECOGNISED, section, known.get(section.world)));
+                return;
+            }
+            if (!taken.contains(section.world)) {
+                own = changed.get(section.world);
+                inPlace = own == null ? 0 : sample.countInPlace(own, null);
+                claims.add(new Claim(sample.share(inPlace), section, section.world));
+            }
+        }
+        if (2 * inPlace <= sample.size() || sample.clashesWith(own)) {
+            Map<String, Integer> counts = new HashMap<>();
+            for (String name : changed.keySet()) {
+                if (isFree(name)) {
+                    counts.put(name, sample.countInPlace(changed.get(name), null));
                 }
             }
-            own = changed.get(section.world);
-            inPlace = own == null ? 0 : evidence.countInPlace(own);
-            claims.add(new Claim(evidence.share(inPlace), section, section.world));
-        }
-        if (2 * inPlace <= evidence.total() || evidence.clashesWith(own)) {
-            Map<String, Integer> counts = new HashMap<>();
-            changed.forEach((name, world) -> counts.put(name, evidence.countInPlace(world)));
             String best = Pairing.soleBest(counts);
             int count = best == null ? 0 : counts.get(best);
-            if (count > inPlace && 2 * count > evidence.total() && (count >= 3 || hasOtherNames)) {
-                claims.add(new Claim(evidence.share(count), section, best));
+            if (count > inPlace && 2 * count > sample.size() && (count >= 3 || hasOtherNames)) {
+                claims.add(new Claim(sample.share(count), section, best));
             }
         }
     }

@@ -49,8 +49,16 @@ pub fn hash(text: &str) -> u32 {
 pub fn place_of(built: &BuiltObject<'_>) -> Place {
     let [x, y] = built.pose().position;
     let bounds = built.bounds();
-    [x.max(bounds.min_x).min(bounds.max_x), y.max(bounds.min_y).min(bounds.max_y)]
-        .map(|at| (at.clamp(-MAX_COORDINATE, MAX_COORDINATE) * STEPS_PER_UNIT + 0.5).floor() as i64)
+    [x.max(bounds.min_x).min(bounds.max_x), y.max(bounds.min_y).min(bounds.max_y)].map(steps)
+}
+
+pub fn steps(at: f64) -> i64 {
+    (at.clamp(-MAX_COORDINATE, MAX_COORDINATE) * STEPS_PER_UNIT + 0.5).floor() as i64
+}
+
+pub fn read_place(input: &mut Input<'_>) -> Result<Place> {
+    let limit = steps(MAX_COORDINATE);
+    Ok([input.signed_within(limit)?, input.signed_within(limit)?])
 }
 
 /// Returns the distance between two places in world units.
@@ -71,10 +79,6 @@ impl<'w> Describer<'w> {
     pub fn new(world: &'w World<'w>) -> Result<Self> {
         let level_files = world.levels()?.iter().map(|level| &*level.source).collect();
         Ok(Self { level_files, hashes: FxHashMap::default(), levels: FxHashMap::default() })
-    }
-
-    pub fn level_hashes(&self) -> FxHashSet<u32> {
-        self.level_files.iter().map(|file| hash(file)).collect()
     }
 
     pub fn describe(&mut self, built: &BuiltObject<'_>) -> Result<Fingerprint> {
@@ -191,8 +195,7 @@ impl Fingerprint {
 
     pub fn read(input: &mut Input<'_>, slot: u32) -> Result<Self> {
         let id = input.u64()?;
-        let limit = (MAX_COORDINATE * STEPS_PER_UNIT) as i64;
-        let place = [input.signed_within(limit)?, input.signed_within(limit)?];
+        let place = read_place(input)?;
         let mut hashes = [0; 6];
         for (hash, is_present) in hashes.iter_mut().zip(input.flags::<6>()?) {
             *hash = input.when(is_present, Input::u32)?.unwrap_or(0);

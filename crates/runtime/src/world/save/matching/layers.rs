@@ -1,12 +1,10 @@
 //! Finding a tile layer again in a new build.
 
-use rustc_hash::FxHashMap;
-
-use super::fingerprint::hash;
-use super::levels::Home;
+use super::fingerprint::{Place, hash, read_place, steps};
+use super::objects::Matches;
 use crate::world::chunk::SIDE;
 use crate::world::save::encoding::{Input, Output};
-use crate::world::{CellRange, Layer, Result, TileLayer, World};
+use crate::world::{CellRange, Layer, Level, Orientation, Rect, Result, TileLayer, World, YAxis};
 
 /// How many chunks from a layer's top left, each way, its hash covers.
 const HASHED_CHUNKS: i32 = 8;
@@ -17,6 +15,8 @@ pub struct LayerFingerprint {
     /// The hash of its level's file, and the level's name.
     file: u32,
     level: String,
+    /// The top left and the bottom right of its level, with y down.
+    corners: [Place; 2],
     /// How many earlier tile layers of its level have its name.
     ordinal: u64,
     count: u64,
@@ -38,6 +38,7 @@ impl LayerFingerprint {
             name: layer.name.clone(),
             file: hash(source),
             level: level.map(|level| level.name.clone()).unwrap_or_default(),
+            corners: corners(world, level),
             ordinal: namesakes.count() as u64,
             count: tiles.count,
             range: tiles.range,
@@ -50,7 +51,7 @@ impl LayerFingerprint {
     }
 
     /// Returns the numbers of the layers that have the very same cells.
-    pub fn identical_layers(&self, world: &World<'_>) -> Result<Vec<usize>> {
+    fn identical_layers(&self, world: &World<'_>) -> Result<Vec<usize>> {
         let mut numbers = Vec::new();
         for (layer, tiles) in tile_layers(world)? {
             if self.hash != 0
@@ -63,61 +64,84 @@ impl LayerFingerprint {
         Ok(numbers)
     }
 
-    pub fn is_distinctive(&self) -> bool {
-        self.hash != 0
-    }
-
     /// Returns the layer's new number, and the columns and rows by which its cells have shifted.
-    /// `homes` is `None` for an orphan, which only the very same cells can claim.
+    /// `matches` is `None` for an orphan, which only the very same cells can claim.
     pub fn find_again(
         &self,
         world: &World<'_>,
-        homes: Option<&FxHashMap<u32, Home>>,
+        matches: Option<&Matches>,
     ) -> Result<Option<(usize, [i32; 2])>> {
-        let home = homes.and_then(|homes| homes.get(&self.file));
-        let identical = self.identical_layers(world)?;
-        let named = self.find_by_name(world, home.map_or(self.file, |home| home.level))?;
-        if let Some((layer, tiles)) = named {
-            let is_same_level = match home {
-                Some(home) => !home.is_doubtful,
-                None => homes.is_some() && identical.len() != 1,
+        let layers = world.layers()?;
+        let mut identical = self.identical_layers(world)?;
+        let mut level = self.find_level(world, self.file)?;
+        let mut is_same_level = false;
+        let mut offset = [0; 2];
+        if let Some(Matches { homes, known, .. }) = matches {
+            let home = homes.get(&self.file);
+            let recognised = known.numbers.get(&[self.file, hash(&self.level)]).copied();
+            let is_allowed = |level: usize| match recognised {
+                Some(recognised) => level == recognised,
+                None => !known.taken_numbers.contains(&level),
             };
-            if is_same_level || identical.contains(&layer.number) {
-                // Resizing a map moves all its cells alike.
-                let mut shift = [0; 2];
-                if (tiles.count, tiles.range.size()) == (self.count, self.range.size())
-                    && self.count > 1
-                {
-                    shift = [0, 1].map(|axis| tiles.range.min[axis] - self.range.min[axis]);
-                }
-                return Ok(Some((layer.number, shift)));
+            identical.retain(|&number| layers[number].level.is_some_and(is_allowed));
+            let file = home.map_or(self.file, |home| home.level);
+            level = recognised.or(self.find_level(world, file)?).filter(|&level| is_allowed(level));
+            is_same_level = match home {
+                _ if known.with_unique_ids.contains(&self.file) => recognised.is_some(),
+                Some(home) => !home.is_doubtful,
+                None => recognised.is_some() || identical.len() != 1,
+            };
+            offset = home.map_or(offset, |home| home.offset);
+        }
+        let is_named =
+            |layer: &Layer| level.is_some() && layer.level == level && layer.name == self.name;
+        let mut namesakes = tile_layers(world)?.filter(|(layer, _)| is_named(layer));
+        if let Some((layer, tiles)) = namesakes.nth(self.ordinal as usize)
+            && (is_same_level || identical.contains(&layer.number))
+        {
+            let corners = corners(world, level.and_then(|level| world.levels().ok()?.get(level)));
+            if world.y_axis() == YAxis::Up {
+                offset[1] = -offset[1];
             }
+            let shift = [0, 1].map(|axis| self.shift(tiles, corners, offset, axis));
+            return Ok(Some((layer.number, shift)));
         }
         Ok(if let [only] = identical[..] { Some((only, [0; 2])) } else { None })
     }
 
-    fn find_by_name<'w>(
-        &self,
-        world: &'w World<'w>,
-        file: u32,
-    ) -> Result<Option<(&'w Layer, &'w TileLayer)>> {
+    fn find_level(&self, world: &World<'_>, file: u32) -> Result<Option<usize>> {
         let levels = world.levels()?;
         let in_file = Vec::from_iter(
             (0..levels.len()).filter(|&number| hash(&levels[number].source) == file),
         );
         // A Tiled map is named after its file, so it has another name only if that was renamed.
         let is_renamed = file != self.file && in_file.len() == 1;
-        let level =
-            in_file.into_iter().find(|&number| is_renamed || levels[number].name == self.level);
-        let is_named =
-            |layer: &Layer| level.is_some() && layer.level == level && layer.name == self.name;
-        Ok(tile_layers(world)?.filter(|(layer, _)| is_named(layer)).nth(self.ordinal as usize))
+        Ok(in_file.into_iter().find(|&number| is_renamed || levels[number].name == self.level))
+    }
+
+    /// Resizing a map moves all its cells alike. If they were painted too, the `offset` of its
+    /// objects from its new top left says how far.
+    fn shift(&self, tiles: &TileLayer, corners: [Place; 2], offset: Place, axis: usize) -> i32 {
+        if (tiles.count, tiles.range.size()) == (self.count, self.range.size()) && self.count > 1 {
+            return tiles.range.min[axis] - self.range.min[axis];
+        }
+        let [start, end] = [0, 1].map(|corner| corners[corner][axis] - self.corners[corner][axis]);
+        let (moved, grown) = (offset[axis] - start, end - start);
+        let cell = steps(tiles.grid.cell_size[axis]).max(1);
+        let is_resize = tiles.grid.orientation == Orientation::Orthogonal
+            && (grown.min(0)..=grown.max(0)).contains(&moved)
+            && moved % cell == 0
+            && (moved / cell).abs() <= CellRange::LIMIT.into();
+        if is_resize { (moved / cell) as i32 } else { 0 }
     }
 
     pub fn write(&self, out: &mut Output) {
         out.text(&self.name);
         out.u32(self.file);
         out.text(&self.level);
+        for &edge in self.corners.as_flattened() {
+            out.signed(edge);
+        }
         out.varint(self.ordinal);
         out.varint(self.count);
         for &edge in [self.range.min, self.range.max].as_flattened() {
@@ -135,12 +159,19 @@ impl LayerFingerprint {
             name: input.text()?,
             file: input.u32()?,
             level: input.text()?,
+            corners: [read_place(input)?, read_place(input)?],
             ordinal: input.varint()?,
             count: input.varint()?,
             range: CellRange { min: cell(input)?, max: cell(input)? },
             hash: input.u32()?,
         })
     }
+}
+
+fn corners(world: &World<'_>, level: Option<&Level>) -> [Place; 2] {
+    let bounds = level.map_or(Rect::point(0.0, 0.0), |level| level.bounds);
+    let [left, top, right, bottom] = bounds.for_y_axis(world.y_axis()).edges().map(steps);
+    [[left, top], [right, bottom]]
 }
 
 fn tile_layers<'w>(

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MAX_NUDGE;
 use super::fingerprint::{Fingerprint, Kind, Place, distance};
+use super::known_levels::KnownLevels;
 use super::pairing::{Groups, Pairing};
 
 /// How many objects of a level each propose the offsets to the others of their kind.
@@ -23,11 +24,20 @@ pub struct Home {
     pub is_certain: bool,
     /// Whether it looks like another level, so that only unchanged objects are taken to be the same.
     pub is_doubtful: bool,
+    /// The share of its objects that are in place there.
+    share: f64,
 }
 
 impl Home {
     pub fn unchanged(level: u32) -> Self {
-        Self { level, offset: [0; 2], has_same_ids: true, is_certain: true, is_doubtful: false }
+        Self {
+            level,
+            offset: [0; 2],
+            has_same_ids: true,
+            is_certain: true,
+            is_doubtful: false,
+            share: 1.0,
+        }
     }
 
     pub fn place_of(&self, old: &Fingerprint) -> Place {
@@ -42,54 +52,58 @@ pub struct Judge<'a> {
     by_kind: Groups<Kind>,
     by_level_and_kind: Groups<(u32, Kind)>,
     by_editor_id: Groups<(u32, u32)>,
-    levels: FxHashSet<u32>,
+    known: &'a KnownLevels,
     is_complete: bool,
 }
 
 impl<'a> Judge<'a> {
-    /// `levels` are those of the new world.
-    pub fn new(pairing: &'a Pairing<'_>, levels: FxHashSet<u32>, is_complete: bool) -> Self {
+    pub fn new(pairing: &'a Pairing<'_>, known: &'a KnownLevels, is_complete: bool) -> Self {
         Self {
             news: &pairing.news,
             by_place: pairing.group(|new| (new.kind, new.place)),
             by_kind: pairing.group(|new| new.kind),
             by_level_and_kind: pairing.group(|new| (new.level, new.kind)),
             by_editor_id: pairing.group(|new| (new.level, new.editor_id)),
-            levels,
+            known,
             is_complete,
         }
     }
 
     /// Returns `None` if the level is gone. Level 0 has the rows of all placement files.
     pub fn home(&self, level: u32, olds: &[&Fingerprint]) -> Option<Home> {
-        let exists = level == 0 || self.levels.contains(&level);
-        let mut home = Home::unchanged(level);
-        let mut in_place = self.count_in_place(&home, olds);
-
-        let (_, clashes) = self.compare_ids(level, olds);
-        if (2 * in_place <= olds.len() || clashes > 0)
-            && let Some((other, count)) = self.best_level(olds)
-            && count > in_place
-            && 2 * count > olds.len()
+        let mut home = self.known.first_choice(level).map(Home::unchanged);
+        let count = |home: Option<Home>| home.map_or(0, |home| self.count_in_place(&home, olds));
+        let has_clash = home.is_some_and(|home| self.compare_ids(home.level, olds).1 > 0);
+        if (2 * count(home) <= olds.len() || has_clash)
+            && let Some((other, in_place)) = self.best_level(level, olds)
+            && in_place > count(home)
+            && 2 * in_place > olds.len()
         {
-            home.level = other;
-            in_place = count;
+            home = Some(Home::unchanged(other));
         }
         if self.is_complete
-            && 10 * in_place < 9 * olds.len()
-            && let Some((shifted, count)) = self.best_offset(home.level, exists, olds)
-            && count > in_place
+            && 10 * count(home) < 9 * olds.len()
+            && let Some((shifted, in_place)) = self.best_offset(level, home, olds)
+            && in_place > count(home)
         {
-            home = shifted;
-            in_place = count;
+            home = Some(shifted);
         }
-        if !exists && home.level == level {
-            return None;
-        }
+        let mut home = home?;
 
         let (agreements, clashes) = self.compare_ids(home.level, olds);
         let (same, other) = self.count_ids_in_place(&home, olds);
         home.has_same_ids = other <= same && (other < 2 || clashes == 0);
+        if let Some((offset, dragged)) = self.common_move(&home, olds).filter(|_| clashes == 0) {
+            // Objects that were dragged along a grid land in each other's places. Without its
+            // edges, which a large world does not remember, that looks just like renumbering.
+            let is_drag = dragged + usize::from(!self.is_complete) > other;
+            home.has_same_ids |= is_drag;
+            if is_drag && dragged >= 3 && 2 * dragged > olds.len() {
+                home.offset = offset;
+            }
+        }
+        let in_place = count(Some(home));
+        home.share = in_place as f64 / olds.len() as f64;
         home.is_certain = agreements > clashes;
         if level != 0 && 2 * in_place <= olds.len() {
             home.is_doubtful = match agreements + clashes {
@@ -148,29 +162,45 @@ impl<'a> Judge<'a> {
         (same, other)
     }
 
-    /// Returns the one level that has the most objects in place, and their number.
-    fn best_level(&self, olds: &[&Fingerprint]) -> Option<(u32, usize)> {
-        let mut counts = BTreeMap::<u32, usize>::new();
-        for old in olds {
-            let alike = self.by_place.members(&(old.kind, old.place)).iter();
-            for level in FxHashSet::from_iter(alike.map(|&new| self.news[new].level)) {
-                *counts.entry(level).or_default() += 1;
+    /// Returns the one offset by which the most objects that are out of place have moved, if their
+    /// editor's ids hold, and the number of those.
+    fn common_move(&self, home: &Home, olds: &[&Fingerprint]) -> Option<(Place, usize)> {
+        let mut counts = FxHashMap::default();
+        for old in olds.iter().filter(|old| old.editor_id != 0) {
+            let same_id = self.by_editor_id.members(&(home.level, old.editor_id)).first();
+            if let Some(new) = same_id.map(|&new| &self.news[new])
+                && new.kind == old.kind
+                && new.place != home.place_of(old)
+            {
+                *counts.entry(offset_between(old, new)).or_default() += 1;
             }
         }
         sole_best(counts)
     }
 
-    /// Returns the one offset that puts the most objects in place, and their number. A level whose
-    /// file is gone is looked for in all the others.
+    /// Returns the one level that has the most objects in place, and their number.
+    fn best_level(&self, level: u32, olds: &[&Fingerprint]) -> Option<(u32, usize)> {
+        let mut counts = BTreeMap::<u32, usize>::new();
+        for old in olds {
+            let alike = self.by_place.members(&(old.kind, old.place)).iter();
+            for other in FxHashSet::from_iter(alike.map(|&new| self.news[new].level)) {
+                *counts.entry(other).or_default() += 1;
+            }
+        }
+        sole_best(counts.into_iter().filter(|&(other, _)| self.known.may_become(level, other)))
+    }
+
+    /// Returns the one offset that puts the most objects in place, and their number. A level that
+    /// has no `home` yet is looked for in the new ones.
     fn best_offset(
         &self,
         level: u32,
-        exists: bool,
+        home: Option<Home>,
         olds: &[&Fingerprint],
     ) -> Option<(Home, usize)> {
-        let candidates = |old: &Fingerprint| match exists {
-            true => self.by_level_and_kind.members(&(level, old.kind)),
-            false => self.by_kind.members(&old.kind),
+        let candidates = |old: &Fingerprint| match home {
+            Some(home) => self.by_level_and_kind.members(&(home.level, old.kind)),
+            None => self.by_kind.members(&old.kind),
         };
         let mut proposers = Vec::from_iter(olds.iter().filter(|old| !candidates(old).is_empty()));
         proposers.sort_by_key(|old| candidates(old).len());
@@ -178,15 +208,46 @@ impl<'a> Judge<'a> {
         let home_at = |(level, offset)| Home { offset, ..Home::unchanged(level) };
         for old in proposers.into_iter().take(PROPOSERS) {
             for new in candidates(old).iter().map(|&new| &self.news[new]) {
-                let key = (new.level, [new.place[0] - old.place[0], new.place[1] - old.place[1]]);
-                counts.entry(key).or_insert_with(|| self.count_in_place(&home_at(key), olds));
+                let key = (new.level, offset_between(old, new));
+                if self.known.may_become(level, new.level) {
+                    counts.entry(key).or_insert_with(|| self.count_in_place(&home_at(key), olds));
+                }
             }
         }
         let (key @ (_, offset), count) = sole_best(counts)?;
         let is_nudge =
-            !exists && count == olds.len() && distance(offset, [0; 2]) <= MAX_NUDGE.into();
+            home.is_none() && count == olds.len() && distance(offset, [0; 2]) <= MAX_NUDGE.into();
         let is_shift = count >= 3 && 2 * count > olds.len();
         (is_nudge || is_shift).then(|| (home_at(key), count))
+    }
+}
+
+fn offset_between(old: &Fingerprint, new: &Fingerprint) -> Place {
+    [new.place[0] - old.place[0], new.place[1] - old.place[1]]
+}
+
+/// Of several old levels that have one home, keeps the one that fits it best, or else had its name.
+pub fn keep_best_claims(homes: &mut FxHashMap<u32, Home>, known: &KnownLevels) {
+    // A deleted level does not become its twin, so it takes an old name only if that was given up.
+    let moved = homes.iter().filter(|(level, home)| home.level != **level);
+    let given_up = FxHashSet::from_iter(moved.map(|(&level, _)| level));
+    homes.retain(|&level, home| {
+        known.first_choice(level).is_some()
+            || known.is_vacant(home.level)
+            || given_up.contains(&home.level)
+    });
+    let mut claims = FxHashMap::<u32, Vec<_>>::default();
+    for (&level, home) in homes.iter().filter(|(level, home)| **level != 0 && home.level != 0) {
+        claims.entry(home.level).or_default().push((level, (home.share, level == home.level)));
+    }
+    for rivals in claims.values() {
+        for &(level, strength) in
+            rivals.iter().filter(|(level, _)| !known.files.contains_key(level))
+        {
+            if rivals.iter().any(|&(other, rival)| other != level && rival >= strength) {
+                homes.remove(&level);
+            }
+        }
     }
 }
 

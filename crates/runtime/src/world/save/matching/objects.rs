@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fingerprint::{Describer, Fingerprint};
-use super::levels::{Home, Judge};
+use super::known_levels::{KnownLevels, LevelList};
+use super::levels::{self, Home, Judge};
 use super::pairing::Pairing;
 use super::rules::Rules;
 use super::{MAX_COMPLETE, MAX_NUDGE, neighbours};
@@ -18,10 +19,17 @@ pub struct Matches {
     pub slots: Vec<Option<u32>>,
     /// For each old level that is not gone, where it is now.
     pub homes: FxHashMap<u32, Home>,
+    pub known: KnownLevels,
 }
 
 /// `is_complete` says whether `olds` are all the objects of the old world.
-pub fn find_again(olds: &[Fingerprint], is_complete: bool, world: &World<'_>) -> Result<Matches> {
+pub fn find_again(
+    olds: &[Fingerprint],
+    is_complete: bool,
+    old_levels: &LevelList,
+    world: &World<'_>,
+) -> Result<Matches> {
+    let known = KnownLevels::new(old_levels, olds, world)?;
     let mut describer = Describer::new(world)?;
     let mut finder = Finder::new(world);
     let mut slots = vec![None; olds.len()];
@@ -43,7 +51,7 @@ pub fn find_again(olds: &[Fingerprint], is_complete: bool, world: &World<'_>) ->
     let mut homes = FxHashMap::default();
     let mut unsettled = Vec::new();
     by_level.retain(|&level, check| {
-        let is_intact = check.is_intact();
+        let is_intact = check.is_intact() && known.first_choice(level) == Some(level);
         if is_intact {
             homes.insert(level, Home::unchanged(level));
         }
@@ -56,7 +64,7 @@ pub fn find_again(olds: &[Fingerprint], is_complete: bool, world: &World<'_>) ->
         !is_intact
     });
     if unsettled.is_empty() {
-        return Ok(Matches { slots, homes });
+        return Ok(Matches { slots, homes, known });
     }
 
     let is_complete = is_complete && world.len() <= 4 * MAX_COMPLETE;
@@ -64,16 +72,17 @@ pub fn find_again(olds: &[Fingerprint], is_complete: bool, world: &World<'_>) ->
     new_traits.extend(news.iter().flat_map(|new| &new.traits).map(|(key, _)| *key));
     let mut pairing = Pairing::new(olds, unsettled, slots, news);
     if !by_level.is_empty() {
-        let judge = Judge::new(&pairing, describer.level_hashes(), is_complete);
+        let judge = Judge::new(&pairing, &known, is_complete);
         for (level, check) in by_level {
             let own = Vec::from_iter(check.olds.iter().map(|&(index, _)| &olds[index]));
             if let Some(home) = judge.home(level, &own) {
                 homes.insert(level, home);
             }
         }
+        levels::keep_best_claims(&mut homes, &known);
     }
-    Rules::new(&pairing, &homes, &new_traits, is_complete).apply(&mut pairing);
-    Ok(Matches { slots: pairing.slots, homes })
+    Rules::new(&pairing, &homes, &known, &new_traits, is_complete).apply(&mut pairing);
+    Ok(Matches { slots: pairing.slots, homes, known })
 }
 
 /// What the new world has under the ids of one level's objects.

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MAX_NUDGE;
 use super::fingerprint::{Fingerprint, Kind, Place, STEPS_PER_UNIT, distance};
+use super::known_levels::KnownLevels;
 use super::levels::Home;
 use super::pairing::{Pair, Pairing};
 
@@ -13,6 +14,7 @@ const CELL_SIZE: i64 = MAX_NUDGE as i64 * STEPS_PER_UNIT as i64;
 
 pub struct Rules<'a> {
     homes: &'a FxHashMap<u32, Home>,
+    known: &'a KnownLevels,
     /// The properties that both builds use. Any other is a column that was added or removed.
     common_traits: FxHashSet<u32>,
     is_complete: bool,
@@ -25,6 +27,7 @@ impl<'a> Rules<'a> {
     pub fn new(
         pairing: &Pairing<'_>,
         homes: &'a FxHashMap<u32, Home>,
+        known: &'a KnownLevels,
         new_traits: &FxHashSet<u32>,
         is_complete: bool,
     ) -> Self {
@@ -32,6 +35,7 @@ impl<'a> Rules<'a> {
         let common_traits = old_traits.filter(|key| new_traits.contains(key)).collect();
         Self {
             homes,
+            known,
             common_traits,
             is_complete,
             old_ranks: FxHashMap::default(),
@@ -49,7 +53,8 @@ impl<'a> Rules<'a> {
         self.by_editor_id(pairing, |home, old, new| {
             let classes = [old.kind.class, new.kind.class];
             let has_other_class = !classes.contains(&0) && classes[0] != classes[1];
-            !home.is_doubtful && (old.resembles(new) || home.is_certain && !has_other_class)
+            self.known.with_unique_ids.contains(&old.level)
+                || !home.is_doubtful && (old.resembles(new) || home.is_certain && !has_other_class)
         });
         self.rank(pairing);
         self.in_place(pairing, |_, _| true);
@@ -131,16 +136,20 @@ impl<'a> Rules<'a> {
         pairing.settle(pairs, 1.0);
     }
 
-    /// Rows may become a level's objects or the reverse. Between levels, only the same id will do.
+    /// Rows may become a level's objects or the reverse. Between levels, only the same id will do,
+    /// and only in a level that is new.
     fn in_another_file(&self, pairing: &mut Pairing<'_>) {
         let groups = pairing.group(|new| (new.kind, new.place));
+        let homes = FxHashSet::from_iter(self.homes.values().map(|home| home.level));
         let mut pairs = Vec::new();
         for &index in &pairing.free_olds {
             let old = &pairing.olds[index];
             for &new in groups.members(&(old.kind, old.place)) {
                 let other = &pairing.news[new];
-                let is_same_id = old.id == other.id && old.editor_id == 0;
                 let is_row = old.level != other.level && (old.level == 0 || other.level == 0);
+                let is_free = self.known.first_choice(old.level) == Some(other.level)
+                    || self.known.is_vacant(other.level) && !homes.contains(&other.level);
+                let is_same_id = old.id == other.id && old.editor_id == 0 && (is_row || is_free);
                 if is_same_id || is_row && self.have_same_rank(index, new) && self.agree(old, other)
                 {
                     pairs.push(Pair::new(index, new, f64::from(u8::from(!is_same_id))));

@@ -3,119 +3,92 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fingerprint::{Describer, Fingerprint};
 use super::levels::sole_best;
-use super::{LayerFingerprint, neighbours};
+use super::sample::{Likeness, Sample};
+use super::signatures::{read_signature, recognise, write_signature};
+use crate::index::Index;
+use crate::world::levels::Signature;
+use crate::world::save::encoding::{Input, Output};
 use crate::world::{Result, World};
 
-/// How many of a world's objects are looked for in the others.
-const SAMPLE_SIZE: usize = 64;
-/// A layer with the very same cells counts as this many objects.
-const LAYER_WEIGHT: usize = 4;
+/// The strengths of claims that beat any share of objects in place.
+const RECOGNISED: f64 = 2.0;
+const LISTED: f64 = 3.0;
 
-/// What is known of an old world.
-pub struct Evidence {
+/// The index's hash and signature of each world, by name.
+#[derive(Clone, Default, PartialEq)]
+pub struct WorldList(pub BTreeMap<String, (String, Signature)>);
+
+impl WorldList {
+    pub fn of(index: &Index) -> Self {
+        let worlds = index.worlds.iter();
+        Self(worlds.map(|(name, it)| (name.clone(), (it.hash.clone(), it.signature))).collect())
+    }
+
+    pub fn write(&self, out: &mut Output) {
+        out.varint(self.0.len() as u64);
+        for (name, (hash, signature)) in &self.0 {
+            out.text(name);
+            out.text(hash);
+            write_signature(*signature, out);
+        }
+    }
+
+    pub fn read(input: &mut Input<'_>) -> Result<Self> {
+        let worlds =
+            input.list(|input| Ok((input.text()?, (input.text()?, read_signature(input)?))))?;
+        Ok(Self(worlds.into_iter().collect()))
+    }
+
+    fn signatures(&self) -> Vec<(&str, Signature)> {
+        self.0.iter().map(|(name, (_, signature))| (&**name, *signature)).collect()
+    }
+}
+
+/// An old world that has changes.
+pub struct OldWorld {
     /// It is `None` if the world has already lost its name to another.
-    name: Option<String>,
-    objects: Vec<Fingerprint>,
-    layers: Vec<LayerFingerprint>,
+    pub name: Option<String>,
+    pub sample: Sample,
 }
 
-/// The worlds that a patch has added or changed, by name.
-pub struct Build<'a> {
+pub struct Patch<'a> {
+    pub before: &'a WorldList,
+    pub after: &'a WorldList,
+    /// The worlds that it has added or changed, by name.
     pub changed: BTreeMap<&'a str, &'a World<'a>>,
-    /// Whether any world's name is new or gone.
-    pub has_other_names: bool,
-}
-
-/// How much of an old world a new one has.
-#[derive(Default)]
-struct Likeness {
-    in_place: usize,
-    /// Whether it has an editor's id for an object that is unlike the old one.
-    has_clash: bool,
-}
-
-impl Evidence {
-    pub fn new(
-        name: Option<String>,
-        objects: Vec<Fingerprint>,
-        mut layers: Vec<LayerFingerprint>,
-    ) -> Self {
-        let step = objects.len().div_ceil(SAMPLE_SIZE).max(1);
-        layers.retain(LayerFingerprint::is_distinctive);
-        Self { name, objects: objects.into_iter().step_by(step).collect(), layers }
-    }
-
-    fn total(&self) -> usize {
-        self.objects.len() + LAYER_WEIGHT * self.layers.len()
-    }
-
-    fn compare(&self, world: &World<'_>) -> Result<Likeness> {
-        let mut describer = Describer::new(world)?;
-        let mut likeness = Likeness::default();
-        for old in &self.objects {
-            for built in neighbours::search(world, old.place, 0.0)?.unwrap_or_default() {
-                if describer.describe(&built)?.kind == old.kind {
-                    likeness.in_place += 1;
-                    break;
-                }
-            }
-            if let Some(built) = world.find(old.id)?.filter(|_| old.editor_id != 0) {
-                likeness.has_clash |= !old.resembles(&describer.describe(&built)?);
-            }
-        }
-        for layer in &self.layers {
-            if !layer.identical_layers(world)?.is_empty() {
-                likeness.in_place += LAYER_WEIGHT;
-            }
-        }
-        Ok(likeness)
-    }
-
-    /// Returns the worlds that it could be, each with the strength of its claim.
-    fn claims<'a>(&'a self, build: &Build<'a>) -> Result<Vec<(f64, &'a str)>> {
-        let share = |count: usize| count as f64 / self.total().max(1) as f64;
-        let mut claims = Vec::new();
-        let mut own = Likeness::default();
-        if let Some(name) = &self.name {
-            for (&new_name, world) in &build.changed {
-                if world.level_table()?.previous_names.world.contains(name) {
-                    return Ok(vec![(2.0, new_name), (0.0, name)]);
-                }
-            }
-            if let Some(world) = build.changed.get(&**name) {
-                own = self.compare(world)?;
-            }
-            claims.push((share(own.in_place), &**name));
-        }
-        if 2 * own.in_place <= self.total() || own.has_clash {
-            let mut counts = Vec::new();
-            for (&name, world) in &build.changed {
-                counts.push((name, self.compare(world)?.in_place));
-            }
-            if let Some((name, count)) = sole_best(counts)
-                && count > own.in_place
-                && 2 * count > self.total()
-                && (count >= 3 || build.has_other_names)
-            {
-                claims.push((share(count), name));
-            }
-        }
-        Ok(claims)
-    }
 }
 
 /// Returns the name that each old world now has, or `None` if another has taken its own.
-pub fn assign(olds: &[Evidence], build: &Build<'_>) -> Result<Vec<Option<String>>> {
+pub fn assign(olds: &[OldWorld], patch: &Patch<'_>) -> Result<Vec<Option<String>>> {
+    let (before, after) = (patch.before.signatures(), patch.after.signatures());
+    let found = recognise(&before, &after, |name| {
+        let old = olds.iter().find(|old| old.name.as_deref() == Some(name));
+        match old.zip(patch.changed.get(name)) {
+            Some((old, world)) => old.sample.looks_same(world, None),
+            None => Ok(None),
+        }
+    })?;
+    let pairs = before.iter().zip(found).filter_map(|(old, new)| Some((old.0, after[new?].0)));
+    let known = FxHashMap::from_iter(pairs);
+    let judge = Judge { patch, taken: known.values().copied().collect(), known };
+
     let mut claims = Vec::new();
     for (index, old) in olds.iter().enumerate() {
-        for (strength, name) in old.claims(build)? {
+        for (strength, name) in judge.claims(old)? {
             claims.push((strength, old.name.as_deref() == Some(name), index, name));
         }
     }
+    // A deleted world does not become its twin, so it takes an old name only if that was given up.
+    let moved = claims.iter().filter(|(_, is_own, ..)| !is_own);
+    let given_up = FxHashSet::from_iter(moved.filter_map(|claim| olds[claim.2].name.as_deref()));
+    claims.retain(|&(strength, is_own, index, name)| {
+        let has_own = olds[index].name.as_deref().is_some_and(|own| judge.is_free(own));
+        let is_vacant = !patch.before.0.contains_key(name) || judge.known.contains_key(name);
+        strength >= RECOGNISED || is_own || has_own || is_vacant || given_up.contains(name)
+    });
     claims.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
     let mut names = vec![None; olds.len()];
     let mut taken = FxHashSet::default();
@@ -125,4 +98,59 @@ pub fn assign(olds: &[Evidence], build: &Build<'_>) -> Result<Vec<Option<String>
         }
     }
     Ok(names)
+}
+
+struct Judge<'a> {
+    patch: &'a Patch<'a>,
+    /// The new name of each world that was recognised by its signature, and all those names.
+    known: FxHashMap<&'a str, &'a str>,
+    taken: FxHashSet<&'a str>,
+}
+
+impl<'a> Judge<'a> {
+    fn is_free(&self, name: &str) -> bool {
+        self.patch.changed.contains_key(name) && !self.taken.contains(name)
+    }
+
+    /// Returns the worlds that an old one could be, each with the strength of its claim.
+    fn claims(&self, OldWorld { name, sample }: &'a OldWorld) -> Result<Vec<(f64, &'a str)>> {
+        let Patch { before, after, changed } = self.patch;
+        let share = |count: usize| count as f64 / sample.size().max(1) as f64;
+        let mut claims = Vec::new();
+        let mut own = Likeness::default();
+
+        if let Some(name) = name {
+            for (&new_name, world) in changed {
+                if world.level_table()?.previous_names.world.contains(name) {
+                    claims.push((LISTED, new_name));
+                }
+            }
+            if let Some(new_name) = self.known.get(&**name) {
+                claims.push((RECOGNISED, new_name));
+                return Ok(claims);
+            }
+            if !self.taken.contains(&**name) {
+                if let Some(world) = changed.get(&**name) {
+                    own = sample.compare(world, None)?;
+                }
+                claims.push((share(own.in_place), &**name));
+            }
+        }
+        if 2 * own.in_place <= sample.size() || own.has_clash {
+            let mut counts = Vec::new();
+            for (&name, world) in changed {
+                if self.is_free(name) {
+                    counts.push((name, sample.compare(world, None)?.in_place));
+                }
+            }
+            if let Some((name, count)) = sole_best(counts)
+                && count > own.in_place
+                && 2 * count > sample.size()
+                && (count >= 3 || before.0.keys().ne(after.0.keys()))
+            {
+                claims.push((share(count), name));
+            }
+        }
+        Ok(claims)
+    }
 }
