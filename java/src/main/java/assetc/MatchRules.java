@@ -1,7 +1,6 @@
 package assetc;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -87,19 +86,8 @@ final class MatchRules {
 
     /** Identical objects cannot be told apart, so the first old one can be only the first new one. */
     private void rank() {
-        oldRanks = ranks(pairing.olds, pairing.freeOlds);
-        newRanks = ranks(news, pairing.freeNews);
-    }
-
-    private static int[] ranks(List<Fingerprint> prints, List<Integer> indices) {
-        int[] ranks = new int[prints.size()];
-        Map<List<?>, Integer> seen = new HashMap<>();
-        indices.stream().sorted(Comparator.comparingLong(index -> prints.get(index).id())).forEach(index -> {
-            Fingerprint it = prints.get(index);
-            ranks[index] =
-                    seen.merge(List.of(it.level(), it.kind(), it.place(), it.pose(), it.traits()), 1, Integer::sum);
-        });
-        return ranks;
+        oldRanks = Pairing.ranks(pairing.olds, pairing.freeOlds);
+        newRanks = Pairing.ranks(news, pairing.freeNews);
     }
 
     private boolean mayBe(Old old, int next) {
@@ -146,8 +134,9 @@ final class MatchRules {
             for (int next : groups.members(old.kind(), old.place())) {
                 Fingerprint other = news.get(next);
                 boolean isRow = old.level() != other.level() && (old.level() == 0 || other.level() == 0);
+                boolean isLost = !homes.containsKey(old.level()) || homes.get(old.level()).isDoubtful();
                 boolean isFree = Objects.equals(known.firstChoice(old.level()), other.level())
-                        || known.isVacant(other.level()) && !claimed.contains(other.level());
+                        || isLost && known.isVacant(other.level()) && !claimed.contains(other.level());
                 boolean isSameId = old.id() == other.id() && old.editorId() == 0 && (isRow || isFree);
                 if (isSameId || isRow && oldRanks[index] == newRanks[next] && agree(old, other)) {
                     pairs.add(new Pairing.Pair(index, next, isSameId ? 0 : 1));

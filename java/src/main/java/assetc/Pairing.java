@@ -3,6 +3,7 @@ package assetc;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -126,5 +127,17 @@ final class Pairing {
         keys.forEach(key -> counts.merge(key, 1, Integer::sum));
         counts.values().removeIf(count -> count > 1);
         return counts.keySet();
+    }
+
+    /** Numbers the identical objects among some, in the order of their ids. */
+    static int[] ranks(List<Fingerprint> prints, List<Integer> indices) {
+        int[] ranks = new int[prints.size()];
+        Map<List<?>, Integer> seen = new HashMap<>();
+        indices.stream().sorted(Comparator.comparingLong(index -> prints.get(index).id())).forEach(index -> {
+            Fingerprint it = prints.get(index);
+            ranks[index] =
+                    seen.merge(List.of(it.level(), it.kind(), it.place(), it.pose(), it.traits()), 1, Integer::sum);
+        });
+        return ranks;
     }
 }

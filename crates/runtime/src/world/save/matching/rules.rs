@@ -137,7 +137,7 @@ impl<'a> Rules<'a> {
     }
 
     /// Rows may become a level's objects or the reverse. Between levels, only the same id will do,
-    /// and only in a level that is new.
+    /// and only from one that is lost to one that is new.
     fn in_another_file(&self, pairing: &mut Pairing<'_>) {
         let groups = pairing.group(|new| (new.kind, new.place));
         let homes = FxHashSet::from_iter(self.homes.values().map(|home| home.level));
@@ -147,8 +147,11 @@ impl<'a> Rules<'a> {
             for &new in groups.members(&(old.kind, old.place)) {
                 let other = &pairing.news[new];
                 let is_row = old.level != other.level && (old.level == 0 || other.level == 0);
+                let is_lost = self.homes.get(&old.level).is_none_or(|home| home.is_doubtful);
                 let is_free = self.known.first_choice(old.level) == Some(other.level)
-                    || self.known.is_vacant(other.level) && !homes.contains(&other.level);
+                    || is_lost
+                        && self.known.is_vacant(other.level)
+                        && !homes.contains(&other.level);
                 let is_same_id = old.id == other.id && old.editor_id == 0 && (is_row || is_free);
                 if is_same_id || is_row && self.have_same_rank(index, new) && self.agree(old, other)
                 {
