@@ -49,6 +49,7 @@ mod reviews;
 mod save_commands;
 mod save_crashes;
 mod save_damage;
+mod save_levels;
 mod save_model;
 mod save_patches;
 mod saves;
