@@ -316,7 +316,8 @@ fn play(seed: u64, filler: usize, tally: &mut Tally) {
             tally.moved += usize::from(has_moved);
             tally.moved_and_found += usize::from(has_moved && is_found);
             if filler == 0 {
-                let is_forecast = forecast.iter().any(|orphan| orphan["id"] == old_id.to_string());
+                let text = old_id.to_string();
+                let is_forecast = forecast.iter().any(|orphan| orphan["id"] == text);
                 assert_eq!(is_forecast, !reached.contains_key(&identity), "{context}");
             }
             match reached.get(&identity) {

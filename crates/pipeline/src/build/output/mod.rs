@@ -162,7 +162,7 @@ mod tests {
             name: "yard",
             objects,
             cells: 0,
-            hash: Digest::of(b""),
+            hash: content.digest,
             signature: Default::default(),
         };
         output.add(Artifact { name: "yard.world".to_owned(), role, data: Data::Cached(&content) });

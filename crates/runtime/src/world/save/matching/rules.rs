@@ -267,7 +267,8 @@ impl<'a> Rules<'a> {
 
 /// Objects with different ids in their editor are different, unless the level was renumbered.
 fn may_have_changed_into(home: &Home, old: &Fingerprint, new: &Fingerprint) -> bool {
-    !home.is_doubtful && !(home.has_same_ids && old.editor_id != 0 && new.editor_id != 0)
+    let have_other_ids = home.has_same_ids && old.editor_id != 0 && new.editor_id != 0;
+    !home.is_doubtful && !have_other_ids
 }
 
 fn count<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> FxHashMap<K, usize> {
