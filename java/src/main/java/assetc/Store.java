@@ -73,7 +73,7 @@ final class Store implements AutoCloseable {
         closers.add(new SaveLock(path, errors)::close);
         Database database = new Database(path, true, errors);
         closers.add(database::close);
-        database.execute("PRAGMA synchronous = FULL", "PRAGMA fullfsync = ON");
+        database.execute("PRAGMA page_size = 8192", "PRAGMA synchronous = FULL", "PRAGMA fullfsync = ON");
         root = switch (Schema.version(database)) {
             case Schema.VERSION -> Root.read(database);
             case Schema.EMPTY -> Transaction.run(database, null, transaction -> {

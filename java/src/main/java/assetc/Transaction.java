@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  */
 final class Transaction extends Tree {
     /** A node with more bytes than this is split, unless it has one or two items. */
-    private static final int NODE_SIZE = 12_000;
+    private static final int NODE_SIZE = 18_000;
 
     long nextId;
 

@@ -40,7 +40,10 @@ pub fn connect(path: &Path, may_create: bool) -> Result<Connection> {
         );
     }
     let connection = Connection::open_with_flags(path, flags)?;
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+    // With pages of twice the usual size, a node takes half as many reads and writes.
+    connection.execute_batch(
+        "PRAGMA page_size = 8192; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
+    )?;
     Ok(connection)
 }
 

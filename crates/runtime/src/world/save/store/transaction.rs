@@ -14,7 +14,7 @@ use crate::world::save::Error;
 use crate::world::{Rect, Result};
 
 /// A node with more bytes than this is split, unless it has one or two items.
-const NODE_SIZE: usize = 12_000;
+const NODE_SIZE: usize = 18_000;
 
 /// A node's first key, and the value that links to it.
 type Child = (Vec<u8>, Vec<u8>);
