@@ -81,7 +81,7 @@ fn played() -> (Project, [Build; 2]) {
          <layer name='ground' width='2' height='1'><data encoding='csv'>1,2</data></layer></map>",
     );
     let rows = |first: usize, column: &str| -> String {
-        (first..90).map(|n| format!("\ncoin,{},{},miners{column}", n * 300, n % 7)).collect()
+        (first..180).map(|n| format!("\ncoin,{},{},miners{column}", n * 300, n % 7)).collect()
     };
     project.write("w.csv", format!("sprite,x,y,owner{}", rows(0, "")));
     project.build();
