@@ -3,6 +3,7 @@
 /// A table, a key and its values. An empty value leaves the key out.
 pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     ("[project]", "name", &["'one'", "'two'"]),
+    ("[project]", "previous_names", &["", "'old'"]),
     ("[project]", "file_names", &["", "'fixed'"]),
     ("[project]", "cache_size", &["", "'20 KiB'"]),
     ("[project]", "layout_lock", &["", "'assets.lock'"]),
@@ -103,6 +104,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     ("[world.w]", "classes", &["", "{ Door = 'rig' }", "{ Door = 'passes' }"]),
     ("[world.w]", "encoding", &["", "'windows-1252'"]),
     ("[world.w]", "y_axis", &["", "'up'"]),
+    ("[world.w]", "previous_names", &["", "'old'"]),
     (
         "[world.w]",
         "objects",
