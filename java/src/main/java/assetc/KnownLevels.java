@@ -30,12 +30,15 @@ final class KnownLevels {
     private final Set<Integer> newFiles = new HashSet<>();
 
     KnownLevels(Tree tree, int section, List<Fingerprint> objects, World world) {
-        List<Signature.Named<Name>> olds = read(tree.get(Keys.table(section, Keys.LEVELS)));
+        ByteReader in = tree.get(Keys.table(section, Keys.LEVELS));
+        boolean isRenamed = in != null && in.readInt() != Hashes.of(world.name());
+        List<Signature.Named<Name>> olds = read(in);
         List<Signature.Named<Name>> news = list(world);
         Map<Integer, List<Fingerprint>> byFile = objects.stream().collect(Collectors.groupingBy(Fingerprint::level));
         Map<Integer, Integer> found = Signature.recognise(olds, news,
-                name -> new Sample(byFile.getOrDefault(name.file(), List.of())).looksSame(world, name.file()));
-        if (olds.size() == 1 && news.size() == 1 && !world.levelTable().previousWorldNames.isEmpty()) {
+                name -> new Sample(byFile.getOrDefault(name.file(), List.of())).shareKept(world, name.file()));
+        // Whatever showed that the world was renamed shows the same of its only level.
+        if (olds.size() == 1 && news.size() == 1 && isRenamed) {
             found.put(0, 0);
         }
         news.forEach(next -> newFiles.add(next.name().file()));
@@ -75,7 +78,7 @@ final class KnownLevels {
     static void remember(Transaction transaction, int section, World world) {
         byte[] key = Keys.table(section, Keys.LEVELS);
         if (!world.levels().isEmpty() && transaction.get(key) == null) {
-            ByteWriter out = new ByteWriter().writeVarint(world.levels().size());
+            ByteWriter out = new ByteWriter().writeInt(Hashes.of(world.name())).writeVarint(world.levels().size());
             for (Signature.Named<Name> level : list(world)) {
                 level.signature().write(out.writeInt(level.name().file()).writeInt(level.name().name()));
             }

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * @param hash a hash of its cells, or 0 if it has none or another layer had the same
  */
 record LayerFingerprint(String name, int file, String level, Place start, Place end, long ordinal, long count,
-        CellRange range, int hash) {
+        CellRange range, int hash, CellSample sample) {
     /** How many chunks from a layer's top left, each way, its hash covers. */
     private static final int HASHED_CHUNKS = 8;
 
@@ -31,10 +31,11 @@ record LayerFingerprint(String name, int file, String level, Place start, Place 
         long ordinal = tileLayers(world).filter(other -> other.number() < layer.number()
                 && other.level().orElse(null) == layer.level().orElse(null) && other.name().equals(layer.name()))
                         .count();
+        CellSample sample = new CellSample(world, layer, layer.tiles.grid().used, 0, 0);
         IntFunction<LayerFingerprint> withHash = hash -> new LayerFingerprint(layer.name(),
                 Hashes.of(layer.level().map(Level::source).orElse("")), layer.level().map(Level::name).orElse(""),
                 corner(world, layer, false), corner(world, layer, true), ordinal, layer.tiles.count(),
-                layer.tiles.grid().used, hash);
+                layer.tiles.grid().used, hash, sample);
         LayerFingerprint print = withHash.apply(hashCells(world, layer.tiles));
         return print.identicalLayers(world).size() > 1 ? withHash.apply(0) : print;
     }
@@ -75,8 +76,8 @@ record LayerFingerprint(String name, int file, String level, Place start, Place 
     }
 
     /**
-     * Resizing a map moves all its cells alike. If they were painted too, the offset of its objects from its new top
-     * left says how far.
+     * Resizing a map moves all its cells alike. If they were painted too, they may have moved by the offset of its
+     * objects, not at all, or by all that it has grown.
      */
     private Found shift(World world, Layer layer, Place offset) {
         TileGrid grid = layer.tiles.grid();
@@ -89,8 +90,20 @@ record LayerFingerprint(String name, int file, String level, Place start, Place 
         Place startMoved = corner(world, layer, false).minus(start);
         Place grown = corner(world, layer, true).minus(end).minus(startMoved);
         Place moved = new Place(offset.x(), world.yAxis() == YAxis.UP ? -offset.y() : offset.y()).minus(startMoved);
-        return new Found(layer, cells(moved.x(), grown.x(), grid.cellSize().x()),
-                cells(moved.y(), grown.y(), grid.cellSize().y()));
+        Found best = null;
+        int highest = -1;
+        for (long y : new long[] {moved.y(), 0, grown.y()}) {
+            for (long x : new long[] {moved.x(), 0, grown.x()}) {
+                int columns = cells(x, grown.x(), grid.cellSize().x());
+                int rows = cells(y, grown.y(), grid.cellSize().y());
+                int same = sample.countSame(new CellSample(world, layer, range, columns, rows));
+                if (same > highest) {
+                    best = new Found(layer, columns, rows);
+                    highest = same;
+                }
+            }
+        }
+        return best;
     }
 
     private static int cells(long moved, long grown, double cellSize) {
@@ -148,7 +161,7 @@ record LayerFingerprint(String name, int file, String level, Place start, Place 
         out.writeVarint(ordinal).writeVarint(count);
         out.writeSigned(range.minColumn).writeSigned(range.minRow).writeSigned(range.maxColumn)
                 .writeSigned(range.maxRow);
-        return out.writeInt(hash);
+        return sample.write(out.writeInt(hash));
     }
 
     static LayerFingerprint read(ByteReader in) {
@@ -157,6 +170,6 @@ record LayerFingerprint(String name, int file, String level, Place start, Place 
         return new LayerFingerprint(in.readText(), in.readInt(), in.readText(), place.get(), place.get(),
                 in.readVarint(Integer.MAX_VALUE), in.readVarint(),
                 new CellRange().set(edge.getAsInt(), edge.getAsInt(), edge.getAsInt(), edge.getAsInt()),
-                in.readInt());
+                in.readInt(), new CellSample(in));
     }
 }

@@ -40,8 +40,9 @@ final class Sample {
         });
     }
 
-    Optional<Boolean> looksSame(World world, Integer file) {
+    /** Returns the share that is in place, which is 0 after a clash, or nothing if the sample is empty. */
+    Optional<Double> shareKept(World world, Integer file) {
         return objects.isEmpty() ? Optional.empty()
-                : Optional.of(!clashesWith(world) && 2 * countInPlace(world, file) >= size());
+                : Optional.of(share(clashesWith(world) ? 0 : countInPlace(world, file)));
     }
 }

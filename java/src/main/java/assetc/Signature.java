@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Predicate;
 
 /**
  * What a save knows a level or a world by, whatever its name is. 0 means none.
@@ -42,22 +42,24 @@ record Signature(int id, int content, int cells) {
     }
 
     /**
-     * Returns the index of the new one for the index of each old one, where that is plain. {@code looksSame} is asked
-     * whether the objects of an old one are still under its name, and is empty if it knows of none.
+     * Returns the index of the new one for the index of each old one, where that is plain. {@code shareKept} gives the
+     * share of an old one's objects that are in place under its name, or nothing if it knows of none.
      */
     static <N> Map<Integer, Integer> recognise(List<Named<N>> olds, List<Named<N>> news,
-            Function<N, Optional<Boolean>> looksSame) {
+            Function<N, Optional<Double>> shareKept) {
         Set<N> oldNames = new HashSet<>();
         olds.forEach(old -> oldNames.add(old.name()));
         Steps<N> steps = new Steps<>(olds, news, new HashMap<>());
-        steps.pair((name, it) -> alone(it.id), any -> true);
-        steps.pair((name, it) -> it.content == 0 ? null : List.of(name, it.content), any -> true);
+        steps.pair((name, it) -> alone(it.id), (old, next) -> true);
+        steps.pair((name, it) -> it.content == 0 ? null : List.of(name, it.content), (old, next) -> true);
         // A copy gets a new name, so under an old name the same content has been renamed.
-        steps.pair((name, it) -> alone(it.content), next -> oldNames.contains(next.name()));
+        steps.pair((name, it) -> alone(it.content), (old, next) -> oldNames.contains(next.name()));
         steps.pair((name, it) -> it.content == 0 ? null : List.of(name, it.cells),
-                next -> looksSame.apply(next.name()).orElse(next.signature().cells != 0));
-        steps.pair((name, it) -> alone(it.content), any -> true);
-        steps.pair((name, it) -> alone(it.cells), any -> true);
+                (old, next) -> shareKept.apply(old).map(share -> share >= 0.5).orElse(next.signature().cells != 0));
+        steps.pair((name, it) -> alone(it.content), (old, next) -> true);
+        // A new map may borrow the cells of one that is touched up in the same patch.
+        steps.pair((name, it) -> alone(it.cells),
+                (old, next) -> old.equals(next.name()) || shareKept.apply(old).orElse(0.0) < 0.9);
         return steps.found();
     }
 
@@ -67,11 +69,12 @@ record Signature(int id, int content, int cells) {
 
     private record Steps<N>(List<Named<N>> olds, List<Named<N>> news, Map<Integer, Integer> found) {
         /** Pairs those that are the only free ones with their key, which is null if they have none. */
-        void pair(BiFunction<N, Signature, Object> key, Predicate<Named<N>> accepts) {
+        void pair(BiFunction<N, Signature, Object> key, BiPredicate<N, Named<N>> accepts) {
             Map<Object, List<Integer>> candidates = group(news, new HashSet<>(found.values()), key);
             group(olds, found.keySet(), key).forEach((shared, rivals) -> {
                 List<Integer> matches = candidates.getOrDefault(shared, List.of());
-                if (rivals.size() == 1 && matches.size() == 1 && accepts.test(news.get(matches.get(0)))) {
+                if (rivals.size() == 1 && matches.size() == 1
+                        && accepts.test(olds.get(rivals.get(0)).name(), news.get(matches.get(0)))) {
                     found.put(rivals.get(0), matches.get(0));
                 }
             });

@@ -45,7 +45,7 @@ final class WorldMatcher {
         Signature.recognise(olds, news, name -> {
             Sample sample = samples.get(catalog.find(name));
             return sample == null || !changed.containsKey(name) ? Optional.empty()
-                    : sample.looksSame(changed.get(name), null);
+                    : sample.shareKept(changed.get(name), null);
         }).forEach((old, next) -> known.put(olds.get(old).name(), news.get(next).name()));
         taken.addAll(known.values());
     }

@@ -13,18 +13,24 @@ use crate::world::{Result, World};
 pub type LevelName = [u32; 2];
 
 #[derive(Default)]
-pub struct LevelList(Vec<(LevelName, Signature)>);
+pub struct LevelList {
+    /// The hash of the world's name.
+    world: u32,
+    levels: Vec<(LevelName, Signature)>,
+}
 
 impl LevelList {
     pub fn of(world: &World<'_>) -> Result<Self> {
         let table = world.level_table()?;
         let names = table.levels.iter().map(|level| [hash(&level.source), hash(&level.name)]);
-        Ok(Self(names.zip(table.signatures.iter().copied()).collect()))
+        let levels = names.zip(table.signatures.iter().copied()).collect();
+        Ok(Self { world: hash(world.name()?), levels })
     }
 
     pub fn write(&self, out: &mut Output) {
-        out.varint(self.0.len() as u64);
-        for &([file, name], signature) in &self.0 {
+        out.u32(self.world);
+        out.varint(self.levels.len() as u64);
+        for &([file, name], signature) in &self.levels {
             out.u32(file);
             out.u32(name);
             write_signature(signature, out);
@@ -32,7 +38,10 @@ impl LevelList {
     }
 
     pub fn read(input: &mut Input<'_>) -> Result<Self> {
-        Ok(Self(input.list(|input| Ok(([input.u32()?, input.u32()?], read_signature(input)?)))?))
+        let world = input.u32()?;
+        let levels =
+            input.list(|input| Ok(([input.u32()?, input.u32()?], read_signature(input)?)))?;
+        Ok(Self { world, levels })
     }
 }
 
@@ -52,19 +61,18 @@ pub struct KnownLevels {
 
 impl KnownLevels {
     pub fn new(old: &LevelList, objects: &[Fingerprint], world: &World<'_>) -> Result<Self> {
-        let (olds, news) = (&old.0, LevelList::of(world)?.0);
+        let new = LevelList::of(world)?;
+        let (olds, news) = (&old.levels, &new.levels);
         let mut by_file = FxHashMap::<u32, Vec<_>>::default();
         for object in objects.iter().filter(|object| object.level != 0) {
             by_file.entry(object.level).or_default().push(object);
         }
-        let mut found = recognise(olds, &news, |[file, _]| {
+        let mut found = recognise(olds, news, |[file, _]| {
             let sample = Sample::new(by_file.get(&file).into_iter().flatten().copied());
-            sample.looks_same(world, Some(file))
+            sample.share_kept(world, Some(file))
         })?;
-        if olds.len() == 1
-            && news.len() == 1
-            && !world.level_table()?.previous_names.world.is_empty()
-        {
+        // Whatever showed that the world was renamed shows the same of its only level.
+        if olds.len() == 1 && news.len() == 1 && old.world != new.world {
             found[0] = Some(0);
         }
 

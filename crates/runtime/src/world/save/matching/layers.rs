@@ -1,5 +1,6 @@
 //! Finding a tile layer again in a new build.
 
+use super::cell_sample::CellSample;
 use super::fingerprint::{Place, hash, read_place, steps};
 use super::objects::Matches;
 use crate::world::chunk::SIDE;
@@ -23,6 +24,7 @@ pub struct LayerFingerprint {
     range: CellRange,
     /// A hash of its cells. It is 0 if it has none, or another layer had the same.
     hash: u32,
+    sample: CellSample,
 }
 
 impl LayerFingerprint {
@@ -43,6 +45,7 @@ impl LayerFingerprint {
             count: tiles.count,
             range: tiles.range,
             hash: hash_cells(world, tiles)?,
+            sample: CellSample::of(world, layer, tiles.range, [0; 2])?,
         };
         if print.identical_layers(world)?.len() > 1 {
             print.hash = 0;
@@ -99,12 +102,7 @@ impl LayerFingerprint {
         if let Some((layer, tiles)) = namesakes.nth(self.ordinal as usize)
             && (is_same_level || identical.contains(&layer.number))
         {
-            let corners = corners(world, level.and_then(|level| world.levels().ok()?.get(level)));
-            if world.y_axis() == YAxis::Up {
-                offset[1] = -offset[1];
-            }
-            let shift = [0, 1].map(|axis| self.shift(tiles, corners, offset, axis));
-            return Ok(Some((layer.number, shift)));
+            return Ok(Some((layer.number, self.shift(world, layer, tiles, offset)?)));
         }
         Ok(if let [only] = identical[..] { Some((only, [0; 2])) } else { None })
     }
@@ -119,20 +117,47 @@ impl LayerFingerprint {
         Ok(in_file.into_iter().find(|&number| is_renamed || levels[number].name == self.level))
     }
 
-    /// Resizing a map moves all its cells alike. If they were painted too, the `offset` of its
-    /// objects from its new top left says how far.
-    fn shift(&self, tiles: &TileLayer, corners: [Place; 2], offset: Place, axis: usize) -> i32 {
+    /// Resizing a map moves all its cells alike. If they were painted too, they may have moved by the
+    /// `offset` of its objects, not at all, or by all that it has grown.
+    fn shift(
+        &self,
+        world: &World<'_>,
+        layer: &Layer,
+        tiles: &TileLayer,
+        mut offset: Place,
+    ) -> Result<[i32; 2]> {
         if (tiles.count, tiles.range.size()) == (self.count, self.range.size()) && self.count > 1 {
-            return tiles.range.min[axis] - self.range.min[axis];
+            return Ok([0, 1].map(|axis| tiles.range.min[axis] - self.range.min[axis]));
         }
-        let [start, end] = [0, 1].map(|corner| corners[corner][axis] - self.corners[corner][axis]);
-        let (moved, grown) = (offset[axis] - start, end - start);
-        let cell = steps(tiles.grid.cell_size[axis]).max(1);
-        let is_resize = tiles.grid.orientation == Orientation::Orthogonal
-            && (grown.min(0)..=grown.max(0)).contains(&moved)
-            && moved % cell == 0
-            && (moved / cell).abs() <= CellRange::LIMIT.into();
-        if is_resize { (moved / cell) as i32 } else { 0 }
+        if world.y_axis() == YAxis::Up {
+            offset[1] = -offset[1];
+        }
+        let levels = world.levels()?;
+        let corners = corners(world, layer.level.map(|level| &levels[level]));
+        let [columns, rows] = [0, 1].map(|axis| {
+            let [start, end] =
+                [0, 1].map(|corner| corners[corner][axis] - self.corners[corner][axis]);
+            let grown = end - start;
+            let cell = steps(tiles.grid.cell_size[axis]).max(1);
+            [offset[axis] - start, 0, grown].map(|moved| {
+                let is_resize = tiles.grid.orientation == Orientation::Orthogonal
+                    && (grown.min(0)..=grown.max(0)).contains(&moved)
+                    && moved % cell == 0
+                    && (moved / cell).abs() <= CellRange::LIMIT.into();
+                if is_resize { (moved / cell) as i32 } else { 0 }
+            })
+        });
+        let mut best = (0, [columns[0], rows[0]]);
+        if [columns, rows] != [[0; 3]; 2] {
+            for shift in (0..9).map(|n| [columns[n % 3], rows[n / 3]]) {
+                let count =
+                    self.sample.count_same(&CellSample::of(world, layer, self.range, shift)?);
+                if count > best.0 {
+                    best = (count, shift);
+                }
+            }
+        }
+        Ok(best.1)
     }
 
     pub fn write(&self, out: &mut Output) {
@@ -148,6 +173,7 @@ impl LayerFingerprint {
             out.signed(edge.into());
         }
         out.u32(self.hash);
+        self.sample.write(out);
     }
 
     pub fn read(input: &mut Input<'_>) -> Result<Self> {
@@ -164,6 +190,7 @@ impl LayerFingerprint {
             count: input.varint()?,
             range: CellRange { min: cell(input)?, max: cell(input)? },
             hash: input.u32()?,
+            sample: CellSample::read(input)?,
         })
     }
 }

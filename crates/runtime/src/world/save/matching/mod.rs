@@ -3,6 +3,7 @@
 //! A build knows nothing of earlier ones, so all the evidence is in the save: a fingerprint of each
 //! changed object, and of the others that could be mistaken for it.
 
+mod cell_sample;
 mod fingerprint;
 mod known_levels;
 mod layers;

@@ -46,9 +46,10 @@ impl Sample {
         Ok(likeness)
     }
 
-    /// Returns `None` if the sample is empty.
-    pub fn looks_same(&self, world: &World<'_>, file: Option<u32>) -> Result<Option<bool>> {
+    /// Returns the share that is in place, which is 0 after a clash, or `None` if the sample is empty.
+    pub fn share_kept(&self, world: &World<'_>, file: Option<u32>) -> Result<Option<f64>> {
         let Likeness { in_place, has_clash } = self.compare(world, file)?;
-        Ok((self.size() > 0).then_some(!has_clash && 2 * in_place >= self.size()))
+        let kept = if has_clash { 0 } else { in_place };
+        Ok((self.size() > 0).then(|| kept as f64 / self.size() as f64))
     }
 }

@@ -9,17 +9,17 @@ use crate::world::Result;
 use crate::world::levels::Signature;
 use crate::world::save::encoding::{Input, Output};
 
-/// Returns the index of the new one that each old one is, where that is plain. `looks_same` is asked
-/// whether the objects of an old one are still under its name, and is `None` if it knows of none.
+/// Returns the index of the new one that each old one is, where that is plain. `share_kept` gives the
+/// share of an old one's objects that are in place under its name, or `None` if it knows of none.
 pub fn recognise<N: Hash + Eq + Copy>(
     olds: &[(N, Signature)],
     news: &[(N, Signature)],
-    mut looks_same: impl FnMut(N) -> Result<Option<bool>>,
+    share_kept: impl Fn(N) -> Result<Option<f64>>,
 ) -> Result<Vec<Option<usize>>> {
     let old_names = FxHashSet::from_iter(olds.iter().map(|(name, _)| *name));
     let mut found = vec![None; olds.len()];
     let mut step = |key: &dyn Fn(N, Signature) -> Option<(Option<N>, u32)>,
-                    accepts: &mut dyn FnMut((N, Signature)) -> Result<bool>| {
+                    accepts: &mut dyn FnMut(N, (N, Signature)) -> Result<bool>| {
         let taken = FxHashSet::from_iter(found.iter().flatten().copied());
         let mut groups = FxHashMap::<_, [Vec<usize>; 2]>::default();
         let free_olds = (0..olds.len()).filter(|&old| found[old].is_none()).map(|old| (0, old));
@@ -30,9 +30,9 @@ pub fn recognise<N: Hash + Eq + Copy>(
                 groups.entry(key).or_default()[side].push(index);
             }
         }
-        for [olds, candidates] in groups.values() {
-            if let ([old], [new]) = (&olds[..], &candidates[..])
-                && accepts(news[*new])?
+        for [rivals, candidates] in groups.values() {
+            if let ([old], [new]) = (&rivals[..], &candidates[..])
+                && accepts(olds[*old].0, news[*new])?
             {
                 found[*old] = Some(*new);
             }
@@ -41,17 +41,21 @@ pub fn recognise<N: Hash + Eq + Copy>(
     };
     let alone = |hash: u32| (hash != 0).then_some((None, hash));
     let by_content = |_, signature: Signature| alone(signature.content);
-    let always = &mut |_| Ok(true);
+    let always = &mut |_, _| Ok(true);
 
     step(&|_, it| alone(it.id), always)?;
     step(&|name, it| (it.content != 0).then_some((Some(name), it.content)), always)?;
     // A copy gets a new name, so under an old name the same content has been renamed.
-    step(&by_content, &mut |(name, _)| Ok(old_names.contains(&name)))?;
-    let is_edited =
-        &mut |(name, it): (N, Signature)| Ok(looks_same(name)?.unwrap_or(it.cells != 0));
+    step(&by_content, &mut |_, (name, _)| Ok(old_names.contains(&name)))?;
+    let is_edited = &mut |old, (_, it): (N, Signature)| {
+        Ok(share_kept(old)?.map_or(it.cells != 0, |share| share >= 0.5))
+    };
     step(&|name, it| (it.content != 0).then_some((Some(name), it.cells)), is_edited)?;
     step(&by_content, always)?;
-    step(&|_, it| alone(it.cells), always)?;
+    // A new map may borrow the cells of one that is touched up in the same patch.
+    step(&|_, it| alone(it.cells), &mut |old, (new, _)| {
+        Ok(old == new || share_kept(old)?.is_none_or(|share| share < 0.9))
+    })?;
     Ok(found)
 }
 

@@ -67,7 +67,7 @@ pub fn assign(olds: &[OldWorld], patch: &Patch<'_>) -> Result<Vec<Option<String>
     let found = recognise(&before, &after, |name| {
         let old = olds.iter().find(|old| old.name.as_deref() == Some(name));
         match old.zip(patch.changed.get(name)) {
-            Some((old, world)) => old.sample.looks_same(world, None),
+            Some((old, world)) => old.sample.share_kept(world, None),
             None => Ok(None),
         }
     })?;
