@@ -52,7 +52,7 @@ impl LayerArgs {
     }
 
     fn has_level(&self, level: &Level) -> bool {
-        self.level.as_ref().is_none_or(|name| *name == level.name || *name == level.source)
+        is_chosen_level(level, self.level.as_deref())
     }
 
     fn check_names(
@@ -61,13 +61,7 @@ impl LayerArgs {
         layers: &[Layer],
         levels: &[Level],
     ) -> Result<(), Diagnostic> {
-        if let Some(name) = &self.level
-            && !levels.iter().any(|level| self.has_level(level))
-        {
-            let error =
-                Diagnostic::error("unknown-level", format!("this world has no level `{name}`"));
-            return Err(error.hint(suggest(name, levels.iter().map(|level| &*level.name))));
-        }
+        check_level_name(levels, self.level.as_deref())?;
         let mut known = BTreeSet::from_iter(layers.iter().map(|layer| layer.name.clone()));
         known.insert(String::new());
         for name in &self.layer {
@@ -86,4 +80,19 @@ impl LayerArgs {
         }
         Ok(())
     }
+}
+
+/// A level goes by its name or its file. With no name, all are chosen.
+pub fn is_chosen_level(level: &Level, name: Option<&str>) -> bool {
+    name.is_none_or(|name| name == level.name || name == level.source)
+}
+
+pub fn check_level_name(levels: &[Level], name: Option<&str>) -> Result<(), Diagnostic> {
+    if let Some(name) = name
+        && !levels.iter().any(|level| is_chosen_level(level, Some(name)))
+    {
+        let error = Diagnostic::error("unknown-level", format!("this world has no level `{name}`"));
+        return Err(error.hint(suggest(name, levels.iter().map(|level| &*level.name))));
+    }
+    Ok(())
 }

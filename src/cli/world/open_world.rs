@@ -8,6 +8,7 @@ use assetc_pipeline::hints::{counted, suggest};
 use assetc_pipeline::import::canonical;
 use assetc_pipeline::project::{Settings, profile};
 use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::draw::Drawable;
 use assetc_runtime::index::Index;
 use assetc_runtime::world;
 use assetc_runtime::world::{Cell, Collider, Layer, Object, Rect, Save, World};
@@ -180,6 +181,16 @@ impl OpenWorld {
         }
     }
 
+    /// Only a layer that the save has changed is read.
+    pub fn count_cells(&self, layer: &Layer) -> Result<u64, world::Error> {
+        if let Some((_, save)) = &self.save
+            && save.layer_cells(layer)?.is_some_and(|cells| cells.has_changes())
+        {
+            return save.cells(layer, Rect::EVERYWHERE).map(|cell| cell.map(|_| 1)).sum();
+        }
+        Ok(layer.tile_layer().map_or(0, |tiles| tiles.count))
+    }
+
     pub fn colliders<'s>(
         &'s self,
         layer: &'s Layer,
@@ -236,10 +247,14 @@ fn locate_by_name(name: &str, args: &WorldArgs) -> Result<(PathBuf, Index), Diag
     let index = Index::open(&folder).map_err(|error| {
         Diagnostic::error("not-built", error.to_string()).hint("run `assetc build` first")
     })?;
+    Ok((world_path(&index, name)?, index))
+}
+
+pub fn world_path(index: &Index, name: &str) -> Result<PathBuf, Diagnostic> {
     let Some(world) = index.worlds.get(name) else {
         let message = format!("the last build has no world `{name}`");
         let hint = suggest(name, index.worlds.keys().map(String::as_str));
         return Err(Diagnostic::error("unknown-world", message).hint(hint));
     };
-    Ok((folder.join(&world.file), index))
+    Ok(index.path(&world.file))
 }

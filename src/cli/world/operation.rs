@@ -8,11 +8,13 @@ use assetc_pipeline::import::canonical;
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::Index;
 use assetc_runtime::world;
-use assetc_runtime::world::{Details, Level, Placement, Save, Shape, Value, World, save};
+use assetc_runtime::world::{Details, Placement, Save, Shape, Value, World, save};
 use serde::{Deserialize, de};
 
 use super::errors::bad_world;
 use super::json_values::{Id, LayerName, Property};
+use super::layers::{check_level_name, is_chosen_level};
+use super::open_world::world_path;
 
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "lowercase", deny_unknown_fields)]
@@ -150,19 +152,14 @@ impl<'a> Worlds<'a> {
         if let Some(world) = self.opened.get(name) {
             return Ok(world.clone());
         }
-        let unknown =
-            Diagnostic::error("unknown-world", format!("the build has no world `{name}`"));
         let Some(index) = self.index else {
+            let error =
+                Diagnostic::error("unknown-world", format!("the build has no world `{name}`"));
             return Err(Error::Line(
-                unknown.hint("away from its `index.json`, a world knows no others"),
+                error.hint("away from its `index.json`, a world knows no others"),
             ));
         };
-        let Some(entry) = index.worlds.get(name) else {
-            return Err(Error::Line(
-                unknown.hint(suggest(name, index.worlds.keys().map(String::as_str))),
-            ));
-        };
-        let path = index.path(&entry.file);
+        let path = world_path(index, name).map_err(Error::Line)?;
         let world = World::open(&path).map_err(|error| Error::Line(bad_world(&path, &error)))?;
         Ok(self.opened.entry(name.to_owned()).or_insert(world.into()).clone())
     }
@@ -217,19 +214,11 @@ impl Tile {
     fn find_layer(&self, world: &World<'_>) -> Result<usize, Error> {
         let name = &self.layer.0;
         let levels = world.levels()?;
-        let is_named = |level: &Level| {
-            self.level.as_ref().is_none_or(|name| *name == level.name || *name == level.source)
-        };
-        if let Some(level) = self.level.as_ref().filter(|_| !levels.iter().any(is_named)) {
-            let error =
-                Diagnostic::error("unknown-level", format!("this world has no level `{level}`"));
-            return Err(Error::Line(
-                error.hint(suggest(level, levels.iter().map(|level| &*level.name))),
-            ));
-        }
+        let chosen = self.level.as_deref();
+        check_level_name(levels, chosen).map_err(Error::Line)?;
         let layers = world.layers()?.iter().filter(|layer| {
             layer.tile_layer().is_some()
-                && layer.level.is_some_and(|level| is_named(&levels[level]))
+                && layer.level.is_some_and(|level| is_chosen_level(&levels[level], chosen))
         });
         let error = match Vec::from_iter(layers.clone().filter(|layer| layer.name == *name))[..] {
             [only] => return Ok(only.number),

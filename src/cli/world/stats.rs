@@ -37,17 +37,8 @@ pub fn run(opened: &OpenWorld, json: bool, out: &mut impl Write) -> CommandResul
     };
     let levels = world.levels().map_err(to_diagnostic)?;
     let layers = world.layers().map_err(to_diagnostic)?;
-    let mut counts = Vec::new();
-    for layer in layers {
-        counts.push(match &opened.save {
-            Some(_) => opened
-                .cells(layer, Rect::EVERYWHERE)
-                .map(|cell| cell.map(|_| 1))
-                .sum::<Result<u64, _>>()
-                .map_err(to_diagnostic)?,
-            None => layer.tile_layer().map_or(0, |tiles| tiles.count),
-        });
-    }
+    let counts = layers.iter().map(|layer| opened.count_cells(layer));
+    let counts = counts.collect::<Result<Vec<_>, _>>().map_err(to_diagnostic)?;
     let cells: u64 = counts.iter().sum();
     let values =
         opened.save.as_ref().map(|(_, save)| save.values()).transpose().map_err(to_diagnostic)?;

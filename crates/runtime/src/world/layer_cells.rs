@@ -44,6 +44,10 @@ impl<'w> LayerCells<'w> {
         Ok(Some(Self { world, layer, all_tiles: &world.level_table()?.tiles, changes }))
     }
 
+    pub fn has_changes(&self) -> bool {
+        self.changes.is_some()
+    }
+
     /// Returns a number that changes whenever the cells do.
     pub fn version(&self) -> u64 {
         self.changes.map_or(0, |changes| changes.version)

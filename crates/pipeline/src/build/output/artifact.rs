@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use assetc_image::texture::Plane;
-
-use super::content::Content;
 use assetc_runtime::world::levels::Signature;
 
+use super::content::Content;
 use crate::cache::{Digest, Store, StoreError};
 
 pub struct Artifact<'a> {

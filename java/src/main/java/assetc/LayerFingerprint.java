@@ -84,11 +84,11 @@ record LayerFingerprint(String name, int file, String level, Place start, Place 
         if (hasSameSize(layer.tiles) && count > 1) {
             return new Found(layer, grid.used.minColumn - range.minColumn, grid.used.minRow - range.minRow);
         }
-        if (grid.orientation() != TileGrid.Orientation.ORTHOGONAL) {
-            return new Found(layer, 0, 0);
-        }
         Place startMoved = corner(world, layer, false).minus(start);
         Place grown = corner(world, layer, true).minus(end).minus(startMoved);
+        if (grid.orientation() != TileGrid.Orientation.ORTHOGONAL || grown.equals(Place.ZERO)) {
+            return new Found(layer, 0, 0);
+        }
         Place moved = new Place(offset.x(), world.yAxis() == YAxis.UP ? -offset.y() : offset.y()).minus(startMoved);
         Found best = null;
         int highest = -1;

@@ -44,16 +44,18 @@ final class LevelMatcher {
     Home home(int level, List<Fingerprint> olds) {
         Integer file = known.firstChoice(level);
         Home home = file == null ? null : new Home(file, Place.ZERO);
-        if (2 * countInPlace(home, olds) <= olds.size() || compareIds(file, olds).against() > 0) {
+        int inPlace = countInPlace(home, olds);
+        if (2 * inPlace <= olds.size() || compareIds(file, olds).against() > 0) {
             Home other = bestLevel(level, olds);
             int count = countInPlace(other, olds);
-            if (count > countInPlace(home, olds) && 2 * count > olds.size()) {
+            if (count > inPlace && 2 * count > olds.size()) {
                 home = other;
+                inPlace = count;
             }
         }
-        if (isComplete && 10 * countInPlace(home, olds) < 9 * olds.size()) {
+        if (isComplete && 10 * inPlace < 9 * olds.size()) {
             Home shifted = bestOffset(level, home, olds);
-            if (countInPlace(shifted, olds) > countInPlace(home, olds)) {
+            if (countInPlace(shifted, olds) > inPlace) {
                 home = shifted;
             }
         }

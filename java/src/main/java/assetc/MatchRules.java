@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -108,20 +109,27 @@ final class MatchRules {
     }
 
     private void inPlace(BiPredicate<Old, Fingerprint> accepts) {
-        Pairing.Groups groups = pairing.group(next -> List.of(next.level(), next.kind(), next.place()));
         List<Pairing.Pair> pairs = new ArrayList<>();
-        for (Old old : freeOlds()) {
+        visitInPlace((old, next) -> {
             Fingerprint print = old.print();
-            for (int next : groups.members(old.home().level(), print.kind(), old.place())) {
-                Fingerprint other = news.get(next);
-                if (oldRanks[old.index()] == newRanks[next] && agree(print, other) && accepts.test(old, other)) {
-                    int differences =
-                            (print.pose() == other.pose() ? 0 : 1) + (print.traits().equals(other.traits()) ? 0 : 1);
-                    pairs.add(new Pairing.Pair(old.index(), next, differences));
-                }
+            Fingerprint other = news.get(next);
+            if (oldRanks[old.index()] == newRanks[next] && agree(print, other) && accepts.test(old, other)) {
+                int differences =
+                        (print.pose() == other.pose() ? 0 : 1) + (print.traits().equals(other.traits()) ? 0 : 1);
+                pairs.add(new Pairing.Pair(old.index(), next, differences));
+            }
+        });
+        pairing.settle(pairs, 1);
+    }
+
+    /** Visits each free old object with the index of each new one of its kind in its place. */
+    private void visitInPlace(BiConsumer<Old, Integer> visitor) {
+        Pairing.Groups groups = pairing.group(next -> List.of(next.level(), next.kind(), next.place()));
+        for (Old old : freeOlds()) {
+            for (int next : groups.members(old.home().level(), old.print().kind(), old.place())) {
+                visitor.accept(old, next);
             }
         }
-        pairing.settle(pairs, 1);
     }
 
     /** Rows may become a level's objects or the reverse. Between levels, only the same id in a new one will do. */
@@ -183,20 +191,17 @@ final class MatchRules {
     }
 
     private List<Pairing.Pair> edited() {
-        Pairing.Groups groups = pairing.group(next -> List.of(next.level(), next.kind(), next.place()));
         List<Pairing.Pair> pairs = new ArrayList<>();
-        for (Old old : freeOlds()) {
+        visitInPlace((old, next) -> {
             Fingerprint print = old.print();
-            for (int next : groups.members(old.home().level(), print.kind(), old.place())) {
-                Fingerprint other = news.get(next);
-                // The name of a bare shape is all that says what it is.
-                boolean isBare = print.kind().sprite() == 0 && print.kind().className() == 0;
-                boolean isAnother = isBare && print.name() != 0 && other.name() != 0 && print.name() != other.name();
-                if (mayBe(old, next) && !agree(print, other) && !isAnother) {
-                    pairs.add(new Pairing.Pair(old.index(), next, 0, Double.POSITIVE_INFINITY, true));
-                }
+            Fingerprint other = news.get(next);
+            // The name of a bare shape is all that says what it is.
+            boolean isBare = print.kind().sprite() == 0 && print.kind().className() == 0;
+            boolean isAnother = isBare && print.name() != 0 && other.name() != 0 && print.name() != other.name();
+            if (mayBe(old, next) && !agree(print, other) && !isAnother) {
+                pairs.add(new Pairing.Pair(old.index(), next, 0, Double.POSITIVE_INFINITY, true));
             }
-        }
+        });
         return pairs;
     }
 

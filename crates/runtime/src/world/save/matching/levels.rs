@@ -72,24 +72,28 @@ impl<'a> Judge<'a> {
     /// Returns `None` if the level is gone. Level 0 has the rows of all placement files.
     pub fn home(&self, level: u32, olds: &[&Fingerprint]) -> Option<Home> {
         let mut home = self.known.first_choice(level).map(Home::unchanged);
-        let count = |home: Option<Home>| home.map_or(0, |home| self.count_in_place(&home, olds));
+        let mut in_place = home.map_or(0, |home| self.count_in_place(&home, olds));
         let has_clash = home.is_some_and(|home| self.compare_ids(home.level, olds).1 > 0);
-        if (2 * count(home) <= olds.len() || has_clash)
-            && let Some((other, in_place)) = self.best_level(level, olds)
-            && in_place > count(home)
-            && 2 * in_place > olds.len()
+        if (2 * in_place <= olds.len() || has_clash)
+            && let Some((other, count)) = self.best_level(level, olds)
+            && count > in_place
+            && 2 * count > olds.len()
         {
             home = Some(Home::unchanged(other));
+            in_place = count;
         }
         if self.is_complete
-            && 10 * count(home) < 9 * olds.len()
-            && let Some((shifted, in_place)) = self.best_offset(level, home, olds)
-            && in_place > count(home)
+            && 10 * in_place < 9 * olds.len()
+            && let Some((shifted, count)) = self.best_offset(level, home, olds)
+            && count > in_place
         {
             home = Some(shifted);
         }
-        let mut home = home?;
+        Some(self.judge(level, home?, olds))
+    }
 
+    /// Decides how far the editor's ids can be trusted in a level's home.
+    fn judge(&self, level: u32, mut home: Home, olds: &[&Fingerprint]) -> Home {
         let (agreements, clashes) = self.compare_ids(home.level, olds);
         let (same, other) = self.count_ids_in_place(&home, olds);
         home.has_same_ids = other <= same && (other < 2 || clashes == 0);
@@ -102,7 +106,7 @@ impl<'a> Judge<'a> {
                 home.offset = offset;
             }
         }
-        let in_place = count(Some(home));
+        let in_place = self.count_in_place(&home, olds);
         home.share = in_place as f64 / olds.len() as f64;
         home.is_certain = agreements > clashes;
         if level != 0 && 2 * in_place <= olds.len() {
@@ -111,7 +115,7 @@ impl<'a> Judge<'a> {
                 _ => clashes > agreements,
             };
         }
-        Some(home)
+        home
     }
 
     /// Returns the new objects of an old one's kind that stand where it would.

@@ -120,20 +120,32 @@ impl<'a> Rules<'a> {
         pairing: &mut Pairing<'_>,
         accepts: impl Fn(&Fingerprint, &Fingerprint) -> bool,
     ) {
+        let pairs = self.pairs_in_place(pairing, |_, old, new| {
+            let differences = u8::from(old.pose != new.pose) + u8::from(old.traits != new.traits);
+            (self.agree(old, new) && accepts(old, new)).then_some([differences.into(); 2])
+        });
+        pairing.settle(pairs, 1.0);
+    }
+
+    /// Pairs each old object with those of its kind and rank in its place. `cost` gives the lowest
+    /// and the highest cost of a pair, or `None` to leave it out.
+    fn pairs_in_place(
+        &self,
+        pairing: &Pairing<'_>,
+        cost: impl Fn(&Home, &Fingerprint, &Fingerprint) -> Option<[f64; 2]>,
+    ) -> Vec<Pair> {
         let groups = pairing.group(|new| (new.level, new.kind, new.place));
         let mut pairs = Vec::new();
         for (index, old, home) in self.free_olds(pairing) {
             for &new in groups.members(&(home.level, old.kind, home.place_of(old))) {
-                let other = &pairing.news[new];
-                if self.have_same_rank(index, new) && self.agree(old, other) && accepts(old, other)
+                if self.have_same_rank(index, new)
+                    && let Some([low, high]) = cost(home, old, &pairing.news[new])
                 {
-                    let differences =
-                        u8::from(old.pose != other.pose) + u8::from(old.traits != other.traits);
-                    pairs.push(Pair::new(index, new, differences.into()));
+                    pairs.push(Pair { high, ..Pair::new(index, new, low) });
                 }
             }
         }
-        pairing.settle(pairs, 1.0);
+        pairs
     }
 
     /// Rows may become a level's objects or the reverse. Between levels, only the same id will do,
@@ -199,25 +211,14 @@ impl<'a> Rules<'a> {
     }
 
     fn edited(&self, pairing: &Pairing<'_>) -> Vec<Pair> {
-        let groups = pairing.group(|new| (new.level, new.kind, new.place));
-        let mut pairs = Vec::new();
-        for (index, old, home) in self.free_olds(pairing) {
-            for &new in groups.members(&(home.level, old.kind, home.place_of(old))) {
-                let other = &pairing.news[new];
-                // The name of a bare shape is all that says what it is.
-                let is_bare = old.kind.sprite == 0 && old.kind.class == 0;
-                let is_another =
-                    is_bare && old.name != 0 && other.name != 0 && old.name != other.name;
-                if may_have_changed_into(home, old, other)
-                    && self.have_same_rank(index, new)
-                    && !self.agree(old, other)
-                    && !is_another
-                {
-                    pairs.push(Pair { high: f64::INFINITY, ..Pair::new(index, new, 0.0) });
-                }
-            }
-        }
-        pairs
+        self.pairs_in_place(pairing, |home, old, new| {
+            // The name of a bare shape is all that says what it is.
+            let is_bare = old.kind.sprite == 0 && old.kind.class == 0;
+            let is_another = is_bare && old.name != 0 && new.name != 0 && old.name != new.name;
+            let is_edited =
+                may_have_changed_into(home, old, new) && !self.agree(old, new) && !is_another;
+            is_edited.then_some([0.0, f64::INFINITY])
+        })
     }
 
     /// An object that is like no other may have moved any distance.

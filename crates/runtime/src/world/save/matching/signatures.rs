@@ -19,7 +19,7 @@ pub fn recognise<N: Hash + Eq + Copy>(
     let old_names = FxHashSet::from_iter(olds.iter().map(|(name, _)| *name));
     let mut found = vec![None; olds.len()];
     let mut step = |key: &dyn Fn(N, Signature) -> Option<(Option<N>, u32)>,
-                    accepts: &mut dyn FnMut(N, (N, Signature)) -> Result<bool>| {
+                    accepts: &dyn Fn(N, (N, Signature)) -> Result<bool>| {
         let taken = FxHashSet::from_iter(found.iter().flatten().copied());
         let mut groups = FxHashMap::<_, [Vec<usize>; 2]>::default();
         let free_olds = (0..olds.len()).filter(|&old| found[old].is_none()).map(|old| (0, old));
@@ -41,19 +41,19 @@ pub fn recognise<N: Hash + Eq + Copy>(
     };
     let alone = |hash: u32| (hash != 0).then_some((None, hash));
     let by_content = |_, signature: Signature| alone(signature.content);
-    let always = &mut |_, _| Ok(true);
+    let always = &|_, _| Ok(true);
 
     step(&|_, it| alone(it.id), always)?;
     step(&|name, it| (it.content != 0).then_some((Some(name), it.content)), always)?;
     // A copy gets a new name, so under an old name the same content has been renamed.
-    step(&by_content, &mut |_, (name, _)| Ok(old_names.contains(&name)))?;
-    let is_edited = &mut |old, (_, it): (N, Signature)| {
+    step(&by_content, &|_, (name, _)| Ok(old_names.contains(&name)))?;
+    let is_edited = &|old, (_, it): (N, Signature)| {
         Ok(share_kept(old)?.map_or(it.cells != 0, |share| share >= 0.5))
     };
     step(&|name, it| (it.content != 0).then_some((Some(name), it.cells)), is_edited)?;
     step(&by_content, always)?;
     // A new map may borrow the cells of one that is touched up in the same patch.
-    step(&|_, it| alone(it.cells), &mut |old, (new, _)| {
+    step(&|_, it| alone(it.cells), &|old, (new, _)| {
         Ok(old == new || share_kept(old)?.is_none_or(|share| share < 0.9))
     })?;
     Ok(found)

@@ -78,26 +78,43 @@ pub fn assign(olds: &[OldWorld], patch: &Patch<'_>) -> Result<Vec<Option<String>
     let mut claims = Vec::new();
     for (index, old) in olds.iter().enumerate() {
         for (strength, name) in judge.claims(old)? {
-            claims.push((strength, old.name.as_deref() == Some(name), index, name));
+            claims.push(Claim { strength, index, old_name: old.name.as_deref(), name });
         }
     }
     // A deleted world does not become its twin, so it takes an old name only if that was given up.
-    let moved = claims.iter().filter(|(_, is_own, ..)| !is_own);
-    let given_up = FxHashSet::from_iter(moved.filter_map(|claim| olds[claim.2].name.as_deref()));
-    claims.retain(|&(strength, is_own, index, name)| {
-        let has_own = olds[index].name.as_deref().is_some_and(|own| judge.is_free(own));
-        let is_vacant = !patch.before.0.contains_key(name) || judge.known.contains_key(name);
-        strength >= RECOGNISED || is_own || has_own || is_vacant || given_up.contains(name)
+    let moved = claims.iter().filter(|claim| !claim.is_to_own_name());
+    let mut given_up = FxHashSet::from_iter(moved.filter_map(|claim| claim.old_name));
+    given_up.extend(judge.known.keys());
+    claims.retain(|claim| {
+        let has_own = claim.old_name.is_some_and(|own| judge.is_free(own));
+        let is_vacant = !patch.before.0.contains_key(claim.name) || given_up.contains(claim.name);
+        claim.strength >= RECOGNISED || claim.is_to_own_name() || has_own || is_vacant
     });
-    claims.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+    claims.sort_by(|a, b| {
+        b.strength.total_cmp(&a.strength).then(b.is_to_own_name().cmp(&a.is_to_own_name()))
+    });
     let mut names = vec![None; olds.len()];
-    let mut taken = FxHashSet::default();
-    for (_, _, index, name) in claims {
-        if names[index].is_none() && taken.insert(name) {
+    let mut granted = FxHashSet::default();
+    for Claim { index, name, .. } in claims {
+        if names[index].is_none() && granted.insert(name) {
             names[index] = Some(name.to_owned());
         }
     }
     Ok(names)
+}
+
+/// The claim of the old world at `index` to a name in the new build.
+struct Claim<'a> {
+    strength: f64,
+    index: usize,
+    old_name: Option<&'a str>,
+    name: &'a str,
+}
+
+impl Claim<'_> {
+    fn is_to_own_name(&self) -> bool {
+        self.old_name == Some(self.name)
+    }
 }
 
 struct Judge<'a> {
@@ -118,7 +135,6 @@ impl<'a> Judge<'a> {
         let share = |count: usize| count as f64 / sample.size().max(1) as f64;
         let mut claims = Vec::new();
         let mut own = Likeness::default();
-
         if let Some(name) = name {
             for (&new_name, world) in changed {
                 if world.level_table()?.previous_names.world.contains(name) {
