@@ -101,6 +101,7 @@ fn print_text(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
     print::section(out, "Sprites", lines(&diff.sprites), MAX_LINES)?;
     print::section(out, "Animations", lines(&diff.animations), MAX_LINES)?;
     print::section(out, "Pages", lines(&diff.pages), MAX_LINES)?;
+    print::section(out, "Files", lines(&diff.files), MAX_LINES)?;
     print::section(out, "Worlds", worlds.into_iter(), MAX_LINES)?;
     print::section(out, "Changes in saves that would be orphaned", orphans.into_iter(), MAX_LINES)?;
     match diff.moved.len() {

@@ -59,13 +59,15 @@ pub fn run(args: &RenderArgs, out: &mut impl Write) -> CommandResult {
     Ok(writeln!(out, "Wrote {} to {}", counted(frames, "frame"), print::path(&to))?)
 }
 
-/// Fails unless the profile makes PNG or WebP pages with straight alpha, which is all that the
+/// Fails unless the profile makes PNG, WebP or JPEG pages with straight alpha, which is all that the
 /// preview and `render` can read.
 pub fn check_viewable(session: &mut Session) -> Result<(), Diagnostic> {
     session.load();
-    let Some(profile) = session.project().map(|project| &project.profile) else { return Ok(()) };
-    let problem = if profile.format.is_container() {
-        format!("`{}` pages", profile.format.extension())
+    let Some(project) = session.project() else { return Ok(()) };
+    let profile = &project.profile;
+    let mut formats = project.atlases.values().map(|atlas| atlas.storage.format);
+    let problem = if let Some(format) = formats.find(|format| format.is_container()) {
+        format!("`{}` pages", format.name())
     } else if profile.premultiplied {
         "premultiplied alpha".to_owned()
     } else {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index;
-use assetc_runtime::index::{Index, Sprite};
+use assetc_runtime::index::{Atlas, Index, Sprite};
 use assetc_runtime::world::save::forecast::{Side, forecast};
 use serde::Serialize;
 
@@ -23,6 +23,8 @@ pub struct Diff {
     pub animations: Changes,
     /// Pages are named `atlas/number`.
     pub pages: Changes,
+    /// The copied files, by id.
+    pub files: Changes,
     /// Each world that differs.
     pub worlds: BTreeMap<String, WorldDiff>,
     /// The number and stored size of the files with new content, which a patch must carry.
@@ -122,10 +124,10 @@ pub fn diff(
     Ok(Diff {
         same: files[0] == files[1],
         settings: differing([
-            ("scale", old.scale != new.scale),
+            ("scale", old.scale != new.scale || differ_in(old, new, |atlas| atlas.scale)),
             ("premultiplied", old.premultiplied != new.premultiplied),
-            ("format", format(old).zip(format(new)).is_some_and(|(old, new)| old != new)),
-            ("codec", old.codec != new.codec),
+            ("format", differ_in(old, new, atlas_format)),
+            ("codec", old.codec != new.codec || differ_in(old, new, |atlas| &atlas.codec)),
             ("mipmaps", old.mipmaps != new.mipmaps),
             ("material", old.material != new.material),
             ("exports", old.exports.keys().ne(new.exports.keys())),
@@ -141,6 +143,9 @@ pub fn diff(
             ])
         }),
         pages: Changes::between(&old_pages, &new_pages, |a, b| differing([("files", a != b)])),
+        files: Changes::between(&old.files, &new.files, |a, b| {
+            differing([("content", files[0][&**a] != files[1][&**b])])
+        }),
         worlds: compare_worlds(sides, &files)?,
         patch_files: patch.len(),
         patch_bytes: patch.iter().sum(),
@@ -168,8 +173,19 @@ fn page_hashes(index: &Index, files: &FileHashes<'_>) -> BTreeMap<String, Vec<bl
     pages
 }
 
-fn format(index: &Index) -> Option<&str> {
-    index.atlases.values().next()?.pages.first()?.color.rsplit('.').next()
+/// Whether an atlas that both builds have differs in a setting.
+fn differ_in<'a, T: PartialEq>(
+    old: &'a Index,
+    new: &'a Index,
+    setting: fn(&'a Atlas) -> T,
+) -> bool {
+    let differs =
+        |(name, atlas)| new.atlases.get(name).is_some_and(|new| setting(new) != setting(atlas));
+    old.atlases.iter().any(differs)
+}
+
+fn atlas_format(atlas: &Atlas) -> Option<&str> {
+    atlas.pages.first()?.color.rsplit('.').next()
 }
 
 fn page_name(sprite: &Sprite) -> String {

@@ -117,7 +117,10 @@ fn options(name: &str, size: u64) -> SimpleFileOptions {
     match name.rsplit('.').next() {
         // Stored and aligned, so that a game can search a world inside the zip.
         Some("world") => options.compression_method(CompressionMethod::Stored).with_alignment(4096),
-        Some("png" | "webp") => options.compression_method(CompressionMethod::Stored),
+        Some(
+            "png" | "webp" | "jpg" | "jpeg" | "ogg" | "opus" | "mp3" | "m4a" | "mp4" | "webm"
+            | "woff2",
+        ) => options.compression_method(CompressionMethod::Stored),
         _ => options.compression_method(CompressionMethod::Deflated).compression_level(Some(9)),
     }
 }

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use assetc_pipeline::build::output::lock::Item;
 use assetc_pipeline::build::{PageSummary, Report};
+use assetc_pipeline::worst_view;
 use assetc_runtime::diagnostic::Diagnostic;
-use assetc_runtime::index::Index;
+use assetc_runtime::draw::scan::pages_by_name;
+use assetc_runtime::index::{Index, Page};
 use serde::Serialize;
 
 use super::output::BuildOutput;
@@ -15,6 +17,8 @@ use super::output::BuildOutput;
 pub struct Usage {
     pub atlases: Vec<AtlasUsage>,
     pub worlds: Vec<WorldUsage>,
+    /// The copied files, largest first.
+    pub files: Vec<FileUsage>,
     /// The size of all the output's files.
     pub bytes: u64,
     /// The size of all its textures on a GPU.
@@ -48,6 +52,33 @@ pub struct WorldUsage {
     pub objects: u64,
     pub cells: u64,
     pub bytes: u64,
+    /// All that the world shows.
+    pub needs: PageUsage,
+    /// The view whose pages take most on a GPU, unless the world shows nothing.
+    pub worst_view: Option<ViewUsage>,
+}
+
+#[derive(Serialize)]
+pub struct ViewUsage {
+    /// Its minimum x and y, and its maximum x and y.
+    #[serde(rename = "box")]
+    pub edges: [f64; 4],
+    #[serde(flatten)]
+    pub needs: PageUsage,
+}
+
+#[derive(Serialize)]
+pub struct PageUsage {
+    /// Each is named `atlas/number`.
+    pub pages: Vec<String>,
+    pub bytes: u64,
+    pub gpu_bytes: u64,
+}
+
+#[derive(Serialize)]
+pub struct FileUsage {
+    pub id: String,
+    pub bytes: u64,
 }
 
 #[derive(Serialize)]
@@ -67,7 +98,7 @@ pub struct MeshUsage {
     pub mesh_texels: f64,
 }
 
-/// Sprites with the same texels. They are stored once for each atlas that has any of them.
+/// Sprites with the same texels. Those that share pages are stored once.
 #[derive(Serialize)]
 pub struct Duplicates {
     pub ids: Vec<String>,
@@ -96,8 +127,15 @@ fn meshes(index: &Index) -> Vec<MeshUsage> {
 }
 
 /// Measures a build. The report must have an inventory.
-pub fn usage(report: &Report, output: &BuildOutput) -> Result<Usage, Diagnostic> {
+pub fn usage(
+    report: &Report,
+    output: &BuildOutput,
+    view_size: [u32; 2],
+) -> Result<Usage, Diagnostic> {
     let index = &output.index;
+    let pages = Vec::from_iter(index.page_names().zip(index.pages()));
+    let gpu_costs = Vec::from_iter(index.pages().map(|page| page.gpu_bytes));
+    let pages_by_name = pages_by_name(index);
     let mut worlds = Vec::new();
     let mut unplaced = BTreeSet::new();
     if !index.worlds.is_empty() {
@@ -116,13 +154,25 @@ pub fn usage(report: &Report, output: &BuildOutput) -> Result<Usage, Diagnostic>
                 }
             }
         }
+        let worst = worst_view::find(&world, &pages_by_name, &gpu_costs, view_size, 0)
+            .map_err(|error| output.error(&entry.file, &error))?;
         worlds.push(WorldUsage {
             name: name.clone(),
             objects: entry.objects,
             cells: entry.cells,
             bytes: world.file_size(),
+            needs: page_usage(&index.world_pages(name).unwrap_or_default(), &pages),
+            worst_view: worst.map(|worst| ViewUsage {
+                edges: worst.view.edges(),
+                needs: page_usage(&worst.pages, &pages),
+            }),
         });
     }
+    let mut files = Vec::new();
+    for (id, name) in &index.files {
+        files.push(FileUsage { id: id.clone(), bytes: output.size(name)? });
+    }
+    files.sort_by_key(|file| Reverse(file.bytes));
 
     let mut bytes = 0;
     for name in index.files().chain([assetc_runtime::index::FILE_NAME]) {
@@ -136,6 +186,7 @@ pub fn usage(report: &Report, output: &BuildOutput) -> Result<Usage, Diagnostic>
             .map(|(pages, items)| atlas(pages, items))
             .collect(),
         worlds,
+        files,
         bytes,
         gpu_bytes: report.layout.iter().map(|page| page.gpu_bytes).sum(),
         sprites: sprites(&report.inventory),
@@ -145,9 +196,25 @@ pub fn usage(report: &Report, output: &BuildOutput) -> Result<Usage, Diagnostic>
     })
 }
 
+fn page_usage(numbers: &[u32], all: &[((&str, u32), &Page)]) -> PageUsage {
+    let mut usage = PageUsage { pages: Vec::new(), bytes: 0, gpu_bytes: 0 };
+    for &number in numbers {
+        let ((atlas, number), page) = all[number as usize];
+        usage.pages.push(format!("{atlas}/{number}"));
+        usage.bytes += page.bytes;
+        usage.gpu_bytes += page.gpu_bytes;
+    }
+    usage
+}
+
+/// Where an item's texels are stored.
+fn location(item: &Item) -> (&str, [u32; 3]) {
+    (&item.atlas, [item.place.page, item.place.x, item.place.y])
+}
+
 fn atlas(pages: &[PageSummary], items: &[Item]) -> AtlasUsage {
     let texels = pages.iter().map(|page| area([page.width, page.height])).sum();
-    let stored = BTreeSet::from_iter(items.iter().map(|item| (item.texels, item.size)));
+    let stored = BTreeSet::from_iter(items.iter().map(|item| (location(item), item.size)));
     AtlasUsage {
         name: pages[0].atlas.clone(),
         sprites: items.len(),
@@ -179,7 +246,7 @@ fn duplicates(items: &[Item]) -> Vec<Duplicates> {
     for group in by_content.values().filter(|group| group.len() > 1) {
         duplicates.push(Duplicates {
             ids: group.iter().map(|item| item.id.clone()).collect(),
-            copies: BTreeSet::from_iter(group.iter().map(|item| &item.atlas)).len(),
+            copies: BTreeSet::from_iter(group.iter().map(|item| location(item))).len(),
         });
     }
     duplicates.sort_by(|a, b| (b.copies, &a.ids).cmp(&(a.copies, &b.ids)));

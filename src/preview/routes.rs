@@ -87,6 +87,7 @@ fn media_type(name: &str) -> &'static str {
         "json" => "application/json",
         "png" => "image/png",
         "webp" => "image/webp",
+        "jpg" => "image/jpeg",
         "svg" => "image/svg+xml",
         "" | "world" => "application/octet-stream",
         _ => "text/plain; charset=utf-8",

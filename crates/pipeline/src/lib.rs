@@ -19,3 +19,4 @@ pub mod inputs;
 pub mod manifest;
 pub mod project;
 mod world_writer;
+pub mod worst_view;

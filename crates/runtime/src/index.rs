@@ -20,11 +20,11 @@ pub const FORMAT: u32 = 1;
 pub struct Index {
     /// The version of this format.
     pub format: u32,
-    /// The number of texels per world unit.
+    /// The number of texels per world unit, except in an atlas that has its own.
     pub scale: f64,
     /// Whether the colour pages are multiplied by their alpha.
     pub premultiplied: bool,
-    /// The lossy block compression of the pages, if they have any: `bc7`, `etc2` or `astc`.
+    /// The lossy block compression of the pages, if they have any: `bc7`, `etc2`, `astc` or `basis`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub codec: Option<String>,
     /// How many mip levels each texture has below its full size.
@@ -40,6 +40,9 @@ pub struct Index {
     pub animations: BTreeMap<String, Animation>,
     /// Worlds by name.
     pub worlds: BTreeMap<String, WorldFile>,
+    /// The files that were copied as they are, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
     /// The shader files that decode the material, by language: `glsl`, `wgsl`, `hlsl` and `godot`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub shaders: BTreeMap<String, String>,
@@ -67,6 +70,12 @@ impl PartialEq for Folder {
 pub struct Atlas {
     /// The pages, which sprites refer to by index.
     pub pages: Vec<Page>,
+    /// The atlas's texels per world unit, if that is not the index's `scale`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<f64>,
+    /// The atlas's block compression, if that is not the index's `codec`. It may be `none`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub codec: Option<String>,
 }
 
 /// A colour texture, and any others of the same size and layout.
@@ -95,6 +104,28 @@ pub struct Page {
     /// The mip levels, if the file format needs a separate file for each.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mipmaps: Vec<Page>,
+    /// What sampling should do past the page's edges.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wrap: Wrap,
+    /// The size of the page's files, with those of its mip levels.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bytes: u64,
+    /// The size of the page's textures on a GPU, with their mip levels.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gpu_bytes: u64,
+}
+
+/// What lies past the edges of a texture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The texels at its edges.
+    #[default]
+    Clamp,
+    /// The same texture again.
+    Repeat,
 }
 
 impl Page {
@@ -319,6 +350,9 @@ pub struct WorldFile {
     /// If the world has only levels: hashes by which saves know it under another name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub signature: crate::world::levels::Signature,
+    /// For each atlas, the indices of the pages that the world's objects and layers show.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub pages: BTreeMap<String, Vec<u32>>,
 }
 
 /// An error from reading an index.
@@ -388,6 +422,30 @@ impl Index {
         self.atlases.values().flat_map(|atlas| &atlas.pages)
     }
 
+    /// Returns the atlas's name and the page's index in it, for each of [`Self::pages`].
+    pub fn page_names(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.atlases.iter().flat_map(|(name, atlas)| {
+            (0..atlas.pages.len() as u32).map(move |page| (name.as_str(), page))
+        })
+    }
+
+    /// Returns the numbers of the pages that a world shows as it was built, if there is such a world.
+    pub fn world_pages(&self, name: &str) -> Option<Vec<u32>> {
+        let listed = &self.worlds.get(name)?.pages;
+        let mut numbers = Vec::new();
+        for ((atlas, page), number) in self.page_names().zip(0..) {
+            if listed.get(atlas).is_some_and(|pages| pages.binary_search(&page).is_ok()) {
+                numbers.push(number);
+            }
+        }
+        Some(numbers)
+    }
+
+    /// Returns the number of texels per world unit in an atlas.
+    pub fn scale_of(&self, atlas: &str) -> f64 {
+        self.atlases.get(atlas).and_then(|atlas| atlas.scale).unwrap_or(self.scale)
+    }
+
     /// Returns every file that the index names.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let pages = self.pages();
@@ -395,7 +453,7 @@ impl Index {
             pages.flat_map(|page| [page].into_iter().chain(&page.mipmaps)).flat_map(Page::files);
         let worlds = self.worlds.values().map(|world| &world.file);
         let others = worlds.chain(self.shaders.values()).chain(self.exports.values().flatten());
-        textures.chain(others.map(String::as_str))
+        textures.chain(others.chain(self.files.values()).map(String::as_str))
     }
 }
 

@@ -88,6 +88,8 @@ pub enum WorldCommand {
         #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = distance)]
         seconds: f64,
     },
+    /// Print the pages that drawing a world, or one view of it, needs
+    Pages(PageArgs),
     /// Print a summary of a world
     Stats(SearchArgs),
     /// Check every byte of a world file
@@ -181,6 +183,21 @@ pub struct CellArgs {
     pub area: Option<Rect>,
     #[command(flatten)]
     pub layers: LayerArgs,
+    /// Print only how many there are
+    #[arg(long)]
+    pub count: bool,
+}
+
+#[derive(Args)]
+pub struct PageArgs {
+    #[command(flatten)]
+    pub search: SearchArgs,
+    /// The camera's view. Parallax follows its centre [default: the whole world]
+    #[arg(long = "box", value_name = "MINX,MINY,MAXX,MAXY", allow_hyphen_values = true, value_parser = rect)]
+    pub area: Option<Rect>,
+    /// Add the pages that would come into view if the camera moved this far
+    #[arg(long, value_name = "DISTANCE", requires = "area", default_value_t = 0.0, allow_hyphen_values = true, value_parser = distance)]
+    pub margin: f64,
     /// Print only how many there are
     #[arg(long)]
     pub count: bool,

@@ -1,16 +1,16 @@
 //! `assetc world tiles` and `assetc world colliders`.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::{Cell, Layer, Properties, Rect};
-use serde::{Serialize, Serializer};
 
 use super::args::CellArgs;
 use super::layers::Choice;
 use super::open_world::OpenWorld;
 use super::row::Field;
-use crate::cli::{CommandResult, print};
+use super::table::Table;
+use crate::cli::CommandResult;
 
 const TILE_COLUMNS: [&str; 16] = [
     "layer",
@@ -47,7 +47,7 @@ const COLLIDER_COLUMNS: [&str; 12] = [
 
 pub fn tiles(opened: &OpenWorld, args: &CellArgs, out: &mut impl Write) -> CommandResult {
     let layers = chosen_layers(opened, args)?;
-    let mut table = Table::start(&TILE_COLUMNS, args, out)?;
+    let mut table = Table::start(&TILE_COLUMNS, args.search.json, args.count, out)?;
     for (layer, level) in layers {
         let Some(tiles) = layer.tile_layer() else { continue };
         let mut cells = opened.cells(layer, args.area.unwrap_or(Rect::EVERYWHERE)).peekable();
@@ -91,7 +91,7 @@ pub fn tiles(opened: &OpenWorld, args: &CellArgs, out: &mut impl Write) -> Comma
 
 pub fn colliders(opened: &OpenWorld, args: &CellArgs, out: &mut impl Write) -> CommandResult {
     let layers = chosen_layers(opened, args)?;
-    let mut table = Table::start(&COLLIDER_COLUMNS, args, out)?;
+    let mut table = Table::start(&COLLIDER_COLUMNS, args.search.json, args.count, out)?;
     for (layer, level) in layers {
         let colliders = opened.colliders(layer, args.area.unwrap_or(Rect::EVERYWHERE));
         for collider in colliders.map_err(|error| opened.error(error))? {
@@ -129,45 +129,4 @@ fn chosen_layers<'w>(
     let levels = opened.world.levels().map_err(|error| opened.error(error))?;
     let chosen = layers.iter().filter(|layer| choices[layer.number] != Choice::No);
     Ok(chosen.map(|layer| (layer, layer.level.map(|level| &*levels[level].name))).collect())
-}
-
-/// Prints rows as CSV or JSON Lines, or only counts them.
-struct Table<'a, W> {
-    columns: &'a [&'a str],
-    args: &'a CellArgs,
-    out: &'a mut W,
-    rows: u64,
-}
-
-struct JsonRow<'a>(&'a [&'a str], &'a [Field<'a>]);
-
-impl Serialize for JsonRow<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().zip(self.1))
-    }
-}
-
-impl<'a, W: Write> Table<'a, W> {
-    fn start(columns: &'a [&'a str], args: &'a CellArgs, out: &'a mut W) -> io::Result<Self> {
-        if !args.count && !args.search.json {
-            writeln!(out, "{}", columns.join(","))?;
-        }
-        Ok(Self { columns, args, out, rows: 0 })
-    }
-
-    fn add(&mut self, fields: &[Field<'_>]) -> io::Result<()> {
-        self.rows += 1;
-        if self.args.count {
-            Ok(())
-        } else if self.args.search.json {
-            print::json(self.out, &JsonRow(self.columns, fields))
-        } else {
-            Field::write_all(fields, self.out)?;
-            writeln!(self.out)
-        }
-    }
-
-    fn finish(self) -> io::Result<()> {
-        if self.args.count { writeln!(self.out, "{}", self.rows) } else { Ok(()) }
-    }
 }

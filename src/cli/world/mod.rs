@@ -11,10 +11,12 @@ mod json_values;
 mod layers;
 mod open_world;
 mod operation;
+mod pages;
 mod quads;
 mod render;
 mod row;
 mod stats;
+mod table;
 
 use std::io::Write;
 use std::path::Path;
@@ -77,6 +79,7 @@ pub fn run(command: &WorldCommand, out: &mut impl Write) -> CommandResult {
         WorldCommand::Quads { ref world, area, ref save, seconds } => {
             quads::run(OpenWorld::open(world, save.as_deref())?, area, seconds, out)
         }
+        WorldCommand::Pages(ref args) => pages::run(open(&args.search)?, args, out),
         WorldCommand::Stats(ref search) => stats::run(&open(search)?, search.json, out),
         WorldCommand::Verify { ref world, ref save, json } => {
             verify(OpenWorld::open(world, None)?, save.as_deref(), json, out)

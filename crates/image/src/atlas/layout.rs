@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::maxrects::{Bin, Size};
 
+const LOSSY_CELL_UNIT: u32 = 4;
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Packing {
     pub max_size: u32,
@@ -71,6 +73,18 @@ impl Packing {
         }
     }
 
+    /// The same, for a lossy picture. That stores colour at half size, and blends it with the
+    /// neighbouring sample, so each cell needs whole samples and one to spare on every side.
+    pub fn for_lossy_color(self) -> Self {
+        let texel_unit = self.texel_unit;
+        Self {
+            extrude: self.extrude.max(2 * texel_unit),
+            padding: self.padding.saturating_sub(2),
+            cell_unit: LOSSY_CELL_UNIT.max(2 * texel_unit),
+            ..self
+        }
+    }
+
     /// The longest side of a page, and so of an image.
     pub fn page_side(&self) -> u32 {
         let side = if self.power_of_two { 1 << self.max_size.ilog2() } else { self.max_size };
@@ -96,6 +110,11 @@ impl Packing {
         let padded = |side| (self.extruded(side) + self.padding).next_multiple_of(self.cell_unit);
         let size = size.map(|side| padded(side).min(self.bin_side(self.page_side())));
         Cell { image, size, rotated: false, corner: [0, 0] }
+    }
+
+    /// The texels that an image takes on a page, with its extrusion and padding.
+    pub fn area(&self, size: Size) -> u64 {
+        self.cell(0, size).size.map(u64::from).iter().product()
     }
 
     pub(super) fn cells(&self, images: impl Iterator<Item = (usize, Size)>) -> Vec<Cell> {
@@ -152,7 +171,7 @@ impl Packing {
     }
 
     /// The shortest side of a page that reaches this far.
-    pub(super) fn page_length(&self, end: u32) -> u32 {
+    pub fn page_length(&self, end: u32) -> u32 {
         let end = end.next_multiple_of(self.page_unit);
         if self.power_of_two { end.next_power_of_two() } else { end }.min(self.page_side())
     }

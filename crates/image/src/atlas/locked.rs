@@ -42,8 +42,13 @@ impl Packing {
         let mut order: Vec<usize> = (0..pages.len()).rev().collect();
         order.sort_by_key(|&page| !has_changed[page]);
         for page in order {
-            if !waiting.is_empty() {
-                let mut bin = self.bin(&waiting, self.page_side());
+            // A page grows downward if it can. A row to the right would widen all its height.
+            let old_width = pins.pages[page][0].min(self.page_side());
+            for width in [old_width, self.page_side()] {
+                if waiting.is_empty() {
+                    break;
+                }
+                let mut bin = self.bin(&waiting, width);
                 for cell in pages[page].iter() {
                     bin.take(cell.corner, cell.size);
                 }

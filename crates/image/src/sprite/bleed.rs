@@ -13,7 +13,7 @@ const NONE: u8 = u8::MAX;
 
 /// Spreads visible texels outward by `rings`. They are copied, never averaged, so that packed
 /// fields stay valid; the most opaque neighbour wins, and a side beats a corner.
-pub fn bleed(width: usize, rings: u32, color: &mut [Texel], material: &mut [Texel]) {
+fn bleed(width: usize, rings: u32, color: &mut [Texel], material: &mut [Texel]) {
     if rings == 0 {
         return;
     }
@@ -49,6 +49,33 @@ pub fn bleed(width: usize, rings: u32, color: &mut [Texel], material: &mut [Texe
                     strength[at] = strength[at.wrapping_add_signed(strength_offsets[neighbour])];
                 }
             }
+        }
+    }
+}
+
+/// Bleeds an image's colour, and any material after it. If it `wraps`, opposite edges are neighbours.
+pub fn bleed_planes(planes: &mut [Texel], size: [u32; 2], rings: u32, wraps: bool) {
+    let [width, height] = size.map(|side| side as usize);
+    if !wraps {
+        let (color, material) = planes.split_at_mut(width * height);
+        return bleed(width, rings, color, material);
+    }
+    let border = rings as usize;
+    let padded_width = width + 2 * border;
+    let padded_height = height + 2 * border;
+    let wrap = |at: usize, side: usize| (at + side - border % side) % side;
+    let mut padded = Vec::new();
+    for plane in planes.chunks(width * height) {
+        for y in 0..padded_height {
+            let row = &plane[wrap(y, height) * width..][..width];
+            padded.extend((0..padded_width).map(|x| row[wrap(x, width)]));
+        }
+    }
+    let (color, material) = padded.split_at_mut(padded_width * padded_height);
+    bleed(padded_width, rings, color, material);
+    for (plane, padded) in planes.chunks_mut(width * height).zip([color, material]) {
+        for (row, padded) in plane.chunks_mut(width).zip(padded.chunks(padded_width).skip(border)) {
+            row.copy_from_slice(&padded[border..][..width]);
         }
     }
 }

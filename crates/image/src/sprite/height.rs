@@ -11,11 +11,16 @@ pub fn normals(
     settings: &LayerSettings,
     relief: f32,
     color: &Picture,
+    wraps: bool,
     stored: impl Fn([f32; 3]) -> [f32; 3],
 ) -> Result<Picture, TryReserveError> {
     let width = heights.width;
     let height = heights.height;
     let level = |x: usize, y: usize| {
+        // The pixel before the first is at `usize::MAX`.
+        let wrap = |at: usize, side: usize| if wraps { at.wrapping_add(side) % side } else { at };
+        let x = wrap(x, width);
+        let y = wrap(y, height);
         let is_there = x < width && y < height && color.alpha(x, y) > 0.0;
         is_there.then(|| {
             heights.value(x, y, settings.first_channel(), settings.transfer) / 255.0 * relief

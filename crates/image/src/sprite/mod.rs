@@ -27,8 +27,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::alpha_plane::AlphaPlane;
 pub use self::axes::Axes;
+pub use self::bleed::bleed_planes;
 pub use self::mesh::mesh;
-pub use self::mipmap::mipmap;
+pub use self::mipmap::{mipmap, shrink};
 pub use self::normal_check::NormalWarning;
 pub use self::picture::{Picture, Samples};
 use self::reduce::{Plan, Reducer};
@@ -58,6 +59,8 @@ pub struct Recipe {
     pub hard_alpha: bool,
     pub trim: bool,
     pub bleed: u32,
+    /// Whether the image tiles, so that its opposite edges are neighbours.
+    pub wraps: bool,
     pub layers: BTreeMap<String, LayerSettings>,
     /// The layers of the colour's own file that hold data, whether or not they are used.
     pub data_layers: Vec<String>,
@@ -199,7 +202,8 @@ pub fn prepare(
     let relief = settings.strength * recipe.supersample as f32;
     // Stored as the rule's own normal maps are, since it will be read as they are.
     let stored = |normal| recipe.layers.get(NORMAL).map_or(normal, |own| own.to_stored(normal));
-    layers.insert(NORMAL, height::normals(heights, settings, relief, &color, stored)?);
+    layers
+        .insert(NORMAL, height::normals(heights, settings, relief, &color, recipe.wraps, stored)?);
     Ok(None)
 }
 
@@ -268,11 +272,11 @@ fn cut(
     if let Some(layout) = &recipe.material {
         copy(material, empty_material(layout), cut_material);
     }
-    bleed::bleed(columns.len(), recipe.bleed, cut_color, cut_material);
 
     let [x, y, width, height, frame_width, frame_height] =
         [columns.start, rows.start, columns.len(), rows.len(), frame_width, frame_height]
             .map(|n| n as u32);
+    bleed_planes(&mut texels, [width, height], recipe.bleed, recipe.wraps);
     SpriteImage {
         outline: Outline { x, y, width, height, frame_width, frame_height, unscaled },
         texels,

@@ -3,7 +3,7 @@
 use block_compression::{BC7Settings, CompressionVariant};
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, astc, etc2};
+use super::{Effort, astc, etc2, uastc};
 use crate::sprite::Texel;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -16,10 +16,11 @@ pub enum Encoding {
     EacRg,
     EacR,
     Astc,
+    Uastc,
 }
 
 impl Encoding {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Rgba8,
         Self::Bc7,
         Self::Bc5,
@@ -28,6 +29,7 @@ impl Encoding {
         Self::EacRg,
         Self::EacR,
         Self::Astc,
+        Self::Uastc,
     ];
 
     /// The side of a block, and its bytes.
@@ -80,6 +82,7 @@ impl Encoding {
             }),
             Self::EacR => each_block(&|block| vec![etc2::channel(block, 0, effort)]),
             Self::Astc => astc::encode(texels, width, effort, is_srgb),
+            Self::Uastc => uastc::encode(texels, width, effort, None),
         }
     }
 }

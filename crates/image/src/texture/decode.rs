@@ -1,7 +1,7 @@
 //! The first level of a KTX2 or DDS file that a build wrote, for looking at.
 
 use super::ktx2::formats;
-use super::{Encoding, dds, etc2};
+use super::{Encoding, dds, etc2, uastc};
 use crate::sprite::Texel;
 
 const MAX_SIDE: u32 = 16384;
@@ -21,13 +21,32 @@ pub fn first_level(file: &[u8]) -> Option<([u32; 2], Vec<Texel>)> {
     }
     let reader = ktx2::Reader::new(file).ok()?;
     let header = reader.header();
-    let format = reader.header().format?;
-    let encoding = find(&|encoding| formats(encoding).contains(&format))?;
-    decode(encoding, [header.pixel_width, header.pixel_height], reader.levels().next()?.data)
+    let encoding = match header.format {
+        Some(format) => {
+            find(&|encoding| formats(encoding).is_some_and(|own| own.contains(&format)))?
+        }
+        None => Encoding::Uastc,
+    };
+    let size = [header.pixel_width, header.pixel_height];
+    let data = reader.levels().next()?.data;
+    match header.supercompression_scheme {
+        None => decode(encoding, size, data),
+        Some(ktx2::SupercompressionScheme::Zstandard) if is_valid(size) => {
+            let data = zstd::bulk::decompress(data, encoding.bytes(size) as usize).ok()?;
+            decode(encoding, size, &data)
+        }
+        Some(_) => None,
+    }
+}
+
+fn is_valid(size: [u32; 2]) -> bool {
+    size.iter().all(|side| (1..=MAX_SIDE).contains(side))
 }
 
 fn decode(encoding: Encoding, size: [u32; 2], data: &[u8]) -> Option<([u32; 2], Vec<Texel>)> {
-    size.iter().all(|side| (1..=MAX_SIDE).contains(side)).then_some(())?;
+    if !is_valid(size) {
+        return None;
+    }
     let data = data.get(..encoding.bytes(size) as usize)?;
     let decode = match encoding {
         Encoding::Rgba8 => return Some((size, data.as_chunks().0.to_vec())),
@@ -39,6 +58,7 @@ fn decode(encoding: Encoding, size: [u32; 2], data: &[u8]) -> Option<([u32; 2], 
         Encoding::EacRg => return Some((size, decode_eac(size, data, 2))),
         Encoding::EacR => return Some((size, decode_eac(size, data, 1))),
         Encoding::Astc => texture2ddecoder::decode_astc_4_4,
+        Encoding::Uastc => return decode(Encoding::Astc, size, &uastc::to_astc(size, data)?),
     };
     let mut words = vec![0; (size[0] * size[1]) as usize];
     decode(data, size[0] as usize, size[1] as usize, &mut words).ok()?;

@@ -13,24 +13,15 @@ mod lz77;
 mod plane;
 pub mod png;
 mod spec;
+mod target;
+mod uastc;
 pub mod unfilter;
+mod webp;
 
 pub use self::blocks::Encoding;
 pub use self::plane::Plane;
-pub use self::spec::{Codec, Effort, Format, Spec};
-use crate::sprite::Texel;
-
-/// A whole PNG or WebP file, with every texel kept: even colour under an alpha of 0.
-pub fn encode_picture(format: Format, effort: Effort, texels: &[Texel], width: u32) -> Vec<u8> {
-    if format == Format::Png {
-        return png::encode(texels, width, effort);
-    }
-    let (method, quality) = effort.pick([(1, 20.0), (4, 75.0), (6, 90.0)]);
-    let encoder =
-        webpx::Encoder::new_rgba(texels.as_flattened(), width, texels.len() as u32 / width);
-    let encoder = encoder.lossless(true).exact(true).method(method).quality(quality);
-    encoder.encode(webpx::Unstoppable).expect("a page is within WebP's limits")
-}
+pub use self::spec::{Codec, Effort, Format, MipChain, Spec};
+pub use self::target::Target;
 
 /// A texture of several levels, as a KTX2 or DDS file describes it.
 #[derive(Clone, Copy)]
@@ -40,18 +31,30 @@ pub struct Container {
     pub levels: u32,
     pub is_srgb: bool,
     pub is_premultiplied: bool,
+    /// Whether each level is compressed with Zstandard, which only KTX2 allows.
+    pub has_zstd: bool,
 }
 
 impl Container {
-    /// What comes before the levels' data, and the order of the levels after it.
-    pub fn head(&self, format: Format) -> (Vec<u8>, Vec<u32>) {
+    /// What comes before the levels' data, given the length of each, and their order after it.
+    pub fn head(&self, format: Format, lengths: &[u64]) -> (Vec<u8>, Vec<u32>) {
         match format {
             Format::Dds => (dds::head(self), (0..self.levels).collect()),
-            _ => (ktx2::head(self), (0..self.levels).rev().collect()),
+            _ => (ktx2::head(self, lengths), (0..self.levels).rev().collect()),
         }
     }
 
     fn level_bytes(&self, level: u32) -> u64 {
-        self.encoding.bytes(self.size.map(|side| side >> level))
+        self.encoding.bytes(level_size(self.size, level))
     }
+}
+
+/// The size that a GPU expects of a texture's mip level.
+pub fn level_size(size: [u32; 2], level: u32) -> [u32; 2] {
+    size.map(|side| (side >> level).max(1))
+}
+
+/// One level of a KTX2 file, as a Zstandard frame.
+pub fn zstd(level: &[u8], effort: Effort) -> Vec<u8> {
+    zstd::bulk::compress(level, effort.pick([3, 9, 18])).expect("the level is a valid one")
 }

@@ -1,14 +1,16 @@
-//! The order of the stages: renders, sprites beside placements, atlases beside worlds, then publishing.
+//! The order of the stages: renders, sprites beside placements, atlases beside or after worlds, then publishing.
 
 use rayon::prelude::*;
 
 use super::engine::context::{Context, Stop, keep_errors};
 use super::engine::memo::Done;
+use super::output::artifact::Artifact;
 use super::output::publish::Plan;
-use super::output::{Output, budget, index, lock};
+use super::output::{Output, budget, files, index, lock};
 use super::steps::atlases::{self, Atlas};
 use super::steps::level_files::SharedFiles;
 use super::steps::sprites::{self, BakedSprite};
+use super::steps::usage::{self, Usage};
 use super::steps::worlds::{self, BuiltWorld, WorldSources};
 use super::steps::{meshes, normal_warnings, renders, shaders};
 use super::{Event, Mode, Report, Stage, Work};
@@ -24,8 +26,11 @@ pub fn run(context: &Context<'_>, mode: Mode, report: &mut Report) -> Result<(),
         Mode::Shard { number, count } => all_sprites.skip(number).step_by(count).collect(),
         _ => all_sprites.collect(),
     };
+    let is_grouped = usage::grouped_sprites(project);
+    let has_groups = is_grouped.contains(&true);
     let worlds = match mode {
         Mode::Build | Mode::Check => &project.worlds[..],
+        Mode::Layout { .. } if has_groups => &project.worlds[..],
         _ => &[],
     };
 
@@ -50,12 +55,29 @@ pub fn run(context: &Context<'_>, mode: Mode, report: &mut Report) -> Result<(),
         report.diagnostics.extend(diagnostics);
     }
     let locked = lock::read(context, mode, &mut report.diagnostics);
+    let mut files = Vec::new();
+    if matches!(mode, Mode::Build | Mode::Check) {
+        files =
+            keep_errors(files::artifacts(context), &mut report.diagnostics)?.unwrap_or_default();
+    }
 
     let has_failed = context.options.fails(&report.diagnostics);
-    let (built_worlds, atlases) = rayon::join(
-        || build_worlds(context, worlds, &sources, &baked),
-        || if has_failed { Ok(Vec::new()) } else { build_atlases(context, mode, &baked, &locked) },
-    );
+    let make_worlds = || build_worlds(context, worlds, &sources, &baked);
+    let make_atlases = |worlds: &[(&str, &BuiltWorld)]| {
+        if has_failed {
+            return Ok(Vec::new());
+        }
+        build_atlases(context, mode, &baked, &is_grouped, worlds, &locked)
+    };
+    // Pages wait for the worlds only if where sprites stand decides where they are packed.
+    let (built_worlds, atlases) = if has_groups {
+        let built = make_worlds();
+        let atlases =
+            built.as_ref().map_or(Ok(Vec::new()), |built| make_atlases(&named(worlds, built)));
+        (built, atlases)
+    } else {
+        rayon::join(make_worlds, || make_atlases(&[]))
+    };
     let built_worlds = keep_errors(built_worlds, &mut report.diagnostics)?.unwrap_or_default();
     let atlases = atlases?;
     report.worlds = Work::count(built_worlds.iter().map(|world| world.built));
@@ -70,9 +92,11 @@ pub fn run(context: &Context<'_>, mode: Mode, report: &mut Report) -> Result<(),
         return Ok(());
     }
 
-    let names = worlds.iter().map(|world| &*world.name);
-    let named_worlds: Vec<_> = names.zip(built_worlds.iter().map(|world| &world.output)).collect();
-    publish(context, mode, &atlases, &named_worlds, report)
+    publish(context, mode, &atlases, &named(worlds, &built_worlds), files, report)
+}
+
+fn named<'a>(worlds: &'a [World], built: &'a [Done<BuiltWorld>]) -> Vec<(&'a str, &'a BuiltWorld)> {
+    worlds.iter().zip(built).map(|(world, built)| (&*world.name, &built.output)).collect()
 }
 
 /// Reports what is wrong with each sprite. Those that failed have `None`.
@@ -115,18 +139,24 @@ fn build_atlases<'a>(
     context: &Context<'a>,
     mode: Mode,
     baked: &[Option<BakedSprite>],
+    is_grouped: &[bool],
+    worlds: &[(&str, &BuiltWorld)],
     locked: &lock::LockedLayout,
 ) -> Result<Vec<Atlas<'a>>, Stop> {
     // Layouts and pages have no errors of their own, so a check makes them only to hold them to a budget.
-    let has_budget = context.project.profile.budget.iter().any(Option::is_some);
-    if mode == Mode::Check && !has_budget {
+    if mode == Mode::Check && context.project.profile.budget.is_empty() {
         return Ok(Vec::new());
     }
     let Some(baked) = baked.iter().copied().collect::<Option<Vec<_>>>() else {
         return Ok(Vec::new());
     };
+    let mut usage = Usage::default();
+    if is_grouped.contains(&true) {
+        usage =
+            context.trace.phase("usage", || usage::find(context, is_grouped, &baked, worlds))?;
+    }
     let mut atlases =
-        context.trace.phase("layouts", || atlases::lay_out(context, &baked, locked))?;
+        context.trace.phase("layouts", || atlases::lay_out(context, &baked, &usage, locked))?;
     if matches!(mode, Mode::Build | Mode::Check) {
         context.trace.phase("pages", || atlases::paint(context, &mut atlases))?;
     }
@@ -154,6 +184,7 @@ fn publish(
     mode: Mode,
     atlases: &[Atlas<'_>],
     worlds: &[(&str, &BuiltWorld)],
+    files: Vec<Artifact<'_>>,
     report: &mut Report,
 ) -> Result<(), Stop> {
     let project = context.project;
@@ -174,15 +205,17 @@ fn publish(
             nearest: project.profile.filter == Filter::Nearest,
             java_package: &project.settings.java_package,
         };
-        for export in &project.profile.exports {
-            context
-                .trace
-                .phase("exports", || output.export(export.exporter(), settings, context.store))?;
+        for exporter in project.profile.exporters() {
+            context.trace.phase("exports", || output.export(exporter, settings));
         }
         output.add_sidecars();
     }
+    report.diagnostics.extend(output.add_files(files));
     if !context.takes_inventory {
-        report.diagnostics.extend(budget::check(project, &report.layout, &output));
+        report.diagnostics.extend(budget::check(project, &output));
+        let errors =
+            context.trace.phase("views", || budget::check_views(context, worlds, &output))?;
+        report.diagnostics.extend(errors);
     }
     output.merge_sidecars(&project.settings.out);
 
@@ -193,7 +226,7 @@ fn publish(
     });
     if let Some(Some(written)) = keep_errors(outcome, &mut report.diagnostics)? {
         report.written = written;
-        report.changed = context.history.map(|history| history.published(atlases, worlds));
+        report.changed = context.history.map(|history| history.published(atlases, worlds, &output));
     }
     Ok(())
 }

@@ -110,6 +110,9 @@ pub struct Changed {
     pub pages: Vec<PageId>,
     /// Worlds whose files differ.
     pub worlds: Vec<String>,
+    /// Copied files that differ, by id.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
 }
 
 /// Identifies a page of an atlas.

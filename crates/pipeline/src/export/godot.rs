@@ -1,11 +1,13 @@
 //! Godot 3 and 4: a `SpriteFrames` of the sprites, with one frame each, and another of the animations.
+//! There is a pair for every page, and one for each atlas and world.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use assetc_image::texture::{Format, Plane};
+use assetc_image::texture::{Codec, Format, Plane};
 use assetc_runtime::index::{Animation, Index, Sprite};
 
-use super::{Exporter, File, Names, quoted, sheet_numbers, sheets};
+use super::sheets::Sheets;
+use super::{Exporter, File, Mipmaps, Names, quoted};
 
 /// Godot 3 takes an animation with this after its name as the normal map of the one without.
 const NORMAL_SUFFIX: &str = "_normal";
@@ -13,31 +15,29 @@ const NORMAL_SUFFIX: &str = "_normal";
 /// An animation that would repeat for longer, which is hours at usual rates, loops instead.
 const MAX_REPEATED_FRAMES: usize = 100_000;
 
-const FORMATS: &[Format] = &[Format::Png, Format::Webp];
-const NO_ROTATION: Option<&str> = Some("has no rotation in an AtlasTexture");
-const NO_PREMULTIPLIED: Option<&str> =
-    Some("blends straight alpha unless each node has a material");
-
 pub const THREE: Exporter = Exporter {
     key: "godot3",
     title: "Godot 3",
+    takes: |format, _| !format.is_container(),
+    mipmaps: Mipmaps::Generated,
+    no_rotation: Some("has no rotation in an AtlasTexture"),
+    no_premultiplied: |_| Some("blends straight alpha unless each node has a material"),
     normals: Some(&Plane::NormalYDown),
     check_names,
-    write: |input| Ok(write(input.index, Version::Three)),
-    formats: FORMATS,
-    no_rotation: NO_ROTATION,
-    no_premultiplied: NO_PREMULTIPLIED,
+    write: |input| write(input.index, Version::Three),
+    ..Exporter::DEFAULT
 };
 
 pub const FOUR: Exporter = Exporter {
     key: "godot4",
     title: "Godot 4",
+    takes: |format, codec| format != Format::Ktx2 || codec != Codec::None,
+    format_hint: "set a `codec`, or `format = \"png\"`",
+    mipmaps: Mipmaps::FullChain,
     normals: Some(&Plane::Normal),
     check_names: |_| Vec::new(),
-    write: |input| Ok(write(input.index, Version::Four)),
-    formats: FORMATS,
-    no_rotation: NO_ROTATION,
-    no_premultiplied: NO_PREMULTIPLIED,
+    write: |input| write(input.index, Version::Four),
+    ..THREE
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,7 +67,7 @@ fn check_names(names: &Names<'_>) -> Vec<String> {
 struct Clip<'a> {
     name: &'a str,
     fps: f64,
-    frames: &'a [String],
+    frames: Vec<&'a str>,
     repeat: Option<u32>,
 }
 
@@ -81,19 +81,25 @@ impl Clip<'_> {
 }
 
 fn write(index: &Index, version: Version) -> Vec<File> {
-    let mut sprites = Vec::new();
-    for id in index.sprites.keys() {
-        sprites.push(Clip { name: id, fps: 1.0, frames: std::slice::from_ref(id), repeat: None });
-    }
-    let mut animations = Vec::new();
-    for (name, Animation { frames, fps, repeat, .. }) in &index.animations {
-        animations.push(Clip { name, fps: *fps, frames, repeat: *repeat });
-    }
     let key = if version == Version::Three { THREE.key } else { FOUR.key };
-    vec![
-        File::text(format!("{key}-sprites.tres"), resource(index, &sprites, version)),
-        File::text(format!("{key}-animations.tres"), resource(index, &animations, version)),
-    ]
+    let sheets = Sheets::new(index);
+    let mut files = Vec::new();
+    for bundle in sheets.bundles() {
+        let mut sprites = Vec::new();
+        for (id, _) in sheets.sprites(&bundle) {
+            sprites.push(Clip { name: id, fps: 1.0, frames: vec![id], repeat: None });
+        }
+        let mut animations = Vec::new();
+        for (name, Animation { frames, fps, repeat, .. }) in sheets.animations(&bundle) {
+            let frames = frames.iter().map(String::as_str).collect();
+            animations.push(Clip { name, fps: *fps, frames, repeat: *repeat });
+        }
+        for (kind, clips) in [("sprites", sprites), ("animations", animations)] {
+            let name = bundle.file_name(&format!("{key}-{kind}"), "tres");
+            files.push(File::text(name, resource(index, &sheets, &clips, version)));
+        }
+    }
+    files
 }
 
 /// Numbers a file's resources as they are added.
@@ -124,16 +130,14 @@ impl Resources {
     }
 }
 
-fn resource(index: &Index, clips: &[Clip<'_>], version: Version) -> String {
-    let sheets = sheets(index);
-    let number_of = sheet_numbers(index);
+fn resource(index: &Index, sheets: &Sheets<'_>, clips: &[Clip<'_>], version: Version) -> String {
     let mut resources = Resources { version, external: Vec::new(), inner: Vec::new() };
     let used: BTreeSet<_> =
-        clips.iter().flat_map(|clip| clip.frames).map(|id| number_of(&index.sprites[id])).collect();
+        clips.iter().flat_map(|clip| &clip.frames).map(|id| sheets.number_of_id(id)).collect();
     // For each page, what its sprites are cut from, and in Godot 3 what their normals are cut from.
     let mut pages = BTreeMap::new();
     for number in used {
-        let page = sheets[number].page;
+        let page = sheets.list[number].page;
         let color = resources.picture(&page.color);
         let textures = match (version, &page.normal, &page.normal_y_down) {
             (Version::Three, _, Some(normal)) => vec![color, resources.picture(normal)],
@@ -150,14 +154,14 @@ fn resource(index: &Index, clips: &[Clip<'_>], version: Version) -> String {
     }
     let mut entries = Vec::new();
     for clip in clips {
-        let &Clip { name, fps, frames: ids, .. } = clip;
+        let &Clip { name, fps, frames: ref ids, .. } = clip;
         let loops = clip.plays().is_none();
         for (plane, suffix) in ["", NORMAL_SUFFIX].into_iter().enumerate() {
-            let frame = |id: &String| {
+            let frame = |&id: &&str| {
                 let sprite = &index.sprites[id];
                 let texture = resources.add(
                     "AtlasTexture",
-                    &atlas_texture(sprite, pages[&number_of(sprite)].get(plane)?, version),
+                    &atlas_texture(sprite, pages[&sheets.number_of(sprite)].get(plane)?, version),
                 );
                 Some(if version == Version::Three {
                     texture

@@ -2,7 +2,6 @@
 
 use super::ids::{clashes, constant};
 use super::{Exporter, File, Input, NOTICE};
-use crate::cache::StoreError;
 
 /// A class's initialiser may take only 64 KiB, which an enum passes at about 2,700 constants.
 const CONSTANTS_IN_A_PART: usize = 2000;
@@ -10,15 +9,15 @@ const CONSTANTS_IN_A_PART: usize = 2000;
 pub const EXPORTER: Exporter =
     Exporter { key: "java", title: "Java", check_names: clashes, write, ..Exporter::DEFAULT };
 
-fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+fn write(input: &Input<'_>) -> Vec<File> {
     let index = input.index;
     let file = |name: &str, what, ids: Vec<_>| {
         File::text(format!("{name}.java"), class(input.settings.java_package, name, what, &ids))
     };
-    Ok(vec![
+    vec![
         file("SpriteId", "A sprite", index.sprites.keys().collect()),
         file("AnimationId", "An animation", index.animations.keys().collect()),
-    ])
+    ]
 }
 
 fn class(package: &str, name: &str, what: &str, ids: &[&String]) -> String {

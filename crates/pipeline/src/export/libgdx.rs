@@ -1,19 +1,18 @@
-//! libGDX 1.9.13 and later: one `TextureAtlas`.
+//! libGDX 1.9.13 and later: a `TextureAtlas` of every page, and one for each atlas and world.
 
 use std::collections::BTreeMap;
 
 use assetc_image::texture::Format;
-use assetc_runtime::index::{Borders, Sprite};
+use assetc_runtime::index::{Borders, Sprite, Wrap};
 
-use super::{Exporter, File, Input, Names, Sheet, sheets};
-use crate::cache::StoreError;
-
-const FILE: &str = "libgdx.atlas";
+use super::sheets::{Bundle, Sheet, Sheets};
+use super::{Exporter, File, Input, Mipmaps, Names};
 
 pub const EXPORTER: Exporter = Exporter {
     key: "libgdx",
     title: "libGDX",
-    formats: &[Format::Png],
+    takes: |format, _| matches!(format, Format::Png | Format::Jpeg),
+    mipmaps: Mipmaps::Generated,
     no_rotation: Some("expects rotated sprites to be turned the other way"),
     check_names,
     write,
@@ -44,20 +43,34 @@ fn check_names(names: &Names<'_>) -> Vec<String> {
     unreadable.chain(clashes).collect()
 }
 
-fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+fn write(input: &Input<'_>) -> Vec<File> {
+    let sheets = Sheets::new(input.index);
+    let file = |bundle| {
+        File::text(Bundle::file_name(bundle, "libgdx", "atlas"), atlas(input, &sheets, bundle))
+    };
+    sheets.bundles().iter().map(file).collect()
+}
+
+fn atlas(input: &Input<'_>, sheets: &Sheets<'_>, bundle: &Bundle<'_>) -> String {
     let index = input.index;
     let mut frame_of = BTreeMap::<&str, Vec<_>>::new();
-    for (name, animation) in &index.animations {
-        let name =
-            if index.sprites.contains_key(name) { format!("{name}{SUFFIX}") } else { name.clone() };
+    for (name, animation) in sheets.animations(bundle) {
+        let name = if index.sprites.contains_key(name) {
+            format!("{name}{SUFFIX}")
+        } else {
+            name.to_owned()
+        };
         for (id, number) in animation.frames.iter().zip(0..) {
             frame_of.entry(id).or_default().push((name.clone(), number, animation.repeat));
         }
     }
     let filter = if input.settings.nearest { "Nearest" } else { "Linear" };
-    let page = |Sheet { page, sprites }: &Sheet<'_>| {
+    let min_filter =
+        if index.mipmaps > 0 { format!("MipMap{filter}Linear") } else { filter.to_owned() };
+    let page = |Sheet { page, sprites, .. }: &Sheet<'_>| {
+        let repeat = if page.wrap == Wrap::Repeat { "xy" } else { "none" };
         let mut text = format!(
-            "{}\nsize:{},{}\nformat:RGBA8888\nfilter:{filter},{filter}\nrepeat:none\npma:{}\n",
+            "{}\nsize:{},{}\nformat:RGBA8888\nfilter:{min_filter},{filter}\nrepeat:{repeat}\npma:{}\n",
             page.color, page.width, page.height, index.premultiplied
         );
         for (id, sprite) in sprites {
@@ -72,7 +85,7 @@ fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
         }
         text
     };
-    Ok(vec![File::text(FILE, Vec::from_iter(sheets(index).iter().map(page)).join("\n"))])
+    Vec::from_iter(sheets.of(bundle).map(page)).join("\n")
 }
 
 /// Offsets and the origin count from the bottom left. Fields can hold only whole numbers.

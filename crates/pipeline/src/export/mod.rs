@@ -1,4 +1,4 @@
-//! Files that other programs read. Each export is a function of the index and the worlds.
+//! Files that other programs read. Each export is a function of the index.
 //!
 //! To add one, write a module with an [`Exporter`], and give it a variant of [`Export`].
 
@@ -11,18 +11,14 @@ mod phaser;
 mod pixi;
 mod rust;
 pub mod shaders;
+mod sheets;
 pub mod sidecars;
 mod typescript;
 
-use std::collections::BTreeMap;
-
-use assetc_image::texture::{Format, Plane};
-use assetc_runtime::index::{Index, Page, Sprite};
-use assetc_runtime::world::World;
+use assetc_image::texture::{Codec, Format, Plane};
+use assetc_runtime::index::Index;
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::cache::StoreError;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -43,8 +39,6 @@ pub enum Export {
 pub struct Input<'a> {
     pub index: &'a Index,
     pub settings: Settings<'a>,
-    /// Opens one of the index's worlds, by its name.
-    pub open_world: &'a dyn Fn(&str) -> Result<World<'static>, StoreError>,
 }
 
 /// The manifest's settings that the index does not hold.
@@ -72,21 +66,42 @@ pub struct Names<'a> {
     pub has_normals: bool,
 }
 
+/// Where an engine gets a page's mip levels.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mipmaps {
+    /// The export is not for an engine.
+    Unused,
+    /// From the files that the build writes.
+    Files,
+    /// It makes those of a picture itself.
+    Generated,
+    /// The same, and it takes a container only with every level down to 1×1.
+    FullChain,
+}
+
 /// What an export can take, and how it is written.
 pub struct Exporter {
     /// Its name in the manifest and in the index.
     pub key: &'static str,
     /// What people call the engine or the language.
     pub title: &'static str,
-    pub formats: &'static [Format],
+    /// Whether it loads such pages.
+    pub takes: fn(Format, Codec) -> bool,
+    /// What to set, for pages that it does not.
+    pub format_hint: &'static str,
+    /// Whether it draws a KTX2 or DDS file rightly when that says that it is sRGB.
+    pub takes_srgb: bool,
+    /// Whether each level of a compressed texture must be whole blocks, as in WebGL.
+    pub needs_whole_blocks: bool,
+    pub mipmaps: Mipmaps,
     /// Why it cannot take rotated sprites, if it cannot.
     pub no_rotation: Option<&'static str>,
-    pub no_premultiplied: Option<&'static str>,
+    pub no_premultiplied: fn(Format) -> Option<&'static str>,
     /// The normal page that the engine's own lighting reads.
     pub normals: Option<&'static Plane>,
     /// What is wrong with each name that it cannot take.
     pub check_names: fn(&Names<'_>) -> Vec<String>,
-    pub write: fn(&Input<'_>) -> Result<Vec<File>, StoreError>,
+    pub write: fn(&Input<'_>) -> Vec<File>,
 }
 
 impl Exporter {
@@ -94,12 +109,16 @@ impl Exporter {
     pub const DEFAULT: Self = Self {
         key: "",
         title: "",
-        formats: &Format::ALL,
+        takes: |_, _| true,
+        format_hint: "set `format = \"png\"`",
+        takes_srgb: true,
+        needs_whole_blocks: false,
+        mipmaps: Mipmaps::Unused,
         no_rotation: None,
-        no_premultiplied: None,
+        no_premultiplied: |_| None,
         normals: None,
         check_names: |_| Vec::new(),
-        write: |_| Ok(Vec::new()),
+        write: |_| Vec::new(),
     };
 }
 
@@ -120,34 +139,6 @@ impl Export {
 }
 
 const NOTICE: &str = "Written by assetc: edits will be lost.";
-
-/// A page with its sprites, by id.
-struct Sheet<'a> {
-    page: &'a Page,
-    sprites: Vec<(&'a str, &'a Sprite)>,
-}
-
-/// The pages of all the atlases in one list, since engines know sprites by name alone.
-fn sheets(index: &Index) -> Vec<Sheet<'_>> {
-    let pages = index.atlases.values().flat_map(|atlas| &atlas.pages);
-    let mut sheets: Vec<_> = pages.map(|page| Sheet { page, sprites: Vec::new() }).collect();
-    let number = sheet_numbers(index);
-    for (id, sprite) in &index.sprites {
-        sheets[number(sprite)].sprites.push((id, sprite));
-    }
-    sheets
-}
-
-/// Gives a sprite's place in [`sheets`].
-fn sheet_numbers(index: &Index) -> impl Fn(&Sprite) -> usize {
-    let mut firsts = BTreeMap::new();
-    let mut count = 0;
-    for (name, atlas) in &index.atlases {
-        firsts.insert(name, count);
-        count += atlas.pages.len();
-    }
-    move |sprite| firsts[&sprite.atlas] + sprite.page as usize
-}
 
 /// Text in quotes, as JSON, JavaScript and Godot all read it.
 fn quoted(text: &str) -> String {

@@ -1,19 +1,25 @@
-//! PixiJS 8: a spritesheet for each page. The first brings in the others.
+//! PixiJS 8: a spritesheet for each page, one that brings in all the others, and a manifest of bundles.
 
 use std::collections::BTreeMap;
 
-use assetc_image::texture::Format;
-use assetc_runtime::index::{Borders, Sprite};
+use assetc_image::texture::{Codec, Format};
+use assetc_runtime::index::{Borders, Index, Sprite, Wrap};
 use serde_json::{Map, Value, json};
 
-use super::{Exporter, File, Input, Sheet, sheet_numbers, sheets};
-use crate::cache::StoreError;
+use super::sheets::{Sheet, Sheets};
+use super::{Exporter, File, Input, Mipmaps};
 
 pub const EXPORTER: Exporter = Exporter {
     key: "pixi",
     title: "PixiJS",
-    formats: &[Format::Png, Format::Webp],
-    no_premultiplied: Some("multiplies each page by its alpha as it loads it"),
+    takes: |format, codec| format != Format::Ktx2 || matches!(codec, Codec::None | Codec::Basis),
+    format_hint: "set `codec = \"basis\"`",
+    takes_srgb: false,
+    needs_whole_blocks: true,
+    mipmaps: Mipmaps::Generated,
+    no_premultiplied: |format| {
+        format.is_container().then_some("takes every KTX2 and DDS file for straight alpha")
+    },
     check_names: |names| {
         let all = names.sprites.iter().chain(&names.animations);
         all.filter(|name| **name == "__proto__")
@@ -24,40 +30,73 @@ pub const EXPORTER: Exporter = Exporter {
     ..Exporter::DEFAULT
 };
 
-fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+fn write(input: &Input<'_>) -> Vec<File> {
     let index = input.index;
-    let sheets = sheets(index);
-    let number_of = sheet_numbers(index);
-    let name =
-        |number| if number == 0 { "pixi.json".to_owned() } else { format!("pixi-{number}.json") };
+    let sheets = Sheets::new(index);
+    let mut files = Vec::new();
+    for (number, sheet) in sheets.list.iter().enumerate() {
+        let mut json = spritesheet(sheet, number, &sheets);
+        if number == 0 {
+            let mut first = json.clone();
+            first["meta"]["related_multi_packs"] = (1..sheets.list.len()).map(file_name).collect();
+            first["meta"]["animations"] = json!(index.animations);
+            files.push(File::text("pixi.json", format!("{first}\n")));
+        }
+        json["meta"]["animations"] = json!(BTreeMap::from_iter(sheet.animations.iter().copied()));
+        files.push(File::text(file_name(number), format!("{json}\n")));
+    }
+
+    let mut bundles = Vec::new();
+    for bundle in sheets.bundles() {
+        let name = bundle.name().unwrap_or("all".to_owned());
+        let asset = |&number: &usize| {
+            let options = texture_options(&sheets.list[number], index);
+            // PixiJS warns if two bundles use one alias. It loads each `src` once all the same.
+            let alias = format!("{name}#{number}");
+            json!({"alias": alias, "src": file_name(number), "data": {"textureOptions": options}})
+        };
+        bundles
+            .push(json!({"name": name, "assets": Vec::from_iter(bundle.sheets.iter().map(asset))}));
+    }
+    files.push(File::text("pixi-manifest.json", format!("{}\n", json!({"bundles": bundles}))));
+    files
+}
+
+fn file_name(number: usize) -> String {
+    format!("pixi-{number}.json")
+}
+
+fn spritesheet(sheet: &Sheet<'_>, number: usize, sheets: &Sheets<'_>) -> Value {
+    let Sheet { page, scale, sprites, animations } = sheet;
+    let frames: Map<_, _> =
+        sprites.iter().map(|(id, sprite)| ((*id).to_owned(), frame(sprite, *scale))).collect();
     // A sheet's own animations get `undefined` for a frame on another page, so those that span
-    // pages are only in the first sheet's `meta`.
-    let mut whole = vec![BTreeMap::new(); sheets.len()];
-    for (name, animation) in &index.animations {
-        let numbers: Vec<_> =
-            animation.frames.iter().map(|id| number_of(&index.sprites[id])).collect();
-        if numbers.iter().all(|number| *number == numbers[0]) {
-            whole[numbers[0]].insert(name, &animation.frames);
+    // pages are only in `meta`.
+    let mut whole = BTreeMap::new();
+    for (name, animation) in animations {
+        if animation.frames.iter().all(|id| sheets.number_of_id(id) == number) {
+            whole.insert(name, &animation.frames);
         }
     }
-    let file = |(number, Sheet { page, sprites }): (usize, &Sheet<'_>)| {
-        let frames: Map<_, _> = sprites
-            .iter()
-            .map(|(id, sprite)| ((*id).to_owned(), frame(sprite, index.scale)))
-            .collect();
-        let mut meta = json!({
-            "app": "assetc", "image": page.color, "format": "RGBA8888", "size": {"w": page.width, "h": page.height}, "scale": index.scale,
-        });
-        if number == 0 {
-            meta["related_multi_packs"] = (1..sheets.len()).map(name).collect();
-            meta["animations"] = json!(index.animations);
-        }
-        File::text(
-            name(number),
-            format!("{}\n", json!({"frames": frames, "animations": whole[number], "meta": meta})),
-        )
-    };
-    Ok(sheets.iter().enumerate().map(file).collect())
+    let meta = json!({
+        "app": "assetc", "image": page.color, "format": "RGBA8888", "size": {"w": page.width, "h": page.height}, "scale": scale,
+    });
+    json!({"frames": frames, "animations": whole, "meta": meta})
+}
+
+/// A spritesheet has no place for these, so only a bundle sets them by itself.
+fn texture_options(sheet: &Sheet<'_>, index: &Index) -> Value {
+    let mut options = json!({});
+    if index.premultiplied {
+        options["alphaMode"] = json!("premultiplied-alpha");
+    }
+    if index.mipmaps > 0 {
+        options["autoGenerateMipmaps"] = json!(true);
+    }
+    if sheet.page.wrap == Wrap::Repeat {
+        options["addressMode"] = json!("repeat");
+    }
+    options
 }
 
 fn frame(sprite: &Sprite, scale: f64) -> Value {

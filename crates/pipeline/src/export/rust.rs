@@ -2,18 +2,17 @@
 
 use super::ids::{clashes, constant};
 use super::{Exporter, File, Input, NOTICE};
-use crate::cache::StoreError;
 
 const FILE: &str = "ids.rs";
 
 pub const EXPORTER: Exporter =
     Exporter { key: "rust", title: "Rust", check_names: clashes, write, ..Exporter::DEFAULT };
 
-fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+fn write(input: &Input<'_>) -> Vec<File> {
     let index = input.index;
     let sprites = id_type("SpriteId", "A sprite", index.sprites.keys());
     let animations = id_type("AnimationId", "An animation", index.animations.keys());
-    Ok(vec![File::text(FILE, format!("// {NOTICE}\n{sprites}{animations}"))])
+    vec![File::text(FILE, format!("// {NOTICE}\n{sprites}{animations}"))]
 }
 
 fn id_type<'a>(name: &str, what: &str, ids: impl Iterator<Item = &'a String> + Clone) -> String {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use assetc_runtime::index::Index;
+use assetc_runtime::index::{Index, Wrap};
 
 use super::godot;
 
@@ -61,11 +61,25 @@ pub fn of(index: &Index) -> BTreeMap<String, Sidecar> {
     let pages = index.atlases.values().flat_map(|atlas| &atlas.pages);
     for page in pages.flat_map(|page| [page].into_iter().chain(&page.mipmaps)) {
         let mut add = |file: &str, head: &str, params: &[&'static str]| {
+            // Godot reads these as they are, without an importer.
+            if file.ends_with(".ktx2") || file.ends_with(".dds") {
+                return;
+            }
             let text = format!("{head}{}\n", params.join("\n"));
             let sidecar = Sidecar { export, text, params: params.to_vec() };
             sidecars.insert(format!("{file}{IMPORT}"), sidecar);
         };
-        add(&page.color, &color_head, &[NO_ALPHA_BORDER]);
+        let mut color_params = vec![NO_ALPHA_BORDER];
+        for (is_wanted, param) in [
+            (for_3 && index.mipmaps > 0, "flags/mipmaps=true"),
+            (for_4 && index.mipmaps > 0, "mipmaps/generate=true"),
+            (for_3 && page.wrap == Wrap::Repeat, "flags/repeat=1"),
+        ] {
+            if is_wanted {
+                color_params.push(param);
+            }
+        }
+        add(&page.color, &color_head, &color_params);
         if let Some(material) = &page.material {
             add(material, &head, &params);
         }

@@ -1,18 +1,17 @@
 //! Typed ids for TypeScript.
 
 use super::{Exporter, File, Input, NOTICE, quoted};
-use crate::cache::StoreError;
 
 const FILE: &str = "ids.ts";
 
 pub const EXPORTER: Exporter =
     Exporter { key: "typescript", title: "TypeScript", write, ..Exporter::DEFAULT };
 
-fn write(input: &Input<'_>) -> Result<Vec<File>, StoreError> {
+fn write(input: &Input<'_>) -> Vec<File> {
     let index = input.index;
     let sprites = union("spriteIds", "SpriteId", "A sprite", index.sprites.keys());
     let animations = union("animationIds", "AnimationId", "An animation", index.animations.keys());
-    Ok(vec![File::text(FILE, format!("// {NOTICE}\n{sprites}{animations}"))])
+    vec![File::text(FILE, format!("// {NOTICE}\n{sprites}{animations}"))]
 }
 
 fn union<'a>(list: &str, name: &str, what: &str, ids: impl Iterator<Item = &'a String>) -> String {

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use assetc_image::sprite::Transfer;
 use assetc_image::texture::{Codec, Effort, Format};
+use assetc_runtime::index::Wrap;
 use assetc_runtime::world::{Sort, YAxis};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -19,7 +20,7 @@ use self::placement::Object;
 use self::values::{
     AxesText, BlenderVersion, BorderWidths, ByteSize, Color, Depth, EncodingName, Fps, Fraction,
     GridValue, Integer, JavaPackage, LayerValue, MeshBudget, Mipmaps, Opacity, Pair, Parallax,
-    Pivot, Property, RowLengths, Scale, StringOrList, TextOrInteger,
+    Pivot, Property, Quality, RowLengths, Scale, StringOrList, TextOrInteger,
 };
 use crate::export::Export;
 
@@ -40,6 +41,8 @@ pub struct Manifest {
     pub sprites: Vec<Rule>,
     /// Overrides for a sprite, an animation or a glob of ids: `[sprite."fan_*"]`.
     pub sprite: BTreeMap<String, Settings>,
+    /// Rules that find files to copy as they are. Start each one with `[[files]]`, in double brackets.
+    pub files: Vec<FileRule>,
     /// Settings for each atlas, by name: `[atlas.main]`.
     pub atlas: BTreeMap<String, Atlas>,
     /// The fields in each channel of a material texel: `[material]`.
@@ -87,12 +90,22 @@ pub struct Profile {
     pub premultiplied: Option<bool>,
     /// How hard to compress: "fast", "normal" (the default) or "best" (the default of `release`).
     pub effort: Option<Effort>,
-    /// The pages' files: "png" (the default), "webp", "ktx2" or "dds".
+    /// The pages' files: "png" (the default), "webp", "ktx2", "dds", or "jpeg" for opaque standalone pictures.
     pub format: Option<Format>,
-    /// Lossy compression for the GPU: "none" (the default), "bc7" (with BC5 and BC4), "etc2" or "astc".
+    /// Lossy compression for the GPU: "none" (the default), "bc7" (with BC5 and BC4), "etc2", "astc" or "basis".
     pub codec: Option<Codec>,
+    /// The quality of lossy colour in WebP, JPEG or Basis, from 1 to 100, or "lossless".
+    pub quality: Option<Quality>,
+    /// Whether KTX2 files are compressed with Zstandard: true (the default with "basis") or false.
+    pub zstd: Option<bool>,
+    /// The longest side of a page, in texels. An atlas with a smaller `max_size` keeps that.
+    pub max_size: Option<Integer<1, 16384>>,
+    /// Settings for single atlases in this profile: `[profile.web.atlas.ui]`.
+    pub atlas: Option<BTreeMap<String, ProfileAtlas>>,
     /// How many smaller levels each page has, from 0 (the default) to 6. true means 3.
     pub mipmaps: Option<Mipmaps>,
+    /// Whether each level of a picture gets a file: true or false. The default is true, unless no exported engine would load them.
+    pub mipmap_files: Option<bool>,
     /// Whether, under a codec, the material stays packed and uncompressed: true or false (the default).
     pub lossless_material: Option<bool>,
     /// Whether pages also get an ordinary normal map: true or false (the default).
@@ -105,6 +118,19 @@ pub struct Profile {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct ProfileAtlas {
+    /// The pages' files, in place of the profile's: "png", "webp", "ktx2", "dds" or "jpeg".
+    pub format: Option<Format>,
+    /// The compression for the GPU, in place of the profile's: "none", "bc7", "etc2", "astc" or "basis".
+    pub codec: Option<Codec>,
+    /// The quality of lossy colour, in place of the profile's: from 1 to 100, or "lossless".
+    pub quality: Option<Quality>,
+    /// What the profile's scale is multiplied by, from 0.01 to 16. The default is 1.
+    pub scale: Option<Scale>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Budget {
     /// The most pages, over all atlases.
     pub pages: Option<Integer<0, 1_000_000>>,
@@ -112,6 +138,41 @@ pub struct Budget {
     pub gpu_memory: Option<ByteSize>,
     /// The most that all output files may take, such as "10 MB".
     pub bytes: Option<ByteSize>,
+    /// Limits for any view of a world, such as { size = [1920, 1080], gpu_memory = "32 MiB", pages = 8 }.
+    pub view: Option<ViewBudget>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ViewBudget {
+    /// The view's [width, height] in world units, such as [1920, 1080].
+    pub size: Option<Pair>,
+    /// The most pages that a view may need.
+    pub pages: Option<Integer<0, 1_000_000>>,
+    /// The most that a view's pages may take on a GPU, such as "32 MiB".
+    pub gpu_memory: Option<ByteSize>,
+    /// The most that the files of a view's pages may take, such as "2 MB".
+    pub bytes: Option<ByteSize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FileRule {
+    /// The files to copy, such as "sounds/{id}.ogg", or one file.
+    pub path: Option<String>,
+    /// The id of a single file, in quotes. The default is its name without the extension.
+    pub id: Option<String>,
+    /// Text to put before each id, such as "music/".
+    pub prefix: Option<String>,
+    /// Files to pass over, as paths or globs, such as ["sounds/old/**"].
+    pub exclude: Option<StringOrList>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Group {
+    World,
+    None,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -170,6 +231,10 @@ pub struct Settings {
     pub pivot: Option<Pivot>,
     /// The name of the atlas, in quotes. The default is "main". With "{id}" in it, each file gets its own.
     pub atlas: Option<String>,
+    /// Whether each sprite is a texture of its own, whole, untrimmed and unpadded: true or false (the default).
+    pub standalone: Option<bool>,
+    /// "repeat" for a standalone texture that tiles, or "clamp" (the default).
+    pub wrap: Option<Wrap>,
     /// Nine-slice borders in texels: one number, or { left = 4, top = 4, right = 4, bottom = 4 }.
     pub borders: Option<BorderWidths>,
     /// The most vertices of a polygon around each sprite, from 4 to 32. true means 8; the default is false.
@@ -247,6 +312,16 @@ pub struct Atlas {
     pub rotate: Option<bool>,
     /// Whether each page's sides are powers of two: true or false (the default).
     pub power_of_two: Option<bool>,
+    /// "world" puts sprites that are seen together on the same pages, and "none" packs by size alone. The default is "world" for what levels show.
+    pub group: Option<Group>,
+    /// The pages' files, in place of the profile's: "png", "webp", "ktx2", "dds" or "jpeg".
+    pub format: Option<Format>,
+    /// The compression for the GPU, in place of the profile's: "none", "bc7", "etc2", "astc" or "basis".
+    pub codec: Option<Codec>,
+    /// The quality of lossy colour, in place of the profile's: from 1 to 100, or "lossless".
+    pub quality: Option<Quality>,
+    /// What the profile's scale is multiplied by, from 0.01 to 16. The default is 1.
+    pub scale: Option<Scale>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -331,6 +331,21 @@ value!(
     |_| {"type": ["integer", "boolean"], "minimum": 0, "maximum": 6}
 );
 
+/// `None` is lossless.
+#[derive(Clone, Copy)]
+pub struct Quality(pub Option<u8>);
+
+value!(
+    Quality,
+    |value| match value.as_str() {
+        Some("lossless") => Ok(Self(None)),
+        _ => nested(value)
+            .map(|quality: Integer<1, 100>| Self(Some(quality.0 as u8)))
+            .map_err(|_| expected("a whole number from 1 to 100, or \"lossless\"")),
+    },
+    |generator| {"anyOf": [generator.subschema_for::<Integer<1, 100>>(), {"const": "lossless"}]}
+);
+
 #[derive(Clone, Copy)]
 pub struct MeshBudget(pub Option<u32>);
 

@@ -26,6 +26,7 @@ pub struct Catalogue {
     /// The names of sprites and animations, for spelling hints.
     names: OnceLock<NameIndex>,
     ambiguous_names: NameIndex,
+    has_normals: OnceLock<bool>,
 }
 
 impl Catalogue {
@@ -38,17 +39,31 @@ impl Catalogue {
         let ambiguous_names = NameIndex::new(implicit.ambiguous.keys());
         let index_of = |id| sprites.binary_search_by_key(&id, |sprite| &sprite.id).ok();
         let level_sprites = implicit.ids.par_iter().map(index_of).collect();
-        let names = OnceLock::new();
-        Self { sprites, animations, is_partial, implicit, level_sprites, names, ambiguous_names }
+        Self {
+            sprites,
+            animations,
+            is_partial,
+            implicit,
+            level_sprites,
+            names: OnceLock::new(),
+            ambiguous_names,
+            has_normals: OnceLock::new(),
+        }
     }
 
     pub fn has_normals(&self) -> bool {
-        self.sprites.iter().any(|sprite| sprite.style.recipe.layers.contains_key(NORMAL))
+        let has_normals = |sprite: &Sprite| sprite.style.recipe.layers.contains_key(NORMAL);
+        *self.has_normals.get_or_init(|| self.sprites.iter().any(has_normals))
     }
 
     /// The index of the sprite that shows one of the levels' images.
     pub fn sprite_for(&self, image: usize) -> Option<usize> {
         self.level_sprites[image]
+    }
+
+    /// The indices of the sprites that levels show.
+    pub fn level_sprites(&self) -> impl Iterator<Item = usize> {
+        self.level_sprites.iter().flatten().copied()
     }
 
     /// The indices of the sprites that a name stands for: one sprite, or else an animation's frames.

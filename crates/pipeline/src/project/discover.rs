@@ -1,6 +1,7 @@
 //! The colour files that rules match, and the ids that they get.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use assetc_image::sprite::COLOR;
 use assetc_runtime::diagnostic::Diagnostic;
@@ -158,22 +159,32 @@ fn files_of(
             diagnostics.add(&layer.span, Diagnostic::warning("orphan-layer", message).hint(hint));
         }
     }
-    let span = &table.layers[COLOR].span;
-    for file in &wrong_case {
+    warn_of_near_misses(color, &wrong_case, &table.layers[COLOR].span, tree, diagnostics);
+    Ok(sprites)
+}
+
+/// Warns of the files that a pattern leaves out, although they look like matches.
+pub fn warn_of_near_misses(
+    pattern: &Pattern,
+    wrong_case: &[String],
+    span: &Range<usize>,
+    tree: &Tree,
+    diagnostics: &mut Diagnostics<'_>,
+) {
+    for file in wrong_case {
         diagnostics.add(span, wrong_case_warning(file));
     }
-    for file in tree.files_in_output.iter().filter(|file| color.capture(file).is_some()) {
+    for file in tree.files_in_output.iter().filter(|file| pattern.capture(file).is_some()) {
         let message = format!("`{file}` is left out, as it lies in a build's output folder");
         let hint = "move it, or give the output a folder of its own";
         diagnostics.add(span, Diagnostic::warning("source-in-output", message).hint(hint));
     }
-    Ok(sprites)
 }
 
-fn single_file(path: &str, tree: &mut Tree) -> Result<SourceFile, Diagnostic> {
+pub fn single_file(path: &str, tree: &mut Tree) -> Result<SourceFile, Diagnostic> {
     if path.contains('*') {
         let pattern = path.replace("**/", "").replacen('*', "{id}", 1);
-        let hint = format!("only `{{id}}` varies in a sprite's pattern: did you mean `{pattern}`?");
+        let hint = format!("only `{{id}}` varies in such a pattern: did you mean `{pattern}`?");
         return Err(no_match(path, None).hint(hint));
     }
     tree.require(path, "give the path of one file, or write `{id}` for the part that varies")
@@ -184,7 +195,7 @@ fn has_nine_patch(path: &str, tree: &mut Tree) -> bool {
     nine_patch::name_for(path).is_some_and(|name| tree.find(&name, true).is_ok())
 }
 
-fn without_excluded(mut files: Vec<SourceFile>, exclude: &[String]) -> Vec<SourceFile> {
+pub fn without_excluded(mut files: Vec<SourceFile>, exclude: &[String]) -> Vec<SourceFile> {
     if exclude.is_empty() {
         return files;
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use assetc_runtime::diagnostic::Diagnostic;
 
 use super::{Atlas, Catalogue, Profile};
-use crate::export::Names;
+use crate::export::{Mipmaps, Names};
 use crate::manifest::document::{Diagnostics, Location};
 
 /// Names past this many, for one export, are not listed.
@@ -25,7 +25,7 @@ pub fn check(
         animations: catalogue.animations.keys().map(String::as_str).collect(),
         has_normals: catalogue.has_normals(),
     });
-    for exporter in profile.exports.iter().map(|export| export.exporter()) {
+    for exporter in profile.exporters() {
         let mut report = |span: &Range<usize>, problem: &str, fix: &str| {
             let message = format!("{} {problem}", exporter.title);
             let hint = format!(
@@ -34,15 +34,23 @@ pub fn check(
             );
             diagnostics.add(span, Diagnostic::error("bad-export", message).hint(hint));
         };
-        if !exporter.formats.contains(&profile.format) {
-            let problem =
-                format!("cannot load `{}` pages from this export", profile.format.extension());
-            report(&profile.exports_span, &problem, "set `format = \"png\"`");
-        }
-        if profile.premultiplied
-            && let Some(problem) = exporter.no_premultiplied
-        {
-            report(&profile.exports_span, problem, "set `premultiplied = false`");
+        let needs_full_chain = profile.exporters().any(|other| other.mipmaps == Mipmaps::FullChain);
+        for storage in atlases.values().map(|atlas| atlas.storage) {
+            if !(exporter.takes)(storage.format, storage.codec) {
+                let problem = format!("cannot load {}", storage.describe());
+                report(&profile.exports_span, &problem, exporter.format_hint);
+            } else if profile.premultiplied
+                && let Some(problem) = (exporter.no_premultiplied)(storage.format)
+            {
+                report(&profile.exports_span, problem, "set `premultiplied = false`");
+            } else if exporter.needs_whole_blocks
+                && needs_full_chain
+                && profile.mipmaps > 0
+                && storage.block() > 1
+            {
+                let problem = "cannot load the smallest mip levels, which another export needs";
+                report(&profile.exports_span, problem, "give each engine its own profile");
+            }
         }
         for (name, atlas) in atlases {
             if atlas.packing.rotate

@@ -16,7 +16,7 @@ use super::style::StyleContext;
 use super::tree::Tree;
 use super::world_files::{self, FoundWorld};
 use super::{
-    Project, Settings, atlases, exports, material, previous_names, profile, sprites, worlds,
+    Project, Settings, atlases, exports, files, material, previous_names, profile, sprites, worlds,
 };
 use crate::build::steps::imports::Importer;
 use crate::disk;
@@ -75,7 +75,7 @@ impl Project {
         let profiles = profile::names(&manifest.profile).map(str::to_owned).collect();
         let profile =
             profile::check(profile, &manifest.profile, &root.key("profile"), &mut diagnostics);
-        let declared_atlases = atlases::declared(&manifest.atlas);
+        let atlas_tables = atlases::AtlasTables::new(&manifest.atlas, &profile);
 
         // Levels come before sprites, because the pictures that they place become sprites.
         let mut found_worlds =
@@ -94,7 +94,7 @@ impl Project {
         }
 
         let context =
-            StyleContext { material: &material, atlases: &declared_atlases, profile: &profile };
+            StyleContext { material: &material, atlases: &atlas_tables, profile: &profile };
         let (catalogue, animated) = sprites::check(
             &manifest,
             &root,
@@ -104,14 +104,11 @@ impl Project {
             importer,
             &mut diagnostics,
         );
-        let atlases = atlases::check(
-            &declared_atlases,
-            &catalogue,
-            &profile,
-            &root.key("atlas"),
-            &mut diagnostics,
-        );
+        let atlases =
+            atlases::check(&manifest, &atlas_tables, &catalogue, &profile, &root, &mut diagnostics);
         exports::check(&profile, &catalogue, &atlases, &root, &mut diagnostics);
+
+        let files = files::find(&manifest.files, &root.key("files"), &mut tree, &mut diagnostics);
 
         let mut worlds = Vec::new();
         for ((name, found), levels) in found_worlds.into_iter().zip(world_levels) {
@@ -158,6 +155,7 @@ impl Project {
             material,
             catalogue,
             atlases,
+            files,
             worlds,
             animated,
         };

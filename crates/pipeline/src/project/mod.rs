@@ -4,10 +4,12 @@
 
 mod animations;
 mod atlases;
+pub mod budget;
 mod catalogue;
 mod discover;
 mod expand;
 mod exports;
+mod files;
 mod folder;
 mod frames;
 mod implicit;
@@ -28,6 +30,7 @@ mod rules;
 mod settings;
 mod sheets;
 mod sprites;
+mod storage;
 mod style;
 pub mod tree;
 mod world_files;
@@ -44,11 +47,12 @@ pub use self::load::{MANIFEST_NAME, find_manifest};
 pub use self::parts::Part;
 pub use self::profile::Profile;
 pub use self::settings::Settings;
+pub use self::storage::Storage;
 pub use self::style::Style;
 pub use self::tree::SourceFile;
 pub use self::worlds::World;
 pub use crate::manifest::document::Document;
-pub use crate::manifest::{FileNames, Filter};
+pub use crate::manifest::{FileNames, Filter, Group};
 
 pub struct Project {
     pub document: Document,
@@ -60,6 +64,8 @@ pub struct Project {
     pub catalogue: Catalogue,
     /// Every atlas that has sprites.
     pub atlases: BTreeMap<String, Atlas>,
+    /// The files to copy, by id.
+    pub files: BTreeMap<String, SourceFile>,
     pub worlds: Vec<World>,
     /// The names of the PNG and WebP files that have several frames.
     pub animated: Vec<String>,
@@ -77,13 +83,14 @@ pub struct Sprite {
 }
 
 impl Project {
-    /// Every picture, placement file and level, and the layout lock.
+    /// Every picture, file to copy, placement file and level, and the layout lock.
     pub fn sources(&self) -> impl Iterator<Item = &SourceFile> {
         let sprites = self.catalogue.sprites.iter();
         let pictures = sprites.flat_map(|sprite| &sprite.files).map(|(_, file)| file);
         let placements = self.worlds.iter().flat_map(|world| &world.files);
         let levels = self.worlds.iter().flat_map(|world| &world.levels);
         let level_files = levels.map(|level| &level.source.file);
-        pictures.chain(placements).chain(level_files).chain(&self.settings.layout_lock)
+        let others = self.files.values().chain(placements).chain(level_files);
+        pictures.chain(others).chain(&self.settings.layout_lock)
     }
 }

@@ -83,6 +83,7 @@ impl Metadata {
             && self.layers == other.layers
             && self.size_in_layer == other.size_in_layer
             && self.is_implicit == other.is_implicit
+            && self.part.area.is_some() == other.part.area.is_some()
             && self.sheet_id.is_some() == other.sheet_id.is_some()
             && supersample(self) == supersample(other)
     }

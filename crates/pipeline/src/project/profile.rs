@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use assetc_image::texture::{Codec, Effort, Format};
+use assetc_image::texture::Effort;
 use assetc_runtime::diagnostic::Diagnostic;
 
-use crate::export::Export;
+use super::budget::{Budget, Limit, Limits};
+use super::storage::{Storage, StorageKeys};
+use crate::export::{Export, Exporter};
 use crate::hints::suggest;
 use crate::manifest;
 use crate::manifest::Filter;
@@ -22,14 +24,18 @@ pub struct Profile {
     pub filter: Filter,
     pub premultiplied: bool,
     pub effort: Effort,
-    pub format: Format,
-    pub codec: Codec,
+    /// For the atlases that do not say otherwise.
+    pub storage: Storage,
+    pub(super) storage_keys: StorageKeys,
+    /// The storage and the scale that it gives single atlases.
+    pub(super) atlases: BTreeMap<String, (StorageKeys, Option<f64>)>,
+    pub max_size: Option<u32>,
     pub mipmaps: u32,
+    pub mipmap_files: Option<bool>,
     pub lossless_material: bool,
     pub normal_pages: bool,
     pub exports: BTreeSet<Export>,
-    /// The limits on pages, GPU memory and file bytes, each with its span in the manifest.
-    pub budget: [Option<(u64, Range<usize>)>; 3],
+    pub budget: Budget,
     /// Where the exports were asked for.
     pub(super) exports_span: Range<usize>,
 }
@@ -107,25 +113,83 @@ impl<'a> InheritanceChain<'a> {
         Effort::default()
     }
 
+    fn tables(&self) -> impl Iterator<Item = &'a manifest::Profile> {
+        self.0.iter().filter_map(|link| link.table)
+    }
+
+    fn budget(&self) -> Budget {
+        let limit = |path: &[&str], get: &dyn Fn(&manifest::Budget) -> Option<u64>| {
+            let amount = self.get(|table| get(table.budget.as_ref()?))?;
+            Some(Limit { amount, span: self.span(&[&["budget"], path].concat()) })
+        };
+        Budget {
+            output: Limits {
+                pages: limit(&["pages"], &|budget| Some(budget.pages?.0.into())),
+                gpu_memory: limit(&["gpu_memory"], &|budget| Some(budget.gpu_memory?.0)),
+                bytes: limit(&["bytes"], &|budget| Some(budget.bytes?.0)),
+            },
+            view: Limits {
+                pages: limit(&["view", "pages"], &|budget| {
+                    Some(budget.view.as_ref()?.pages?.0.into())
+                }),
+                gpu_memory: limit(&["view", "gpu_memory"], &|budget| {
+                    Some(budget.view.as_ref()?.gpu_memory?.0)
+                }),
+                bytes: limit(&["view", "bytes"], &|budget| Some(budget.view.as_ref()?.bytes?.0)),
+            },
+            view_size: self.get(|table| Some(table.budget.as_ref()?.view.as_ref()?.size?.0)),
+        }
+    }
+
+    fn atlases(&self) -> BTreeMap<String, (StorageKeys, Option<f64>)> {
+        let mut atlases = BTreeMap::<_, (StorageKeys, Option<f64>)>::new();
+        for (name, table) in self.tables().flat_map(|table| table.atlas.iter().flatten()) {
+            let (keys, scale) = atlases.entry(name.clone()).or_default();
+            *keys = keys.or(StorageKeys::of_profile_atlas(table));
+            *scale = scale.or(table.scale.map(|scale| scale.0));
+        }
+        atlases
+    }
+
+    /// Reports the keys that do not go together.
+    fn check(&self, diagnostics: &mut Diagnostics<'_>) {
+        let profile = self.profile();
+        if let Some(error) = profile.storage_keys.codec_error(profile.storage) {
+            diagnostics.add(&self.span(&["codec"]), error);
+        }
+        // A profile may change the format, and leave the other keys that it inherits unused.
+        let own_keys = self.0[0].table.map(StorageKeys::of_profile).unwrap_or_default();
+        for (key, error) in own_keys.errors(profile.storage) {
+            diagnostics.add(&self.span(&[key]), error);
+        }
+        if !profile.budget.view.is_empty() && profile.budget.view_size.is_none() {
+            let error = Diagnostic::error("missing-key", "the view budget has no `size`");
+            let hint = "add the size of the game's view, such as `size = [1920, 1080]`";
+            diagnostics.add(&self.span(&["budget", "view"]), error.hint(hint));
+        }
+    }
+
     fn profile(&self) -> Profile {
-        let limits = [
-            ("pages", self.get(|table| Some(u64::from(table.budget.as_ref()?.pages?.0)))),
-            ("gpu_memory", self.get(|table| Some(table.budget.as_ref()?.gpu_memory?.0))),
-            ("bytes", self.get(|table| Some(table.budget.as_ref()?.bytes?.0))),
-        ];
+        let storage_keys = self
+            .tables()
+            .map(StorageKeys::of_profile)
+            .fold(StorageKeys::default(), StorageKeys::or);
         Profile {
             name: self.0[0].name.to_owned(),
             scale: self.get(|table| table.scale).map_or(1.0, |scale| scale.0),
             filter: self.get(|table| table.filter).unwrap_or_default(),
             premultiplied: self.get(|table| table.premultiplied).unwrap_or(false),
             effort: self.effort(),
-            format: self.get(|table| table.format).unwrap_or_default(),
-            codec: self.get(|table| table.codec).unwrap_or_default(),
+            storage: storage_keys.resolve(),
+            storage_keys,
+            atlases: self.atlases(),
+            max_size: self.get(|table| table.max_size).map(|size| size.0),
+            mipmap_files: self.get(|table| table.mipmap_files),
             mipmaps: self.get(|table| table.mipmaps).map_or(0, |levels| levels.0),
             lossless_material: self.get(|table| table.lossless_material).unwrap_or(false),
             normal_pages: self.get(|table| table.normal_pages).unwrap_or(false),
             exports: self.get(|table| table.exports.clone()).into_iter().flatten().collect(),
-            budget: limits.map(|(key, limit)| Some((limit?, self.span(&["budget", key])))),
+            budget: self.budget(),
             exports_span: self.span(&["exports"]),
         }
     }
@@ -157,11 +221,7 @@ pub fn check<'a>(
             diagnostics.add(&location.key(name).name, error.hint(hint));
         }
         match InheritanceChain::new(name, tables, location) {
-            Ok(chain) => {
-                if let Err(error) = chain.profile().check_codec() {
-                    diagnostics.add(&chain.span(&["codec"]), error);
-                }
-            }
+            Ok(chain) => chain.check(diagnostics),
             Err(error) => diagnostics.add(&location.key(name).key("inherits").span, error),
         }
     }
@@ -184,19 +244,8 @@ fn is_valid_name(name: &str) -> bool {
 }
 
 impl Profile {
-    fn check_codec(&self) -> Result<(), Diagnostic> {
-        let Some(codec) = self.codec.name() else { return Ok(()) };
-        if self.format == Format::Ktx2 || (self.format == Format::Dds && self.codec == Codec::Bc7) {
-            return Ok(());
-        }
-        let message = format!("a `{}` file cannot hold `{codec}`", self.format.extension());
-        let hint = "set `format = \"ktx2\"` in the same profile, or `codec = \"none\"`";
-        Err(Diagnostic::error("bad-profile", message).hint(hint))
-    }
-
-    /// The side of a block of texels.
-    pub fn block(&self) -> u32 {
-        if self.codec == Codec::None { 1 } else { 4 }
+    pub fn exporters(&self) -> impl Iterator<Item = &'static Exporter> {
+        self.exports.iter().map(|export| export.exporter())
     }
 
     /// Describes the settings that decide where sprites go. Profiles that agree on them share a locked layout.
@@ -208,8 +257,15 @@ impl Profile {
         if self.mipmaps > 0 {
             text += &format!(", {} mipmaps", self.mipmaps);
         }
-        if self.block() > 1 {
-            text += ", blocks";
+        text += self.storage.geometry();
+        if let Some(size) = self.max_size {
+            text += &format!(", pages of {size}");
+        }
+        for (name, (keys, scale)) in &self.atlases {
+            let storage = keys.or(self.storage_keys).resolve().geometry();
+            if scale.is_some() || storage != self.storage.geometry() {
+                text += &format!("; {name}: scale {}{storage}", scale.unwrap_or(1.0));
+            }
         }
         text
     }

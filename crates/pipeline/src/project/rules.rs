@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use assetc_image::sprite::{AO, COLOR, HEIGHT, LayerSettings, NORMAL};
 use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index::Wrap;
 use assetc_runtime::material::{Material, NORMAL_X};
 
 use super::discover::FoundSprite;
@@ -167,6 +168,11 @@ impl<'a> Table<'a> {
     ) -> Self {
         let fps = settings.fps.map(|fps| fps.0);
         let mut table = Self { layers: BTreeMap::new(), settings, location: location.clone(), fps };
+        if settings.wrap == Some(Wrap::Repeat) && settings.standalone == Some(false) {
+            let error = Diagnostic::error("bad-value", "only a standalone texture can repeat");
+            let hint = "remove `wrap`, or set `standalone = true`";
+            diagnostics.add(&location.key("wrap").span, error.hint(hint));
+        }
         if let Some(blend) = &settings.model.blend {
             let layer = LayerTable { file: Some(blend.clone()), ..LayerTable::default() };
             table.add_layer(COLOR, &layer, &location.key("blend"), diagnostics);

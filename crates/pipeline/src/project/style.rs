@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use assetc_image::sprite::{AO, COLOR, HEIGHT, LayerSettings, NORMAL, Recipe};
-use assetc_runtime::index::Borders;
+use assetc_runtime::index::{Borders, Wrap};
 use assetc_runtime::material::Material;
 
+use super::atlases::AtlasTables;
 use super::layer_source::LayerSource;
 use super::parts::Metadata;
 use super::pattern::{ID_PLACEHOLDER, Pattern};
@@ -23,6 +24,8 @@ pub struct Style {
     pub(super) atlas_table: String,
     /// The side of the page that it needs, if it is a layer's picture that its own atlas is too small for.
     pub(super) large_page_side: Option<u32>,
+    /// Whether it is a texture of its own.
+    pub is_standalone: bool,
     pub pivot: [f64; 2],
     /// Nine-slice borders, and their span in the manifest.
     pub borders: Option<(Borders, Range<usize>)>,
@@ -39,7 +42,7 @@ pub struct Style {
 #[derive(Clone, Copy)]
 pub struct StyleContext<'a> {
     pub material: &'a Material,
-    pub atlases: &'a BTreeMap<String, Atlas>,
+    pub atlases: &'a AtlasTables,
     pub profile: &'a Profile,
 }
 
@@ -85,10 +88,12 @@ impl<'s, 'a> TableStack<'s, 'a> {
     pub fn style(&self, context: StyleContext<'_>, metadata: &Metadata, file_id: &str) -> Style {
         let StyleContext { material, atlases, profile } = context;
         let mut atlas = self.atlas().replace(ID_PLACEHOLDER, file_id);
-        let atlas_table =
-            if atlases.contains_key(&atlas) { &atlas } else { self.atlas() }.to_owned();
-        let settings @ Atlas { trim, bleed, .. } =
-            atlases.get(&atlas_table).copied().unwrap_or_default();
+        let atlas_table = if atlases.has(&atlas) { &atlas } else { self.atlas() }.to_owned();
+        let settings @ Atlas { trim, bleed, scale, .. } = atlases.get(&atlas_table);
+        let wraps = self.get(|settings| settings.wrap) == Some(Wrap::Repeat);
+        // Only a whole texture can wrap. The tiles that a level cuts from one are packed as usual.
+        let is_standalone = self.get(|settings| settings.standalone).unwrap_or(wraps)
+            && (metadata.sheet_id.is_none() || metadata.part.area.is_none());
         let supersample = match &metadata.shot {
             Some(shot) => shot.settings.supersample,
             None => self.get(|settings| settings.supersample).map_or(1, |factor| factor.0),
@@ -99,30 +104,33 @@ impl<'s, 'a> TableStack<'s, 'a> {
         let layers = layer_settings(&sources, metadata);
         let has_material = layers.keys().any(|name| name != COLOR && name != AO);
         let filter = self.get(|settings| settings.filter).unwrap_or(profile.filter);
-        let is_resized = supersample != 1 || profile.scale != 1.0;
+        let is_resized = supersample != 1 || scale != 1.0;
 
         // Padding would leave a nine-slice with a soft edge, and a tile with a seam.
         let has_part_texels = |size: [u32; 2]| size.iter().any(|side| side % supersample != 0);
-        let fills_frame = (is_nine_slice && profile.scale != 1.0)
+        let fills_frame = (is_standalone && is_resized)
+            || (is_nine_slice && scale != 1.0)
             || metadata.size_in_layer.is_some_and(has_part_texels);
 
         // Settings that change nothing are left out, so that profiles share the cached sprite.
         let recipe = Recipe {
             supersample: supersample as usize,
-            scale: profile.scale,
+            scale,
             nearest: filter == Filter::Nearest && is_resized,
             fills_frame,
             mask_threshold: self.get(|settings| settings.mask_threshold).map(|alpha| alpha.0),
             hard_alpha: self.get(|settings| settings.hard_alpha).unwrap_or(false),
             // Engines measure a nine-slice's borders from the edges of what is stored.
-            trim: trim && !is_nine_slice,
+            trim: trim && !is_nine_slice && !is_standalone,
             bleed,
+            wraps: wraps && is_standalone,
             layers,
             data_layers: metadata.layers.clone(),
             material: has_material.then(|| material.clone()),
         };
         let mut large_page_side = None;
         if metadata.is_implicit
+            && !is_standalone
             && let Some([width, height]) = metadata.size_in_layer
         {
             let side = recipe.scaled_side(width.max(height).div_ceil(supersample) as usize);
@@ -138,6 +146,7 @@ impl<'s, 'a> TableStack<'s, 'a> {
             atlas,
             atlas_table,
             large_page_side,
+            is_standalone,
             pivot: self.pivot(metadata),
             // A nine-slice is stretched in parts, which one polygon could not follow.
             mesh: if is_nine_slice { None } else { mesh },

@@ -166,6 +166,7 @@ impl DrawList {
                 let Some(placed) = Placed::new(&object, world, frame.table)? else { continue };
                 let number = |layer: Option<&Layer>| layer.map(|layer| layer.number);
                 if number(placed.layer.filter(scrolls_apart)) == number(searched)
+                    && !placed.is_hidden()
                     && placed.layer.is_none_or(is_shown)
                     && keep(&object)
                 {
@@ -235,13 +236,8 @@ impl Frame<'_> {
     }
 
     fn shows(&self, layer: &Layer, visibility: &FxHashMap<usize, bool>) -> bool {
-        // Parallax or repetition would bring a distant level's sky into view.
-        let travels = (self.position.is_some() && layer.has_parallax())
-            || matches!(&layer.content, LayerContent::Image(image) if image.repeat != [false; 2]);
-        if travels
-            && self.table.levels.len() > 1
-            && let Some(level) = layer.level
-            && !self.table.levels[level].bounds.intersects(&self.camera.whole_view())
+        if let Some(level) = self.table.confining_level(layer, self.position.is_some())
+            && !level.intersects(&self.camera.whole_view())
         {
             return false;
         }

@@ -22,10 +22,14 @@ mod canvas;
 mod fit;
 mod list;
 mod objects;
+mod page_view;
+#[doc(hidden)]
+pub mod scan;
 mod sprite_table;
 mod tiles;
 
 pub use self::list::DrawList;
+pub use self::page_view::{PageChange, PageView};
 pub use self::sprite_table::SpriteTable;
 #[cfg(feature = "saves")]
 use crate::world::Save;

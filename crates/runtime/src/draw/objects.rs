@@ -28,13 +28,13 @@ pub fn sort(items: &mut [Item]) {
 /// An object that has a sprite, with its layer and its place in that.
 pub struct Placed<'a> {
     object: &'a Object<'a>,
-    sprite: &'a str,
+    pub sprite: &'a str,
     /// None for the layer of the objects that are in no other, which is drawn last.
     pub layer: Option<&'a Layer>,
     layer_number: usize,
     style: Option<&'a Style>,
     /// What an animated tile shows instead of its sprite.
-    frames: &'a [Frame],
+    pub frames: &'a [Frame],
     /// With y down.
     pose: Pose,
     sort_y: f64,
@@ -42,7 +42,7 @@ pub struct Placed<'a> {
 }
 
 impl<'a> Placed<'a> {
-    /// Returns `None` for an object that is never drawn.
+    /// Returns `None` for an object that has no sprite.
     #[inline]
     pub fn new(
         object: &'a Object<'a>,
@@ -57,7 +57,6 @@ impl<'a> Placed<'a> {
         let style = record.map(|record| table.style(record.style)).transpose()?;
         let mut frames = style.map_or(&[][..], |style| &style.frames);
         let mut number = match style {
-            Some(style) if style.hidden => return Ok(None),
             Some(style) => Some(style.layer),
             None if table.object_layers.is_empty() => None,
             None => object.layer().and_then(|name| table.object_layers.get(name)).copied(),
@@ -84,6 +83,11 @@ impl<'a> Placed<'a> {
             sort_y: record.map_or(pose.position[1], |record| record.sort_y),
             order: record.map_or(u32::MAX, |record| record.order),
         }))
+    }
+
+    #[inline]
+    pub fn is_hidden(&self) -> bool {
+        self.style.is_some_and(|style| style.hidden)
     }
 
     #[inline]

@@ -73,7 +73,8 @@ impl SpriteTable {
         for (id, sprite) in &index.sprites {
             let Some(&(first, pages)) = first_pages.get(&sprite.atlas) else { continue };
             let Some(page) = pages.get(sprite.page as usize) else { continue };
-            let entry = Entry::new(id, sprite, first + sprite.page, page, index.scale);
+            let scale = index.scale_of(&sprite.atlas);
+            let entry = Entry::new(id, sprite, first + sprite.page, page, scale);
             let named = Named { frame: entry.frame, sprite: entries.len() as u32, animation: None };
             names.insert(entry.id.clone(), named);
             entries.push(entry);

@@ -341,6 +341,18 @@ impl LevelTable {
         self.styles.get(number as usize).ok_or(Error::Malformed("an object's style is missing"))
     }
 
+    /// Returns the bounds of a layer's level, if the layer is drawn only while those are in view.
+    /// Otherwise parallax or repetition would bring a distant level's sky into view.
+    pub fn confining_level(&self, layer: &Layer, has_parallax: bool) -> Option<Rect> {
+        let repeats =
+            matches!(&layer.content, LayerContent::Image(image) if image.repeat != [false; 2]);
+        if self.levels.len() > 1 && (repeats || (has_parallax && layer.has_parallax())) {
+            Some(self.levels[layer.level?].bounds)
+        } else {
+            None
+        }
+    }
+
     /// Returns the ids of the sprites that layers and animated tiles show, with repeats.
     pub fn sprites(&self) -> impl Iterator<Item = &str> {
         let images = self.layers.iter().filter_map(|layer| match &layer.content {

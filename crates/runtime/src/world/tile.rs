@@ -79,10 +79,14 @@ impl Tile {
     /// Returns the box around all that the tile draws or collides with, relative to its cell.
     #[doc(hidden)]
     pub fn reach(&self) -> Rect {
-        let transforms = self.frames.iter().filter_map(|frame| frame.transform);
-        let drawn = transforms.chain([self.transform]).map(|transform| transform.bounds());
         let points = self.shapes.iter().flat_map(|shape| &shape.points);
-        Rect::around(drawn).union(Rect::around_points(points.copied()))
+        self.drawn_bounds().union(Rect::around_points(points.copied()))
+    }
+
+    /// Returns the box around all that the tile draws, relative to its cell.
+    pub(crate) fn drawn_bounds(&self) -> Rect {
+        let transforms = self.frames.iter().filter_map(|frame| frame.transform);
+        Rect::around(transforms.chain([self.transform]).map(|transform| transform.bounds()))
     }
 }
 

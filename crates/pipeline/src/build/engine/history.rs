@@ -9,6 +9,8 @@ use assetc_runtime::material::Material;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
+use crate::build::output::Output;
+use crate::build::output::artifact::Role;
 use crate::build::steps::atlases::Atlas;
 use crate::build::steps::sprites::BakedSprite;
 use crate::build::steps::worlds::BuiltWorld;
@@ -58,6 +60,7 @@ struct Published {
     sprites: BTreeMap<String, (BakedSprite, [f64; 2], Option<Borders>)>,
     pages: BTreeMap<PageId, Vec<Digest>>,
     worlds: BTreeMap<String, Digest>,
+    files: BTreeMap<String, Digest>,
 }
 
 impl History {
@@ -120,6 +123,7 @@ impl History {
         &self,
         atlases: &[Atlas<'_>],
         worlds: &[(&str, &BuiltWorld)],
+        output: &Output<'_>,
     ) -> Changed {
         let mut sprites = Vec::new();
         let mut pages = BTreeMap::new();
@@ -134,8 +138,14 @@ impl History {
             }
         }
         let worlds = worlds.iter().map(|&(name, world)| (name.to_owned(), world.content.digest));
-        let now =
-            Published { sprites: sprites.into_iter().collect(), pages, worlds: worlds.collect() };
+        let mut files = BTreeMap::new();
+        for artifact in output.artifacts.values() {
+            if let Role::File { id } = artifact.role {
+                files.insert(id.to_owned(), artifact.data.digest());
+            }
+        }
+        let sprites = sprites.into_iter().collect();
+        let now = Published { sprites, pages, worlds: worlds.collect(), files };
 
         let mut seen = self.seen();
         let last = seen.published.take().unwrap_or_default();
@@ -143,6 +153,7 @@ impl History {
             sprites: differences(&last.sprites, &now.sprites),
             pages: differences(&last.pages, &now.pages),
             worlds: differences(&last.worlds, &now.worlds),
+            files: differences(&last.files, &now.files),
         };
         for removed in changed.sprites.iter().filter(|id| !now.sprites.contains_key(*id)) {
             seen.sprites.remove(removed);

@@ -1,12 +1,16 @@
 //! An output file, as a step returns it.
 
-use std::io::Write;
+use std::collections::BTreeSet;
+use std::io::{self, Write};
 
 use assetc_image::texture::Plane;
+use assetc_runtime::index::Wrap;
 use assetc_runtime::world::levels::Signature;
 
 use super::content::Content;
-use crate::cache::{Digest, Store, StoreError};
+use crate::build::engine::context::{Context, Stop};
+use crate::cache::Digest;
+use crate::project::SourceFile;
 
 pub struct Artifact<'a> {
     /// Its file name before any hash is put in. It must be plain: see [`super::names`].
@@ -23,6 +27,9 @@ pub enum Role<'a> {
         plane: &'a Plane,
         mip_level: u32,
         size: [u32; 2],
+        wrap: Wrap,
+        /// Of the whole page.
+        gpu_bytes: u64,
     },
     Shader {
         language: &'static str,
@@ -33,6 +40,11 @@ pub enum Role<'a> {
         cells: u64,
         hash: Digest,
         signature: Signature,
+        shown: &'a BTreeSet<String>,
+    },
+    /// A source that is copied as it is.
+    File {
+        id: &'a str,
     },
     Export {
         key: &'static str,
@@ -57,7 +69,7 @@ impl Role<'_> {
             Self::World { .. } => 0,
             // An open editor may import a page as soon as it appears.
             Self::Sidecar { .. } => 1,
-            Self::Texture { .. } | Self::Shader { .. } => 2,
+            Self::Texture { .. } | Self::Shader { .. } | Self::File { .. } => 2,
             // These name the others.
             Self::Export { .. } => 3,
             Self::Index => 4,
@@ -69,6 +81,12 @@ pub enum Data<'a> {
     Cached(&'a Content),
     /// A file that is quicker to make again than to cache.
     InMemory(Vec<u8>, Digest),
+    /// A source of any size, which goes straight from its file to the output.
+    Source {
+        file: &'a SourceFile,
+        digest: Digest,
+        size: u64,
+    },
 }
 
 impl Data<'_> {
@@ -80,7 +98,7 @@ impl Data<'_> {
     pub fn digest(&self) -> Digest {
         match self {
             Self::Cached(content) => content.digest,
-            Self::InMemory(_, digest) => *digest,
+            Self::InMemory(_, digest) | Self::Source { digest, .. } => *digest,
         }
     }
 
@@ -88,24 +106,41 @@ impl Data<'_> {
         match self {
             Self::Cached(content) => content.size,
             Self::InMemory(bytes, _) => bytes.len() as u64,
+            Self::Source { size, .. } => *size,
         }
     }
 
-    /// The outer error is the cache's, and the inner one is the writer's.
+    /// The inner error is the writer's.
     pub fn write_to(
         &self,
-        store: &Store,
+        context: &Context<'_>,
         out: &mut impl Write,
-    ) -> Result<std::io::Result<()>, StoreError> {
+    ) -> Result<io::Result<()>, Stop> {
         match self {
             Self::InMemory(bytes, _) => Ok(out.write_all(bytes)),
             Self::Cached(content) => {
                 for &part in &content.parts {
-                    if let Err(error) = out.write_all(&store.get(part)?) {
+                    if let Err(error) = out.write_all(&context.store.get(part)?) {
                         return Ok(Err(error));
                     }
                 }
                 Ok(Ok(()))
+            }
+            Self::Source { file, digest, .. } => {
+                let copy = |input: &mut (dyn io::Read + Send)| {
+                    let mut buffer = vec![0; 1 << 18];
+                    while let count @ 1.. = input.read(&mut buffer)? {
+                        if let Err(error) = out.write_all(&buffer[..count]) {
+                            return Ok(Err(error));
+                        }
+                    }
+                    Ok(Ok(()))
+                };
+                match context.inputs.stream(&file.path, copy) {
+                    Ok((copied, written)) if copied == *digest => Ok(written),
+                    Ok(_) => Err(Stop::SourceChanged),
+                    Err(error) => Err(file.unreadable(&error).into()),
+                }
             }
         }
     }

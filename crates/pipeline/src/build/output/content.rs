@@ -1,14 +1,18 @@
 //! An output file as the cache holds it: a list of blobs, so that it is never in memory whole.
 
+use std::io::Write;
+
+use assetc_runtime::world::World;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::build::engine::context::Stop;
-use crate::cache::{Digest, Store};
+use crate::cache::{Digest, Store, StoreError};
 
 const PART_SIZE: usize = 4 << 20;
 /// How many parts are read in one task. A band of a page is too small for a task of its own.
 const GROUP: usize = 4;
+const RESIDENT_WORLD_BYTES: usize = 128 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Content {
@@ -25,6 +29,22 @@ impl Content {
 
     pub fn is_in(&self, store: &Store) -> bool {
         self.parts.iter().map(|&part| store.size_of(part)).sum::<Option<u64>>() == Some(self.size)
+    }
+
+    /// A world may be far larger than the memory, so it is mapped from a temporary copy.
+    pub fn open_world(&self, store: &Store) -> Result<World<'static>, StoreError> {
+        let world = if let [part] = self.parts[..] {
+            World::from_bytes(store.get(part)?)
+        } else {
+            let mut file = store.scratch().map_err(StoreError::Write)?;
+            for &part in &self.parts {
+                file.write_all(&store.get(part)?).map_err(StoreError::Write)?;
+            }
+            World::from_file(&file)
+        };
+        let mut world = world.map_err(|_| StoreError::Damaged)?;
+        world.limit_memory(RESIDENT_WORLD_BYTES);
+        Ok(world)
     }
 
     pub fn from_parts(store: &Store, parts: Vec<Digest>) -> Result<Self, Stop> {

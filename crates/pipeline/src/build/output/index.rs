@@ -1,12 +1,14 @@
 //! The index: what it says of the project, of each sprite and of each artifact.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use assetc_image::atlas::Place;
 use assetc_image::sprite::Outline;
 use assetc_image::texture::Plane;
 use assetc_runtime::index::{self, Borders, Index};
 use assetc_runtime::world::Rect;
 
-use super::artifact::Role;
+use super::artifact::{Artifact, Role};
 use crate::build::steps::atlases::Atlas;
 use crate::build::steps::meshes::Meshes;
 use crate::project::{Project, Sprite};
@@ -18,13 +20,21 @@ pub fn describe(project: &Project, atlases: &[Atlas<'_>], mut meshes: Meshes<'_>
     index.format = index::FORMAT;
     index.scale = profile.scale;
     index.premultiplied = profile.premultiplied;
-    index.codec = profile.codec.name().map(str::to_owned);
+    index.codec = profile.storage.codec.name().map(str::to_owned);
     index.mipmaps = profile.mipmaps;
     index.material = project.material.clone();
     index.animations = project.catalogue.animations.clone();
 
     let mut sprites = Vec::with_capacity(project.catalogue.sprites.len());
     for atlas in atlases {
+        let settings = &project.atlases[atlas.name];
+        let entry = index.atlases.entry(atlas.name.to_owned()).or_default();
+        if settings.scale != profile.scale {
+            entry.scale = Some(settings.scale);
+        }
+        if settings.storage.codec != profile.storage.codec {
+            entry.codec = Some(settings.storage.codec.name().unwrap_or("none").to_owned());
+        }
         for (sprite, baked, place) in &atlas.sprites {
             let mut entry = describe_sprite(sprite, &baked.outline, place);
             entry.mesh = meshes.remove(&*sprite.id);
@@ -39,11 +49,15 @@ pub fn describe(project: &Project, atlases: &[Atlas<'_>], mut meshes: Meshes<'_>
 }
 
 /// Lists a file in the place that its role gives it.
-pub fn list(index: &mut Index, file: String, role: &Role<'_>) {
-    match *role {
-        Role::Texture { atlas, page, plane, mip_level, size } => {
+pub fn list(index: &mut Index, artifact: &Artifact<'_>) {
+    let file = artifact.name.clone();
+    match artifact.role {
+        Role::Texture { atlas, page, plane, mip_level, size, wrap, gpu_bytes } => {
             let pages = &mut index.atlases.entry(atlas.to_owned()).or_default().pages;
             let mut entry = grow_to(pages, page);
+            entry.wrap = wrap;
+            entry.bytes += artifact.data.size();
+            entry.gpu_bytes = gpu_bytes;
             if mip_level > 0 {
                 entry = grow_to(&mut entry.mipmaps, mip_level as usize - 1);
             }
@@ -61,19 +75,42 @@ pub fn list(index: &mut Index, file: String, role: &Role<'_>) {
         Role::Shader { language } => {
             index.shaders.insert(language.to_owned(), file);
         }
-        Role::World { name, objects, cells, hash, signature } => {
+        Role::World { name, objects, cells, hash, signature, shown } => {
+            let pages = pages_of(index, shown);
             let world = index.worlds.entry(name.to_owned()).or_default();
             world.file = file;
             world.objects = objects as u64;
             world.cells = cells;
             world.hash = format!("{hash:.16}");
             world.signature = signature;
+            world.pages = pages;
+        }
+        Role::File { id } => {
+            index.files.insert(id.to_owned(), file);
         }
         Role::Export { key } | Role::Sidecar { export: key } => {
             index.exports.entry(key.to_owned()).or_default().push(file);
         }
         Role::Index => {}
     }
+}
+
+/// The pages of some sprites and animations, by atlas.
+fn pages_of(index: &Index, names: &BTreeSet<String>) -> BTreeMap<String, Vec<u32>> {
+    let mut found = BTreeSet::new();
+    for name in names {
+        let ids = match index.animations.get(name) {
+            Some(animation) if !index.sprites.contains_key(name) => &animation.frames[..],
+            _ => std::slice::from_ref(name),
+        };
+        let sprites = ids.iter().filter_map(|id| index.sprites.get(id));
+        found.extend(sprites.map(|sprite| (&sprite.atlas, sprite.page)));
+    }
+    let mut pages = BTreeMap::<String, Vec<u32>>::new();
+    for (atlas, page) in found {
+        pages.entry(atlas.clone()).or_default().push(page);
+    }
+    pages
 }
 
 fn grow_to(pages: &mut Vec<index::Page>, number: usize) -> &mut index::Page {

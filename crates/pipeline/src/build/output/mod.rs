@@ -6,22 +6,21 @@
 pub mod artifact;
 pub(super) mod budget;
 pub(super) mod content;
+pub(super) mod files;
 pub(super) mod index;
 mod lines;
 pub mod lock;
 pub mod names;
 pub mod publish;
 
-use std::collections::BTreeMap;
-use std::io;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::OnceLock;
 
+use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::index::{FILE_NAME, Index};
-use assetc_runtime::world::World;
 
 use self::artifact::{Artifact, Data, Role};
-use crate::cache::{Store, StoreError};
 use crate::disk;
 use crate::export::{self, Exporter, sidecars};
 use crate::project::FileNames;
@@ -45,7 +44,7 @@ impl<'a> Output<'a> {
         if self.is_hashed(&artifact) {
             artifact.name = names::with_hash(&artifact.name, artifact.data.digest());
         }
-        index::list(&mut self.index, artifact.name.clone(), &artifact.role);
+        index::list(&mut self.index, &artifact);
         self.artifacts.insert(artifact.name.clone(), artifact);
     }
 
@@ -54,43 +53,47 @@ impl<'a> Output<'a> {
     }
 
     /// Runs an export on what has been added so far, and adds its files.
-    pub fn export(
-        &mut self,
-        exporter: &Exporter,
-        settings: export::Settings<'_>,
-        store: &Store,
-    ) -> Result<(), StoreError> {
+    pub fn export(&mut self, exporter: &Exporter, settings: export::Settings<'_>) {
         // Most engines know only one rate for an animation.
         let mut animations = self.index.animations.clone();
         for animation in animations.values_mut() {
             *animation = animation.with_constant_rate();
         }
         std::mem::swap(&mut self.index.animations, &mut animations);
-        let open_world = |name: &str| self.open_world(name, store);
-        let files = (exporter.write)(&export::Input {
-            index: &self.index,
-            settings,
-            open_world: &open_world,
-        });
+        let files = (exporter.write)(&export::Input { index: &self.index, settings });
         self.index.animations = animations;
 
         self.index.exports.entry(exporter.key.to_owned()).or_default();
-        for export::File { name, bytes } in files? {
+        for export::File { name, bytes } in files {
             self.add(Artifact {
                 name,
                 role: Role::Export { key: exporter.key },
                 data: Data::in_memory(bytes),
             });
         }
-        Ok(())
     }
 
-    /// A world may be far larger than the memory, so it is mapped from a temporary copy.
-    fn open_world(&self, name: &str, store: &Store) -> Result<World<'static>, StoreError> {
-        let artifact = &self.artifacts[&self.index.worlds[name].file];
-        let mut file = store.scratch().map_err(StoreError::Write)?;
-        artifact.data.write_to(store, &mut file)?.map_err(StoreError::Write)?;
-        World::from_file(&file).map_err(|error| StoreError::Write(io::Error::other(error)))
+    /// Adds the copied files. They come last, since they alone can take another file's name.
+    pub fn add_files(&mut self, files: Vec<Artifact<'a>>) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        if files.is_empty() {
+            return errors;
+        }
+        let mut taken = BTreeSet::from_iter(self.artifacts.keys().map(|name| name.to_lowercase()));
+        taken.insert(FILE_NAME.to_owned());
+        for artifact in files {
+            if !self.is_hashed(&artifact)
+                && taken.contains(&artifact.name)
+                && let Data::Source { file, .. } = artifact.data
+            {
+                let message = format!("the output has another file named `{}`", artifact.name);
+                let error = Diagnostic::error("duplicate-id", message).in_file(&file.name);
+                errors.push(error.hint("rename this one, or give its rule a `prefix`"));
+            } else {
+                self.add(artifact);
+            }
+        }
+        errors
     }
 
     /// Adds the sidecars that the exports need.
@@ -123,55 +126,5 @@ impl<'a> Output<'a> {
     /// Every artifact, with the index last.
     pub fn all(&self) -> impl Iterator<Item = &Artifact<'a>> {
         self.artifacts.values().chain([self.index()])
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use assetc_runtime::world::Rect;
-
-    use super::content::Content;
-    use super::*;
-
-    /// Writes the x of each object of `yard`, as a file of a kind that no other export has.
-    const POSITIONS: Exporter = Exporter {
-        key: "positions",
-        write: |input| {
-            let mut bytes = vec![0xFF, 0x00];
-            let world = (input.open_world)("yard")?;
-            for object in world.query(Rect::EVERYWHERE) {
-                bytes.extend(object.unwrap().position()[0].to_le_bytes());
-            }
-            Ok(vec![export::File { name: "positions.bin".to_owned(), bytes }])
-        },
-        ..Exporter::DEFAULT
-    };
-
-    #[test]
-    fn an_export_can_read_a_world_and_write_any_bytes() {
-        let fixture =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/format-1/output");
-        let file = fixture.join(&Index::open(&fixture).unwrap().worlds["yard"].file);
-        let objects = World::open(&file).unwrap().len();
-        let cache = tempfile::tempdir().unwrap();
-        let store = Store::open(cache.path());
-        let content = Content::from_bytes(&store, &std::fs::read(file).unwrap()).ok().unwrap();
-
-        let mut output = Output::new(Index::default(), FileNames::Hashed);
-        let role = Role::World {
-            name: "yard",
-            objects,
-            cells: 0,
-            hash: content.digest,
-            signature: Default::default(),
-        };
-        output.add(Artifact { name: "yard.world".to_owned(), role, data: Data::Cached(&content) });
-        let settings = export::Settings { nearest: false, java_package: "" };
-        assert!(output.export(&POSITIONS, settings, &store).is_ok());
-
-        assert_eq!(output.index.exports["positions"], ["positions.bin"]);
-        assert!(names::is_output_name("positions.bin"));
-        assert!(objects > 0);
-        assert_eq!(output.artifacts["positions.bin"].data.size() as usize, 2 + 8 * objects);
     }
 }

@@ -322,7 +322,7 @@ fn stage<'a>(context: &Context<'_>, artifact: &'a Artifact<'a>) -> Result<Staged
     let out = &context.project.settings.out;
     let failed = |error: io::Error| Stop::from(cannot_write(out, &error));
     let mut draft = Draft::new(out).map_err(failed)?;
-    artifact.data.write_to(context.store, &mut draft.file)?.map_err(failed)?;
+    artifact.data.write_to(context, &mut draft.file)?.map_err(failed)?;
     let written = draft.file.metadata().and_then(|metadata| metadata.modified()).map_err(failed)?;
     let modified = written - Duration::from_micros(1);
     // Where this fails or is rounded, the date will not match, and the next build hashes the file.

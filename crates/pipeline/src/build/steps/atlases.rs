@@ -1,51 +1,30 @@
-//! The layout stage: each distinct image of an atlas gets a place on a page.
+//! Atlases: sprites are grouped and laid out, and the groups' pages are numbered and painted.
 
 use std::sync::Arc;
 
-use assetc_image::atlas::{Layout, Margin, Packing, Pins, Place, Region};
-use assetc_image::sprite::NORMAL;
-use assetc_image::texture::{Codec, Plane, Spec};
+use assetc_image::atlas::{Margin, Place, Region};
+use assetc_image::texture::{Plane, level_size};
 use assetc_runtime::diagnostic::Diagnostic;
+use assetc_runtime::index::Wrap;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::{Deserialize, Serialize};
+use rustc_hash::FxHashMap;
 
-use super::pages;
-use super::pages::{Canvas, Page, PlacedImage, Textures};
+use super::layouts::{self, GroupLayout};
+use super::page_groups::{self, Member};
+use super::pages::{self, Canvas, Page, PlacedImage, Textures};
+use super::specs;
 use super::sprites::BakedSprite;
+use super::usage::Usage;
 use crate::build::engine::context::{Context, Stop};
-use crate::build::engine::explain::Change;
-use crate::build::engine::memo::{Done, Label, Step};
+use crate::build::engine::memo::Done;
 use crate::build::output::artifact::{Artifact, Data, Role};
 use crate::build::output::lock::{LockedAtlas, LockedLayout};
 use crate::build::output::names::file_stem;
 use crate::build::{Event, PageSummary, Stage};
-use crate::cache::Store;
-use crate::project::{Project, Sprite};
-
-#[derive(Serialize, Deserialize)]
-struct Inputs {
-    packing: Packing,
-    /// One for each distinct image, in the order of their first sprites.
-    sizes: Vec<[u32; 2]>,
-    pins: Option<Pins>,
-}
-
-impl Step for Inputs {
-    const STAGE: &'static str = "layout";
-    const VERSION: u32 = 3;
-    const IS_SHARED: bool = true;
-    type Output = Layout;
-
-    fn validate(&self, layout: &Layout, _: &Store) -> bool {
-        let max_pages = self.sizes.len() + self.pins.as_ref().map_or(0, |pins| pins.pages.len());
-        layout.pages.len() <= max_pages && self.packing.holds(&self.sizes, layout)
-    }
-}
+use crate::project::Sprite;
 
 pub struct Atlas<'p> {
     pub name: &'p str,
-    pub spec: Arc<Spec>,
     /// Sorted by id.
     pub sprites: Vec<(&'p Sprite, BakedSprite, Place)>,
     /// Each page, with the id of one sprite for each of its images.
@@ -59,7 +38,8 @@ impl Atlas<'_> {
     pub fn artifacts(&self) -> Vec<Artifact<'_>> {
         let mut artifacts = Vec::new();
         for (number, ((page, _), textures)) in self.pages.iter().zip(&self.textures).enumerate() {
-            for ((plane, mip_level), content) in self.spec.files().zip(&textures.output) {
+            let spec = &page.canvas.spec;
+            for ((plane, mip_level), content) in spec.files().zip(&textures.output) {
                 let mut name = format!("{}-{number}", file_stem(self.name));
                 match plane {
                     Plane::Color => {}
@@ -71,9 +51,16 @@ impl Atlas<'_> {
                 if mip_level > 0 {
                     name += &format!(".mip{mip_level}");
                 }
-                name += &format!(".{}", self.spec.format.extension());
-                let size = [page.canvas.width >> mip_level, page.height >> mip_level];
-                let role = Role::Texture { atlas: self.name, page: number, plane, mip_level, size };
+                name += &format!(".{}", spec.extension(plane));
+                let role = Role::Texture {
+                    atlas: self.name,
+                    page: number,
+                    plane,
+                    mip_level,
+                    size: level_size(page.size(), mip_level),
+                    wrap: page.standalone.unwrap_or_default(),
+                    gpu_bytes: spec.gpu_bytes(page.size()),
+                };
                 artifacts.push(Artifact { name, role, data: Data::Cached(content) });
             }
         }
@@ -83,7 +70,7 @@ impl Atlas<'_> {
     pub fn page_summaries(&self) -> Vec<PageSummary> {
         let mut summaries = Vec::new();
         for (number, (page, _)) in self.pages.iter().enumerate() {
-            let size @ [width, height] = [page.canvas.width, page.height];
+            let size @ [width, height] = page.size();
             let used: u32 =
                 page.images.iter().map(|image| image.region.width * image.region.height).sum();
             let files = self.textures.get(number).map_or(&[][..], |textures| &textures.output);
@@ -93,7 +80,7 @@ impl Atlas<'_> {
                 height,
                 occupancy: f64::from(used) / f64::from(width * height),
                 bytes: files.iter().map(|content| content.size).sum(),
-                gpu_bytes: self.spec.gpu_bytes(size),
+                gpu_bytes: page.canvas.spec.gpu_bytes(size),
             });
         }
         summaries
@@ -108,12 +95,14 @@ pub fn check_fit(
 ) -> Result<(), Diagnostic> {
     let name = &sprite.style.atlas;
     let [width, height] = baked.size();
-    let side = context.project.atlases[name].packing.page_side();
+    let atlas = &context.project.atlases[name];
+    let is_standalone = sprite.style.is_standalone;
+    let side = if is_standalone { atlas.max_texture_side() } else { atlas.packing.page_side() };
     if width.max(height) <= side {
         return Ok(());
     }
     let profile = &context.project.profile;
-    let scaled = if profile.scale == 1.0 {
+    let scaled = if atlas.scale == 1.0 {
         String::new()
     } else {
         format!(" at the scale of the profile `{}`", profile.name)
@@ -123,8 +112,14 @@ pub fn check_fit(
         sprite.id
     );
     let hint = match width.max(height).next_power_of_two() {
-        enough @ ..=16384 => {
-            format!("set `max_size = {enough}` under `[atlas.{name}]`, or make the sprite smaller")
+        enough @ ..=16384 if !is_standalone => {
+            let table = match profile.max_size {
+                Some(size) if size < enough => format!("profile.{}", profile.name),
+                _ => format!("atlas.{name}"),
+            };
+            format!(
+                "set `max_size = {enough}` under `[{table}]`, or give the sprite `standalone = true`"
+            )
         }
         _ => "make the sprite smaller: `max_size` goes up to 16384".to_owned(),
     };
@@ -135,137 +130,93 @@ pub fn check_fit(
 pub fn lay_out<'p>(
     context: &Context<'p>,
     baked: &[BakedSprite],
+    usage: &Usage,
     locked: &LockedLayout,
 ) -> Result<Vec<Atlas<'p>>, Stop> {
     let mut members: FxHashMap<&str, Vec<_>> = FxHashMap::default();
-    for (sprite, baked) in context.project.catalogue.sprites.iter().zip(baked) {
-        members.entry(&sprite.style.atlas).or_default().push((sprite, baked));
+    for (number, (sprite, &baked)) in
+        context.project.catalogue.sprites.iter().zip(baked).enumerate()
+    {
+        members.entry(&sprite.style.atlas).or_default().push(Member { number, sprite, baked });
     }
     let atlases = context.project.atlases.par_iter();
     atlases
-        .map(|(name, _)| lay_out_one(context, name, &members[&**name], locked.get(name)))
+        .map(|(name, _)| lay_out_one(context, name, &members[&**name], usage, locked.get(name)))
         .collect()
 }
 
 fn lay_out_one<'p>(
     context: &Context<'p>,
     name: &'p str,
-    members: &[(&'p Sprite, &BakedSprite)],
+    members: &[Member<'p>],
+    usage: &Usage,
     locked: Option<&LockedAtlas>,
 ) -> Result<Atlas<'p>, Stop> {
-    // Sprites with the same texels share one image.
-    let mut distinct = Vec::new();
-    let mut image_numbers = Vec::with_capacity(members.len());
-    let mut known = FxHashMap::with_capacity_and_hasher(members.len(), FxBuildHasher);
-    for &(sprite, baked) in members {
-        let number = *known.entry((&baked.texels, baked.size())).or_insert(distinct.len());
-        if number == distinct.len() {
-            distinct.push((sprite, baked));
-        }
-        image_numbers.push(number);
-    }
+    let groups = page_groups::divide(context, name, members, usage, locked)?;
+    let first =
+        groups.iter().position(|group| group.bundles.iter().any(|bundle| !bundle.is_empty()));
+    let lay_out = |(at, group)| layouts::lay_out(context, name, group, locked, Some(at) == first);
+    let layouts: Vec<_> =
+        groups.into_par_iter().enumerate().map(lay_out).collect::<Result<_, _>>()?;
+    let layouts = Vec::from_iter(layouts.into_iter().flatten());
+    let page_numbers = number_pages(&layouts);
 
     let settings = context.project.atlases[name];
-    let inputs = Inputs {
-        packing: settings.packing,
-        sizes: distinct.iter().map(|(_, baked)| baked.size()).collect(),
-        pins: locked.map(|locked| pins(locked, members, &image_numbers, distinct.len())),
+    let packed =
+        Vec::from_iter(members.iter().filter(|member| !member.sprite.style.is_standalone).copied());
+    // A locked page that has become empty keeps its number, which is in the names of those after it.
+    let side = settings.packing.page_length(1);
+    let canvas = Canvas {
+        width: side,
+        margin: Margin::new(&settings.packing, settings.bleed > 0),
+        spec: Arc::new(specs::packed(context.project, settings.storage, &packed)),
     };
-    let describe = |change: &Change| match change.path()[..] {
-        ["sizes"] => "the number of different sprites changed".to_owned(),
-        ["sizes", image, _] => {
-            format!("the outline of {} changed", distinct[image.parse().unwrap_or(0)].0.id)
-        }
-        ["pins", ..] => "the places in the layout lock differ".to_owned(),
-        _ => change.to_string(),
-    };
-    let label = Label {
-        name: &format!("atlas {name}"),
-        describe: &|changes| changes.iter().map(describe).collect(),
-    };
-    let work = || match &inputs.pins {
-        Some(pins) => Ok(inputs.packing.lay_out_around(&inputs.sizes, pins)),
-        None => Ok(inputs.packing.lay_out(&inputs.sizes)),
-    };
-    let layout = context.memo(Some(label), &inputs, work)?.output;
+    let empty = Page { canvas, height: side, images: Vec::new(), standalone: None };
+    let page_count = page_numbers.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+    let mut pages = vec![(empty, Vec::new()); page_count];
 
-    let spec = Arc::new(spec(context.project, members));
-    let margin = Margin::new(&settings.packing, settings.bleed > 0);
-    let mut pages = Vec::new();
-    for &[width, height] in &layout.pages {
-        let canvas = Canvas { width, margin, spec: spec.clone() };
-        pages.push((Page { canvas, height, images: Vec::new() }, Vec::new()));
-    }
-    for ((sprite, baked), place) in distinct.iter().zip(&layout.places) {
-        let (page, ids) = &mut pages[place.page as usize];
-        page.images
-            .push(PlacedImage { region: Region::new(*place, baked.size()), texels: baked.texels });
-        ids.push(&*sprite.id);
-    }
     let mut sprites = Vec::with_capacity(members.len());
-    for (&(sprite, baked), number) in members.iter().zip(image_numbers) {
-        sprites.push((sprite, *baked, layout.places[number]));
-    }
-    Ok(Atlas { name, spec, sprites, pages, textures: Vec::new() })
-}
-
-/// Where the layout lock has each distinct image.
-fn pins(
-    locked: &LockedAtlas,
-    members: &[(&Sprite, &BakedSprite)],
-    image_numbers: &[usize],
-    image_count: usize,
-) -> Pins {
-    let mut images: Vec<Option<(Place, [u32; 2])>> = vec![None; image_count];
-    for ((sprite, baked), &number) in members.iter().zip(image_numbers) {
-        // Of sprites that have become alike, one whose place still fits decides.
-        let is_settled = images[number].is_some_and(|(_, size)| size == baked.size());
-        if !is_settled && let Some(pin) = locked.pin(&sprite.id) {
-            images[number] = Some(pin);
+    for (layout, numbers) in layouts.iter().zip(&page_numbers) {
+        for (size, &number) in layout.pages.iter().zip(numbers) {
+            let (page, _) = &mut pages[number as usize];
+            [page.canvas.width, page.height] = *size;
         }
-    }
-    Pins { pages: locked.pages.clone(), images }
-}
-
-/// The textures that an atlas of these sprites needs.
-fn spec(project: &Project, members: &[(&Sprite, &BakedSprite)]) -> Spec {
-    let profile = &project.profile;
-    let recipes = || members.iter().map(|(sprite, _)| &sprite.style.recipe);
-    let has_layer = |layer: &str| recipes().any(|recipe| recipe.layers.contains_key(layer));
-    let mut planes = vec![Plane::Color];
-    if profile.codec != Codec::None && !profile.lossless_material {
-        if has_layer(NORMAL) {
-            planes.push(Plane::Normal);
-        }
-        for field in project.material.fields() {
-            if has_layer(&field.name) {
-                planes.push(Plane::Field(field.clone()));
+        for &(member @ Member { sprite, baked, .. }, place, is_first) in &layout.sprites {
+            let place = Place { page: numbers[place.page as usize], ..place };
+            let (page, ids) = &mut pages[place.page as usize];
+            if sprite.style.is_standalone {
+                page.canvas.margin = Margin { texels: 0, transparent: false };
+                page.canvas.spec = Arc::new(specs::standalone(context, settings.storage, member)?);
+                page.standalone =
+                    Some(if sprite.style.recipe.wraps { Wrap::Repeat } else { Wrap::Clamp });
             }
+            if is_first {
+                let region = Region::new(place, baked.size());
+                page.images.push(PlacedImage { region, texels: baked.texels });
+                ids.push(&*sprite.id);
+            }
+            sprites.push((sprite, baked, place));
         }
-    } else if recipes().any(|recipe| recipe.material.is_some()) {
-        planes.push(Plane::Material);
     }
+    if layouts.len() > 1 {
+        sprites.sort_by_key(|(sprite, ..)| &sprite.id);
+    }
+    Ok(Atlas { name, sprites, pages, textures: Vec::new() })
+}
 
-    let exporters = profile.exports.iter().map(|export| export.exporter());
-    let mut normal_planes: Vec<_> = exporters.filter_map(|exporter| exporter.normals).collect();
-    if profile.normal_pages {
-        normal_planes.push(&Plane::Normal);
+/// The number in the atlas of each page of each group. Locked pages keep theirs, and new ones fill the gaps.
+fn number_pages(layouts: &[GroupLayout<'_>]) -> Vec<Vec<u32>> {
+    let kept = |layout: &GroupLayout<'_>| {
+        Vec::from_iter(layout.locked_pages.iter().take(layout.pages.len()).copied())
+    };
+    let mut numbers = Vec::from_iter(layouts.iter().map(kept));
+    let mut taken = numbers.concat();
+    taken.sort_unstable();
+    let mut free = (0..).filter(|number| taken.binary_search(number).is_err());
+    for (numbers, layout) in numbers.iter_mut().zip(layouts) {
+        numbers.extend(free.by_ref().take(layout.pages.len() - numbers.len()));
     }
-    for plane in normal_planes {
-        // Every page gets one if any does, which Phaser needs.
-        if !planes.contains(plane) && project.catalogue.has_normals() {
-            planes.push(plane.clone());
-        }
-    }
-    Spec {
-        format: profile.format,
-        codec: profile.codec,
-        effort: profile.effort,
-        premultiplied: profile.premultiplied,
-        mipmaps: profile.mipmaps,
-        material: (planes.len() > 1).then(|| project.material.clone()),
-        planes,
-    }
+    numbers
 }
 
 /// Draws and encodes every page.

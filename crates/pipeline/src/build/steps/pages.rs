@@ -7,7 +7,8 @@ use assetc_image::atlas;
 use assetc_image::atlas::{Margin, Region};
 use assetc_image::sprite::{Texel, empty_material};
 use assetc_image::texture::png::Checksum;
-use assetc_image::texture::{Effort, Format, Spec, png};
+use assetc_image::texture::{Effort, Spec, Target, png};
+use assetc_runtime::index::Wrap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,13 +19,21 @@ use crate::build::output::content::Content;
 use crate::cache::{Digest, Store};
 
 /// The version of both steps, because a page is made of bands.
-const VERSION: u32 = 6;
+const VERSION: u32 = 7;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Page {
     pub canvas: Canvas,
     pub height: u32,
     pub images: Vec<PlacedImage>,
+    /// Set if the page is one whole image.
+    pub standalone: Option<Wrap>,
+}
+
+impl Page {
+    pub fn size(&self) -> [u32; 2] {
+        [self.canvas.width, self.height]
+    }
 }
 
 /// What all the bands of a page have in common.
@@ -136,8 +145,9 @@ pub fn build(
             .unwrap_or(vec!["the layout changed".to_owned()])
     };
     context.memo(Some(Label { name, describe: &describe }), page, || {
-        let Spec { format, effort, mipmaps, .. } = *page.canvas.spec;
-        if format != Format::Png || effort == Effort::Best || mipmaps > 0 {
+        let spec = &page.canvas.spec;
+        let is_plain = |(plane, level)| level == 0 && spec.target(plane) == Target::Png;
+        if spec.effort == Effort::Best || !spec.files().all(is_plain) {
             return super::textures::build(context, page);
         }
         let bands = encode_bands(context, page)?;

@@ -32,7 +32,8 @@ impl Step for Inputs {
 /// A file for each language, or none if no page has a packed material.
 pub fn build(context: &Context<'_>, atlases: &[Atlas<'_>]) -> Result<Vec<Content>, Stop> {
     let project = context.project;
-    if !atlases.iter().any(|atlas| atlas.spec.planes.contains(&Plane::Material)) {
+    let mut pages = atlases.iter().flat_map(|atlas| &atlas.pages);
+    if !pages.any(|(page, _)| page.canvas.spec.planes.contains(&Plane::Material)) {
         return Ok(Vec::new());
     }
     let label = Label { name: "shaders", describe: &|_| vec!["the material changed".to_owned()] };

@@ -1,6 +1,6 @@
 //! The world stage: parsed placements, levels and the frames of their sprites become a world file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use assetc_runtime::diagnostic::Diagnostic;
 use assetc_runtime::world::Rect;
@@ -41,12 +41,17 @@ pub struct BuiltWorld {
     pub content: Content,
     pub objects: usize,
     pub cells: u64,
+    pub levels: usize,
     signature: Signature,
+    /// The sprites and animations that its objects and layers show.
+    pub shown: BTreeSet<String>,
+    /// The sprites of each animated tile.
+    pub animated_tiles: BTreeSet<Vec<String>>,
 }
 
 impl Step for Inputs {
     const STAGE: &'static str = "world";
-    const VERSION: u32 = 5;
+    const VERSION: u32 = 6;
     const IS_SHARED: bool = true;
     type Output = BuiltWorld;
 
@@ -69,6 +74,7 @@ impl BuiltWorld {
                 cells: self.cells,
                 hash: self.content.digest,
                 signature: self.signature,
+                shown: &self.shown,
             },
             data: Data::Cached(&self.content),
         }
@@ -207,17 +213,39 @@ fn write(
             writer.add(number, &file.name, &read(batch)?).map_err(stop)?;
         }
     }
+    let mut shown = BTreeSet::from_iter(world.inline.sprites().into_iter().map(|(name, _)| name));
+    shown
+        .extend(files.iter().flat_map(|(_, parsed)| &parsed.sprites).map(|(name, _)| name.clone()));
+    let mut animated_tiles = BTreeSet::new();
     for (level, number) in levels.iter().zip(1 + files.len()..) {
         let batch = read(level.batch)?;
         let cells = store.get(level.cells)?;
-        writer.add_level(number, &level.file, &batch, level.table(store)?, &cells).map_err(stop)?;
+        let table = level.table(store)?;
+        shown.extend(batch.sprites().into_iter().map(|(name, _)| name));
+        shown.extend(table.sprites().map(str::to_owned));
+        let in_cells = table.tiles.iter().map(|tile| &tile.frames);
+        for frames in in_cells.chain(table.styles.iter().map(|style| &style.frames)) {
+            if frames.len() > 1 {
+                animated_tiles.insert(frames.iter().map(|frame| frame.sprite.clone()).collect());
+            }
+        }
+        writer.add_level(number, &level.file, &batch, table, &cells).map_err(stop)?;
     }
     let parts = writer.finish().map_err(stop)?.into_iter().map(Digest).collect();
     let cells = levels.iter().map(|level| level.cell_count).sum();
     // Levels alone do not say which world this is if it has other objects too.
     let has_only_levels = files.is_empty() && world.inline.len() == 0;
     let signature = levels.iter().filter(|_| has_only_levels).map(|level| level.signature).sum();
-    Ok(BuiltWorld { content: Content::from_parts(store, parts)?, objects, cells, signature })
+    let content = Content::from_parts(store, parts)?;
+    Ok(BuiltWorld {
+        content,
+        objects,
+        cells,
+        levels: levels.len(),
+        signature,
+        shown,
+        animated_tiles,
+    })
 }
 
 /// The frame of a sprite relative to its pivot, or the box around those of an animation.

@@ -166,10 +166,8 @@ public final class DrawList {
     }
 
     boolean shows(Layer layer) {
-        // Parallax or repetition would bring a distant level's sky into view.
-        boolean repeats = layer.image != null && (layer.image.repeatX() || layer.image.repeatY());
-        if ((repeats || scrollingApart(layer) != null) && canvas.world.levels().size() > 1
-                && layer.level().isPresent() && !camera.meets(layer.level().get().bounds())) {
+        Rect level = canvas.world.levelTable().confiningLevel(layer, hasParallax);
+        if (level != null && !camera.meets(level)) {
             return false;
         }
         return overridden.get(layer.number()) ? shown.get(layer.number()) : layer.visible();

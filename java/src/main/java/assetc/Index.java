@@ -5,7 +5,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -22,39 +21,19 @@ public final class Index {
     }
 
     /**
-     * One page of an atlas: a colour texture, and any other textures with the same size and layout.
-     *
-     * @param width the width in texels
-     * @param height the height in texels
-     * @param color the colour texture's file
-     * @param material the packed material texture's file
-     * @param normal the file of a standard normal map, with green up
-     * @param normalYDown the file of a normal map with green down
-     * @param fields the file of each material field, when a codec is used
-     * @param mipmaps the smaller mip levels, if they are in separate files
+     * One page of an atlas: the files of a colour texture, and of any others with the same size and layout.
+     * {@code normal} has green up. {@code fields} has a file for each material field when a codec is used, and
+     * {@code mipmaps} the smaller levels if they are in separate files.
      */
     public record Page(int width, int height, String color, Optional<String> material, Optional<String> normal,
             Optional<String> normalYDown, Map<String, String> fields, List<Page> mipmaps) {
     }
 
     /**
-     * Where a sprite is stored, and how to draw it.
-     *
-     * @param atlas the name of its atlas
-     * @param page its page in that atlas, counting from 0
-     * @param x the trimmed image's left edge on the page
-     * @param y the trimmed image's top edge on the page
-     * @param width the trimmed image's width, before rotation
-     * @param height the trimmed image's height, before rotation
-     * @param rotated whether it is stored rotated 90 degrees clockwise
-     * @param trimX the trimmed image's left edge within the frame
-     * @param trimY the trimmed image's top edge within the frame
-     * @param frameWidth the width before trimming
-     * @param frameHeight the height before trimming
-     * @param pivot the point that is drawn at an object's position, as fractions of the frame from its top left
-     * @param borders the borders of a nine-slice sprite
-     * @param boxes named rectangles, such as hitboxes
-     * @param mesh a polygon to draw instead of the rectangle
+     * Where a sprite is stored, and how to draw it. {@code page} counts from 0 in its atlas. {@code x} and {@code y}
+     * are the trimmed image's top left on the page, and {@code trimX} and {@code trimY} within the frame. Its size is
+     * the upright one, even if it is {@code rotated} 90 degrees clockwise. The pivot is in fractions of the frame from
+     * its top left. {@code boxes} are named rectangles, such as hitboxes.
      */
     public record Sprite(String atlas, int page, int x, int y, int width, int height, boolean rotated,
             int trimX, int trimY, int frameWidth, int frameHeight, Point pivot, Optional<Borders> borders,
@@ -103,6 +82,8 @@ public final class Index {
     private final Map<String, String> shaders;
     private final Map<String, List<String>> exports;
     private final Map<String, Rect> frames;
+    private final Map<String, String> copiedFiles;
+    private final PageTable pageTable;
 
     private Index(byte[] bytes, Path folder, FileErrors errors) {
         JsonValue json = Json.parse(Text.decode(ByteBuffer.wrap(bytes), errors), errors);
@@ -127,6 +108,8 @@ public final class Index {
         shaders = IndexEntries.files(json.get("shaders"));
         exports = json.get("exports").optional(all -> all.map(files -> files.list(JsonValue::text))).orElse(Map.of());
         frames = json.get("sprites").map(IndexEntries::frame);
+        copiedFiles = IndexEntries.files(json.get("files"));
+        pageTable = new PageTable(json);
         spriteHashes = json.get("sprites").map(IndexEntries::hash);
         worldVersions.putAll(json.get("worlds").map(world -> new Catalog.Version(world.get("hash").label(),
                 world.get("signature").optional(Signature::of).orElse(Signature.NONE))));
@@ -156,12 +139,17 @@ public final class Index {
         return scale;
     }
 
+    /** Returns the number of texels per world unit in an atlas, which may have its own. */
+    public double scaleOf(String atlas) {
+        return pageTable.scales.getOrDefault(atlas, scale);
+    }
+
     /** Returns whether the colour pages have premultiplied alpha. */
     public boolean premultiplied() {
         return premultiplied;
     }
 
-    /** Returns the pages' block compression, if any: bc7, etc2 or astc. */
+    /** Returns the pages' block compression, if any: bc7, etc2, astc or basis. */
     public Optional<String> codec() {
         return codec;
     }
@@ -216,6 +204,22 @@ public final class Index {
         return Lists.of(atlases.values().stream().flatMap(atlas -> atlas.pages().stream()));
     }
 
+    /** Returns the numbers of the pages that a world shows as it was built. */
+    public List<Integer> worldPages(String name) {
+        world(name);
+        return pageTable.ofWorlds.get(name);
+    }
+
+    /** Returns whether the page with this number is a texture that tiles. */
+    public boolean repeats(int page) {
+        return pageTable.repeats.get(page);
+    }
+
+    /** Returns the files that were copied as they are, by id. */
+    public Map<String, String> copiedFiles() {
+        return copiedFiles;
+    }
+
     /** Returns the shader files that decode the material, by language: glsl, wgsl, hlsl and godot. */
     public Map<String, String> shaders() {
         return shaders;
@@ -238,11 +242,6 @@ public final class Index {
 
     /** Returns every file that the index lists. */
     public List<String> files() {
-        List<String> files = new ArrayList<>();
-        pages().forEach(page -> IndexEntries.addFiles(page, files));
-        worlds.values().forEach(world -> files.add(world.file()));
-        files.addAll(shaders.values());
-        exports.values().forEach(files::addAll);
-        return List.copyOf(files);
+        return IndexEntries.allFiles(this);
     }
 }

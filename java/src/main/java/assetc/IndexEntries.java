@@ -5,6 +5,7 @@ import assetc.Index.Borders;
 import assetc.Index.FrameBox;
 import assetc.Index.Page;
 import assetc.Index.Sprite;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,7 +67,17 @@ final class IndexEntries {
                 json.get("cells").optional(cells -> cells.integer(0, Long.MAX_VALUE)).orElse(0L));
     }
 
-    static void addFiles(Page page, List<String> files) {
+    static List<String> allFiles(Index index) {
+        List<String> files = new ArrayList<>();
+        index.pages().forEach(page -> addFiles(page, files));
+        index.worlds().values().forEach(world -> files.add(world.file()));
+        files.addAll(index.shaders().values());
+        index.exports().values().forEach(files::addAll);
+        files.addAll(index.copiedFiles().values());
+        return List.copyOf(files);
+    }
+
+    private static void addFiles(Page page, List<String> files) {
         files.add(page.color());
         List.of(page.material(), page.normal(), page.normalYDown()).forEach(file -> file.ifPresent(files::add));
         files.addAll(page.fields().values());

@@ -60,6 +60,16 @@ final class LevelTable {
                 .orElse(objectLayers.get(name));
     }
 
+    /**
+     * Returns the bounds of a layer's level if the layer is drawn only while those are in view, and otherwise null.
+     * Parallax or repetition would bring a distant level's sky into view.
+     */
+    Rect confiningLevel(Layer layer, boolean hasParallax) {
+        boolean repeats = layer.image != null && (layer.image.repeatX() || layer.image.repeatY());
+        boolean travels = repeats || hasParallax && layer.hasParallax();
+        return travels && levels.size() > 1 && layer.level().isPresent() ? layer.level().get().bounds() : null;
+    }
+
     static <T> T pick(List<T> items, JsonValue index) {
         return items.get((int) index.integer(0, items.size() - 1));
     }

@@ -18,7 +18,7 @@ final class ObjectDrawer implements Predicate<Cursor> {
     private final Affine own = new Affine();
     private World world;
     private TreeSearch search;
-    private BuiltCursor built;
+    private PlacedObject placed;
     /** The layer with parallax that is being searched, or null for all those that scroll with the world. */
     private Layer searched;
 
@@ -33,7 +33,7 @@ final class ObjectDrawer implements Predicate<Cursor> {
         if (world != canvas.world) {
             world = canvas.world;
             search = new TreeSearch(world, area, this);
-            built = new BuiltCursor(world);
+            placed = new PlacedObject(world);
         }
         searched = layer;
         area.set(canvas.area).orient(world.yAxis());
@@ -50,26 +50,9 @@ final class ObjectDrawer implements Predicate<Cursor> {
         if (name == null) {
             return true;
         }
-        Blocks blocks = world.blocks;
-        LevelTable table = world.levelTable();
-        double sign = world.yAxis().sign();
-        double sortY = hit.y() * sign;
-        long position = 0xFFFF_FFFFL;
-        LevelTable.Style style = null;
-        BuiltCursor original = blocks.header.draw.length() == 0 ? null : original(hit);
-        long record = original == null ? -1 : blocks.header.draw.start() + Header.DRAW_SIZE * original.slot();
-        if (record >= 0 && blocks.intAt(record) != -1) {
-            if (Integer.toUnsignedLong(blocks.intAt(record)) >= table.styles.size()) {
-                throw blocks.errors.damaged("an object's style is missing");
-            }
-            style = table.styles.get(blocks.intAt(record));
-            position = Integer.toUnsignedLong(blocks.intAt(record + 4));
-            sortY = Double.longBitsToDouble(blocks.longAt(record + 8)) + (hit.y() - original.y()) * sign;
-        }
-        Layer layer = style == null ? table.objectLayers.get(hit.layer().orElse(null)) : style.layer();
-        if (style != null && !original.layer().equals(hit.layer())) {
-            layer = table.layerBeside(layer, hit.layer().orElse(""));
-        }
+        placed.set(hit);
+        LevelTable.Style style = placed.style;
+        Layer layer = placed.layer;
         boolean isHidden = style != null && style.hidden() || layer != null && !list.shows(layer);
         // A save may name a sprite that a later build has lost, and reports that itself.
         boolean isLost = !(hit instanceof BuiltCursor) && !canvas.sprites.names.containsKey(name);
@@ -77,23 +60,15 @@ final class ObjectDrawer implements Predicate<Cursor> {
             return true;
         }
         int first = quads.size;
-        canvas.layer = layer == null ? table.layers.size() : layer.number();
+        canvas.layer = layer == null ? world.layers().size() : layer.number();
         canvas.color = canvas.colorOf(layer, style == null ? 1 : style.opacity());
         canvas.object = hit.id();
-        draw(hit, canvas.named(name), style, style != null && original.sprite().equals(hit.sprite()));
-        order.setKeys(first, layer == null || layer.sortsByY ? sortY : 0, position);
+        draw(hit, canvas.named(name), style, placed.frames);
+        order.setKeys(first, layer == null || layer.sortsByY ? placed.sortY : 0, placed.position);
         return true;
     }
 
-    /** Returns the object as it was built, or null if a game inserted it. */
-    private BuiltCursor original(Cursor hit) {
-        if (hit instanceof BuiltCursor cursor) {
-            return cursor;
-        }
-        return built.find(hit.id()) ? built : null;
-    }
-
-    private void draw(Cursor hit, SpriteTable.Named named, LevelTable.Style style, boolean hasOwnSprite) {
+    private void draw(Cursor hit, SpriteTable.Named named, LevelTable.Style style, TileFrames frames) {
         Box whole = named.frame();
         angle.setAngle(hit.rotation());
         pose.set(angle.cos * hit.scaleX(), angle.sin * hit.scaleX(), -angle.sin * hit.scaleY(),
@@ -107,8 +82,8 @@ final class ObjectDrawer implements Predicate<Cursor> {
 
         SpriteTable.Entry sprite = named.at(canvas.seconds);
         LevelTable.Fit fit = style == null ? null : style.fit();
-        if (hasOwnSprite && style.frames() != null) {
-            sprite = canvas.named(style.frames().sprites().get(style.frames().frameAt(canvas.seconds))).at(0);
+        if (frames != null) {
+            sprite = canvas.named(frames.sprites().get(frames.frameAt(canvas.seconds))).at(0);
             canvas.isAnimated = true;
         }
         if (named.animation() != null) {

@@ -60,9 +60,10 @@ public final class SpriteTable {
         double width = sprite.frameWidth();
         double height = sprite.frameHeight();
         // A scaled frame is padded to whole texels, except that a nine-slice is stretched to them.
-        if (index.scale() != 1 && sprite.borders().isEmpty()) {
-            width = Math.min(width, frame.width() * index.scale());
-            height = Math.min(height, frame.height() * index.scale());
+        double scale = index.scaleOf(sprite.atlas());
+        if (scale != 1 && sprite.borders().isEmpty()) {
+            width = Math.min(width, frame.width() * scale);
+            height = Math.min(height, frame.height() * scale);
         }
         Box stored = new Box().set(sprite.trimX() / width, sprite.trimY() / height,
                 (sprite.trimX() + sprite.width()) / width, (sprite.trimY() + sprite.height()) / height);

@@ -74,11 +74,15 @@ public final class Tile {
 
     /** Returns the box around all that the tile draws or collides with, relative to its cell. */
     Rect reach() {
-        Stream<Affine> others =
-                frames == null ? Stream.empty() : Stream.of(frames.transforms()).filter(Objects::nonNull);
         Stream<Rect> points =
                 shapes.stream().flatMap(shape -> shape.points().stream()).map(at -> Rect.point(at.x(), at.y()));
-        return Stream.concat(others.map(Affine::bounds), points).reduce(transform.bounds(), Rect::union);
+        return points.reduce(drawnBounds(), Rect::union);
+    }
+
+    Rect drawnBounds() {
+        Stream<Affine> others =
+                frames == null ? Stream.empty() : Stream.of(frames.transforms()).filter(Objects::nonNull);
+        return others.map(Affine::bounds).reduce(transform.bounds(), Rect::union);
     }
 
     private static TileShape readShape(JsonValue json) {

@@ -61,7 +61,7 @@ class DrawTest {
     @Test
     void drawListsMatchRust() {
         int quads = 0;
-        for (String profile : List.of("default", "small")) {
+        for (String profile : List.of("default", "small", "paged")) {
             Index index = build(profile);
             DrawList list = new DrawList(index);
             for (String name : index.worlds().keySet()) {
@@ -76,6 +76,29 @@ class DrawTest {
             }
         }
         assertTrue(quads > 5000, quads + " quads");
+    }
+
+    @Test
+    void pagesMatchRust() {
+        Index index = build("paged");
+        List<String> files = index.pages().stream().map(Index.Page::color).toList();
+        int partial = 0;
+        for (String name : index.worlds().keySet()) {
+            World world = index.openWorld(name);
+            List<Integer> all = new PageView(index).update(world, Rect.point(0, 0).grown(5000), 0).fetch();
+            assertEquals(index.worldPages(name), all, name);
+            for (int round = 0; round < 6; round++) {
+                Rect area = Rect.point(random.nextDouble(-60, 200), random.nextDouble(-90, 150)).grown(9);
+                double margin = random.nextDouble(20);
+                PageView view = new PageView(index);
+                List<Integer> fetched = view.update(world, area, margin).fetch().stream().sorted().toList();
+                assertEquals(ask("pages", name, area, "--json", "--margin", margin).stream()
+                        .map(row -> files.indexOf(row.get("file").text())).toList(), fetched, name + " " + area);
+                assertEquals(new PageView.Change(List.of(), List.of()), view.update(world, area, margin));
+                partial += fetched.isEmpty() || fetched.equals(all) ? 0 : 1;
+            }
+        }
+        assertTrue(partial > 10, partial + " views needed some of their world's pages");
     }
 
     @Test
