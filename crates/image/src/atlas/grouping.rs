@@ -15,9 +15,9 @@ use super::ViewSet;
 /// The most groups that are compared each with each.
 const BATCH: usize = 768;
 /// A group's fixed cost is what an average view shows, divided by this.
-const FIXED_COST_DIVISOR: u64 = 10;
+const FIXED_COST_DIVISOR: u64 = 6;
 /// A group is tiny below this many texels, if it is also a tiny part of the atlas.
-const TINY_TEXELS: u64 = 64 * 64;
+const TINY_TEXELS: u64 = 128 * 128;
 const TINY_DIVISOR: u64 = 500;
 
 /// Images that must stay together, such as the frames of an animation.

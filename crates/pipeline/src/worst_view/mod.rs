@@ -65,7 +65,7 @@ fn position_in(region: Rect, extent: Rect, axis: usize) -> f64 {
     let last = end.next_down();
     let [from, to] = [axis, axis + 2].map(|edge| extent.edges()[edge].clamp(start, last));
     let middle = from.midpoint(to);
-    [middle.floor(), middle.ceil()]
+    [middle.floor(), middle.ceil(), (middle * 16.0).round() / 16.0]
         .into_iter()
         .find(|at| (start..end).contains(at))
         .unwrap_or(middle)

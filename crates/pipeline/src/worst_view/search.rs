@@ -26,6 +26,15 @@ impl Reach {
         if is_empty { None } else { Some(Self { positions, ..self }) }
     }
 
+    #[inline]
+    fn meets(&self, region: &Rect) -> bool {
+        let own = &self.positions;
+        (own.min_x < region.max_x)
+            & (own.min_y < region.max_y)
+            & (own.max_x > region.min_x)
+            & (own.max_y > region.min_y)
+    }
+
     /// Takes in another of its page, if the two make a rectangle. Rows of tiles do.
     #[inline]
     pub fn absorb(&mut self, other: &Self) -> bool {
@@ -78,7 +87,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// `reaches` are all that meet the region, cut to it.
+    /// `reaches` are all that meet the region.
     pub fn run(&mut self, region: Rect, reaches: Vec<Reach>) {
         self.visit(region, reaches, 0);
     }
@@ -86,7 +95,7 @@ impl<'a> Search<'a> {
     fn visit(&mut self, region: Rect, mut reaches: Vec<Reach>, mut cost: u64) {
         let covering_before = self.covering.len();
         for &Reach { page, positions } in &reaches {
-            if positions == region && !self.is_covering[page as usize] {
+            if positions.contains(&region) && !self.is_covering[page as usize] {
                 self.is_covering[page as usize] = true;
                 self.covering.push(page);
                 cost += self.costs[page as usize];
@@ -97,19 +106,20 @@ impl<'a> Search<'a> {
         }
 
         if let Some(halves) = self.split(region, &reaches) {
-            let mut parts = halves.map(|half| {
-                let mut inside = Vec::with_capacity(reaches.len() * 3 / 4);
-                inside.extend(reaches.iter().filter_map(|reach| reach.within(&half)));
-                (cost + self.cost_of(&inside), half, inside)
-            });
-            drop(reaches);
-            if parts[1].0 > parts[0].0 {
-                parts.reverse();
+            let mut halves = halves.map(|half| (cost + self.cost_within(&half, &reaches), half));
+            // The likelier half goes first, since a high best spares more of the other.
+            if halves[1].0 > halves[0].0 {
+                halves.reverse();
             }
-            for (bound, half, inside) in parts {
-                if bound > self.best_cost {
-                    self.visit(half, inside, cost);
-                }
+            let [(first_bound, first), (second_bound, second)] = halves;
+            if first_bound > self.best_cost {
+                let mut inside = Vec::with_capacity(reaches.len());
+                inside.extend(reaches.iter().filter(|reach| reach.meets(&first)));
+                self.visit(first, inside, cost);
+            }
+            if second_bound > self.best_cost {
+                reaches.retain(|reach| reach.meets(&second));
+                self.visit(second, reaches, cost);
             }
         } else if cost > self.best_cost {
             self.best_cost = cost;
@@ -123,13 +133,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The cost of the different pages among some reaches.
-    fn cost_of(&mut self, reaches: &[Reach]) -> u64 {
+    /// The cost of the different pages among the reaches that meet a region.
+    fn cost_within(&mut self, region: &Rect, reaches: &[Reach]) -> u64 {
         self.regions += 1;
         let mut cost = 0;
         for reach in reaches {
             let page = reach.page as usize;
-            if std::mem::replace(&mut self.counted_in[page], self.regions) != self.regions {
+            if self.counted_in[page] != self.regions && reach.meets(region) {
+                self.counted_in[page] = self.regions;
                 cost += self.costs[page];
             }
         }
@@ -139,14 +150,14 @@ impl<'a> Search<'a> {
     /// Halves a region at a middling edge of the reaches, unless each of them covers it.
     pub fn split(&self, region: Rect, reaches: &[Reach]) -> Option<[Rect; 2]> {
         let sampled = reaches.iter().step_by(reaches.len().div_ceil(SAMPLES).max(1));
-        let partial = reaches.iter().find(|reach| reach.positions != region)?;
+        let partial = reaches.iter().find(|reach| !reach.positions.contains(&region))?;
         let bounds = region.edges();
         let [across, down] = [0, 1].map(|axis| {
             let mut edges = Vec::with_capacity(2 * SAMPLES + 2);
             for reach in sampled.clone().chain([partial]) {
-                for edge in [axis, axis + 2] {
-                    if reach.positions.edges()[edge] != bounds[edge] {
-                        edges.push(reach.positions.edges()[edge]);
+                for edge in [axis, axis + 2].map(|edge| reach.positions.edges()[edge]) {
+                    if edge > bounds[axis] && edge < bounds[axis + 2] {
+                        edges.push(edge);
                     }
                 }
             }
