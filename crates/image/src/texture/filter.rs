@@ -48,8 +48,9 @@ pub fn rows(bytes: &[u8], stride: usize, differences: bool) -> Vec<u8> {
     filtered
 }
 
+/// Paeth's predictor.
 #[inline(always)]
-fn predict(left: u8, up: u8, corner: u8) -> u8 {
+pub(super) fn predict(left: u8, up: u8, corner: u8) -> u8 {
     let across = i16::from(up) - i16::from(corner);
     let down = i16::from(left) - i16::from(corner);
     let to_left = across.abs();

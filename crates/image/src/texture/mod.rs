@@ -10,6 +10,7 @@ pub mod filter;
 mod huffman;
 mod ktx2;
 mod lz77;
+mod optimal;
 mod plane;
 pub mod png;
 mod spec;

@@ -3,9 +3,11 @@
 //!
 //! Each band is one IDAT chunk that ends on a byte boundary and refers to nothing before it.
 
+mod adaptive;
+mod compact;
+
 use std::ops::Range;
 
-use oxipng::{BitDepth, ColorType, Deflater, Options, RawImage};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use zlib_rs::adler32::{adler32, adler32_combine};
@@ -15,24 +17,13 @@ use crate::sprite::Texel;
 
 /// Enough for the 32 KiB window to pay off: 32 rows of a page that is 2048 wide.
 const BAND_TEXELS: u32 = 1 << 16;
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x5E];
 
 /// A whole file. At the best effort it may have a palette, or no alpha if all is opaque.
 pub fn encode(texels: &[Texel], width: u32, effort: Effort) -> Vec<u8> {
     let height = texels.len() as u32 / width;
     if effort == Effort::Best {
-        // Some engines take a grey picture for an alpha mask.
-        let deflater = Deflater::Libdeflater { compression: 12 };
-        let options = Options { grayscale_reduction: false, deflater, ..Options::from_preset(2) };
-        let image = RawImage::new(
-            width,
-            height,
-            ColorType::RGBA,
-            BitDepth::Eight,
-            texels.as_flattened().to_vec(),
-        );
-        return image
-            .and_then(|image| image.create_optimized_png(&options))
-            .expect("a page is a valid picture");
+        return compact::smallest(texels, width);
     }
     let band = |rows: Range<u32>| {
         encode_band(
@@ -44,6 +35,12 @@ pub fn encode(texels: &[Texel], width: u32, effort: Effort) -> Vec<u8> {
     let (chunks, checksums): (Vec<_>, Vec<_>) =
         Vec::from_iter(bands(width, height)).into_par_iter().map(band).unzip();
     [head(width, height), chunks.concat(), tail(checksums)].concat()
+}
+
+/// A whole file with a palette. There must be at most 256 different texels.
+pub fn encode_indexed(texels: &[Texel], width: u32, effort: Effort) -> Vec<u8> {
+    let palette = compact::palette(texels).expect("the texels were reduced to a palette");
+    compact::indexed(texels, width, &palette, effort)
 }
 
 /// The rows of each band of a page.
@@ -72,19 +69,25 @@ pub fn encode_band(texels: &[Texel], width: usize, effort: Effort) -> (Vec<u8>, 
 
 /// The bytes that come before the first band.
 pub fn head(width: u32, height: u32) -> Vec<u8> {
-    const RGBA_8: [u8; 5] = [8, 6, 0, 0, 0];
-    const ZLIB_HEADER: [u8; 2] = [0x78, 0x5E];
-    let header = [&width.to_be_bytes()[..], &height.to_be_bytes(), &RGBA_8].concat();
-    [b"\x89PNG\r\n\x1a\n".to_vec(), chunk(b"IHDR", &header), chunk(b"IDAT", &ZLIB_HEADER)].concat()
+    [signature_and_header(width, height, 8, compact::RGBA), chunk(b"IDAT", &ZLIB_HEADER)].concat()
 }
 
 /// The bytes that come after the last band.
 pub fn tail(bands: impl IntoIterator<Item = Checksum>) -> Vec<u8> {
-    const EMPTY_LAST_BLOCK: [u8; 2] = [0x03, 0x00];
     let adler =
         bands.into_iter().fold(1, |adler, band| adler32_combine(adler, band.adler, band.length));
-    let end = [&EMPTY_LAST_BLOCK[..], &adler.to_be_bytes()].concat();
-    [chunk(b"IDAT", &end), chunk(b"IEND", &[])].concat()
+    [chunk(b"IDAT", &stream_end(adler)), chunk(b"IEND", &[])].concat()
+}
+
+fn signature_and_header(width: u32, height: u32, depth: u8, color_type: u8) -> Vec<u8> {
+    let format = [depth, color_type, 0, 0, 0];
+    let header = [&width.to_be_bytes()[..], &height.to_be_bytes(), &format].concat();
+    [b"\x89PNG\r\n\x1a\n".to_vec(), chunk(b"IHDR", &header)].concat()
+}
+
+fn stream_end(adler: u32) -> Vec<u8> {
+    const EMPTY_LAST_BLOCK: [u8; 2] = [0x03, 0x00];
+    [&EMPTY_LAST_BLOCK[..], &adler.to_be_bytes()].concat()
 }
 
 fn chunk(kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
