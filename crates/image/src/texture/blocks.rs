@@ -1,9 +1,9 @@
 //! The encodings that a GPU reads. All but the first are made of blocks of 4 by 4 texels.
 
-use block_compression::{BC7Settings, CompressionVariant};
+use block_compression::CompressionVariant;
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, astc, etc2, uastc};
+use super::{Effort, astc, bc7, etc2, uastc};
 use crate::sprite::Texel;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -61,8 +61,6 @@ impl Encoding {
             );
             out
         };
-        let bc7 =
-            [BC7Settings::alpha_very_fast(), BC7Settings::alpha_basic(), BC7Settings::alpha_slow()];
         let each_block = |encode: &dyn Fn(&etc2::Block) -> Vec<u64>| {
             etc2::blocks(texels, width as usize)
                 .flat_map(|block| encode(&block))
@@ -71,7 +69,7 @@ impl Encoding {
         };
         match self {
             Self::Rgba8 => texels.as_flattened().to_vec(),
-            Self::Bc7 => by_intel(CompressionVariant::BC7(effort.pick(bc7))),
+            Self::Bc7 => bc7::encode(texels, width, effort, is_srgb),
             Self::Bc5 => by_intel(CompressionVariant::BC5),
             Self::Bc4 => by_intel(CompressionVariant::BC4),
             Self::Etc2 => each_block(&|block| {

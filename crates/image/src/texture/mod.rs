@@ -1,6 +1,7 @@
 //! Texels become the bytes of texture files.
 
 mod astc;
+mod bc7;
 mod blocks;
 mod dds;
 pub mod decode;
