@@ -18,7 +18,8 @@ mod spec;
 mod target;
 mod uastc;
 pub mod unfilter;
-mod webp;
+mod visibility;
+pub mod webp;
 
 pub use self::blocks::Encoding;
 pub use self::plane::Plane;
