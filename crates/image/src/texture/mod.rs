@@ -12,6 +12,7 @@ mod huffman;
 mod ktx2;
 mod lz77;
 mod optimal;
+pub mod palette;
 mod plane;
 pub mod png;
 mod spec;
