@@ -9,10 +9,33 @@ import { PNG } from "pngjs";
 
 import { program } from "../browser/support.js";
 import { game, runOnDisplay } from "./desktop.js";
+import { CHECKER, PLACED, SMOOTH, WORLDS, pagesOf } from "./project.js";
 import { paint, pixel, project, random, run, scratch, write } from "./project.js";
-import { assertIsHard, gallery, lamp } from "./scene.js";
+import { assertIsHard, gallery, lamp, shrunk, stills } from "./scene.js";
 
 const SCALES = { plain: 1, double: 2, webp: 1 };
+/** For each engine: a profile, how many codes off it may be, and the grey of a shrunk checkerboard. */
+const FORMATS = {
+  godot3: [
+    ["lossy", 8],
+    ["palette", 8],
+    ["jpeg", 6],
+  ],
+  godot4: [
+    ["lossy", 8],
+    ["palette", 8],
+    ["jpeg", 6],
+    ["mipmaps", 2, 128],
+    ["basis", 6, 188],
+    ["bc7", 6, 188],
+    ["etc2", 12, 188],
+    ["astc", 6, 188],
+    ["dds", 2, 188],
+    ["dds-bc7", 6, 188],
+  ],
+};
+const OF_THE_DISPLAY = /V-Sync|not supported by hardware/;
+const LIT = ["basis", "bc7"];
 const SIZE = 16;
 const PAGES = ["main-0.png", "main-0.material.png"];
 const ENGINES = {
@@ -43,7 +66,7 @@ function dataProject(engine) {
       world.yard.objects = [{ sprite = "a", x = 0, y = 0 }]
       profile.default.exports = ["${engine}"]
       profile.webp.format = "webp"
-      profile.mipmaps.mipmaps = 1`,
+      profile.mipmaps = { mipmaps = 1, mipmap_files = true }`,
   });
   return (profile, out) => {
     const output = run(folder, [program, "build", "--json", "--profile", profile, "--out", out]);
@@ -60,7 +83,7 @@ for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
 
     function godot(...args) {
       const output = runOnDisplay(folder, [command, "--audio-driver", "Dummy", ...args]);
-      const errors = output.split("\n").filter((line) => /ERROR|WARNING/.test(line) && !line.includes("V-Sync"));
+      const errors = output.split("\n").filter((line) => /ERROR|WARNING/.test(line) && !OF_THE_DISPLAY.test(line));
       assert.deepEqual(errors, []);
     }
 
@@ -71,7 +94,7 @@ for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
     }
 
     function draw(profile, scene, ...args) {
-      const place = { folder: `res://assets/${profile}`, scale: SCALES[profile] };
+      const place = { folder: `res://assets/${profile}`, scale: SCALES[profile] ?? 1 };
       write(folder, { "scene.json": JSON.stringify({ ...scene, ...place }) });
       return drawWith("draw.gd", ...args);
     }
@@ -83,13 +106,19 @@ for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
       return files.filter((file, number) => {
         const png = file.replace(/^data-webp(.*)webp$/, "data$1png");
         const built = file.endsWith(".world") ? readFileSync(assets(file)) : picture(assets(png)).data;
-        return !readFileSync(join(folder, `${number}.bytes`)).equals(built);
+        // Any mip levels that Godot has made come after the texels.
+        const found = readFileSync(join(folder, `${number}.bytes`));
+        return !found.subarray(0, built.length).equals(built);
       });
     }
 
     before(() => {
       const { build } = project([engine]);
       for (const profile of Object.keys(SCALES)) build(profile, assets(profile));
+      if (engine === "godot4") for (const profile of LIT) build(profile, assets(`lit-${profile}`));
+      const smooth = project([engine], { sprites: { ...SMOOTH, checker: CHECKER } });
+      for (const [profile] of FORMATS[engine]) smooth.build(profile, assets(profile));
+      project([engine], { sprites: PLACED, settings: WORLDS }).build("plain", assets("worlds"));
       buildData("default", assets("data"));
       buildData("webp", assets("data-webp"));
       buildData("mipmaps", assets("data-mipmaps"));
@@ -105,6 +134,22 @@ for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
         check(draw(profile, scene));
       });
     }
+
+    for (const [profile, tolerance, grey] of FORMATS[engine]) {
+      test(`draws the profile ${profile}`, () => {
+        for (const { scene, check } of [stills(SMOOTH, tolerance), ...(grey ? [shrunk("checker", grey)] : [])]) {
+          check(draw(profile, scene));
+        }
+      });
+    }
+
+    test("loads the pages of one world", () => {
+      const file = `${engine}-sprites.world-town.tres`;
+      const named = readFileSync(assets("worlds", file), "utf8").match(/(?<=path=")[^"]+/g);
+      assert.deepEqual(named, pagesOf(assets("worlds"), "near"));
+      const { scene, check } = stills({ near: PLACED.near }, 2);
+      check(draw("worlds", { ...scene, items: scene.items.map((item) => ({ ...item, file })) }));
+    });
 
     for (const args of engine === "godot3" ? [["--video-driver", "GLES2"], []] : [[]]) {
       test(`lights a sphere on the side of the light${args.length ? `: ${args[1]}` : ""}`, () => {
@@ -141,6 +186,13 @@ for (const [engine, { command, imports }] of Object.entries(ENGINES)) {
         assert.match(readFileSync(assets("data/main-0.png.import"), "utf8"), /^compress\/lossy_quality=0.5$/m);
       });
     } else {
+      for (const profile of LIT) {
+        test(`lights a sphere with compressed normals: ${profile}`, () => {
+          const { scene, check } = lamp();
+          check(draw(`lit-${profile}`, scene));
+        });
+      }
+
       // Its error would be in a dialog, and is not printed.
       test("does not compile the GLSL functions as a shader", () => {
         const imported = readdirSync(join(folder, ".godot/imported"));

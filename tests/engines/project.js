@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -121,6 +121,30 @@ export const ANIMATIONS = {
 /** How many times an animation plays, if it does not loop. */
 export const REPEATS = { __proto__: null, "hit/once": 1, "hit/thrice": 3 };
 
+/** Gradients, which lossy formats keep well. */
+export const SMOOTH = {
+  warm: { picture: paint(30, 22, (x, y) => [200 + x, 60 + 2 * y, 40, 255]) },
+  veil: { picture: paint(21, 33, (x, y) => [40, 160 + x, 220 - y, y < 4 ? 0 : 128]), pivot: [0, 1] },
+  sky: { picture: paint(32, 16, (x, y) => [90 + x, 120 + y, 200, 255]), more: "standalone = true" },
+  rain: { picture: paint(19, 13, (x, y) => [60, 60 + y, 90 + x, 255]), more: 'wrap = "repeat"', pivot: [0, 0] },
+  half: { picture: paint(20, 12, () => [250, 200, 30, 255]), atlas: "ui" },
+};
+
+/** Lines one texel wide, whose mean is 188 in linear light and 128 in codes. */
+export const CHECKER = { picture: paint(32, 32, (x, y) => [...Array(3).fill((x + y) % 2 ? 255 : 0), 255]) };
+
+/** Two worlds that each show one of `PLACED`. */
+export const WORLDS = `
+atlas.ui.group = "world"
+world.town.objects = [{ sprite = "near", x = 0, y = 0 }]
+world."Dark Cave".objects = [{ sprite = "far", x = 0, y = 0 }]
+`;
+export const PLACED = {
+  near: { picture: SMOOTH.warm.picture, atlas: "ui" },
+  far: { picture: SMOOTH.veil.picture, atlas: "ui" },
+  title: { picture: SMOOTH.sky.picture },
+};
+
 const PROFILES = `
 [profile.plain]
 [profile.double]
@@ -130,6 +154,18 @@ filter = "nearest"
 format = "webp"
 [profile.premultiplied]
 premultiplied = true
+[profile]
+lossy = { format = "webp", quality = 90 }
+palette = { colors = 256 }
+jpeg = { format = "jpeg", quality = 95 }
+mipmaps = { mipmaps = 2 }
+ktx2 = { format = "ktx2", zstd = true, mipmaps = 2 }
+basis = { format = "ktx2", codec = "basis", mipmaps = 2 }
+bc7 = { format = "ktx2", codec = "bc7", zstd = true, mipmaps = 2 }
+etc2 = { format = "ktx2", codec = "etc2", mipmaps = 2 }
+astc = { format = "ktx2", codec = "astc", mipmaps = 2 }
+dds = { format = "dds", mipmaps = 2 }
+dds-bc7 = { format = "dds", codec = "bc7", mipmaps = 2 }
 `;
 
 /** Writes a project. `settings` is more of its manifest. */
@@ -143,12 +179,13 @@ export function project(exports, { sprites = SPRITES, rotate = false, settings =
     files["art/hit.aseprite"] = aseprite(pictures, tags, 1000 / FPS);
     manifest += `[[sprites]]\ncolor = "art/{id}.aseprite"\n`;
   }
-  for (const [id, { picture, normal, pivot, atlas, borders, isAseprite }] of Object.entries(sprites)) {
+  for (const [id, { picture, normal, pivot, atlas, borders, more, isAseprite }] of Object.entries(sprites)) {
     if (isAseprite) continue;
     files[`art/${id}.png`] = picture instanceof Buffer ? picture : PNG.sync.write(picture);
     if (normal) files[`normals/${id}.png`] = PNG.sync.write(normal);
-    if (normal || pivot || atlas || borders) manifest += `[sprite.${JSON.stringify(id)}]\n`;
+    if (normal || pivot || atlas || borders || more) manifest += `[sprite.${JSON.stringify(id)}]\n`;
     if (normal) manifest += `normal = "normals/${id}.png"\n`;
+    if (more) manifest += `${more}\n`;
     if (pivot) manifest += `pivot = [${pivot}]\n`;
     if (atlas) manifest += `atlas = "${atlas}"\n`;
     if (borders) manifest += `borders = { ${Object.entries(borders).map((side) => side.join(" = "))} }\n`;
@@ -156,7 +193,7 @@ export function project(exports, { sprites = SPRITES, rotate = false, settings =
   const folder = write(scratch(), files);
   /** Gives the command that builds a profile into `out`. */
   const command = (profile = "plain", out = "assets") => {
-    const atlas = `[atlas.main]\nmax_size = ${profile === "double" ? 112 : 56}\nrotate = ${rotate}\n`;
+    const atlas = `[atlas.main]\nmax_size = ${{ double: 112, basis: 64, bc7: 64 }[profile] ?? 56}\nrotate = ${rotate}\n`;
     write(folder, { "assets.toml": manifest + atlas });
     return [program, "build", "--profile", profile, "--out", out];
   };
@@ -165,6 +202,12 @@ export function project(exports, { sprites = SPRITES, rotate = false, settings =
     build: (profile, out) => run(folder, command(profile, out)),
     attempt: (profile) => attempt(folder, command(profile)),
   };
+}
+
+/** The colour files of the pages that have these sprites. */
+export function pagesOf(output, ...ids) {
+  const { sprites, atlases } = JSON.parse(readFileSync(join(output, "index.json")));
+  return ids.map((id) => atlases[sprites[id].atlas].pages[sprites[id].page].color);
 }
 
 /** Sprites of which only the ids matter. */

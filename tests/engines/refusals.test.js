@@ -12,13 +12,11 @@ const lit = (...list) => ({ sprites: { ...named(list), sphere: SPRITES.sphere } 
 
 for (const [what, exports, options, message] of [
   ["rotation", ["phaser", "libgdx", "godot3", "godot4"], { rotate: true }, /set `rotate = false`/],
-  [
-    "premultiplied pages",
-    ["pixi", "phaser", "godot3", "godot4"],
-    { profile: "premultiplied" },
-    /premultiplied = false/,
-  ],
+  ["premultiplied pages", ["phaser", "godot3", "godot4"], { profile: "premultiplied" }, /premultiplied = false/],
   ["WebP", ["libgdx", "love"], { profile: "webp" }, /cannot load `webp` pages/],
+  ["Basis", ["phaser", "libgdx", "love", "godot3"], { profile: "basis" }, /cannot load `ktx2` pages with `basis`/],
+  ["ASTC", ["pixi"], { profile: "astc" }, /set `codec = "basis"`/],
+  ["KTX2 without a codec", ["godot4"], { profile: "ktx2" }, /set a `codec`/],
   ["a colon", ["libgdx"], ids("a:b"), /cannot read the name `a:b`/],
   ["a space at a name's end", ["libgdx"], ids("a "), /cannot read the name `a `/],
   ["a sprite named as an animation's regions", ["libgdx"], ids("a", "a1", "a2", "a.animation"), /`a.animation`/],

@@ -45,6 +45,29 @@ export function gallery({ nineSlice = false } = {}) {
       { ...sprite, picture },
     ]);
   }
+  return arrange(entries, 2);
+}
+
+/** Some sprites, for a format that may be this many codes off. */
+export function stills(sprites, tolerance) {
+  return arrange(
+    Object.entries(sprites).map(([id, sprite]) => [{ id }, sprite]),
+    tolerance,
+  );
+}
+
+/** A checkerboard at a quarter of its size. Only a mip level is this grey there. */
+export function shrunk(id, grey) {
+  const check = (drawn) => {
+    for (const at of [22, 23, 24, 25]) {
+      const found = pixel(drawn, at, 24)[0];
+      assert.ok(Math.abs(found - grey) <= 6, `${found} is not ${grey}`);
+    }
+  };
+  return { scene: { size: SIZE, background: BACKGROUND, items: [{ id, x: 24, y: 24, zoom: 0.25 }] }, check };
+}
+
+function arrange(entries, tolerance) {
   const cells = entries.map(([what, { picture, pivot = [0.5, 0.5] }], at) => {
     const [left, top] = [at % (SIZE / CELL), Math.floor(at / (SIZE / CELL))].map((cell) => cell * CELL);
     const item = { ...what, x: left + 2 + pivot[0] * picture.width, y: top + 2 + pivot[1] * picture.height };
@@ -57,7 +80,7 @@ export function gallery({ nineSlice = false } = {}) {
         const source = isInside ? pixel(picture, x, y) : [0, 0, 0, 0];
         const wanted = BACKGROUND.map((under, channel) => under + ((source[channel] - under) * source[3]) / 255);
         const found = pixel(drawn, left + 2 + x, top + 2 + y);
-        if (wanted.some((value, channel) => !(Math.abs(value - found[channel]) <= 2))) return true;
+        if (wanted.some((value, channel) => !(Math.abs(value - found[channel]) <= tolerance))) return true;
       }
     }
     return false;

@@ -1,7 +1,7 @@
 //! No key ever has two results. Otherwise an upgrade would serve the old one from the cache.
 //!
 //! `tests/data/step-results.txt` records the keys and results of a project that runs every step but
-//! Blender's. `ASSETC_RECORD=1 cargo test --test histories versions` writes it again, unless a result has
+//! Blender's and Basis's, whose results depend on the machine. `ASSETC_RECORD=1 cargo test --test histories versions` writes it again, unless a result has
 //! changed under its old key.
 
 use std::collections::BTreeMap;
@@ -33,6 +33,11 @@ normal = 'as-saved/normal_opaque_grey.png'
 supersample = 32
 
 [[sprites]]
+color = 'as-saved/normal_opaque_grey.png'
+supersample = 16
+wrap = 'repeat'
+
+[[sprites]]
 color = 'cases/{id}.png'
 exclude = ['cases/tiled-*', 'cases/ldtk-*']
 
@@ -57,7 +62,10 @@ best = { inherits = 'small', effort = 'best' }
 webp = { inherits = 'small', format = 'webp' }
 dds = { inherits = 'small', format = 'dds', codec = 'bc7' }
 etc2 = { inherits = 'small', format = 'ktx2', codec = 'etc2' }
-astc = { inherits = 'small', format = 'ktx2', codec = 'astc' }
+astc = { inherits = 'small', format = 'ktx2', codec = 'astc', zstd = true }
+lossy = { inherits = 'webp', quality = 80 }
+palette = { inherits = 'small', colors = 32 }
+jpeg = { inherits = 'small', format = 'jpeg' }
 ";
 
 fn copy(from: &Path, to: &Path) {
@@ -80,7 +88,9 @@ fn a_step_whose_result_changes_has_a_new_version() {
     }
     let mut options = Options::new(project.path().join("assets.toml"));
     fs::write(&options.manifest, MANIFEST).unwrap();
-    for profile in ["default", "small", "best", "webp", "dds", "etc2", "astc"] {
+    for profile in
+        ["default", "small", "best", "webp", "dds", "etc2", "astc", "lossy", "palette", "jpeg"]
+    {
         options.profile = profile.to_owned();
         let report = build(&options, &|_| {});
         assert!(report.ok, "{:#?}", report.diagnostics);

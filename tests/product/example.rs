@@ -62,7 +62,7 @@ fn normals_are_right_to_the_edge() {
 #[test]
 fn the_example_has_its_props_its_animation_and_its_world() {
     let project = Project::example();
-    assert_eq!(project.build().built(), [104, 2, 1]);
+    assert_eq!(project.build().built(), [104, 3, 1]);
     let (index, world) = (project.index(), project.world("overworld"));
     assert_eq!((index.sprites["rig"].frame_width, index.sprites["rig"].frame_height), (128, 192));
     assert_eq!(index.animations["fan"].frames.len(), 6);

@@ -34,7 +34,7 @@ fn drawn() -> Project {
 }
 
 /// An orthogonal map with one tile layer, `ground`, whose tileset is `t.png`.
-fn tile_map(side: u32, columns: usize, gids: &[u32]) -> String {
+pub fn tile_map(side: u32, columns: usize, gids: &[u32]) -> String {
     let size = format!(r#"width="{columns}" height="{}""#, gids.len() / columns);
     let tile = format!(r#"tilewidth="{side}" tileheight="{side}""#);
     let data = Vec::from_iter(gids.iter().map(u32::to_string)).join(",");

@@ -11,6 +11,7 @@ mod blender_setup;
 mod cache;
 mod color_tags;
 mod command_line;
+mod copied_files;
 mod drawings;
 mod example;
 #[cfg(target_os = "linux")]
@@ -25,6 +26,7 @@ mod levels;
 #[cfg(target_os = "linux")]
 mod limits;
 mod locks;
+mod lossy;
 mod manifest;
 mod meshes;
 #[cfg(unix)]
@@ -34,6 +36,7 @@ mod nine_patches;
 mod output;
 mod outside;
 mod packages;
+mod page_groups;
 mod pixels;
 mod placements;
 mod preview;
@@ -56,6 +59,7 @@ mod saves;
 mod scenarios;
 mod shaders;
 mod spreadsheets;
+mod standalone;
 #[cfg(unix)]
 mod strangers;
 mod support;
@@ -63,5 +67,6 @@ mod textures;
 #[cfg(unix)]
 mod tutorial;
 mod unpainted;
+mod views;
 mod watching;
 mod worlds;

@@ -301,7 +301,11 @@ fn every_processor_gives_the_same_package_in_every_format() {
         "scale = 0.7\nmipmaps = 2",
         "format = 'dds'\ncodec = 'bc7'",
         "format = 'ktx2'\ncodec = 'etc2'\nscale = 0.4",
-        "format = 'ktx2'\ncodec = 'astc'",
+        "format = 'ktx2'\ncodec = 'astc'\nzstd = true",
+        "format = 'ktx2'\ncodec = 'basis'\nquality = 80",
+        "format = 'webp'\nquality = 85",
+        "colors = 64",
+        "format = 'jpeg'\n[[sprites]]\ncolor = 'art/crate_normal.png'\nid = 'sky'\nstandalone = true",
     ];
     let manifest = String::from_utf8(project.read("assets.toml")).unwrap();
     for format in formats {
@@ -331,7 +335,7 @@ fn unzip_opens_a_package_and_sha256sum_agrees_with_it() {
     let script = "sha256sum a.zip && unzip -q a.zip -d out && cd out && sha256sum --strict --check SHA256SUMS";
     let run = Run::of(&mut project.command("sh", &["-c", script]));
     assert!(
-        run.code == 0 && run.stdout.starts_with(&whole) && run.stdout.matches(": OK").count() == 10,
+        run.code == 0 && run.stdout.starts_with(&whole) && run.stdout.matches(": OK").count() == 12,
         "{}",
         run.stderr
     );

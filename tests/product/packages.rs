@@ -16,7 +16,7 @@ fn packages_are_the_same_from_any_folder_threads_time_zone_and_cache() {
         let mut command = project
             .command(PROGRAM, &[&["package", "--json", "--to", "dist/game.zip"], flags].concat());
         let run = Run::of(command.env("TZ", zone));
-        assert_eq!(run.json()["package"]["files"], 10, "{}", run.stderr);
+        assert_eq!(run.json()["package"]["files"], 12, "{}", run.stderr);
         project.read("dist/game.zip")
     };
     let first = package(&projects[0], "UTC", &["--jobs", "1"]);

@@ -184,7 +184,7 @@ fn profiles_share_work_and_keep_their_own_outputs() {
     let (before, usual) = (project.snapshot(), project.output());
     let build = |profile: &str| project.line(&format!("build --json --profile {profile}"));
     let [quick, release, half] = ["quick", "release", "half"].map(build);
-    assert_eq!([quick.built(), release.built(), half.built()], [[0, 2, 0], [0, 2, 0], [104, 2, 0]]);
+    assert_eq!([quick.built(), release.built(), half.built()], [[0, 3, 0], [0, 3, 0], [104, 3, 0]]);
     let sizes = [&quick, &build("default"), &release]
         .map(|run| run.json()["layout"][0]["bytes"].as_u64().unwrap());
     assert!(sizes[0] > sizes[1] && sizes[1] > sizes[2], "{sizes:?}");

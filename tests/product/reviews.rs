@@ -33,7 +33,7 @@ fn a_report_counts_waste_and_names_duplicates_and_unplaced_sprites() {
     assert_eq!((&report["bytes"], &report["sprites"][0]["id"]), (&json!(bytes), &json!("fan_1")));
     assert_eq!(report["duplicates"], json!([{"ids": ["a", "twin", "far"], "copies": 2}]));
     assert_eq!(report["unplaced"], json!(["far", "twin"]));
-    assert!(project.line("report").stdout.contains("a, twin, far (stored in 2 atlases)"));
+    assert!(project.line("report").stdout.contains("a, twin, far (stored 2 times)"));
 }
 
 #[test]

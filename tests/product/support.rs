@@ -215,7 +215,7 @@ impl Project {
         };
         let pages = index
             .files()
-            .filter(|file| file.ends_with(".png") || file.ends_with(".webp"))
+            .filter(|file| [".png", ".webp", ".jpg"].iter().any(|end| file.ends_with(end)))
             .map(decode)
             .collect();
         Output { index, pages }

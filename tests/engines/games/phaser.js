@@ -6,13 +6,19 @@ function enableLighting(sprite) {
   else sprite.setPipeline("Light2D");
 }
 
-export function draw({ size, background, items, light }) {
+export function draw({ size, background, items, light, bundles }) {
   function preload() {
+    if (bundles) {
+      this.load.multiatlas("world/town", "assets/phaser.world-town.json", "assets");
+      this.load.animation("town animations", "assets/phaser-animations.world-town.json");
+      return;
+    }
     this.load.multiatlas("sprites", "assets/phaser.json", "assets");
     this.load.animation("animations", "assets/phaser-animations.json");
   }
 
   function add({ id, animation, seconds, isMirrored, x, y, width, height }) {
+    if (bundles) return this.add.sprite(x, y, "world/town", id);
     const { scale } = this.textures.get("sprites").customData;
     if (width) {
       const panel = this.add.nineslice(x, y, "sprites", id).setSize(width * scale, height * scale);

@@ -1,10 +1,24 @@
-import { AnimatedSprite, Application, Assets, NineSliceSprite, Sprite, TextureStyle } from "/pixi.mjs";
+import * as PIXI from "/pixi.mjs";
 
-export async function draw({ size, background, items }) {
+const { AnimatedSprite, Application, Assets, NineSliceSprite, Sprite, TextureStyle } = PIXI;
+
+export async function draw({ size, background, items, bundles }) {
   const app = new Application();
   await app.init({ width: size, height: size, preference: "webgl", background: `rgb(${background})` });
   TextureStyle.defaultOptions.scaleMode = "nearest";
-  const sheet = await Assets.load("assets/pixi.json");
+  // With a bundler, importing "pixi.js/ktx2" and "pixi.js/dds" does this.
+  PIXI.extensions.add(PIXI.loadKTX2, PIXI.loadDDS);
+  PIXI.setKTXTranscoderPath({ jsUrl: "/libktx.js", wasmUrl: "/libktx.wasm" });
+  const sheet = await load();
+
+  async function load() {
+    if (!bundles) {
+      const sheet = await Assets.load("assets/pixi.json");
+      return sheet;
+    }
+    await Assets.init({ basePath: "assets", manifest: "pixi-manifest.json" });
+    for (const bundle of bundles) await Assets.loadBundle(bundle);
+  }
 
   function make({ id, animation, seconds, isMirrored, width, height }) {
     if (width) {
@@ -25,7 +39,11 @@ export async function draw({ size, background, items }) {
     return walker;
   }
 
-  for (const item of items) app.stage.addChild(make(item)).position.set(item.x, item.y);
+  for (const item of items) {
+    const node = app.stage.addChild(make(item));
+    node.position.set(item.x, item.y);
+    if (item.zoom) node.scale.set(item.zoom);
+  }
   app.render();
   return app.canvas.toDataURL();
 }

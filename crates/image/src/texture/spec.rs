@@ -89,6 +89,8 @@ pub struct Spec {
     pub effort: Effort,
     /// Of lossy colour, from 1 to 100.
     pub quality: Option<u8>,
+    /// The size of the palette of a colour PNG, if it has one.
+    pub colors: Option<u32>,
     pub zstd: bool,
     pub premultiplied: bool,
     /// Whether a container says that its colour is sRGB, so that a GPU decodes it to linear light.
@@ -116,7 +118,10 @@ impl Spec {
         let quality = if *plane == Plane::Color { self.quality } else { None };
         match (self.format, quality) {
             (Format::Jpeg, Some(quality)) => Target::Jpeg { quality },
-            (Format::Png | Format::Jpeg, _) => Target::Png,
+            (Format::Png | Format::Jpeg, _) => match self.colors {
+                Some(colors) if *plane == Plane::Color => Target::PalettePng { colors },
+                _ => Target::Png,
+            },
             (Format::Webp, Some(quality)) => Target::LossyWebp { quality },
             (Format::Webp, None) => Target::LosslessWebp,
             (Format::Ktx2 | Format::Dds, _) => match self.encoding(plane) {

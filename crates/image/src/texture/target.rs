@@ -2,12 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, Encoding, Format, png, uastc, webp};
+use super::{Effort, Encoding, Format, palette, png, uastc, webp};
 use crate::sprite::Texel;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Target {
     Png,
+    PalettePng {
+        colors: u32,
+    },
     LosslessWebp,
     LossyWebp {
         quality: u8,
@@ -30,7 +33,7 @@ impl Target {
     /// The format of the file, unless this is only the data of a container.
     pub fn format(self) -> Option<Format> {
         match self {
-            Self::Png => Some(Format::Png),
+            Self::Png | Self::PalettePng { .. } => Some(Format::Png),
             Self::LosslessWebp | Self::LossyWebp { .. } => Some(Format::Webp),
             Self::Jpeg { .. } => Some(Format::Jpeg),
             Self::Blocks { .. } | Self::Uastc { .. } => None,
@@ -41,6 +44,9 @@ impl Target {
     pub fn encode(self, texels: &[Texel], width: u32, effort: Effort) -> Vec<u8> {
         match self {
             Self::Png => png::encode(texels, width, effort),
+            Self::PalettePng { colors } => {
+                png::encode_indexed(&palette::reduce(texels, width, colors, effort), width, effort)
+            }
             Self::LosslessWebp => lossless_webp(texels, width, effort),
             Self::LossyWebp { quality } => webp::encode_lossy(texels, width, quality, effort),
             Self::Jpeg { quality } => jpeg(texels, width, quality),
@@ -61,9 +67,8 @@ fn lossless_webp(texels: &[Texel], width: u32, effort: Effort) -> Vec<u8> {
 fn jpeg(texels: &[Texel], width: u32, quality: u8) -> Vec<u8> {
     let height = texels.len() as u32 / width;
     let mut file = Vec::new();
-    let mut encoder = jpeg_encoder::Encoder::new(&mut file, quality);
-    encoder.set_optimized_huffman_tables(true);
-    encoder
+    // With optimised Huffman tables it would write a scan for each channel, which Godot 3 misreads.
+    jpeg_encoder::Encoder::new(&mut file, quality)
         .encode(texels.as_flattened(), width as u16, height as u16, jpeg_encoder::ColorType::Rgba)
         .expect("a page is within JPEG's limits");
     file

@@ -8,7 +8,7 @@ mod yuv;
 
 use webpx::{Encoder, EncoderConfig, Unstoppable, YuvPlanesRef};
 
-use super::{Effort, Format, encode_picture, visibility};
+use super::{Effort, Target, visibility};
 use crate::sprite::Texel;
 
 /// The weight of a bled texel's colour, where an opaque texel's is 255.
@@ -25,7 +25,7 @@ pub fn encode_lossy(texels: &[Texel], width: u32, quality: u8, effort: Effort) -
     );
     // The format has only 512 KiB for the modes of all blocks, which the very largest pages can exceed.
     let Some(color) = color else {
-        return encode_picture(Format::Webp, effort, texels, width);
+        return Target::LosslessWebp.encode(texels, width, effort);
     };
     let Some(alpha) = alpha else {
         return color;

@@ -7,7 +7,7 @@ use assetc_image::texture::{Codec, Format, Plane};
 use assetc_runtime::index::{Animation, Index, Sprite};
 
 use super::sheets::Sheets;
-use super::{Exporter, File, Mipmaps, Names, quoted};
+use super::{Exporter, File, Mipmaps, Names, WholeBlocks, quoted};
 
 /// Godot 3 takes an animation with this after its name as the normal map of the one without.
 const NORMAL_SUFFIX: &str = "_normal";
@@ -33,7 +33,10 @@ pub const FOUR: Exporter = Exporter {
     title: "Godot 4",
     takes: |format, codec| format != Format::Ktx2 || codec != Codec::None,
     format_hint: "set a `codec`, or `format = \"png\"`",
-    mipmaps: Mipmaps::FullChain,
+    // Godot 4.6 takes ASTC for HDR unless it is marked.
+    takes_srgb: |codec| codec == Codec::Astc,
+    whole_blocks: WholeBlocks::First,
+    needs_full_chain: true,
     normals: Some(&Plane::Normal),
     check_names: |_| Vec::new(),
     write: |input| write(input.index, Version::Four),

@@ -1,12 +1,28 @@
 
+local function halved(level)
+  local width, height = level:getDimensions()
+  local smaller = love.image.newImageData(math.max(1, math.floor(width / 2)), math.max(1, math.floor(height / 2)))
+  smaller:mapPixel(function(x, y)
+    return level:getPixel(2 * x, 2 * y)
+  end)
+  return smaller
+end
+
 local function load_page(folder, page)
-  page.image = love.graphics.newImage(folder .. "/" .. page.color, {mipmaps = M.mipmaps > 0})
+  local source = folder .. "/" .. page.color
+  if page.mipmaps then
+    source = {love.image.newImageData(source)}
+    for _, file in ipairs(page.mipmaps) do
+      table.insert(source, love.image.newImageData(folder .. "/" .. file))
+    end
+    -- LÖVE needs every level down to 1×1, and the build's stop where sprites would mix.
+    while math.max(source[#source]:getDimensions()) > 1 do
+      table.insert(source, halved(source[#source]))
+    end
+  end
+  page.image = love.graphics.newImage(source, {mipmaps = M.mipmaps > 0})
   page.image:setFilter(M.filter, M.filter)
   page.image:setWrap(page.wrap or "clamp")
-  -- LÖVE makes every level itself, and the build's own take the place of the first few.
-  for level, file in ipairs(page.mipmaps or {}) do
-    page.image:replacePixels(love.image.newImageData(folder .. "/" .. file), nil, level + 1, 0, 0, false)
-  end
 end
 
 local function pages_of(bundle)

@@ -14,6 +14,7 @@ pub const EXPORTER: Exporter = Exporter {
     key: "love",
     title: "LÖVE",
     takes: |format, _| matches!(format, Format::Png | Format::Jpeg | Format::Dds),
+    needs_full_chain: true,
     mipmaps: Mipmaps::Files,
     write,
     ..Exporter::DEFAULT

@@ -66,17 +66,23 @@ pub struct Names<'a> {
     pub has_normals: bool,
 }
 
-/// Where an engine gets a page's mip levels.
+/// Where an engine gets the mip levels of a PNG, WebP or JPEG page.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mipmaps {
     /// The export is not for an engine.
     Unused,
     /// From the files that the build writes.
     Files,
-    /// It makes those of a picture itself.
+    /// It makes them itself.
     Generated,
-    /// The same, and it takes a container only with every level down to 1×1.
-    FullChain,
+}
+
+/// Which levels of a compressed texture an engine needs to be whole blocks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WholeBlocks {
+    None,
+    First,
+    All,
 }
 
 /// What an export can take, and how it is written.
@@ -90,9 +96,10 @@ pub struct Exporter {
     /// What to set, for pages that it does not.
     pub format_hint: &'static str,
     /// Whether it draws a KTX2 or DDS file rightly when that says that it is sRGB.
-    pub takes_srgb: bool,
-    /// Whether each level of a compressed texture must be whole blocks, as in WebGL.
-    pub needs_whole_blocks: bool,
+    pub takes_srgb: fn(Codec) -> bool,
+    pub whole_blocks: WholeBlocks,
+    /// Whether a KTX2 or DDS file with mipmaps must have every level down to 1×1.
+    pub needs_full_chain: bool,
     pub mipmaps: Mipmaps,
     /// Why it cannot take rotated sprites, if it cannot.
     pub no_rotation: Option<&'static str>,
@@ -111,8 +118,9 @@ impl Exporter {
         title: "",
         takes: |_, _| true,
         format_hint: "set `format = \"png\"`",
-        takes_srgb: true,
-        needs_whole_blocks: false,
+        takes_srgb: |_| true,
+        whole_blocks: WholeBlocks::None,
+        needs_full_chain: false,
         mipmaps: Mipmaps::Unused,
         no_rotation: None,
         no_premultiplied: |_| None,

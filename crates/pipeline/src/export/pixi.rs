@@ -7,15 +7,15 @@ use assetc_runtime::index::{Borders, Index, Sprite, Wrap};
 use serde_json::{Map, Value, json};
 
 use super::sheets::{Sheet, Sheets};
-use super::{Exporter, File, Input, Mipmaps};
+use super::{Exporter, File, Input, Mipmaps, WholeBlocks};
 
 pub const EXPORTER: Exporter = Exporter {
     key: "pixi",
     title: "PixiJS",
     takes: |format, codec| format != Format::Ktx2 || matches!(codec, Codec::None | Codec::Basis),
     format_hint: "set `codec = \"basis\"`",
-    takes_srgb: false,
-    needs_whole_blocks: true,
+    takes_srgb: |_| false,
+    whole_blocks: WholeBlocks::All,
     mipmaps: Mipmaps::Generated,
     no_premultiplied: |format| {
         format.is_container().then_some("takes every KTX2 and DDS file for straight alpha")

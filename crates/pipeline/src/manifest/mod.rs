@@ -18,9 +18,9 @@ use serde::Deserialize;
 
 use self::placement::Object;
 use self::values::{
-    AxesText, BlenderVersion, BorderWidths, ByteSize, Color, Depth, EncodingName, Fps, Fraction,
-    GridValue, Integer, JavaPackage, LayerValue, MeshBudget, Mipmaps, Opacity, Pair, Parallax,
-    Pivot, Property, Quality, RowLengths, Scale, StringOrList, TextOrInteger,
+    AxesText, BlenderVersion, BorderWidths, ByteSize, Color, Colors, Depth, EncodingName, Fps,
+    Fraction, GridValue, Integer, JavaPackage, LayerValue, MeshBudget, Mipmaps, Opacity, Pair,
+    Parallax, Pivot, Property, Quality, RowLengths, Scale, StringOrList, TextOrInteger,
 };
 use crate::export::Export;
 
@@ -96,6 +96,8 @@ pub struct Profile {
     pub codec: Option<Codec>,
     /// The quality of lossy colour in WebP, JPEG or Basis, from 1 to 100, or "lossless".
     pub quality: Option<Quality>,
+    /// The most colours of a PNG page, from 2 to 256, or "all" (the default).
+    pub colors: Option<Colors>,
     /// Whether KTX2 files are compressed with Zstandard: true (the default with "basis") or false.
     pub zstd: Option<bool>,
     /// The longest side of a page, in texels. An atlas with a smaller `max_size` keeps that.
@@ -125,6 +127,8 @@ pub struct ProfileAtlas {
     pub codec: Option<Codec>,
     /// The quality of lossy colour, in place of the profile's: from 1 to 100, or "lossless".
     pub quality: Option<Quality>,
+    /// The most colours of a PNG page, in place of the profile's: from 2 to 256, or "all".
+    pub colors: Option<Colors>,
     /// What the profile's scale is multiplied by, from 0.01 to 16. The default is 1.
     pub scale: Option<Scale>,
 }
@@ -320,6 +324,8 @@ pub struct Atlas {
     pub codec: Option<Codec>,
     /// The quality of lossy colour, in place of the profile's: from 1 to 100, or "lossless".
     pub quality: Option<Quality>,
+    /// The most colours of a PNG page, in place of the profile's: from 2 to 256, or "all".
+    pub colors: Option<Colors>,
     /// What the profile's scale is multiplied by, from 0.01 to 16. The default is 1.
     pub scale: Option<Scale>,
 }

@@ -346,6 +346,21 @@ value!(
     |generator| {"anyOf": [generator.subschema_for::<Integer<1, 100>>(), {"const": "lossless"}]}
 );
 
+/// The size of a palette. `None` is no palette.
+#[derive(Clone, Copy)]
+pub struct Colors(pub Option<u32>);
+
+value!(
+    Colors,
+    |value| match value.as_str() {
+        Some("all") => Ok(Self(None)),
+        _ => nested(value)
+            .map(|colors: Integer<2, 256>| Self(Some(colors.0)))
+            .map_err(|_| expected("a whole number from 2 to 256, or \"all\"")),
+    },
+    |generator| {"anyOf": [generator.subschema_for::<Integer<2, 256>>(), {"const": "all"}]}
+);
+
 #[derive(Clone, Copy)]
 pub struct MeshBudget(pub Option<u32>);
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use assetc_runtime::diagnostic::Diagnostic;
 
 use super::{Atlas, Catalogue, Profile};
-use crate::export::{Mipmaps, Names};
+use crate::export::{Names, WholeBlocks};
 use crate::manifest::document::{Diagnostics, Location};
 
 /// Names past this many, for one export, are not listed.
@@ -34,7 +34,7 @@ pub fn check(
             );
             diagnostics.add(span, Diagnostic::error("bad-export", message).hint(hint));
         };
-        let needs_full_chain = profile.exporters().any(|other| other.mipmaps == Mipmaps::FullChain);
+        let needs_full_chain = profile.exporters().any(|other| other.needs_full_chain);
         for storage in atlases.values().map(|atlas| atlas.storage) {
             if !(exporter.takes)(storage.format, storage.codec) {
                 let problem = format!("cannot load {}", storage.describe());
@@ -43,7 +43,7 @@ pub fn check(
                 && let Some(problem) = (exporter.no_premultiplied)(storage.format)
             {
                 report(&profile.exports_span, problem, "set `premultiplied = false`");
-            } else if exporter.needs_whole_blocks
+            } else if exporter.whole_blocks == WholeBlocks::All
                 && needs_full_chain
                 && profile.mipmaps > 0
                 && storage.block() > 1

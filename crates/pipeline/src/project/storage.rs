@@ -4,7 +4,7 @@ use assetc_image::texture::{Codec, Format};
 use assetc_runtime::diagnostic::Diagnostic;
 
 use crate::manifest;
-use crate::manifest::values::Quality;
+use crate::manifest::values::{Colors, Quality};
 
 const JPEG_QUALITY: u8 = 85;
 
@@ -14,6 +14,7 @@ pub struct StorageKeys {
     format: Option<Format>,
     codec: Option<Codec>,
     quality: Option<Quality>,
+    colors: Option<Colors>,
     zstd: Option<bool>,
 }
 
@@ -23,23 +24,24 @@ pub struct Storage {
     pub format: Format,
     pub codec: Codec,
     pub quality: Option<u8>,
+    pub colors: Option<u32>,
     pub zstd: bool,
 }
 
 impl StorageKeys {
     pub fn of_profile(table: &manifest::Profile) -> Self {
-        let &manifest::Profile { format, codec, quality, zstd, .. } = table;
-        Self { format, codec, quality, zstd }
+        let &manifest::Profile { format, codec, quality, colors, zstd, .. } = table;
+        Self { format, codec, quality, colors, zstd }
     }
 
     pub fn of_atlas(table: &manifest::Atlas) -> Self {
-        let &manifest::Atlas { format, codec, quality, .. } = table;
-        Self { format, codec, quality, zstd: None }
+        let &manifest::Atlas { format, codec, quality, colors, .. } = table;
+        Self { format, codec, quality, colors, zstd: None }
     }
 
     pub fn of_profile_atlas(table: &manifest::ProfileAtlas) -> Self {
-        let &manifest::ProfileAtlas { format, codec, quality, .. } = table;
-        Self { format, codec, quality, zstd: None }
+        let &manifest::ProfileAtlas { format, codec, quality, colors, .. } = table;
+        Self { format, codec, quality, colors, zstd: None }
     }
 
     /// These keys, with those that they leave out taken from `weaker`.
@@ -48,6 +50,7 @@ impl StorageKeys {
             format: self.format.or(weaker.format),
             codec: self.codec.or(weaker.codec),
             quality: self.quality.or(weaker.quality),
+            colors: self.colors.or(weaker.colors),
             zstd: self.zstd.or(weaker.zstd),
         }
     }
@@ -65,8 +68,10 @@ impl StorageKeys {
             (Format::Webp, _) | (_, Codec::Basis) => quality.flatten(),
             _ => None,
         };
+        let may_be_png = matches!(format, Format::Png | Format::Jpeg);
+        let colors = if may_be_png { self.colors.and_then(|colors| colors.0) } else { None };
         let zstd = format == Format::Ktx2 && self.zstd.unwrap_or(codec == Codec::Basis);
-        Storage { format, codec, quality, zstd }
+        Storage { format, codec, quality, colors, zstd }
     }
 
     /// The error for a codec that `storage` has had to leave out.
@@ -88,6 +93,9 @@ impl StorageKeys {
         if matches!(self.quality, Some(Quality(Some(_)))) && storage.quality.is_none() {
             add("quality", "`format = \"webp\"`, `format = \"jpeg\"` or `codec = \"basis\"`");
         }
+        if matches!(self.colors, Some(Colors(Some(_)))) && storage.colors.is_none() {
+            add("colors", "`format = \"png\"`");
+        }
         if self.zstd == Some(true) && !storage.zstd {
             add("zstd", "`format = \"ktx2\"`");
         }
@@ -104,6 +112,11 @@ impl Storage {
     pub fn describe(self) -> String {
         let codec = self.codec.name().map(|codec| format!(" with `{codec}`"));
         format!("`{}` pages{}", self.format.name(), codec.unwrap_or_default())
+    }
+
+    /// For a page that the format cannot hold.
+    pub fn as_png(self) -> Self {
+        Self { colors: self.colors, ..Self::default() }
     }
 
     /// The side of a block of texels.

@@ -45,6 +45,11 @@ func _initialize():
 
 
 func make(folder, item):
+	if item.has("file"):
+		var placed = AnimatedSprite.new()
+		placed.frames = load(folder + "/" + item.file)
+		placed.animation = item.id
+		return placed
 	if item.has("id"):
 		var id = item.id
 		var sprite = AnimatedSprite.new()

@@ -27,6 +27,9 @@ func _initialize() -> void:
 		node.position = Vector2(item.x, item.y)
 		node.flip_h = item.has("isMirrored")
 		node.scale /= scene.scale
+		if item.has("zoom"):
+			node.scale *= item.zoom
+			node.texture_filter = CanvasItem.TEXTURE_FILTER_NEAREST_WITH_MIPMAPS
 		view.add_child(node)
 		stops[node] = roundi(item.get("seconds", 0) * TICKS_A_SECOND)
 	for tick: int in stops.values().max() + 1:
@@ -41,6 +44,11 @@ func _initialize() -> void:
 
 
 func make(folder: String, item: Dictionary) -> AnimatedSprite2D:
+	if item.has("file"):
+		var placed := AnimatedSprite2D.new()
+		placed.sprite_frames = load(folder + "/" + item.file)
+		placed.animation = item.id
+		return placed
 	if item.has("id"):
 		var id: String = item.id
 		var sprite := AnimatedSprite2D.new()

@@ -1,6 +1,18 @@
 function love.load()
-  local sprites = require("assets.sprites").load("assets")
   local scene = require("scene")
+  local function load()
+    if not scene.bundles then
+      local sprites = require("assets.sprites").load("assets")
+      return sprites
+    end
+    local sprites = require("assets.sprites")
+    sprites.load("assets", "world/Dark Cave")
+    sprites.load("assets", "world/town")
+    sprites.unload("world/Dark Cave")
+    assert(not pcall(sprites.draw, "far"), "an unloaded page is freed")
+    return sprites
+  end
+  local sprites = load()
   local canvas = love.graphics.newCanvas(scene.size, scene.size)
   love.graphics.setCanvas(canvas)
   love.graphics.clear(love.math.colorFromBytes(scene.background))
@@ -8,6 +20,8 @@ function love.load()
     local id, animation, seconds, x, y = item.id, item.animation, item.seconds, item.x, item.y
     if item.isMirrored then
       sprites.draw(id, x, y, 0, -1, 1)
+    elseif item.zoom then
+      sprites.draw(id, x, y, 0, item.zoom)
     elseif id then
       sprites.draw(id, x, y)
     else

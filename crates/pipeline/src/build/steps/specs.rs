@@ -10,7 +10,7 @@ use super::page_groups::Member;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::memo::Step;
 use crate::cache::Digest;
-use crate::export::Mipmaps;
+use crate::export::{Exporter, Mipmaps, WholeBlocks};
 use crate::project::{Profile, Project, Storage};
 
 /// Whether all the colour texels of an image are opaque.
@@ -29,7 +29,7 @@ impl Step for Opacity {
 /// For the pages that an atlas's packed sprites share.
 pub fn packed(project: &Project, storage: Storage, members: &[Member<'_>]) -> Spec {
     // The gaps between sprites are transparent, which JPEG cannot be.
-    let storage = if storage.format == Format::Jpeg { Storage::default() } else { storage };
+    let storage = if storage.format == Format::Jpeg { storage.as_png() } else { storage };
     spec(project, storage, members, project.profile.mipmaps)
 }
 
@@ -41,14 +41,19 @@ pub fn standalone(
     let profile = &context.project.profile;
     let size @ [width, height] = member.baked.size();
     let mipmaps = profile.mipmaps.min(width.max(height).ilog2());
-    let has_part_blocks = storage.block() > 1
-        && size.iter().any(|side| !side.is_multiple_of(storage.block() << mipmaps));
-    let needs_png = if storage.format == Format::Jpeg {
-        !is_opaque(context, member)?
-    } else {
-        has_part_blocks && profile.exporters().any(|exporter| exporter.needs_whole_blocks)
+    let is_refused = |exporter: &Exporter| {
+        let unit = match exporter.whole_blocks {
+            WholeBlocks::None => 1,
+            WholeBlocks::First => storage.block(),
+            WholeBlocks::All => storage.block() << mipmaps,
+        };
+        storage.block() > 1 && size.iter().any(|side| !side.is_multiple_of(unit))
     };
-    let storage = if needs_png { Storage::default() } else { storage };
+    let needs_png = match storage.format {
+        Format::Jpeg => !is_opaque(context, member)?,
+        _ => profile.exporters().any(is_refused),
+    };
+    let storage = if needs_png { storage.as_png() } else { storage };
     Ok(spec(context.project, storage, &[member], mipmaps))
 }
 
@@ -67,17 +72,18 @@ fn is_opaque(context: &Context<'_>, member: Member<'_>) -> Result<bool, Stop> {
 
 fn spec(project: &Project, storage: Storage, members: &[Member<'_>], mipmaps: u32) -> Spec {
     let profile = &project.profile;
-    let Storage { format, codec, quality, zstd } = storage;
+    let Storage { format, codec, quality, colors, zstd } = storage;
     let planes = planes(project, codec, members);
     Spec {
         format,
         codec,
         effort: profile.effort,
         quality,
+        colors,
         zstd,
         premultiplied: profile.premultiplied,
         marks_srgb: !format.is_container()
-            || profile.exporters().all(|exporter| exporter.takes_srgb),
+            || profile.exporters().all(|exporter| (exporter.takes_srgb)(codec)),
         mipmaps,
         mip_chain: if mipmaps == 0 { MipChain::Short } else { mip_chain(profile, format) },
         material: (planes.len() > 1).then(|| project.material.clone()),
@@ -88,12 +94,12 @@ fn spec(project: &Project, storage: Storage, members: &[Member<'_>], mipmaps: u3
 }
 
 fn mip_chain(profile: &Profile, format: Format) -> MipChain {
-    let any = |kind: Mipmaps| profile.exporters().any(|exporter| exporter.mipmaps == kind);
     if format.is_container() {
-        return if any(Mipmaps::FullChain) { MipChain::Full } else { MipChain::Short };
+        let is_full = profile.exporters().any(|exporter| exporter.needs_full_chain);
+        return if is_full { MipChain::Full } else { MipChain::Short };
     }
-    let are_generated =
-        (any(Mipmaps::Generated) || any(Mipmaps::FullChain)) && !any(Mipmaps::Files);
+    let any = |kind: Mipmaps| profile.exporters().any(|exporter| exporter.mipmaps == kind);
+    let are_generated = any(Mipmaps::Generated) && !any(Mipmaps::Files);
     if profile.mipmap_files.unwrap_or(!are_generated) {
         MipChain::Short
     } else {
