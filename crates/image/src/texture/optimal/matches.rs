@@ -49,6 +49,7 @@ pub fn find(rows: Rows<'_>, band: Range<usize>) -> Vec<Match> {
     let mut tree = Tree::new(rows.pixel_bytes);
     let mut found = Vec::new();
     let mut done = start;
+    let mut last = Repeat::default();
     let row_starts = (first / rows.stride * rows.stride..band.end).step_by(rows.stride);
     let pixels = row_starts.flat_map(|row| (row + 1..row + rows.stride).step_by(rows.pixel_bytes));
     for pixel in pixels.filter(|pixel| (first..band.end).contains(pixel)) {
@@ -58,12 +59,14 @@ pub fn find(rows: Rows<'_>, band: Range<usize>) -> Vec<Match> {
         if pixel < start {
             continue;
         }
-        // The tree knows neither matches of three bytes, nor those that no pixel starts.
+        // The tree knows neither the shortest matches, nor those that no pixel starts.
         for (at, &distance) in (done..).zip(&nearest[done..=pixel]) {
             let distance = usize::from(distance);
             let is_in_tree = found.first().is_some_and(|&(_, other)| other == distance);
             if distance != 0 && !is_in_tree && (at == pixel || !repeats(at - 1, distance)) {
-                let length = match_length(bytes, at, distance, 0, MAX_LENGTH.min(end - at));
+                let known = last.known(at, distance);
+                let length = match_length(bytes, at, distance, known, MAX_LENGTH.min(end - at));
+                last = Repeat { end: at + length, distance };
                 if length >= MIN_LENGTH {
                     add(at, length, distance);
                 }
@@ -88,7 +91,7 @@ pub fn find(rows: Rows<'_>, band: Range<usize>) -> Vec<Match> {
 fn nearest(bytes: &[u8]) -> Vec<u16> {
     let mut last = vec![NONE; 1 << HASH_BITS];
     let mut distances = vec![0; bytes.len()];
-    let key = |at: usize| word(bytes, at) << 8;
+    let key = |at: usize| word(bytes, at) << (64 - 8 * MIN_LENGTH);
     for at in WINDOW..bytes.len() - PADDING {
         let seen = std::mem::replace(&mut last[hash(key(at))], at as u32) as usize;
         let is_match = (at - seen < WINDOW) & (key(seen) == key(at));
@@ -97,18 +100,40 @@ fn nearest(bytes: &[u8]) -> Vec<u16> {
     distances
 }
 
-/// For each hash of four bytes, a binary search tree of the positions in the window, sorted by
-/// the bytes that follow them. Newer positions are nearer the root.
+/// A match that began at an earlier position. What is left of it need not be compared again.
+#[derive(Default)]
+struct Repeat {
+    end: usize,
+    distance: usize,
+}
+
+impl Repeat {
+    #[inline(always)]
+    fn known(&self, at: usize, distance: usize) -> usize {
+        if distance == self.distance { self.end.saturating_sub(at) } else { 0 }
+    }
+}
+
+/// For each hash of a pixel and three bytes more, a binary search tree of the positions in the
+/// window, sorted by the bytes that follow them. Newer positions are nearer the root.
 struct Tree {
     roots: Vec<u32>,
     /// The lesser and the greater child of each position in the window.
     children: Vec<u32>,
     pixel_bytes: usize,
+    last_run: Repeat,
+    last_match: Repeat,
 }
 
 impl Tree {
     fn new(pixel_bytes: usize) -> Self {
-        Self { pixel_bytes, roots: vec![NONE; 1 << HASH_BITS], children: vec![NONE; 2 * WINDOW] }
+        Self {
+            last_run: Repeat::default(),
+            last_match: Repeat::default(),
+            pixel_bytes,
+            roots: vec![NONE; 1 << HASH_BITS],
+            children: vec![NONE; 2 * WINDOW],
+        }
     }
 
     /// Makes a position the root, and adds to `found` the length and distance of each longer
@@ -118,9 +143,12 @@ impl Tree {
         // Runs would make deep trees. A match can only go past a run if both runs end together,
         // so each length of run gets a tree of its own.
         let pixel = self.pixel_bytes;
-        let run = match_length(bytes, at + pixel, pixel, 0, max.saturating_sub(pixel));
+        let known = self.last_run.known(at + pixel, pixel);
+        let run = match_length(bytes, at + pixel, pixel, known, max.saturating_sub(pixel));
+        self.last_run = Repeat { end: at + pixel + run, distance: pixel };
         let run = if run < MIN_RUN_BYTES { 0 } else { run / pixel };
-        let root = &mut self.roots[(hash(word(bytes, at)) + run) % (1 << HASH_BITS)];
+        let key = word(bytes, at) << (64 - 8 * (pixel + MIN_LENGTH));
+        let root = &mut self.roots[(hash(key) + run) % (1 << HASH_BITS)];
         let mut node = std::mem::replace(root, at as u32) as usize;
         // Where the next lesser and greater nodes go, and how many bytes each side is known to share.
         let mut slots = [2 * (at % WINDOW), 2 * (at % WINDOW) + 1];
@@ -131,13 +159,15 @@ impl Tree {
             if distance >= WINDOW {
                 break;
             }
-            let length = match_length(bytes, at, distance, shared[0].min(shared[1]), max);
+            let known = shared[0].min(shared[1]).max(self.last_match.known(at, distance));
+            let length = match_length(bytes, at, distance, known, max);
             if length > longest {
                 longest = length;
                 found.push((length, distance));
             }
             let children = 2 * (node % WINDOW);
             if length == max {
+                self.last_match = Repeat { end: at + length, distance };
                 self.children[slots[0]] = self.children[children];
                 self.children[slots[1]] = self.children[children + 1];
                 return;
@@ -170,11 +200,11 @@ fn match_length(bytes: &[u8], at: usize, distance: usize, known: usize, max: usi
 }
 
 #[inline(always)]
-fn hash(key: u32) -> usize {
-    (key.wrapping_mul(0x9E37_79B1) >> (32 - HASH_BITS)) as usize
+fn hash(key: u64) -> usize {
+    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as usize
 }
 
 #[inline(always)]
-fn word(bytes: &[u8], at: usize) -> u32 {
-    u32::from_le_bytes(bytes[at..at + 4].try_into().expect("it has four bytes"))
+fn word(bytes: &[u8], at: usize) -> u64 {
+    u64::from_le_bytes(bytes[at..at + 8].try_into().expect("it has eight bytes"))
 }

@@ -31,7 +31,7 @@ pub fn filter(bytes: &[u8], row_bytes: usize, pixel_bytes: usize) -> Vec<u8> {
         let mut compressed = vec![0; compressor.deflate_compress_bound(best.len())];
         let mut trial = vec![0; best.len()];
         let mut best_size = usize::MAX;
-        for filter in [Filter::None, Filter::Sub, Filter::Paeth] {
+        for filter in [Filter::None, Filter::Paeth, Filter::Sub] {
             for (y, out) in (group * group_rows..).zip(trial.chunks_mut(stride)) {
                 let above = if y == 0 { &zeros } else { row(y - 1) };
                 filter_row(filter, row(y), above, pixel_bytes, out);
@@ -40,6 +40,9 @@ pub fn filter(bytes: &[u8], row_bytes: usize, pixel_bytes: usize) -> Vec<u8> {
             if size < best_size {
                 best_size = size;
                 best.copy_from_slice(&trial);
+            } else if size > best_size + best_size / 4 {
+                // Where differences do this badly, as in pixel art, no other kind will win.
+                break;
             }
         }
     });
