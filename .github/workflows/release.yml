@@ -32,7 +32,7 @@ jobs:
       ARCHIVE: assetc-${{ matrix.system }}.tar.gz
     steps:
       - uses: actions/checkout@v6
-      # Each runner already has the C compiler that some dependencies need.
+      # Each runner already has the C and C++ compilers that some dependencies need.
       - name: Install Rust
         run: |
           rustup toolchain install stable --profile minimal --no-self-update

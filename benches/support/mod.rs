@@ -1,4 +1,4 @@
-//! Timing, for the benchmarks of worlds.
+//! Timing, for the benchmarks of worlds and downloads.
 
 use std::path::Path;
 use std::process::{Command, Stdio};

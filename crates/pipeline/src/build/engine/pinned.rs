@@ -13,7 +13,6 @@ ktx2 0.5.0
 libdeflate-sys 1.27.1
 libm 0.2.16
 libwebp-sys 0.14.5
-oxipng 10.2.1
 png 0.18.1
 webpx 0.4.1
 zip 9.10.1
