@@ -18,14 +18,14 @@ enum Filter {
     Paeth = 4,
 }
 
-/// The rows of `row_bytes` each, filtered and with their filter bytes.
-pub fn filter(bytes: &[u8], row_bytes: usize, pixel_bytes: usize) -> Vec<u8> {
+/// The rows of `row_bytes` each, filtered and with their filter bytes, and their size in the trials.
+pub fn filter(bytes: &[u8], row_bytes: usize, pixel_bytes: usize) -> (Vec<u8>, usize) {
     let stride = row_bytes + 1;
     let group_rows = GROUP_BYTES.div_ceil(stride);
     let zeros = vec![0; row_bytes];
     let row = |y: usize| &bytes[y * row_bytes..][..row_bytes];
     let mut filtered = vec![0; bytes.len() / row_bytes * stride];
-    filtered.par_chunks_mut(group_rows * stride).enumerate().for_each(|(group, best)| {
+    let sizes = filtered.par_chunks_mut(group_rows * stride).enumerate().map(|(group, best)| {
         let mut compressor =
             Compressor::new(CompressionLvl::new(TRIAL_LEVEL).expect("it is a level"));
         let mut compressed = vec![0; compressor.deflate_compress_bound(best.len())];
@@ -45,8 +45,10 @@ pub fn filter(bytes: &[u8], row_bytes: usize, pixel_bytes: usize) -> Vec<u8> {
                 break;
             }
         }
+        best_size
     });
-    filtered
+    let size = sizes.sum();
+    (filtered, size)
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2", "x86_64+sse4.1"))]

@@ -15,24 +15,38 @@ const RGB: u8 = 2;
 const INDEXED: u8 = 3;
 pub const RGBA: u8 = 6;
 
-/// The smallest file that keeps every texel.
-pub fn smallest(texels: &[Texel], width: u32) -> Vec<u8> {
-    let direct = direct(texels, width);
-    match palette(texels).map(|palette| indexed(texels, width, &palette, Effort::Best)) {
-        Some(indexed) if indexed.len() < direct.len() => indexed,
-        _ => direct,
-    }
+/// A file whose rows are filtered, but not yet compressed.
+pub struct Draft {
+    /// All that comes before the rows.
+    head: Vec<u8>,
+    rows: Vec<u8>,
+    stride: usize,
+    pixel_bytes: usize,
+    /// About how long the file will be.
+    estimate: usize,
 }
 
-fn direct(texels: &[Texel], width: u32) -> Vec<u8> {
-    let height = texels.len() as u32 / width;
-    let (color_type, data) = if texels.iter().all(|texel| texel[3] == 255) {
+/// The smallest file that keeps every texel.
+pub fn smallest(texels: &[Texel], width: u32) -> Vec<u8> {
+    let mut drafts = vec![direct(texels, width)];
+    if let Some(palette) = palette(texels) {
+        drafts.push(indexed(texels, width, &palette));
+    }
+    // Only a close contest is worth compressing both.
+    let lowest = drafts.iter().fold(usize::MAX, |lowest, draft| lowest.min(draft.estimate));
+    drafts.retain(|draft| draft.estimate <= lowest + lowest / 8);
+    let files = drafts.into_iter().map(|draft| draft.finish(Effort::Best));
+    files.min_by_key(Vec::len).expect("the lowest is left")
+}
+
+fn direct(texels: &[Texel], width: u32) -> Draft {
+    let head = |color_type| signature_and_header(width, texels.len() as u32 / width, 8, color_type);
+    if texels.iter().all(|texel| texel[3] == 255) {
         let colors = Vec::from_iter(texels.iter().map(|&[r, g, b, _]| [r, g, b]));
-        (RGB, image_data(colors.as_flattened(), 3 * width as usize, 3, Effort::Best))
+        Draft::new(head(RGB), colors.as_flattened(), 3 * width as usize, 3)
     } else {
-        (RGBA, image_data(texels.as_flattened(), 4 * width as usize, 4, Effort::Best))
-    };
-    [signature_and_header(width, height, 8, color_type), data].concat()
+        Draft::new(head(RGBA), texels.as_flattened(), 4 * width as usize, 4)
+    }
 }
 
 /// The different texels, unless there are more than 256. Opaque ones come last, where they need
@@ -52,7 +66,7 @@ pub fn palette(texels: &[Texel]) -> Option<Vec<Texel>> {
     Some(palette)
 }
 
-pub fn indexed(texels: &[Texel], width: u32, palette: &[Texel], effort: Effort) -> Vec<u8> {
+pub fn indexed(texels: &[Texel], width: u32, palette: &[Texel]) -> Draft {
     let depth = match palette.len() {
         ..=2 => 1,
         3..=4 => 2,
@@ -68,32 +82,37 @@ pub fn indexed(texels: &[Texel], width: u32, palette: &[Texel], effort: Effort) 
         bytes.push(shifted.sum());
     }
 
-    let mut file = signature_and_header(width, texels.len() as u32 / width, depth, INDEXED);
+    let mut head = signature_and_header(width, texels.len() as u32 / width, depth, INDEXED);
     let colors = Vec::from_iter(palette.iter().flat_map(|&[r, g, b, _]| [r, g, b]));
-    file.extend(chunk(b"PLTE", &colors));
+    head.extend(chunk(b"PLTE", &colors));
     let alphas =
         Vec::from_iter(palette.iter().map(|texel| texel[3]).take_while(|&alpha| alpha < 255));
     if !alphas.is_empty() {
-        file.extend(chunk(b"tRNS", &alphas));
+        head.extend(chunk(b"tRNS", &alphas));
     }
-    file.extend(image_data(&bytes, (width as usize).div_ceil(per_byte), 1, effort));
-    file
+    Draft::new(head, &bytes, (width as usize).div_ceil(per_byte), 1)
 }
 
-/// The chunks from the first IDAT to the end of the file.
-fn image_data(bytes: &[u8], row_bytes: usize, pixel_bytes: usize, effort: Effort) -> Vec<u8> {
-    let bytes = &adaptive::filter(bytes, row_bytes, pixel_bytes)[..];
-    let stream = if effort == Effort::Fast {
-        let mut compressor = Compressor::new(CompressionLvl::default());
-        let mut stream = vec![0; compressor.zlib_compress_bound(bytes.len())];
-        let length = compressor.zlib_compress(bytes, &mut stream).expect("it has room");
-        stream.truncate(length);
-        stream
-    } else {
-        let blocks = optimal::compress(Rows { bytes, stride: row_bytes + 1, pixel_bytes });
-        [&ZLIB_HEADER[..], &blocks, &stream_end(adler32(1, bytes))].concat()
-    };
-    [chunk(b"IDAT", &stream), chunk(b"IEND", &[])].concat()
+impl Draft {
+    fn new(head: Vec<u8>, bytes: &[u8], row_bytes: usize, pixel_bytes: usize) -> Self {
+        let (rows, size) = adaptive::filter(bytes, row_bytes, pixel_bytes);
+        Self { estimate: head.len() + size, head, rows, stride: row_bytes + 1, pixel_bytes }
+    }
+
+    pub fn finish(self, effort: Effort) -> Vec<u8> {
+        let Self { head, rows, stride, pixel_bytes, .. } = self;
+        let stream = if effort == Effort::Fast {
+            let mut compressor = Compressor::new(CompressionLvl::default());
+            let mut stream = vec![0; compressor.zlib_compress_bound(rows.len())];
+            let length = compressor.zlib_compress(&rows, &mut stream).expect("it has room");
+            stream.truncate(length);
+            stream
+        } else {
+            let blocks = optimal::compress(Rows { bytes: &rows, stride, pixel_bytes });
+            [&ZLIB_HEADER[..], &blocks, &stream_end(adler32(1, &rows))].concat()
+        };
+        [head, chunk(b"IDAT", &stream), chunk(b"IEND", &[])].concat()
+    }
 }
 
 #[cfg(test)]
