@@ -5,6 +5,7 @@
 
 mod adaptive;
 mod compact;
+mod order;
 
 use std::ops::Range;
 
@@ -40,7 +41,7 @@ pub fn encode(texels: &[Texel], width: u32, effort: Effort) -> Vec<u8> {
 /// A whole file with a palette. There must be at most 256 different texels.
 pub fn encode_indexed(texels: &[Texel], width: u32, effort: Effort) -> Vec<u8> {
     let palette = compact::palette(texels).expect("the texels were reduced to a palette");
-    compact::indexed(texels, width, &palette).finish(effort)
+    compact::indexed(texels, width, palette).finish(effort)
 }
 
 /// The rows of each band of a page.

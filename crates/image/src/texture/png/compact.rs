@@ -6,7 +6,7 @@ use libdeflater::{CompressionLvl, Compressor};
 use rustc_hash::{FxHashMap, FxHashSet};
 use zlib_rs::adler32::adler32;
 
-use super::{ZLIB_HEADER, adaptive, chunk, signature_and_header, stream_end};
+use super::{ZLIB_HEADER, adaptive, chunk, order, signature_and_header, stream_end};
 use crate::sprite::Texel;
 use crate::texture::Effort;
 use crate::texture::optimal::{self, Rows};
@@ -14,6 +14,8 @@ use crate::texture::optimal::{self, Rows};
 const RGB: u8 = 2;
 const INDEXED: u8 = 3;
 pub const RGBA: u8 = 6;
+/// A smaller picture gains more from having its opaque entries last.
+const MIN_TEXELS_TO_REORDER: usize = 1 << 16;
 
 /// A file whose rows are filtered, but not yet compressed.
 pub struct Draft {
@@ -30,7 +32,7 @@ pub struct Draft {
 pub fn smallest(texels: &[Texel], width: u32) -> Vec<u8> {
     let mut drafts = vec![direct(texels, width)];
     if let Some(palette) = palette(texels) {
-        drafts.push(indexed(texels, width, &palette));
+        drafts.push(indexed(texels, width, palette));
     }
     // Only a close contest is worth compressing both.
     let lowest = drafts.iter().fold(usize::MAX, |lowest, draft| lowest.min(draft.estimate));
@@ -66,7 +68,7 @@ pub fn palette(texels: &[Texel]) -> Option<Vec<Texel>> {
     Some(palette)
 }
 
-pub fn indexed(texels: &[Texel], width: u32, palette: &[Texel]) -> Draft {
+pub fn indexed(texels: &[Texel], width: u32, mut palette: Vec<Texel>) -> Draft {
     let depth = match palette.len() {
         ..=2 => 1,
         3..=4 => 2,
@@ -74,20 +76,31 @@ pub fn indexed(texels: &[Texel], width: u32, palette: &[Texel]) -> Draft {
         _ => 8,
     };
     let per_byte = 8 / usize::from(depth);
-    let indices = FxHashMap::from_iter(palette.iter().copied().zip(0..=255u8));
-    let mut bytes = Vec::new();
-    for group in texels.chunks(width as usize).flat_map(|row| row.chunks(per_byte)) {
-        let shifted =
-            group.iter().zip(1..).map(|(texel, place)| indices[texel] << (8 - place * depth));
-        bytes.push(shifted.sum());
+    let index_of = FxHashMap::from_iter(palette.iter().copied().zip(0..=255u8));
+    let mut bytes = Vec::from_iter(texels.iter().map(|texel| index_of[texel]));
+    if depth < 8 {
+        let groups = bytes.chunks(width as usize).flat_map(|row| row.chunks(per_byte));
+        let pack = |group: &[u8]| {
+            group.iter().zip(1..).map(|(index, place)| index << (8 - place * depth)).sum::<u8>()
+        };
+        bytes = groups.map(pack).collect();
+    } else if texels.len() >= MIN_TEXELS_TO_REORDER {
+        let order = order::by_adjacency(&bytes, width as usize, palette.len());
+        let mut new_indices = [0; 256];
+        for (new, &old) in order.iter().enumerate() {
+            new_indices[old] = new as u8;
+        }
+        for index in &mut bytes {
+            *index = new_indices[usize::from(*index)];
+        }
+        palette = order.iter().map(|&old| palette[old]).collect();
     }
 
     let mut head = signature_and_header(width, texels.len() as u32 / width, depth, INDEXED);
     let colors = Vec::from_iter(palette.iter().flat_map(|&[r, g, b, _]| [r, g, b]));
     head.extend(chunk(b"PLTE", &colors));
-    let alphas =
-        Vec::from_iter(palette.iter().map(|texel| texel[3]).take_while(|&alpha| alpha < 255));
-    if !alphas.is_empty() {
+    if let Some(last) = palette.iter().rposition(|texel| texel[3] < 255) {
+        let alphas = Vec::from_iter(palette[..=last].iter().map(|texel| texel[3]));
         head.extend(chunk(b"tRNS", &alphas));
     }
     Draft::new(head, &bytes, (width as usize).div_ceil(per_byte), 1)
@@ -189,6 +202,19 @@ mod tests {
         assert_eq!(color_type(&greys[..4]), RGB);
         let faint = Vec::from_iter(greys.iter().map(|&[v, ..]| [v, v, v, rng.u8(..)]));
         assert_eq!(color_type(&faint), RGBA);
+    }
+
+    #[test]
+    fn a_large_picture_keeps_its_texels_and_gets_a_palette_in_the_order_of_its_ramp() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let ramp = Vec::from_iter((0..40).map(|_| rng.u32(..).to_le_bytes()));
+        let texels = Vec::from_iter((0..300 * 300).map(|at| ramp[at / 300 / 8 + rng.usize(..2)]));
+        let file = png::encode_indexed(&texels, 300, Effort::Normal);
+        assert!(decode(&file) == texels);
+        let start = file.windows(4).position(|name| name == b"PLTE").unwrap() + 4;
+        let place = |color: &[u8]| ramp.iter().position(|texel| &texel[..3] == color).unwrap();
+        let places = Vec::from_iter(file[start..].chunks(3).take(39).map(place));
+        assert!(places.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1), "{places:?}");
     }
 
     #[test]
