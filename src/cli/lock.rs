@@ -29,8 +29,7 @@ pub fn run(args: &LockArgs, out: &mut impl Write) -> CommandResult {
         session.options.profile = profile;
         session.requests.inventory = true;
         session.load();
-        let geometry = session.project().map(|project| project.profile.geometry());
-        if geometry.as_ref().is_some_and(|geometry| lock.layouts.contains_key(geometry)) {
+        if session.project().is_some_and(|project| lock.covers(project)) {
             continue;
         }
         if is_first && let Some(project) = session.project() {
@@ -46,7 +45,7 @@ pub fn run(args: &LockArgs, out: &mut impl Write) -> CommandResult {
             }
         }
         build::check_success(&report, " The lock is unchanged.", out)?;
-        lock.add(geometry.unwrap_or_default(), &report);
+        lock.add(session.project().expect("it has been built"), &report);
         sprites = report.inventory.len();
     }
     check_lock_path(&file, &options.manifest)?;

@@ -74,6 +74,6 @@ pub fn check_viewable(session: &mut Session) -> Result<(), Diagnostic> {
         return Ok(());
     };
     let message = format!("the profile `{}` has {problem}, which cannot be shown", profile.name);
-    let hint = "name one with PNG or WebP pages and straight alpha, with `--profile`";
+    let hint = "name one with PNG, WebP or JPEG pages and straight alpha, with `--profile`";
     Err(Diagnostic::error("bad-profile", message).hint(hint))
 }

@@ -103,7 +103,10 @@ for (const [engine, profile, tolerance, grey] of [
   ["phaser4", "jpeg", 6],
 ]) {
   test(`${engine} draws the profile ${profile}`, async (t) => {
-    const { folder, build } = project([EXPORTS[engine]], { sprites: { ...SMOOTH, checker: CHECKER } });
+    const { folder, build } = project([EXPORTS[engine]], {
+      sprites: { ...SMOOTH, checker: CHECKER },
+      settings: "atlas.ui.scale = 0.5",
+    });
     build(profile);
     const bundles = engine === "pixi" ? ["all"] : undefined;
     for (const { scene, check } of [stills(SMOOTH, tolerance), ...(grey ? [shrunk("checker", grey)] : [])]) {

@@ -18,8 +18,15 @@ use super::{clean, outcome};
 const UNSEEN: &[&str] = &[
     // These have one value in every band.
     "band/canvas/spec/codec",
+    "band/canvas/spec/colors",
     "band/canvas/spec/format",
+    "band/canvas/spec/marks_srgb",
+    "band/canvas/spec/mip_chain",
+    "band/canvas/spec/quality",
+    "band/canvas/spec/zstd",
     "band/canvas/spec/mipmaps",
+    // This has one value on one machine.
+    "platform",
     // These follow from other inputs of the same key.
     "region/width",
     "region/height",
@@ -35,6 +42,19 @@ const UNSEEN: &[&str] = &[
     // These matter only between images that mean different things and have the same bytes.
     "spec/material",
     "is_srgb",
+    // These need wider worlds, or whole textures that differ in nothing else. The product tests
+    // `page_groups`, `views`, `standalone` and `lossy` rebuild such projects after a change.
+    "grouping/page_texels",
+    "grouping/word_weights",
+    "neighbourhoods/names",
+    "neighbourhoods/world",
+    "opacity/size",
+    "opacity/texels",
+    "page/canvas/spec/mip_chain",
+    "page/standalone",
+    "view/costs",
+    "view/limit",
+    "view/pages_by_name",
 ];
 
 /// A build from nothing, with the cache that it left.
@@ -67,8 +87,9 @@ impl Logged {
 /// Visits each input of a step by its stage and its path, such as `sprite/recipe/bleed`.
 fn each_input(path: &str, value: &mut Value, visit: &mut dyn FnMut(&str, &mut Value)) {
     let is_named = |name: &str| path.rsplit('/').next() == Some(name);
-    let is_whole =
-        ["files", "frames", "material", "planes", "pins", "rows"].into_iter().any(is_named);
+    let is_whole = ["files", "frames", "material", "pages_by_name", "planes", "pins", "rows"]
+        .into_iter()
+        .any(is_named);
     match value {
         Value::Object(fields) if !is_whole => {
             for (field, value) in fields {

@@ -56,6 +56,7 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     (LIT, "hard_alpha", &["", "true"]),
     (LIT, "mesh", &["", "4", "7"]),
     (LIT, "standalone", &["", "true"]),
+    (LIT, "wrap", &["", "'repeat'"]),
     (SHEET, "color", &["'sheet.png'"]),
     (SHEET, "grid", &["[8, 8]", "[16, 8]", "{ size = [8, 8], count = 3 }", ""]),
     (SHEET, "prefix", &["", "'ui/'"]),
@@ -69,7 +70,6 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     ),
     (PASSES, "atlas", &["", "'passes'"]),
     (PASSES, "mesh", &["4"]),
-    (PASSES, "wrap", &["", "'repeat'"]),
     ("[[files]]", "path", &["'panel.9.png'", "'art/{id}.png'"]),
     ("[[sprites]]", "color", &["'blink.ase'", "{ file = 'blink.ase', transfer = 'srgb' }"]),
     ("[sprite.rig]", "borders", &["", "1"]),
@@ -82,8 +82,8 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     ("[atlas.main]", "rotate", &["", "true"]),
     ("[atlas.main]", "power_of_two", &["", "true"]),
     ("[atlas.main]", "group", &["", "'world'", "'none'"]),
-    ("[atlas.main]", "quality", &["", "50"]),
-    ("[atlas.main]", "colors", &["", "8"]),
+    ("[atlas.main]", "quality", &["", "50", "20"]),
+    ("[atlas.main]", "colors", &["", "8", "4"]),
     ("[atlas.main]", "scale", &["", "0.5"]),
     (
         "[material]",
@@ -142,8 +142,23 @@ pub const SETTINGS: &[(&str, &str, &[&str])] = &[
     (PROFILE, "mipmaps", &["", "1"]),
     (PROFILE, "mipmap_files", &["", "false"]),
     (PROFILE, "normal_pages", &["", "true"]),
-    (PROFILE, "exports", &["", "['java']", "['phaser']", "['godot3']", "['rust', 'typescript']"]),
-    (PROFILE, "budget", &["", "{ pages = 2 }", "{ view = { size = [9, 9], pages = 1 } }"]),
+    (
+        PROFILE,
+        "exports",
+        &["", "['java']", "['phaser']", "['godot3']", "['rust', 'typescript']", "['pixi']"],
+    ),
+    (
+        PROFILE,
+        "budget",
+        &[
+            "",
+            "{ pages = 2 }",
+            "{ view = { size = [9, 9], pages = 1 } }",
+            "{ view = { size = [90, 90], pages = 1 } }",
+            "{ view = { size = [9, 9], pages = 0 } }",
+            "{ view = { size = [9, 9], gpu_memory = 1 } }",
+        ],
+    ),
     ("[profile.half]", "scale", &["0.5"]),
 ];
 
@@ -170,6 +185,10 @@ pub const CENTRES: &[&[(&str, usize)]] = &[
         ("max_size", 2),
         ("mesh", 2),
     ],
+    &[("format", 1), ("quality", 1), ("budget", 2), ("group", 1)],
+    &[("colors", 1), ("mipmaps", 1), ("standalone", 1), ("wrap", 1)],
+    &[("format", 6), ("quality", 1)],
+    &[("format", 7), ("mipmaps", 1)],
 ];
 
 // The comments only tell the rules apart.

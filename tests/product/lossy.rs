@@ -20,8 +20,9 @@ fn smooth(width: u32, height: u32) -> RgbaImage {
 fn psnr(truth: &RgbaImage, other: &RgbaImage) -> f64 {
     let mut errors = Vec::new();
     for (a, b) in truth.pixels().zip(other.pixels()).filter(|(a, _)| a[3] > 0) {
-        errors
-            .extend((0..3).map(|channel| (f64::from(a[channel]) - f64::from(b[channel])).powi(2)));
+        errors.extend(
+            (0..3).map(|channel| f64::from(u32::from(a[channel].abs_diff(b[channel])).pow(2))),
+        );
     }
     #[expect(clippy::disallowed_methods, reason = "its last digits do not matter")]
     let bels = (255.0 * 255.0 * errors.len() as f64 / errors.iter().sum::<f64>()).log10();
@@ -113,6 +114,9 @@ fn jpeg_is_for_opaque_standalone_colour_and_the_rest_is_png() {
     assert_eq!(files, ["jpg png", "png png", "png"]);
     output.assert_shows("clouds", &clouds);
     assert!(psnr(&smooth(99, 70), &output.color("dusk")) > 40.0);
+
+    project.paint("sky/dusk.png", &clouds);
+    project.profile("jpeg").assert_shows("dusk", &clouds);
 }
 
 #[test]
@@ -178,4 +182,10 @@ fn a_setting_that_its_format_cannot_use_is_an_error_unless_it_is_inherited() {
         "a `dds` file cannot hold `basis`",
         "`zstd` does nothing",
     ]);
+    project.manifest(&format!("{PLAIN}[profile.default]\natlas.main.quality = 50"));
+    project.fail().assert_reports(&["`quality` does nothing to `png` pages"]);
+    project.manifest(&format!(
+        "{PLAIN}[profile.default]\nformat = 'webp'\nquality = 50\npremultiplied = true"
+    ));
+    project.fail().assert_reports(&[":6 bad-profile…would glow"]);
 }

@@ -173,3 +173,24 @@ fn with_a_lock_a_repainted_tile_and_a_new_one_change_a_page_each() {
     project.build();
     assert_eq!(project.index().worlds["new"].pages["main"], [9]);
 }
+
+#[test]
+fn moving_objects_regroups_the_pages_as_a_clean_build_would() {
+    let project = regions(3, "");
+    project.build();
+    let before = project.index();
+    // Every third sprite is now also seen in the first region.
+    let mut csv = String::from_utf8(project.read("w.csv")).unwrap();
+    for (id, place) in before.sprites.keys().step_by(3).zip(0..) {
+        writeln!(csv, "{id},{},900", 90 * place).unwrap();
+    }
+    project.write("w.csv", csv);
+    project.build();
+    assert_ne!(project.index().sprites, before.sprites);
+    project.assert_equals_clean_build();
+
+    let manifest = String::from_utf8(project.read("assets.toml")).unwrap();
+    project.manifest(&manifest.replace("group = 'world'", "group = 'world'\nmax_size = 64"));
+    project.build();
+    project.assert_equals_clean_build();
+}

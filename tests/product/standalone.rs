@@ -134,3 +134,53 @@ fn an_atlas_has_its_own_scale_and_format_and_a_profile_its_page_size() {
         run.stderr
     );
 }
+
+#[test]
+fn mip_files_are_written_only_if_something_may_load_them() {
+    let project = Project::new("");
+    project.paint("sky/a.png", &noise(32, 16, 1));
+    for (settings, levels) in [
+        ("", 2),
+        ("exports = ['pixi']", 0),
+        ("exports = ['pixi']\nmipmap_files = true", 2),
+        ("exports = ['pixi', 'love']", 2),
+        ("exports = ['rust']", 2),
+    ] {
+        project.manifest(&format!("{SKY}[profile.default]\nmipmaps = 2\n{settings}"));
+        assert_eq!(page(&project.built_output(), "a").mipmaps.len(), levels, "{settings}");
+    }
+    project.manifest(&format!("{SKY}wrap = 'repeat'\n[profile.default]\nmipmaps = 2"));
+    project.build();
+    project.assert_equals_clean_build();
+}
+
+#[test]
+fn a_profile_adds_to_the_table_that_a_pattern_gives_an_atlas() {
+    let project = Project::new(&format!(
+        "{PLAIN}atlas = '{{id}}'\n[atlas.'{{id}}']\nscale = 0.5\nformat = 'webp'\n[profile.default]\natlas.a.quality = 50"
+    ));
+    project.paint("art/a.png", &solid(8, 8, RED));
+    let output = project.built_output();
+    let file = project.read(format!("build/{}", page(&output, "a").color));
+    assert_eq!((output.index.sprites["a"].width, &file[8..15]), (4, &b"WEBPVP8"[..]));
+    assert_ne!(file[15], b'L', "it is lossless");
+}
+
+#[test]
+fn a_lock_holds_an_atlas_whose_own_settings_apply_in_only_one_profile() {
+    let project = Project::new(&format!(
+        "project.layout_lock = 'a.lock'\n{PLAIN}[atlas.main]\nquality = 80\n[profile.web]\nformat = 'webp'\n[profile.plain]"
+    ));
+    for seed in 0..12 {
+        project
+            .paint(&format!("art/{seed}x.png"), &noise(5 + 2 * seed, 30 - 2 * seed, seed.into()));
+    }
+    assert_eq!(project.line("lock").code, 0);
+    let before = ["plain", "web"].map(|profile| project.profile(profile).index);
+    project.paint("art/big.png", &noise(35, 35, 99));
+    for (profile, before) in ["plain", "web"].into_iter().zip(before) {
+        let mut sprites = project.profile(profile).index.sprites;
+        sprites.remove("big");
+        assert_eq!(sprites, before.sprites, "{profile}");
+    }
+}

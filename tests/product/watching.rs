@@ -427,3 +427,16 @@ fn a_saved_map_gives_what_a_clean_build_would_whatever_was_changed() {
     project.write("m.tmx", map("3,2,1", 1));
     watch.next().assert_reports(&["duplicate-object-id"]);
 }
+
+#[test]
+fn a_saved_sound_is_copied_and_named_as_changed() {
+    for flags in BOTH_WAYS {
+        let project = Project::new("[[files]]\npath = 'sounds/{id}.ogg'");
+        project.write("sounds/jump.ogg", "old");
+        let watch = Watch::ready(&project, flags);
+        project.write("sounds/jump.tmp", "newer");
+        fs::rename(project.path("sounds/jump.tmp"), project.path("sounds/jump.ogg")).unwrap();
+        assert_eq!(watch.next().json()["changed"]["files"], json!(["jump"]));
+        assert_eq!(project.read(format!("build/{}", project.index().files["jump"])), b"newer");
+    }
+}

@@ -19,12 +19,13 @@ export function draw({ size, background, items, light, bundles }) {
 
   function add({ id, animation, seconds, isMirrored, x, y, width, height }) {
     if (bundles) return this.add.sprite(x, y, "world/town", id);
-    const { scale } = this.textures.get("sprites").customData;
+    id ??= this.anims.get(animation).frames[0].textureFrame;
+    const { scale } = this.textures.getFrame("sprites", id).customData;
     if (width) {
       const panel = this.add.nineslice(x, y, "sprites", id).setSize(width * scale, height * scale);
       return panel.setScale(1 / scale);
     }
-    if (id) {
+    if (!animation) {
       const sprite = this.add.sprite(x, y, "sprites", id).setScale(1 / scale);
       if (light) enableLighting(sprite);
       return sprite.setFlipX(Boolean(isMirrored));

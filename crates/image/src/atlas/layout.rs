@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::maxrects::{Bin, Size};
 
-const LOSSY_CELL_UNIT: u32 = 4;
+/// With less, a lossy codec's ringing at the edge of a cell reaches its sprite.
+const LOSSY_EXTRUDE: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Packing {
@@ -76,13 +77,10 @@ impl Packing {
     /// The same, for a lossy picture. That stores colour at half size, and blends it with the
     /// neighbouring sample, so each cell needs whole samples and one to spare on every side.
     pub fn for_lossy_color(self) -> Self {
-        let texel_unit = self.texel_unit;
-        Self {
-            extrude: self.extrude.max(2 * texel_unit),
-            padding: self.padding.saturating_sub(2),
-            cell_unit: LOSSY_CELL_UNIT.max(2 * texel_unit),
-            ..self
-        }
+        let sample = 2 * self.texel_unit;
+        let extrude = self.extrude.max(sample).max(LOSSY_EXTRUDE);
+        let padding = self.padding.saturating_sub(2 * (extrude - self.extrude));
+        Self { extrude, padding, cell_unit: sample, ..self }
     }
 
     /// The longest side of a page, and so of an image.

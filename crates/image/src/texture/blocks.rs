@@ -84,3 +84,21 @@ impl Encoding {
         }
     }
 }
+
+/// Encodes whole rows of 128-bit blocks. Those of one colour have a shortcut.
+pub(super) fn encode_each(
+    texels: &[Texel],
+    width: usize,
+    constant: impl Fn(Texel) -> u128,
+    encode: impl Fn(&[Texel; 16]) -> u128,
+) -> Vec<u8> {
+    let mut out = Vec::with_capacity(texels.len());
+    for rows in texels.chunks(4 * width) {
+        for left in (0..width).step_by(4) {
+            let block: [Texel; 16] = std::array::from_fn(|at| rows[at / 4 * width + left + at % 4]);
+            let bits = if block == [block[0]; 16] { constant(block[0]) } else { encode(&block) };
+            out.extend(bits.to_le_bytes());
+        }
+    }
+    out
+}

@@ -10,6 +10,7 @@ mod etc2;
 pub mod filter;
 mod huffman;
 mod ktx2;
+mod lanes;
 mod lz77;
 mod optimal;
 pub mod palette;

@@ -36,8 +36,12 @@ fn write(input: &Input<'_>) -> Vec<File> {
         let key = bundle.name().unwrap_or(TEXTURE_KEY.to_owned());
         let textures = Vec::from_iter(sheets.of(&bundle).map(texture));
         let atlas = json!({"textures": textures, "meta": {"app": "assetc"}});
+        // Animations are global, and two bundles may each have the same one under their own key.
+        let prefix = bundle.name().map_or(String::new(), |name| name + "/");
         let animations = sheets.animations(&bundle).into_iter();
-        let animations = Vec::from_iter(animations.map(|(name, own)| animation(name, own, &key)));
+        let animations = Vec::from_iter(
+            animations.map(|(name, own)| animation(&format!("{prefix}{name}"), own, &key)),
+        );
         let animations = json!({"anims": animations, "globalTimeScale": 1});
         files.push(File::text(bundle.file_name("phaser", "json"), format!("{atlas}\n")));
         let name = bundle.file_name("phaser-animations", "json");
@@ -47,7 +51,7 @@ fn write(input: &Input<'_>) -> Vec<File> {
 }
 
 fn texture(Sheet { page, scale, sprites, .. }: &Sheet<'_>) -> Value {
-    let frames: Vec<_> = sprites.iter().map(|(id, sprite)| frame(id, sprite)).collect();
+    let frames: Vec<_> = sprites.iter().map(|(id, sprite)| frame(id, sprite, *scale)).collect();
     let mut texture = json!({
         "image": page.color, "format": "RGBA8888", "size": {"w": page.width, "h": page.height}, "scale": scale, "frames": frames,
     });
@@ -64,9 +68,11 @@ fn animation(name: &str, Animation { frames, fps, repeat, .. }: &Animation, key:
     json!({"key": name, "type": "frame", "frames": frames, "frameRate": fps, "repeat": repeat})
 }
 
-fn frame(id: &str, sprite: &Sprite) -> Value {
+fn frame(id: &str, sprite: &Sprite, scale: f64) -> Value {
     let mut frame = pixi::geometry(sprite);
     frame["filename"] = json!(id);
+    // Phaser keeps only the last page's own `scale`, and atlases may differ in theirs.
+    frame["scale"] = json!(scale);
     frame["pivot"] = json!({"x": sprite.pivot[0], "y": sprite.pivot[1]});
     if let Some(Borders { left, top, right, bottom }) = sprite.borders {
         let [width, height] =

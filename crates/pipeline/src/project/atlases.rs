@@ -27,15 +27,15 @@ pub struct Atlas {
     pub scale: f64,
 }
 
-/// The settings of every atlas that a project could have.
-pub struct AtlasTables {
-    /// The atlases that have a table of their own, or one in the profile.
-    named: BTreeMap<String, Atlas>,
-    default: Atlas,
-}
-
 impl Atlas {
-    fn new(name: Option<&str>, table: &manifest::Atlas, profile: &Profile) -> Self {
+    /// `names` are the atlas's own, and then the one that its rule gives, which may have `{id}` in it.
+    pub(super) fn new(
+        names: [&str; 2],
+        tables: &BTreeMap<String, manifest::Atlas>,
+        profile: &Profile,
+    ) -> Self {
+        let no_table = manifest::Atlas::default();
+        let table = names.iter().find_map(|&name| tables.get(name)).unwrap_or(&no_table);
         let max_sizes = [table.max_size.map(|size| size.0), profile.max_size];
         let packing = Packing {
             max_size: max_sizes.into_iter().flatten().min().unwrap_or(2048),
@@ -47,7 +47,7 @@ impl Atlas {
             cell_unit: 1,
             page_unit: 1,
         };
-        let in_profile = name.and_then(|name| profile.atlases.get(name));
+        let in_profile = names.iter().find_map(|&name| profile.atlases.get(name));
         let (keys, scale) = in_profile.copied().unwrap_or_default();
         let scale = scale.or(table.scale.map(|scale| scale.0)).unwrap_or(1.0);
         Self {
@@ -91,59 +91,27 @@ impl Atlas {
     }
 }
 
-impl AtlasTables {
-    pub fn new(tables: &BTreeMap<String, manifest::Atlas>, profile: &Profile) -> Self {
-        let no_table = manifest::Atlas::default();
-        let mut named = BTreeMap::new();
-        for name in tables.keys().chain(profile.atlases.keys()) {
-            let table = tables.get(name).unwrap_or(&no_table);
-            named.insert(name.clone(), Atlas::new(Some(name), table, profile));
-        }
-        Self { named, default: Atlas::new(None, &no_table, profile) }
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.named.contains_key(name)
-    }
-
-    pub fn get(&self, name: &str) -> Atlas {
-        self.named.get(name).copied().unwrap_or(self.default)
-    }
-}
-
 /// Returns the atlases that have sprites, and reports the tables that are wrong or unused.
 pub fn check(
     manifest: &Manifest,
-    tables: &AtlasTables,
     catalogue: &Catalogue,
     profile: &Profile,
     root: &Location<'_>,
     diagnostics: &mut Diagnostics<'_>,
 ) -> BTreeMap<String, Atlas> {
-    let mut table_by_atlas = BTreeMap::new();
+    let mut names_by_atlas = BTreeMap::new();
     let mut large_sides = BTreeMap::<&str, u32>::new();
     for Sprite { style, .. } in &catalogue.sprites {
-        table_by_atlas.insert(&*style.atlas, &*style.atlas_table);
+        names_by_atlas.insert(&*style.atlas, style.atlas_names.each_ref().map(String::as_str));
         if let Some(side) = style.large_page_side {
             let largest = large_sides.entry(&style.atlas).or_default();
             *largest = side.max(*largest);
         }
     }
 
-    let mut written = Vec::new();
-    for (name, table) in &manifest.atlas {
-        written.push((name, StorageKeys::of_atlas(table), root.key("atlas").key(name)));
-    }
-    if let Some(own) = manifest.profile.get(&profile.name) {
-        let location = root.key("profile").key(&profile.name).key("atlas");
-        for (name, table) in own.atlas.iter().flatten() {
-            written.push((name, StorageKeys::of_profile_atlas(table), location.key(name)));
-        }
-    }
-    let used = BTreeSet::from_iter(table_by_atlas.values().copied());
-    for (name, keys, location) in written {
-        check_storage(keys, profile, &location, diagnostics);
-        if !used.contains(name.as_str()) && !catalogue.is_partial {
+    let used = BTreeSet::from_iter(names_by_atlas.values().flatten().copied());
+    let check_use = |name: &str, location: &Location<'_>, diagnostics: &mut Diagnostics<'_>| {
+        if !used.contains(name) && !catalogue.is_partial {
             let message = format!("no sprite goes to the atlas `{name}`");
             let hint = format!(
                 "add `atlas = \"{name}\"` to a rule, or name an atlas that is used: {}",
@@ -152,33 +120,52 @@ pub fn check(
             let warning = Diagnostic::warning("unused-atlas", message).hint(hint);
             diagnostics.add(&location.name, warning);
         }
+    };
+    for (name, table) in &manifest.atlas {
+        let location = root.key("atlas").key(name);
+        check_use(name, &location, diagnostics);
+        // Without a format it follows each profile's, so its other keys may be meant for another profile.
+        if table.format.is_some() {
+            let keys = StorageKeys::of_atlas(table);
+            check_storage(keys, keys.or(profile.storage_keys).resolve(), &location, diagnostics);
+        }
+    }
+    let in_profile = manifest.profile.get(&profile.name).and_then(|own| own.atlas.as_ref());
+    for (name, table) in in_profile.into_iter().flatten() {
+        let location = root.key("profile").key(&profile.name).key("atlas").key(name);
+        check_use(name, &location, diagnostics);
+        let names = names_by_atlas.get(&**name).copied().unwrap_or([name; 2].map(String::as_str));
+        let storage = Atlas::new(names, &manifest.atlas, profile).storage;
+        check_storage(StorageKeys::of_profile_atlas(table), storage, &location, diagnostics);
     }
 
     let mut atlases = BTreeMap::new();
-    for (name, table) in table_by_atlas {
-        let mut atlas = tables.get(table);
+    for (name, names) in names_by_atlas {
+        let mut atlas = Atlas::new(names, &manifest.atlas, profile);
         if let Some(&side) = large_sides.get(name) {
             atlas.packing.max_size = atlas.packing.max_size.max(side);
         }
         if let Err(error) = atlas.fit_to(profile) {
             diagnostics.add(&root.key("atlas").key(name).key("max_size").span, error);
         }
+        if profile.premultiplied && atlas.storage.has_lossy_pages() {
+            let message =
+                "lossy WebP leaves colour in clear texels, which would glow if premultiplied";
+            let hint = "set `premultiplied = false`, or `quality = \"lossless\"`";
+            let error = Diagnostic::error("bad-profile", message).hint(hint);
+            diagnostics.add(&profile.premultiplied_span, error);
+        }
         atlases.insert(name.to_owned(), atlas);
     }
     atlases
 }
 
-/// A table without a format follows each profile's, so its other keys may be meant for another profile.
 fn check_storage(
     keys: StorageKeys,
-    profile: &Profile,
+    storage: Storage,
     location: &Location<'_>,
     diagnostics: &mut Diagnostics<'_>,
 ) {
-    if !keys.has_format() {
-        return;
-    }
-    let storage = keys.or(profile.storage_keys).resolve();
     let codec_error = keys.codec_error(storage).map(|error| ("codec", error));
     for (key, error) in codec_error.into_iter().chain(keys.errors(storage)) {
         diagnostics.add(&location.key(key).span, error);

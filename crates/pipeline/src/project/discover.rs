@@ -187,6 +187,10 @@ pub fn single_file(path: &str, tree: &mut Tree) -> Result<SourceFile, Diagnostic
         let hint = format!("only `{{id}}` varies in such a pattern: did you mean `{pattern}`?");
         return Err(no_match(path, None).hint(hint));
     }
+    if tree.find(path, false).is_err() && tree.walk(path, "", 1).is_ok() {
+        let hint = format!("for the files in it, write a pattern such as `{path}/{{id}}.png`");
+        return Err(Diagnostic::error("missing-file", format!("`{path}` is a folder")).hint(hint));
+    }
     tree.require(path, "give the path of one file, or write `{id}` for the part that varies")
 }
 

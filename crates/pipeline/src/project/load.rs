@@ -75,7 +75,6 @@ impl Project {
         let profiles = profile::names(&manifest.profile).map(str::to_owned).collect();
         let profile =
             profile::check(profile, &manifest.profile, &root.key("profile"), &mut diagnostics);
-        let atlas_tables = atlases::AtlasTables::new(&manifest.atlas, &profile);
 
         // Levels come before sprites, because the pictures that they place become sprites.
         let mut found_worlds =
@@ -94,7 +93,7 @@ impl Project {
         }
 
         let context =
-            StyleContext { material: &material, atlases: &atlas_tables, profile: &profile };
+            StyleContext { material: &material, atlases: &manifest.atlas, profile: &profile };
         let (catalogue, animated) = sprites::check(
             &manifest,
             &root,
@@ -104,8 +103,7 @@ impl Project {
             importer,
             &mut diagnostics,
         );
-        let atlases =
-            atlases::check(&manifest, &atlas_tables, &catalogue, &profile, &root, &mut diagnostics);
+        let atlases = atlases::check(&manifest, &catalogue, &profile, &root, &mut diagnostics);
         exports::check(&profile, &catalogue, &atlases, &root, &mut diagnostics);
 
         let files = files::find(&manifest.files, &root.key("files"), &mut tree, &mut diagnostics);

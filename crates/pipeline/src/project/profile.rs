@@ -38,6 +38,7 @@ pub struct Profile {
     pub budget: Budget,
     /// Where the exports were asked for.
     pub(super) exports_span: Range<usize>,
+    pub(super) premultiplied_span: Range<usize>,
 }
 
 /// A profile and then those that it inherits from.
@@ -162,7 +163,8 @@ impl<'a> InheritanceChain<'a> {
         for (key, error) in own_keys.errors(profile.storage) {
             diagnostics.add(&self.span(&[key]), error);
         }
-        if !profile.budget.view.is_empty() && profile.budget.view_size.is_none() {
+        // A size that is written but wrong has been reported already.
+        if !profile.budget.view.is_empty() && self.span(&["budget", "view", "size"]).is_empty() {
             let error = Diagnostic::error("missing-key", "the view budget has no `size`");
             let hint = "add the size of the game's view, such as `size = [1920, 1080]`";
             diagnostics.add(&self.span(&["budget", "view"]), error.hint(hint));
@@ -191,6 +193,7 @@ impl<'a> InheritanceChain<'a> {
             exports: self.get(|table| table.exports.clone()).into_iter().flatten().collect(),
             budget: self.budget(),
             exports_span: self.span(&["exports"]),
+            premultiplied_span: self.span(&["premultiplied"]),
         }
     }
 }
@@ -260,12 +263,6 @@ impl Profile {
         text += self.storage.geometry();
         if let Some(size) = self.max_size {
             text += &format!(", pages of {size}");
-        }
-        for (name, (keys, scale)) in &self.atlases {
-            let storage = keys.or(self.storage_keys).resolve().geometry();
-            if scale.is_some() || storage != self.storage.geometry() {
-                text += &format!("; {name}: scale {}{storage}", scale.unwrap_or(1.0));
-            }
         }
         text
     }

@@ -101,10 +101,6 @@ impl StorageKeys {
         }
         errors
     }
-
-    pub fn has_format(self) -> bool {
-        self.format.is_some()
-    }
 }
 
 impl Storage {
@@ -130,7 +126,7 @@ impl Storage {
     }
 
     /// What of this decides where sprites go.
-    pub(super) fn geometry(self) -> &'static str {
+    pub fn geometry(self) -> &'static str {
         if self.block() > 1 {
             ", blocks"
         } else if self.has_lossy_pages() {

@@ -8,7 +8,6 @@ use assetc_image::sprite::{AO, COLOR, HEIGHT, LayerSettings, NORMAL, Recipe};
 use assetc_runtime::index::{Borders, Wrap};
 use assetc_runtime::material::Material;
 
-use super::atlases::AtlasTables;
 use super::layer_source::LayerSource;
 use super::parts::Metadata;
 use super::pattern::{ID_PLACEHOLDER, Pattern};
@@ -20,8 +19,8 @@ use crate::manifest::Filter;
 pub struct Style {
     pub recipe: Arc<Recipe>,
     pub atlas: String,
-    /// The name of the `[atlas]` table with its settings, which may have `{id}` in it.
-    pub(super) atlas_table: String,
+    /// The names under which tables may have its atlas's settings. The second may have `{id}` in it.
+    pub(super) atlas_names: [String; 2],
     /// The side of the page that it needs, if it is a layer's picture that its own atlas is too small for.
     pub(super) large_page_side: Option<u32>,
     /// Whether it is a texture of its own.
@@ -42,7 +41,7 @@ pub struct Style {
 #[derive(Clone, Copy)]
 pub struct StyleContext<'a> {
     pub material: &'a Material,
-    pub atlases: &'a AtlasTables,
+    pub atlases: &'a BTreeMap<String, manifest::Atlas>,
     pub profile: &'a Profile,
 }
 
@@ -68,7 +67,16 @@ impl<'s, 'a> TableStack<'s, 'a> {
     }
 
     pub fn keeps_sheet(&self) -> bool {
-        self.get(|settings| settings.keep_sheet).unwrap_or(false)
+        self.get(|settings| settings.keep_sheet).unwrap_or(self.is_standalone())
+    }
+
+    fn wraps(&self) -> bool {
+        self.get(|settings| settings.wrap) == Some(Wrap::Repeat)
+    }
+
+    /// Only a whole texture can wrap.
+    fn is_standalone(&self) -> bool {
+        self.get(|settings| settings.standalone).unwrap_or(self.wraps())
     }
 
     /// The atlas's name as it is written, perhaps with `{id}` in it.
@@ -88,12 +96,12 @@ impl<'s, 'a> TableStack<'s, 'a> {
     pub fn style(&self, context: StyleContext<'_>, metadata: &Metadata, file_id: &str) -> Style {
         let StyleContext { material, atlases, profile } = context;
         let mut atlas = self.atlas().replace(ID_PLACEHOLDER, file_id);
-        let atlas_table = if atlases.has(&atlas) { &atlas } else { self.atlas() }.to_owned();
-        let settings @ Atlas { trim, bleed, scale, .. } = atlases.get(&atlas_table);
-        let wraps = self.get(|settings| settings.wrap) == Some(Wrap::Repeat);
-        // Only a whole texture can wrap. The tiles that a level cuts from one are packed as usual.
-        let is_standalone = self.get(|settings| settings.standalone).unwrap_or(wraps)
-            && (metadata.sheet_id.is_none() || metadata.part.area.is_none());
+        let atlas_names = [atlas.clone(), self.atlas().to_owned()];
+        let settings @ Atlas { trim, bleed, scale, .. } =
+            Atlas::new([&atlas, self.atlas()], atlases, profile);
+        // The tiles that a level cuts from a standalone picture are packed as usual.
+        let is_standalone =
+            self.is_standalone() && (metadata.sheet_id.is_none() || metadata.part.area.is_none());
         let supersample = match &metadata.shot {
             Some(shot) => shot.settings.supersample,
             None => self.get(|settings| settings.supersample).map_or(1, |factor| factor.0),
@@ -123,7 +131,7 @@ impl<'s, 'a> TableStack<'s, 'a> {
             // Engines measure a nine-slice's borders from the edges of what is stored.
             trim: trim && !is_nine_slice && !is_standalone,
             bleed,
-            wraps: wraps && is_standalone,
+            wraps: self.wraps() && is_standalone,
             layers,
             data_layers: metadata.layers.clone(),
             material: has_material.then(|| material.clone()),
@@ -144,7 +152,7 @@ impl<'s, 'a> TableStack<'s, 'a> {
         Style {
             recipe: recipe.into(),
             atlas,
-            atlas_table,
+            atlas_names,
             large_page_side,
             is_standalone,
             pivot: self.pivot(metadata),

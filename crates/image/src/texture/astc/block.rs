@@ -1,7 +1,5 @@
 //! The texels of a block, and how much an error in each of them counts.
 
-use std::ops::Add;
-
 use wide::{f32x4, f32x16};
 
 use crate::sprite::Texel;
@@ -62,20 +60,4 @@ impl Block {
         }
         weighted / total
     }
-}
-
-/// `reduce_add` would add in another order on other processors.
-pub fn sum(lanes: f32x4) -> f32 {
-    let [a, b, c, d] = lanes.to_array();
-    (a + c) + (b + d)
-}
-
-pub fn sum_16(lanes: f32x16) -> f32 {
-    let [a, b, c, d]: [f32x4; 4] = bytemuck::cast(lanes);
-    sum((a + b) + (c + d))
-}
-
-/// To the nearest whole number, with no need of SSE4.1: a float this large has no fraction.
-pub fn round<T: Add<f32, Output = T>>(lanes: T) -> T {
-    lanes + 12_582_912.0 + -12_582_912.0
 }

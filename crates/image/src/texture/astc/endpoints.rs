@@ -2,9 +2,10 @@
 
 use wide::f32x4;
 
-use super::block::{NO_ALPHA, sum};
+use super::block::NO_ALPHA;
 use super::lines::Line;
 use super::ranges::Range;
+use crate::texture::lanes::sum;
 
 // The format's numbers for its endpoint modes.
 pub const GREY: u8 = 0;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use wide::f32x16;
 
-use super::block::{round, sum_16};
+use crate::texture::lanes::{round, sum_16};
 
 /// The first has a weight for every texel.
 pub static GRIDS: LazyLock<[Grid; 4]> =

@@ -2,9 +2,10 @@
 
 use wide::{f32x4, f32x16};
 
-use super::block::{Block, NO_ALPHA, sum, sum_16};
+use super::block::{Block, NO_ALPHA};
 use super::grids::Grid;
 use super::layout::Shape;
+use crate::texture::lanes::{sum, sum_16};
 
 /// For each plane, how far along its line each texel is, from 0 to 1.
 pub type Positions = [f32x16; 2];

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use wide::{f32x4, f32x16};
 
-use super::block::{Block, sum};
+use super::block::Block;
+use crate::texture::lanes::sum;
 
 pub struct Partitioning {
     pub count: usize,

@@ -5,7 +5,7 @@
 
 use wide::{f32x4, f32x16};
 
-use super::block::{Block, round, sum, sum_16};
+use super::block::Block;
 use super::grids::GRIDS;
 use super::layout::{Encoded, Shape};
 use super::lines::{Fit, Positions};
@@ -13,6 +13,7 @@ use super::modes::Choice;
 use super::partitions::{PATTERNS, Partitioning, Ranking};
 use super::ranges::WEIGHT_RANGES;
 use super::{lines, modes};
+use crate::texture::lanes::{round, sum, sum_16};
 
 /// A plan is dropped if its estimate is this many times the best error so far.
 const MARGIN: f32 = 1.2;

@@ -1,6 +1,6 @@
 //! The texels of a block, and how much an error in each of them counts.
 
-use wide::{f32x4, f32x16};
+use wide::f32x16;
 
 use crate::sprite::Texel;
 
@@ -36,18 +36,4 @@ impl Block {
         });
         Self { values, weights: [color, color, color, alpha] }
     }
-}
-
-/// `reduce_add` would add in another order on other processors.
-#[inline(always)]
-pub fn sum(lanes: f32x16) -> f32 {
-    let [a, b, c, d]: [f32x4; 4] = bytemuck::cast(lanes);
-    let [a, b, c, d] = ((a + b) + (c + d)).to_array();
-    (a + c) + (b + d)
-}
-
-/// To the nearest whole number, with no need of SSE4.1: a float this large has no fraction.
-#[inline(always)]
-pub fn round(lanes: f32x16) -> f32x16 {
-    lanes + 12_582_912.0 - 12_582_912.0
 }

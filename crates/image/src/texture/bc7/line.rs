@@ -4,8 +4,8 @@ use std::array::from_fn;
 
 use wide::{f32x4, f32x16};
 
-use super::block::{round, sum};
 use super::layout::{Line, PBits, Precision, expand};
+use crate::texture::lanes::{round, sum_16};
 
 /// `N` channels of a block. Texels outside the subset have no weight.
 pub struct Subset<const N: usize> {
@@ -17,8 +17,8 @@ impl<const N: usize> Subset<N> {
     /// Starts from the principal axis, and then solves for the endpoints and the indices in turn.
     /// A line whose error is over `limit` is not refined.
     pub fn fit(&self, precision: Precision, refinements: usize, limit: f32) -> Line {
-        let totals = self.weights.map(sum);
-        let means: [f32; N] = from_fn(|c| sum(self.weights[c] * self.values[c]) / totals[c]);
+        let totals = self.weights.map(sum_16);
+        let means: [f32; N] = from_fn(|c| sum_16(self.weights[c] * self.values[c]) / totals[c]);
         let offsets: [f32x16; N] = from_fn(|c| self.values[c] - means[c]);
         let mut steps = self.first_steps(&offsets, precision.index_bits);
         let mut best = Line { error: f32::INFINITY, ..Line::default() };
@@ -26,9 +26,9 @@ impl<const N: usize> Subset<N> {
             // Least squares for each channel, as a slope through the means.
             let mut endpoints = [[0.0; N]; 2];
             for c in 0..N {
-                let mean_step = sum(self.weights[c] * steps) / totals[c];
+                let mean_step = sum_16(self.weights[c] * steps) / totals[c];
                 let weighted = self.weights[c] * (steps - mean_step);
-                let slope = sum(weighted * offsets[c]) / (sum(weighted * steps) + 1e-4);
+                let slope = sum_16(weighted * offsets[c]) / (sum_16(weighted * steps) + 1e-4);
                 endpoints[0][c] = means[c] - slope * mean_step;
                 endpoints[1][c] = endpoints[0][c] + slope;
             }
@@ -51,7 +51,7 @@ impl<const N: usize> Subset<N> {
     /// Where each texel lies from 0 to 1 along the principal axis, rounded to a step.
     fn first_steps(&self, offsets: &[f32x16; N], index_bits: u32) -> f32x16 {
         // Power iteration, from the channel that varies most.
-        let variances: [f32; N] = from_fn(|c| sum(self.weights[c] * offsets[c] * offsets[c]));
+        let variances: [f32; N] = from_fn(|c| sum_16(self.weights[c] * offsets[c] * offsets[c]));
         let widest =
             (1..N).fold(0, |best, c| if variances[c] > variances[best] { c } else { best });
         let mut places = offsets[widest];
@@ -59,7 +59,7 @@ impl<const N: usize> Subset<N> {
             for _ in 0..2 {
                 let axis: [f32; N] = from_fn(|c| {
                     let weighted = self.weights[c] * places;
-                    sum(weighted * offsets[c]) / (sum(weighted * places) + 1e-4)
+                    sum_16(weighted * offsets[c]) / (sum_16(weighted * places) + 1e-4)
                 });
                 places = self.project(offsets, axis);
             }
@@ -100,7 +100,7 @@ impl<const N: usize> Subset<N> {
             errors += self.weights[c] * difference * difference;
         }
         line.indices = indices;
-        line.error = sum(errors);
+        line.error = sum_16(errors);
         steps
     }
 }

@@ -14,6 +14,7 @@ mod tests;
 use self::block::Block;
 use self::search::{Settings, search};
 use super::Effort;
+use super::blocks::encode_each;
 use crate::sprite::Texel;
 
 const SETTINGS: [Settings; 3] = [
@@ -24,19 +25,7 @@ const SETTINGS: [Settings; 3] = [
 
 /// Encodes whole rows of blocks. With `is_srgb`, colour counts only as far as alpha shows it.
 pub fn encode(texels: &[Texel], width: u32, effort: Effort, is_srgb: bool) -> Vec<u8> {
-    let width = width as usize;
     let settings = effort.pick(SETTINGS);
-    let mut out = Vec::with_capacity(texels.len());
-    for rows in texels.chunks(4 * width) {
-        for left in (0..width).step_by(4) {
-            let block: [Texel; 16] = std::array::from_fn(|at| rows[at / 4 * width + left + at % 4]);
-            let bits = if block == [block[0]; 16] {
-                layout::pack_constant(block[0])
-            } else {
-                search(&Block::new(&block, is_srgb), settings).pack()
-            };
-            out.extend(bits.to_le_bytes());
-        }
-    }
-    out
+    let encode = |block: &[Texel; 16]| search(&Block::new(block, is_srgb), settings).pack();
+    encode_each(texels, width as usize, layout::pack_constant, encode)
 }

@@ -4,10 +4,11 @@ use std::array::from_fn;
 
 use wide::f32x16;
 
-use super::block::{Block, sum};
+use super::block::Block;
 use super::layout::{Candidate, MODES, Shape};
 use super::line::Subset;
 use super::partitions::{Spread, masks};
+use crate::texture::lanes::sum_16;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -32,7 +33,7 @@ struct Search<'a> {
 
 pub fn search(block: &Block, settings: Settings) -> Candidate {
     let transparency = 255.0 - block.values[3];
-    let opaque_error = sum(block.weights[3] * transparency * transparency);
+    let opaque_error = sum_16(block.weights[3] * transparency * transparency);
     let best = Candidate { error: f32::INFINITY, ..Candidate::default() };
     let mut search = Search { block, settings, opaque_error, best };
     search.try_shape(Shape { mode: 6, ..Shape::default() });

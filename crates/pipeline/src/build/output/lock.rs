@@ -14,6 +14,7 @@ use crate::build::steps::atlases::Atlas;
 use crate::cache::Digest;
 use crate::import::text;
 use crate::import::text::UTF_8;
+use crate::project::{self, Project};
 
 const FORMAT: u32 = 1;
 
@@ -29,7 +30,7 @@ struct Version {
     format: u32,
 }
 
-/// By the atlas's name.
+/// By [`atlas_key`].
 pub type LockedLayout = BTreeMap<String, LockedAtlas>;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -91,23 +92,51 @@ impl Lock {
             || has("<<<<<<< ") && has(r#""layouts""#)
     }
 
-    pub fn add(&mut self, geometry: String, report: &crate::build::Report) {
-        let layout = self.layouts.entry(geometry).or_default();
+    /// Whether another profile has added all that this project's would.
+    pub fn covers(&self, project: &Project) -> bool {
+        self.layouts.get(&project.profile.geometry()).is_some_and(|layout| {
+            project.atlases.keys().all(|name| layout.contains_key(&atlas_key(project, name)))
+        })
+    }
+
+    pub fn add(&mut self, project: &Project, report: &crate::build::Report) {
+        let mut layout = BTreeMap::<&str, LockedAtlas>::new();
         for page in &report.layout {
-            layout.entry(page.atlas.clone()).or_default().pages.push([page.width, page.height]);
+            layout.entry(&page.atlas).or_default().pages.push([page.width, page.height]);
         }
         for item in &report.inventory {
             let Place { page, x, y, rotated } = item.place;
             let [width, height] = item.size;
-            let atlas = layout.entry(item.atlas.clone()).or_default();
+            let atlas = layout.entry(&item.atlas).or_default();
             atlas.sprites.insert(item.id.clone(), (page, x, y, width, height, rotated));
         }
+        let atlases = layout.into_iter().map(|(name, atlas)| (atlas_key(project, name), atlas));
+        self.layouts.entry(project.profile.geometry()).or_default().extend(atlases);
     }
 
     /// A sprite to a line, so that version control shows which have moved.
     pub fn to_json(&self) -> Vec<u8> {
         super::lines::to_lines(self, 5, 0)
     }
+}
+
+/// An atlas's name, with any settings of its own that decide where its sprites go.
+fn atlas_key(project: &Project, name: &str) -> String {
+    let Project { profile, atlases, .. } = project;
+    let project::Atlas { scale, storage, .. } = atlases[name];
+    if scale == profile.scale && storage.geometry() == profile.storage.geometry() {
+        return name.to_owned();
+    }
+    format!("{name} (scale {scale}{})", storage.geometry())
+}
+
+pub(in crate::build) fn find<'a>(
+    layout: &'a LockedLayout,
+    project: &Project,
+    name: &str,
+) -> Option<&'a LockedAtlas> {
+    // If its settings have changed since, the old places are still worth keeping where they fit.
+    layout.get(&atlas_key(project, name)).or(layout.get(name))
 }
 
 /// The layout that the project's lock has for its profile. Without one, nothing is pinned.

@@ -18,7 +18,7 @@ use super::usage::Usage;
 use crate::build::engine::context::{Context, Stop};
 use crate::build::engine::memo::Done;
 use crate::build::output::artifact::{Artifact, Data, Role};
-use crate::build::output::lock::{LockedAtlas, LockedLayout};
+use crate::build::output::lock::{self, LockedAtlas, LockedLayout};
 use crate::build::output::names::file_stem;
 use crate::build::{Event, PageSummary, Stage};
 use crate::project::Sprite;
@@ -121,6 +121,7 @@ pub fn check_fit(
                 "set `max_size = {enough}` under `[{table}]`, or give the sprite `standalone = true`"
             )
         }
+        _ if is_standalone => "make the picture smaller, or cut it in two".to_owned(),
         _ => "make the sprite smaller: `max_size` goes up to 16384".to_owned(),
     };
     Err(Diagnostic::error("sprite-too-large", message).in_file(&sprite.files[0].1.name).hint(hint))
@@ -141,7 +142,15 @@ pub fn lay_out<'p>(
     }
     let atlases = context.project.atlases.par_iter();
     atlases
-        .map(|(name, _)| lay_out_one(context, name, &members[&**name], usage, locked.get(name)))
+        .map(|(name, _)| {
+            lay_out_one(
+                context,
+                name,
+                &members[&**name],
+                usage,
+                lock::find(locked, context.project, name),
+            )
+        })
         .collect()
 }
 

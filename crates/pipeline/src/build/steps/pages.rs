@@ -19,7 +19,7 @@ use crate::build::output::content::Content;
 use crate::cache::{Digest, Store};
 
 /// The version of both steps, because a page is made of bands.
-const VERSION: u32 = 7;
+const VERSION: u32 = 8;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Page {

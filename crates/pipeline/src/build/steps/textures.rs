@@ -29,7 +29,7 @@ struct Compression {
 
 impl Step for Compression {
     const STAGE: &'static str = "compression";
-    const VERSION: u32 = 6;
+    const VERSION: u32 = 7;
     type Output = Digest;
 
     fn blobs(blob: &Digest) -> Vec<Digest> {
