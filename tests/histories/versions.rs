@@ -63,7 +63,7 @@ webp = { inherits = 'small', format = 'webp' }
 dds = { inherits = 'small', format = 'dds', codec = 'bc7' }
 etc2 = { inherits = 'small', format = 'ktx2', codec = 'etc2' }
 astc = { inherits = 'small', format = 'ktx2', codec = 'astc', zstd = true }
-lossy = { inherits = 'webp', quality = 80 }
+lossy = { inherits = 'webp', quality = 80, premultiplied = false }
 palette = { inherits = 'small', colors = 32 }
 jpeg = { inherits = 'small', format = 'jpeg' }
 ";
