@@ -82,7 +82,7 @@ fn a_remote_that_fails_in_any_way_costs_one_warning_and_few_requests() {
     let mischiefs: [(Mischief, &str); 7] = [
         (|_| Some(""), "in time"),
         (|number| (number > 30).then_some(""), "in time"),
-        (|_| Some("HTTP/1.1 503 Busy\r\nContent-Length: 0\r\n\r\n"), "503"),
+        (|_| Some("HTTP/1.1 503 Busy\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"), "503"),
         (|_| Some("HTTP/1.1 401 No\r\nContent-Length: 0\r\n\r\n"), "401"),
         (
             |_| Some("HTTP/1.1 302 Found\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"),
