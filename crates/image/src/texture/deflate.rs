@@ -2,10 +2,10 @@
 
 use super::huffman::{Bits, Code};
 use super::lz77::{self, DISTANCES, LENGTHS, Token};
+use super::symbols::{END_OF_BLOCK, HEADER_ORDER, length_symbol};
 
 /// How many earlier positions are tried for a match, by effort.
 pub const TRIES: [usize; 3] = [0, 5, 48];
-const END_OF_BLOCK: usize = 256;
 /// A power of two above every symbol of a token, so that a mask can stand for a bounds check.
 const TABLE_SIZE: usize = 1024;
 
@@ -68,15 +68,7 @@ fn count_symbols(tokens: &[Token]) -> ([u32; 286], [u32; 30]) {
     (literals, std::array::from_fn(|symbol| seconds[usize::from(DISTANCES) + symbol]))
 }
 
-/// A length's symbol and its extra bits.
-fn length_symbol(length: u16) -> (usize, Code) {
-    let (symbol, extra_bits) = lz77::bucket(length - 3, 2);
-    let extra = (length - 3) & ((1 << extra_bits) - 1);
-    (257 + usize::from(symbol), Code::plain(extra.into(), extra_bits))
-}
-
 fn write_header(bits: &mut Bits, symbols: &[Code], distances: &[Code]) {
-    const ORDER: [usize; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
     let lengths = Vec::from_iter(symbols.iter().chain(distances).map(|code| code.length as usize));
     let mut runs = Vec::new();
     for run in lengths.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(138)) {
@@ -94,7 +86,7 @@ fn write_header(bits: &mut Bits, symbols: &[Code], distances: &[Code]) {
     let all_symbols = Code::plain(29, 5);
     let all_lengths = Code::plain(15, 4);
     bits.put(dynamic_block.then(all_symbols).then(all_symbols).then(all_lengths));
-    for &symbol in ORDER.iter() {
+    for &symbol in HEADER_ORDER.iter() {
         bits.put(Code::plain(codes[symbol].length.into(), 3));
     }
     for (symbol, extra) in runs {

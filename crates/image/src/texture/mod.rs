@@ -17,6 +17,7 @@ pub mod palette;
 mod plane;
 pub mod png;
 mod spec;
+mod symbols;
 mod target;
 mod uastc;
 pub mod unfilter;

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-#[derive(Clone)]
 pub struct Limit {
     pub amount: u64,
     /// Where the manifest sets it.
     pub span: Range<usize>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Limits {
     pub pages: Option<Limit>,
     pub gpu_memory: Option<Limit>,

@@ -34,7 +34,6 @@ pub fn check(
             );
             diagnostics.add(span, Diagnostic::error("bad-export", message).hint(hint));
         };
-        let needs_full_chain = profile.exporters().any(|other| other.needs_full_chain);
         for storage in atlases.values().map(|atlas| atlas.storage) {
             if !(exporter.takes)(storage.format, storage.codec) {
                 let problem = format!("cannot load {}", storage.describe());
@@ -44,7 +43,7 @@ pub fn check(
             {
                 report(&profile.exports_span, problem, "set `premultiplied = false`");
             } else if exporter.whole_blocks == WholeBlocks::All
-                && needs_full_chain
+                && profile.needs_full_chain()
                 && profile.mipmaps > 0
                 && storage.block() > 1
             {

@@ -7,6 +7,7 @@ use assetc_runtime::diagnostic::Diagnostic;
 
 use super::discover;
 use super::pattern::{self, ID_PLACEHOLDER, Pattern};
+use super::rules::check_exclude;
 use super::tree::{SourceFile, Tree};
 use crate::import::canonical;
 use crate::import::level::without_extension;
@@ -94,13 +95,7 @@ fn matches_of(
         let file = discover::single_file(&pattern.fill(&id), tree)?;
         return Ok(vec![(id, file)]);
     }
-    let mut exclude = Vec::new();
-    for (index, written) in rule.exclude.iter().flat_map(|list| &list.0).enumerate() {
-        match pattern::normalise(written) {
-            Ok(path) => exclude.push(path),
-            Err(error) => diagnostics.add(&location.key("exclude").item(index).span, error),
-        }
-    }
+    let exclude = check_exclude(rule.exclude.as_ref(), location, diagnostics);
 
     let mut matches = Vec::new();
     let mut wrong_case = Vec::new();

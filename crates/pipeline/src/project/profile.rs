@@ -85,7 +85,7 @@ impl<'a> InheritanceChain<'a> {
     }
 
     fn get<T>(&self, setting: impl Fn(&manifest::Profile) -> Option<T>) -> Option<T> {
-        self.0.iter().find_map(|link| setting(link.table?))
+        self.tables().find_map(setting)
     }
 
     /// Where the setting at a path of keys is written.
@@ -249,6 +249,11 @@ fn is_valid_name(name: &str) -> bool {
 impl Profile {
     pub fn exporters(&self) -> impl Iterator<Item = &'static Exporter> {
         self.exports.iter().map(|export| export.exporter())
+    }
+
+    /// Whether an export's engine takes only containers with every mip level.
+    pub fn needs_full_chain(&self) -> bool {
+        self.exporters().any(|exporter| exporter.needs_full_chain)
     }
 
     /// Describes the settings that decide where sprites go. Profiles that agree on them share a locked layout.

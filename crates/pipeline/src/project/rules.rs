@@ -14,6 +14,7 @@ use super::pattern::{self, ID_PLACEHOLDER, Pattern};
 use super::style::TableStack;
 use crate::hints::nearest;
 use crate::import::canonical;
+use crate::import::level::without_extension;
 use crate::manifest::document::{Diagnostics, Location};
 use crate::manifest::{self, LayerTable, Manifest, recovery, values};
 
@@ -130,17 +131,10 @@ impl<'a> Rule<'a> {
         } else if color.is_literal() {
             let path = color.text();
             let (_, file_name) = pattern::split(&path);
-            let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
-            id = Some(stem.to_owned());
+            id = Some(without_extension(file_name).to_owned());
         }
 
-        let mut exclude = Vec::new();
-        for (index, written) in rule.exclude.iter().flat_map(|list| &list.0).enumerate() {
-            match pattern::normalise(written) {
-                Ok(path) => exclude.push(path),
-                Err(error) => diagnostics.add(&location.key("exclude").item(index).span, error),
-            }
-        }
+        let exclude = check_exclude(rule.exclude.as_ref(), &location, diagnostics);
         Some(Self { color, id, prefix, exclude, table })
     }
 
@@ -156,6 +150,22 @@ impl<'a> Rule<'a> {
         let table = Table { layers: [(COLOR, layer)].into(), settings, location, fps: None };
         Self { color, id: None, prefix: String::new(), exclude: Vec::new(), table }
     }
+}
+
+/// Returns the valid paths and globs of a rule's `exclude`.
+pub fn check_exclude(
+    list: Option<&values::StringOrList>,
+    rule: &Location<'_>,
+    diagnostics: &mut Diagnostics<'_>,
+) -> Vec<String> {
+    let mut exclude = Vec::new();
+    for (index, written) in list.iter().flat_map(|list| &list.0).enumerate() {
+        match pattern::normalise(written) {
+            Ok(path) => exclude.push(path),
+            Err(error) => diagnostics.add(&rule.key("exclude").item(index).span, error),
+        }
+    }
+    exclude
 }
 
 impl<'a> Table<'a> {

@@ -83,11 +83,6 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
-    fn grown_by_view(&self, rect: &Rect) -> Rect {
-        let [x, y] = self.half;
-        Rect::new(rect.min_x - x, rect.min_y - y, rect.max_x + x, rect.max_y + y)
-    }
-
     /// The camera positions from which some bounds on a layer with parallax are in view.
     fn positions_seeing(&self, bounds: &Rect, layer: &Layer) -> Rect {
         let [[min_x, max_x], [min_y, max_y]] = [0, 1].map(|axis| {
@@ -113,7 +108,7 @@ impl Collector<'_> {
 impl Visitor for Collector<'_> {
     fn area(&self, layer: Option<&Layer>) -> Option<Rect> {
         let Some(layer) = layer.filter(|layer| layer.has_parallax()) else {
-            return Some(self.grown_by_view(&self.region));
+            return Some(self.region.grown_by(self.half));
         };
         let [[min_x, max_x], [min_y, max_y]] = [0, 1].map(|axis| {
             let origin = layer.parallax_origin[axis];
@@ -130,10 +125,10 @@ impl Visitor for Collector<'_> {
     fn visit(&mut self, page: u32, bounds: &Rect, layer: Option<&Layer>) {
         let mut positions = match layer {
             Some(layer) if layer.has_parallax() => self.positions_seeing(bounds, layer),
-            _ => self.grown_by_view(bounds),
+            _ => bounds.grown_by(self.half),
         };
         if let Some(level) = layer.and_then(|layer| self.table.confining_level(layer, true)) {
-            positions = search::intersection(&positions, &self.grown_by_view(&level));
+            positions = positions.intersection(&level.grown_by(self.half));
         }
         let Some(reach) = Reach::new(page, positions).within(&self.region) else { return };
         let last = &mut self.last_of_page[page as usize];

@@ -21,18 +21,9 @@ impl Reach {
 
     #[inline]
     pub fn within(self, region: &Rect) -> Option<Self> {
-        let positions = intersection(&self.positions, region);
+        let positions = self.positions.intersection(region);
         let is_empty = positions.min_x >= positions.max_x || positions.min_y >= positions.max_y;
         if is_empty { None } else { Some(Self { positions, ..self }) }
-    }
-
-    #[inline]
-    fn meets(&self, region: &Rect) -> bool {
-        let own = &self.positions;
-        (own.min_x < region.max_x)
-            & (own.min_y < region.max_y)
-            & (own.max_x > region.min_x)
-            & (own.max_y > region.min_y)
     }
 
     /// Takes in another of its page, if the two make a rectangle. Rows of tiles do.
@@ -47,16 +38,6 @@ impl Reach {
         }
         is_joined
     }
-}
-
-#[inline]
-pub fn intersection(a: &Rect, b: &Rect) -> Rect {
-    Rect::new(
-        a.min_x.max(b.min_x),
-        a.min_y.max(b.min_y),
-        a.max_x.min(b.max_x),
-        a.max_y.min(b.max_y),
-    )
 }
 
 pub struct Search<'a> {
@@ -114,11 +95,11 @@ impl<'a> Search<'a> {
             let [(first_bound, first), (second_bound, second)] = halves;
             if first_bound > self.best_cost {
                 let mut inside = Vec::with_capacity(reaches.len());
-                inside.extend(reaches.iter().filter(|reach| reach.meets(&first)));
+                inside.extend(reaches.iter().filter(|reach| reach.positions.overlaps(&first)));
                 self.visit(first, inside, cost);
             }
             if second_bound > self.best_cost {
-                reaches.retain(|reach| reach.meets(&second));
+                reaches.retain(|reach| reach.positions.overlaps(&second));
                 self.visit(second, reaches, cost);
             }
         } else if cost > self.best_cost {
@@ -139,7 +120,7 @@ impl<'a> Search<'a> {
         let mut cost = 0;
         for reach in reaches {
             let page = reach.page as usize;
-            if self.counted_in[page] != self.regions && reach.meets(region) {
+            if self.counted_in[page] != self.regions && reach.positions.overlaps(region) {
                 self.counted_in[page] = self.regions;
                 cost += self.costs[page];
             }

@@ -65,16 +65,10 @@ impl Canvas<'_> {
     pub fn add(&mut self, sprite: u32, transform: &Transform, part: &Rect, like: &Quad) {
         if let Some(Template { corners, bounds, quad }) =
             self.sprites.template(sprite, transform, part, like)
-            && overlaps(&bounds, &self.screen())
+            && bounds.overlaps(&self.screen())
         {
             let corners = corners.map(|corner| corner.map(|n| (n * self.view.scale) as f32));
             self.quads.push(Quad { corners, ..quad });
         }
     }
-}
-
-/// Unlike [`Rect::intersects`], this does not count touching, which shows nothing.
-#[inline]
-pub fn overlaps(a: &Rect, b: &Rect) -> bool {
-    (a.min_x < b.max_x) & (a.min_y < b.max_y) & (a.max_x > b.min_x) & (a.max_y > b.min_y)
 }

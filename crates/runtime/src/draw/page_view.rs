@@ -126,8 +126,8 @@ impl Finder<'_> {
         if !has_parallax {
             return Some(area.grown(distance));
         }
-        let [x, y] = layer.parallax.map(|speed| distance * speed.abs() / layer.parallax_scale);
-        Some(Rect::new(area.min_x - x, area.min_y - y, area.max_x + x, area.max_y + y))
+        let moved = layer.parallax.map(|speed| distance * speed.abs() / layer.parallax_scale);
+        Some(area.grown_by(moved))
     }
 }
 

@@ -178,14 +178,11 @@ fn scan_cells(
 /// Returns the part of the world that an image layer covers, with all its repeats.
 fn covered_by(image: &ImageLayer) -> Rect {
     let mut edges = image.bounds.edges();
-    let clip = image.clip.unwrap_or(Rect::EVERYWHERE).edges();
     for axis in 0..2 {
         if image.repeat[axis] {
             edges[axis] = f64::MIN;
             edges[axis + 2] = f64::MAX;
         }
-        edges[axis] = edges[axis].max(clip[axis]);
-        edges[axis + 2] = edges[axis + 2].min(clip[axis + 2]);
     }
-    Rect::from_edges(edges)
+    Rect::from_edges(edges).intersection(&image.clip.unwrap_or(Rect::EVERYWHERE))
 }

@@ -153,12 +153,7 @@ impl SpriteTable {
         like: &Quad,
     ) -> Option<Template> {
         let Entry { page, stored, to_uv, .. } = &self.entries[sprite as usize];
-        let part = Rect::new(
-            part.min_x.max(stored.min_x),
-            part.min_y.max(stored.min_y),
-            part.max_x.min(stored.max_x),
-            part.max_y.min(stored.max_y),
-        );
+        let part = part.intersection(stored);
         if part.min_x >= part.max_x || part.min_y >= part.max_y {
             return None;
         }

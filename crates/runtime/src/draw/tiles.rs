@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::Quad;
-use super::canvas::{Canvas, overlaps};
+use super::canvas::Canvas;
 use super::sprite_table::Template;
 use crate::world::Transform;
 use crate::world::chunk::{self, CELLS, Plane, SIDE};
@@ -228,7 +228,7 @@ impl Drawer<'_> {
     fn draw_value(&self, value: u32, [x, y]: [f64; 2], quads: &mut Vec<Quad>) {
         let Some(template) = &self.cache.templates[value as usize] else { return };
         let [shift_x, shift_y] = self.shift;
-        if overlaps(&template.bounds.moved_by([x + shift_x, y + shift_y]), &self.screen) {
+        if template.bounds.moved_by([x + shift_x, y + shift_y]).overlaps(&self.screen) {
             // The inner sums are exact, so neighbours get the very same edge, and leave no crack.
             let place = |[u, v]: [f64; 2]| [((x + u) + shift_x) as f32, ((y + v) + shift_y) as f32];
             quads.push(Quad { corners: template.corners.map(place), ..template.quad });

@@ -45,6 +45,28 @@ impl Rect {
             & (self.max_y >= other.min_y)
     }
 
+    /// Unlike [`Self::intersects`], this does not count touching.
+    #[inline]
+    #[doc(hidden)]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min_x < other.max_x)
+            & (self.min_y < other.max_y)
+            & (self.max_x > other.min_x)
+            & (self.max_y > other.min_y)
+    }
+
+    /// Returns the part that is in both, whose edges have crossed if there is none.
+    #[inline]
+    #[doc(hidden)]
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self::new(
+            self.min_x.max(other.min_x),
+            self.min_y.max(other.min_y),
+            self.max_x.min(other.max_x),
+            self.max_y.min(other.max_y),
+        )
+    }
+
     /// Returns true if all of `other` is inside this rectangle.
     #[inline]
     pub fn contains(&self, other: &Self) -> bool {
@@ -78,8 +100,13 @@ impl Rect {
 
     /// Returns the rectangle with each edge moved out by `margin`.
     pub fn grown(&self, margin: f64) -> Self {
-        let Self { min_x, min_y, max_x, max_y } = *self;
-        Self::new(min_x - margin, min_y - margin, max_x + margin, max_y + margin)
+        self.grown_by([margin; 2])
+    }
+
+    #[inline]
+    #[doc(hidden)]
+    pub fn grown_by(&self, [x, y]: [f64; 2]) -> Self {
+        Self::new(self.min_x - x, self.min_y - y, self.max_x + x, self.max_y + y)
     }
 
     /// Returns a search area for a circle, with a margin for rounding in [`Self::distance_to`].

@@ -1,9 +1,8 @@
-//! Deflate's symbols, and a block of them with its own codes.
+//! A block of tokens with its own codes.
 
 use crate::texture::huffman::{Bits, Code};
-use crate::texture::lz77::bucket;
+use crate::texture::symbols::{END_OF_BLOCK, HEADER_ORDER, distance_symbol, length_symbol};
 
-const END_OF_BLOCK: usize = 256;
 /// Where the distances begin, after the literals and lengths.
 pub const DISTANCES: usize = 286;
 
@@ -49,28 +48,6 @@ impl Counts {
     }
 }
 
-/// A length's symbol and its extra bits.
-#[inline]
-pub fn length_symbol(length: u16) -> (usize, Code) {
-    if length == 258 {
-        return (285, Code::default());
-    }
-    let (symbol, extra) = symbol_and_extra(length - 3, 2);
-    (257 + symbol, extra)
-}
-
-/// A distance's symbol and its extra bits.
-#[inline]
-pub fn distance_symbol(distance: u16) -> (usize, Code) {
-    symbol_and_extra(distance - 1, 1)
-}
-
-#[inline]
-fn symbol_and_extra(number: u16, kept: u32) -> (usize, Code) {
-    let (symbol, extra_bits) = bucket(number, kept);
-    (symbol.into(), Code::plain((number & ((1 << extra_bits) - 1)).into(), extra_bits))
-}
-
 /// Writes a block that is not the last.
 pub fn write(bits: &mut Bits, tokens: &[Token], counts: &Counts) {
     let mut symbols: [u32; DISTANCES] = std::array::from_fn(|symbol| counts.0[symbol]);
@@ -99,7 +76,6 @@ fn without_unused(codes: &[Code]) -> &[Code] {
 
 /// Blocks are short here, so this uses every kind of run, unlike the quick header of `deflate.rs`.
 fn write_header(bits: &mut Bits, symbols: &[Code], distances: &[Code]) {
-    const ORDER: [usize; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
     let lengths = Vec::from_iter(symbols.iter().chain(distances).map(|code| code.length as usize));
     let mut runs = Vec::new();
     for run in lengths.chunk_by(|a, b| a == b) {
@@ -121,7 +97,7 @@ fn write_header(bits: &mut Bits, symbols: &[Code], distances: &[Code]) {
         counts[symbol] += 1;
     }
     let codes = Code::fitting(&counts, 7);
-    let ordered = ORDER.map(|symbol| codes[symbol]);
+    let ordered = HEADER_ORDER.map(|symbol| codes[symbol]);
     let ordered = without_unused(&ordered);
     let dynamic_block = Code::plain(0b100, 3);
     bits.put(dynamic_block);

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use wide::i32x8;
 
-use super::block::{Counts, DISTANCES, Token, distance_symbol, length_symbol};
+use super::block::{Counts, DISTANCES, Token};
 use super::matches::{MAX_LENGTH, MIN_LENGTH, Match};
+use crate::texture::symbols::{distance_symbol, length_symbol};
 
 /// How many lengths of a match are tried, up to its whole length. Cutting it shorter rarely helps,
 /// and these fill a vector.

@@ -50,6 +50,18 @@ impl Context<'_> {
             .memo(self.store, self.remote, label, inputs, || self.trace.step(S::STAGE, name, work))
     }
 
+    /// The same for a step that gets no explanation, but whose result must survive pruning.
+    pub fn memo_quietly<S: Step>(
+        &self,
+        name: &str,
+        inputs: &S,
+        work: impl FnOnce() -> Result<S::Output, Stop>,
+    ) -> Result<S::Output, Stop> {
+        let done = self.memo(None, inputs, work)?;
+        self.journal.keep(name, inputs);
+        Ok(done.output)
+    }
+
     /// Asks the remote cache for many steps at once, which [`Self::memo`] would do one by one.
     pub fn fetch<'s, S: Step + 's>(&self, steps: impl Iterator<Item = &'s S>) {
         if let Some(remote) = self.remote {

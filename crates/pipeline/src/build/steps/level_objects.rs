@@ -91,9 +91,8 @@ pub(crate) fn build(
         sprites: placed.sprites_digest,
         classes,
     };
-    let done = context.memo(None, &inputs, || convert(context, placed, &inputs, shared))?;
-    context.journal.keep(&format!("{} {:?} {y_axis:?}", source.file.name, placed.offset), &inputs);
-    Ok(done.output)
+    let name = format!("{} {:?} {y_axis:?}", source.file.name, placed.offset);
+    context.memo_quietly(&name, &inputs, || convert(context, placed, &inputs, shared))
 }
 
 fn convert(

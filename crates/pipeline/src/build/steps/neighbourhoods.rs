@@ -72,9 +72,7 @@ pub fn find(
         scan::scan(&opened, &numbers, &mut grids).map_err(|_| StoreError::Damaged)?;
         Ok(grids.by_level.into_values().map(Grid::into_level).collect())
     };
-    let levels = context.memo(None, &inputs, work)?.output;
-    context.journal.keep(world_name, &inputs);
-    Ok(levels)
+    context.memo_quietly(world_name, &inputs, work)
 }
 
 struct Grids {

@@ -163,8 +163,7 @@ fn merge<'p>(
     }
     let word_weights = usage.word_weights.clone();
     let inputs = Grouping { items, word_weights, page_texels: page_texels(packing) };
-    let lists = context.memo(None, &inputs, || Ok(inputs.groups()))?.output;
-    context.journal.keep(name, &inputs);
+    let lists = context.memo_quietly(name, &inputs, || Ok(inputs.groups()))?;
 
     let mut groups = Vec::new();
     for items in lists {

@@ -65,9 +65,7 @@ fn is_opaque(context: &Context<'_>, member: Member<'_>) -> Result<bool, Stop> {
             bytes.as_chunks::<4>().0.iter().take((inputs.size[0] * inputs.size[1]) as usize);
         Ok(color.all(|texel| texel[3] == u8::MAX))
     };
-    let is_opaque = context.memo(None, &inputs, work)?.output;
-    context.journal.keep(&member.sprite.id, &inputs);
-    Ok(is_opaque)
+    context.memo_quietly(&member.sprite.id, &inputs, work)
 }
 
 fn spec(project: &Project, storage: Storage, members: &[Member<'_>], mipmaps: u32) -> Spec {
@@ -95,8 +93,7 @@ fn spec(project: &Project, storage: Storage, members: &[Member<'_>], mipmaps: u3
 
 fn mip_chain(profile: &Profile, format: Format) -> MipChain {
     if format.is_container() {
-        let is_full = profile.exporters().any(|exporter| exporter.needs_full_chain);
-        return if is_full { MipChain::Full } else { MipChain::Short };
+        return if profile.needs_full_chain() { MipChain::Full } else { MipChain::Short };
     }
     let any = |kind: Mipmaps| profile.exporters().any(|exporter| exporter.mipmaps == kind);
     let are_generated = any(Mipmaps::Generated) && !any(Mipmaps::Files);

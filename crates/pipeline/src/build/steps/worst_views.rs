@@ -61,8 +61,7 @@ pub fn find(
         let worst = worst_view::find(&opened, &pages, &inputs.costs, size, limit);
         Ok(worst.map_err(|_| StoreError::Damaged)?)
     };
-    let mut worst = context.memo(None, &inputs, work)?.output;
-    context.journal.keep(name, &inputs);
+    let mut worst = context.memo_quietly(name, &inputs, work)?;
     for page in worst.iter_mut().flat_map(|worst| &mut worst.pages) {
         *page = own_pages[*page as usize];
     }
